@@ -1,0 +1,3 @@
+fn main() {
+    toolc_build::Config::new().templates("templates").compile("tools.yaml");
+}

@@ -1,0 +1,68 @@
+//! Runs the passes in order.
+
+use std::path::Path;
+
+use crate::diagnostic::Diagnostic;
+use crate::lint::Target;
+use crate::loader::{Loader, ReadFile};
+use crate::model::Model;
+use crate::source::Sources;
+use crate::{lint, lower, read, resolve, shape};
+
+/// What came of compiling a manifest.
+pub struct Compilation {
+    /// There is a model unless the manifest is at fault. A lint, even as an error, leaves it whole.
+    pub model: Option<Model>,
+    pub sources: Sources,
+    /// In the order of the source.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Compilation {
+    /// `targets` replace the manifest's own, unless there are none. Call this within `with_stack`.
+    pub fn new(path: &Path, read_file: ReadFile<'_>, targets: &[Target]) -> Self {
+        let mut loader = Loader::new(read_file);
+        let model = passes(path, &mut loader, targets);
+        let mut diagnostics = loader.report.diagnostics;
+        diagnostics.sort();
+        // A schema that is used twice is read twice.
+        diagnostics.dedup();
+        let is_at_fault = diagnostics.iter().any(|diagnostic| diagnostic.lint.is_none());
+        Self { model: model.filter(|_| !is_at_fault), sources: loader.sources, diagnostics }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
+    /// The diagnostics in the style of rustc.
+    pub fn render(&self) -> String {
+        const MOST_SHOWN: usize = 200;
+        // Warnings must not crowd out the errors.
+        let is_crowded = self.diagnostics.len() > MOST_SHOWN && self.has_errors();
+        let shown =
+            self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error || !is_crowded).take(MOST_SHOWN);
+        let shown: Vec<_> = shown.map(|diagnostic| diagnostic.render(&self.sources) + "\n\n").collect();
+        let hidden = self.diagnostics.len() - shown.len();
+        shown.concat() + &(if hidden > 0 { format!("… and {hidden} more\n") } else { String::new() })
+    }
+}
+
+/// Each pass goes on after an error where it can, so that one run reports them all.
+fn passes(path: &Path, loader: &mut Loader<'_>, targets: &[Target]) -> Option<Model> {
+    let manifest = read::read(path, loader)?;
+    let lowered = lower::lower(&manifest.types, &manifest.tools, &mut loader.report);
+    let tools = manifest.tools.into_iter().map(|entry| entry.tool).collect();
+    let mut model = resolve::resolve(manifest.server, tools, lowered, loader)?;
+    if !loader.report.has_errors() {
+        shape::shape(&mut model, &mut loader.report);
+    }
+    lint::silence(&model, &mut loader.report);
+    lint::lint(
+        &model,
+        &loader.sources,
+        if targets.is_empty() { &model.server.targets } else { targets },
+        &mut loader.report,
+    );
+    Some(model)
+}

@@ -1,0 +1,177 @@
+//! Each type's decoder and encoder: a few calls of the runtime's helpers.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::rules::{Rules, kinds};
+use super::text::json;
+use super::types::item_name;
+use super::{Names, ident};
+use crate::model::{Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, Variant, VariantBody};
+
+/// The bodies of `decode` and `encode`.
+type Bodies = (TokenStream, TokenStream);
+
+pub fn implement(names: &Names<'_>, rules: &mut Rules<'_>, definition: &TypeDef) -> TokenStream {
+    let (decode, encode) = match &definition.body {
+        Body::Struct(body) => structure(names, &definition.name, body),
+        Body::Sequence { items, rest } => sequence(names, items, rest.as_ref()),
+        Body::Strings(_) => (quote!(node.variant()), quote!(out.string(value.as_str());)),
+        Body::Union { variants, arms } => union(names, rules, variants, arms),
+        Body::Wrapper(ty) | Body::Alias(ty) => {
+            let codec = names.codec(ty);
+            (quote!(Ok(Self { value: node.read::<#codec>()? })), quote!(out.write::<#codec>(&value.value);))
+        }
+    };
+    let is_bare = matches!(&definition.body, Body::Struct(body) if body.fields.is_empty() && !matches!(body.rest, Rest::Kept(..)));
+    let reads_node =
+        !matches!(&definition.body, Body::Struct(body) if is_bare && matches!(body.rest, Rest::Refused));
+    let (node, value) =
+        (if reads_node { quote!(node) } else { quote!(_) }, if is_bare { quote!(_) } else { quote!(value) });
+    let (name, schema) = (ident(&definition.name), rules.of_type(definition));
+    quote! {
+        impl rt::Codec for #name {
+            type Value = Self;
+            fn decode(#node: rt::Node<'_>) -> rt::Decoded<Self> { #decode }
+            fn encode(#value: &Self, out: &mut rt::Writer) { #encode }
+        }
+        rt::serde_impls!(#name, rules::#schema);
+    }
+}
+
+fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
+    let (mut reads, mut writes): (Vec<_>, Vec<_>) = body.fields.iter().map(|each| field(names, each)).unzip();
+    let constants = body.constants.iter().map(|(key, value)| {
+        let (key, value) = (&**key, json(value));
+        quote!(out.constant(#key, #value);)
+    });
+    // Where nothing can be left over, constants need not be taken.
+    let skipped: Vec<_> = body
+        .constants
+        .iter()
+        .map(|(key, _)| &**key)
+        .filter(|_| !matches!(body.rest, Rest::Refused))
+        .collect();
+    if let Rest::Kept(name, ty) = &body.rest {
+        let (name, codec) = (ident(name), names.codec(ty));
+        reads.push(quote!(#name: fields.extra::<#codec>()?));
+        writes.push(quote!(out.extra::<#codec>(&value.#name);));
+    }
+    let takes_members =
+        !skipped.is_empty() || body.fields.iter().any(|field| !matches!(field.presence, Presence::Flattened));
+    let opening = match (takes_members, &body.rest) {
+        (true, _) => quote!(let mut fields = node.fields(); #(fields.skip(#skipped);)*),
+        (false, Rest::Refused) => quote!(),
+        (false, _) => quote!(let fields = node.fields();),
+    };
+    let decode = match body.rest {
+        Rest::Dropped => {
+            quote!(#opening let value = Self { #(#reads,)* }; fields.drop_unknown(#type_name); Ok(value))
+        }
+        _ => quote!(#opening Ok(Self { #(#reads,)* })),
+    };
+    (decode, quote!(out.begin_object(); #(#constants)* #(#writes)* out.end_object();))
+}
+
+fn field(names: &Names<'_>, field: &Field) -> Bodies {
+    let (name, key, codec) = (ident(&field.name), &*field.key, names.codec(&field.ty));
+    let (read, write) = match &field.presence {
+        Presence::Required => (quote!(required::<#codec>(#key)), quote!(field)),
+        Presence::Optional => (quote!(optional::<#codec>(#key)), quote!(optional)),
+        Presence::Patch => (quote!(patch::<#codec>(#key)), quote!(patch)),
+        Presence::Defaulted(default) => {
+            let default = json(default);
+            (quote!(defaulted::<#codec>(#key, #default)), quote!(field))
+        }
+        Presence::Flattened => {
+            return (quote!(#name: node.read::<#codec>()?), quote!(out.flatten::<#codec>(&value.#name);));
+        }
+    };
+    (quote!(#name: fields.#read?), quote!(out.#write::<#codec>(#key, &value.#name);))
+}
+
+fn sequence(names: &Names<'_>, items: &[Item], rest: Option<&Ty>) -> Bodies {
+    let item = |(position, item): (usize, &Item)| {
+        let (name, next, codec) = (item_name(position), item_name(position + 1), names.codec(&item.ty));
+        if item.is_required {
+            return (quote!(#name: items.required::<#codec>()?), quote!(out.item::<#codec>(&value.#name);));
+        }
+        let is_followed = match rest {
+            _ if position + 1 < items.len() => quote!(value.#next.is_some()),
+            Some(_) => quote!(!value.rest.is_empty()),
+            None => quote!(false),
+        };
+        (
+            quote!(#name: items.optional::<#codec>()?),
+            quote!(out.optional_item::<#codec>(&value.#name, #is_followed);),
+        )
+    };
+    let tail = rest
+        .map(|ty| names.codec(ty))
+        .map(|codec| (quote!(rest: items.rest::<#codec>()?), quote!(out.rest::<#codec>(&value.rest);)));
+    let (reads, writes): (Vec<_>, Vec<_>) = items.iter().enumerate().map(item).chain(tail).unzip();
+    (
+        quote!(let mut items = node.positions(); Ok(Self { #(#reads,)* })),
+        quote!(out.begin_array(); #(#writes)* out.end_array();),
+    )
+}
+
+fn union(names: &Names<'_>, rules: &mut Rules<'_>, variants: &[Variant], arms: &[Arm]) -> Bodies {
+    let mut steps = Vec::new();
+    let mut last = quote!(Err(node.unfit()));
+    for arm in arms {
+        let variant = &variants[arm.variant];
+        let name = ident(&variant.name);
+        let (result, codec) = match &variant.body {
+            VariantBody::Constant(_) => (quote!(Ok(Self::#name)), quote!()),
+            VariantBody::Holds(ty) => {
+                let codec = names.codec(ty);
+                (quote!(node.read::<#codec>().map(Self::#name)), codec)
+            }
+        };
+        let tests: Vec<_> = arm.tests.iter().map(|each| test(rules, each, &codec)).collect();
+        if tests.is_empty() { last = result } else { steps.push(quote!(if #(#tests)&&* { return #result; })) }
+    }
+    let writes = variants.iter().map(|variant| {
+        let name = ident(&variant.name);
+        match &variant.body {
+            VariantBody::Constant(value) => {
+                let value = json(value);
+                quote!(Self::#name => out.json(#value))
+            }
+            VariantBody::Holds(ty) => {
+                let codec = names.codec(ty);
+                quote!(Self::#name(inner) => out.write::<#codec>(inner))
+            }
+        }
+    });
+    let ignore_node = (steps.is_empty() && matches!(variants[0].body, VariantBody::Constant(_)))
+        .then(|| quote!(let _ = node;));
+    (quote!(#ignore_node #(#steps)* #last), quote!(match value { #(#writes,)* }))
+}
+
+fn test(rules: &mut Rules<'_>, test: &Test, codec: &TokenStream) -> TokenStream {
+    match test {
+        Test::Is(allowed) => {
+            let allowed = kinds(*allowed, &quote!(rt::));
+            quote!(node.is(#allowed))
+        }
+        Test::Equals(value) => {
+            let value = json(value);
+            quote!(node.equals(#value))
+        }
+        Test::HasTag(key, value) => {
+            let (key, value) = (&**key, json(value));
+            quote!(node.has_tag(#key, #value))
+        }
+        Test::Matches(branch) => {
+            let branch = rules.named(*branch, "BRANCH");
+            quote!(node.matches(&rules::#branch))
+        }
+        Test::HasOnly(keys) => {
+            let keys = keys.iter().map(|key| &**key);
+            quote!(node.has_only(&[#(#keys),*]))
+        }
+        Test::Fits => quote!(node.fits::<#codec>()),
+    }
+}

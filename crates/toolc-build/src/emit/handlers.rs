@@ -1,0 +1,161 @@
+//! The handler traits, and what connects them to a server.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::rules::tool_static;
+use super::text::docs;
+use super::{Names, ident};
+use crate::model::{Tool, Trait};
+
+pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
+    let traits = names.model.traits.iter();
+    let sets = traits.clone().map(|item| tool_set(names, item));
+    traits
+        .map(|item| handler_trait(names, item))
+        .chain([server(names)])
+        .chain(sets)
+        .chain([tool_names(names)])
+        .chain(tool_call(names))
+        .collect()
+}
+
+fn result(names: &Names<'_>, tool: &Tool) -> TokenStream {
+    tool.output.as_ref().map_or(quote!(::toolc::Content), |output| names.ty(&output.ty))
+}
+
+/// A handler as its author writes it, with the given body.
+///
+/// # Errors
+///
+/// If `body` is not Rust.
+pub fn signature(names: &Names<'_>, tool: &Tool, body: &str) -> syn::Result<String> {
+    let (method, arguments, result) = (ident(&tool.method), names.ty(&tool.arguments), result(names, tool));
+    let (asyncness, body): (_, TokenStream) = ((!tool.blocking).then(|| quote!(async)), body.parse()?);
+    let item = quote!(#asyncness fn #method(&self, _args: #arguments, _cx: &toolc::Context) -> toolc::Result<#result> { #body });
+    // Outside the generated module, nothing can shadow these crates.
+    Ok(prettyplease::unparse(&syn::parse2(item)?).replace("<::", "<").replace(" ::", " "))
+}
+
+fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
+    let (send, sync, future) =
+        (names.prelude("marker", "Send"), names.prelude("marker", "Sync"), quote!(::std::future::Future));
+    let methods = item.tools.iter().map(|&index| {
+        let tool = &names.model.tools[index];
+        let (about, method, arguments, result) =
+            (docs(tool.description()), ident(&tool.method), names.ty(&tool.arguments), result(names, tool));
+        let returned = if tool.blocking {
+            quote!(::toolc::Result<#result>)
+        } else {
+            quote!(impl #future<Output = ::toolc::Result<#result>> + #send)
+        };
+        quote!(#about fn #method(&self, args: #arguments, cx: &::toolc::Context) -> #returned;)
+    });
+    let name = ident(&item.name);
+    quote! {
+        /// The handlers. Write `async fn` for those that return a future.
+        pub trait #name: #send + #sync + 'static { #(#methods)* }
+    }
+}
+
+fn server(names: &Names<'_>) -> TokenStream {
+    let (model, server) = (names.model, &names.model.server);
+    let (traits, functions) = (
+        model.traits.iter().map(|item| ident(&item.name)),
+        model.traits.iter().map(|item| ident(&item.function)),
+    );
+    let (name, version, title, instructions) =
+        (&server.name, &server.version, server.title.iter(), server.instructions.iter());
+    quote! {
+        /// The server, with one value that handles every tool.
+        pub fn server(handlers: impl #(#traits)+*) -> ::toolc::Server {
+            let handlers = ::std::sync::Arc::new(handlers);
+            rt::ServerSpec(#name, #version).with([#(#functions(::std::sync::Arc::clone(&handlers))),*]) #(.title(#title))* #(.instructions(#instructions))*
+        }
+    }
+}
+
+fn tool_set(names: &Names<'_>, item: &Trait) -> TokenStream {
+    let (function, name) = (ident(&item.function), ident(&item.name));
+    let entries = item.tools.iter().map(|&index| {
+        let method = &names.model.tools[index].method;
+        let (spec, start) = (tool_static(method), ident(method));
+        quote!((&rules::#spec, dispatch::#start))
+    });
+    let about = format!(" The tools of [`{name}`], for a server that combines several sets.");
+    quote! {
+        #[doc = #about]
+        pub fn #function(handlers: ::std::sync::Arc<impl #name>) -> ::toolc::ToolSet {
+            rt::tool_set(handlers, &[#(#entries),*])
+        }
+    }
+}
+
+fn tool_names(names: &Names<'_>) -> TokenStream {
+    let constants = names.model.tools.iter().map(|tool| {
+        let (constant, name) = (ident(&tool.method.to_uppercase()), &tool.name);
+        quote!(pub const #constant: &str = #name;)
+    });
+    quote! {
+        /// The tools' names, so that a misspelt one does not compile.
+        pub mod names { #(#constants)* }
+    }
+}
+
+fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
+    let tools = &names.model.tools;
+    let variants = tools.iter().map(|tool| {
+        let (variant, arguments) = (ident(&tool.type_stem), names.ty(&tool.arguments));
+        quote!(#variant(#arguments))
+    });
+    let arms = tools.iter().map(|tool| {
+        let spellings = std::iter::once(&tool.name).chain(tool.aliases.iter().map(|(alias, _)| alias));
+        let (spec, variant, codec) =
+            (tool_static(&tool.method), ident(&tool.type_stem), names.codec(&tool.arguments));
+        quote!(#(#spellings)|* => rt::parse_call::<#codec, _>(&rules::#spec, arguments, Self::#variant))
+    });
+    let body = if tools.is_empty() {
+        quote!(let _ = arguments; Err(rt::unknown_call(name)))
+    } else {
+        quote!(match name { #(#arms,)* _ => Err(rt::unknown_call(name)) })
+    };
+    [
+        quote! {
+            /// A call of any tool, with its typed arguments.
+            #[derive(Debug, Clone, PartialEq)]
+            pub enum ToolCall { #(#variants,)* }
+        },
+        quote! {
+            impl ::toolc::FromCall for ToolCall {
+                fn from_call(name: &str, arguments: &str) -> ::toolc::Result<Self, ::toolc::InvalidValue> { #body }
+            }
+        },
+    ]
+}
+
+/// One small function a tool: a single `match` would be slow to compile and need a huge stack frame.
+pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream> + 'a {
+    let (model, boxed) = (names.model, names.prelude("boxed", "Box"));
+    let tools = model
+        .traits
+        .iter()
+        .flat_map(move |item| item.tools.iter().map(move |&index| (ident(&item.name), &model.tools[index])));
+    tools.map(move |(handlers, tool)| {
+        let (method, arguments) = (ident(&tool.method), names.codec(&tool.arguments));
+        let reply = match &tool.output {
+            None => quote!(content),
+            Some(output) => {
+                let codec = names.codec(&output.ty);
+                if output.is_wrapped { quote!(wrapped::<#codec>) } else { quote!(typed::<#codec>) }
+            }
+        };
+        let call = quote!(#handlers::#method(&*this, args, &cx));
+        let job = if tool.blocking { quote!(Blocking(#boxed::new(move || rt::#reply(#call)))) } else { quote!(Async(#boxed::pin(async move { rt::#reply(#call.await) }))) };
+        quote! {
+            pub fn #method(this: ::std::sync::Arc<impl #handlers>, node: rt::Node<'_>, cx: ::toolc::Context) -> rt::Started {
+                let args = node.read::<#arguments>()?;
+                Ok(rt::Job::#job)
+            }
+        }
+    })
+}

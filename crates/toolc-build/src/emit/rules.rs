@@ -1,0 +1,305 @@
+//! Schemas as the static tables that the runtime checks values against.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use heck::ToShoutySnakeCase;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+use super::ident;
+use super::text::{json, literal};
+use crate::kinds::Kinds;
+use crate::model::{DocumentId, Limit, Model, Pattern, Schema, SchemaId, TypeDef, Union};
+use crate::number::Number;
+
+/// What still needs a static of its own.
+enum Pending {
+    Schema(Ident, SchemaId),
+    Item(TokenStream),
+}
+
+pub struct Rules<'a> {
+    model: &'a Model,
+    schemas: HashMap<SchemaId, Ident>,
+    patterns: HashMap<String, Ident>,
+    documents: HashMap<DocumentId, Ident>,
+    taken: HashSet<String>,
+    counts: HashMap<String, usize>,
+    pending: VecDeque<Pending>,
+}
+
+/// A tool's static. Methods are distinct, and no other static ends this way.
+pub fn tool_static(method: &str) -> Ident {
+    ident(&format!("{}_TOOL", method.to_uppercase()))
+}
+
+pub fn kinds(kinds: Kinds, prefix: &TokenStream) -> TokenStream {
+    let names: Vec<_> = kinds
+        .split()
+        .map(|(kind, name)| {
+            ident(&if kinds.contains(kind) { name.to_uppercase() } else { "FRACTION".to_owned() })
+        })
+        .collect();
+    if names.is_empty() { quote!(0) } else { quote!(#(#prefix #names)|*) }
+}
+
+fn number(number: &Number) -> TokenStream {
+    match number.as_i128() {
+        Some(whole) => {
+            let whole = Literal::i128_unsuffixed(whole);
+            quote!(Int(#whole))
+        }
+        None => {
+            let float = Literal::f64_unsuffixed(number.as_f64());
+            quote!(Float(#float))
+        }
+    }
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let (schemas, patterns, documents, taken, counts, pending) = Default::default();
+        Self { model, schemas, patterns, documents, taken, counts, pending }
+    }
+
+    fn fresh(&mut self, hint: &str, kind: &str) -> Ident {
+        let stem =
+            if hint.is_empty() { kind.to_owned() } else { format!("{}_{kind}", hint.to_shouty_snake_case()) };
+        loop {
+            let count = self.counts.entry(stem.clone()).or_default();
+            *count += 1;
+            let name = if *count == 1 { stem.clone() } else { format!("{stem}_{count}") };
+            if self.taken.insert(name.clone()) {
+                return ident(&name);
+            }
+        }
+    }
+
+    pub fn named(&mut self, id: SchemaId, hint: &str) -> Ident {
+        if let Some(name) = self.schemas.get(&id) {
+            return name.clone();
+        }
+        let name = self.fresh(hint, "SCHEMA");
+        self.schemas.insert(id, name.clone());
+        self.pending.push_back(Pending::Schema(name.clone(), id));
+        name
+    }
+
+    /// The schema that `Deserialize` holds a type to.
+    pub fn of_type(&mut self, definition: &TypeDef) -> Ident {
+        if let [only] = definition.schemas[..]
+            && self.model[only].kinds == definition.kinds
+        {
+            return self.named(only, &definition.name);
+        }
+        let (name, allowed) = (self.fresh(&definition.name, "SCHEMA"), kinds(definition.kinds, &quote!()));
+        let parts: Vec<_> = definition
+            .schemas
+            .iter()
+            .map(|&part| self.named(part, &format!("{}Part", definition.name)))
+            .collect();
+        self.pending.push_back(Pending::Item(
+            quote!(pub static #name: Schema = Schema(&[Is(#allowed), #(Ref(&#parts)),*]);),
+        ));
+        name
+    }
+
+    pub fn tool(&mut self, index: usize) -> TokenStream {
+        let (model, tool) = (self.model, &self.model.tools[index]);
+        let (item, name, definition) = (tool_static(&tool.method), &tool.name, json(&tool.definition));
+        let input = self.named(tool.input, &format!("{}Input", tool.type_stem));
+        let output =
+            tool.output.iter().map(|output| self.named(output.schema, &format!("{}Output", tool.type_stem)));
+        let aliases = tool.aliases.iter().map(|(alias, _)| alias);
+        let aliases = (!tool.aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*])));
+        let (group, timeout) = (tool.group.iter(), tool.timeout_ms.map(Literal::u64_unsuffixed).into_iter());
+        let position = (model.traits.len() > 1).then(|| Literal::usize_unsuffixed(index)).into_iter();
+        let (read_only, no_repair) = (
+            tool.is_read_only().then(|| quote!(.read_only())),
+            (!model.server.repair).then(|| quote!(.no_repair())),
+        );
+        quote! {
+            pub static #item: ToolSpec = ToolSpec::new(#name, &#input, #definition)
+                #(.output(&#output))* #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair;
+        }
+    }
+
+    /// The next static that something has asked for, until there are no more.
+    pub fn next_item(&mut self) -> Option<TokenStream> {
+        Some(match self.pending.pop_front()? {
+            Pending::Item(item) => item,
+            Pending::Schema(name, id) => {
+                let rules = self.rules(id);
+                quote!(pub static #name: Schema = Schema(&[#(#rules),*]);)
+            }
+        })
+    }
+
+    fn subschema(&mut self, id: impl Into<Option<SchemaId>>) -> TokenStream {
+        let rules = match id.into() {
+            None => Vec::new(),
+            Some(id) if self.model[id].declared == Kinds::NONE => return quote!(NOTHING),
+            Some(id) if self.schemas.contains_key(&id) => vec![self.reference(id, false)],
+            Some(id) => self.rules(id),
+        };
+        quote!(&[#(#rules),*])
+    }
+
+    fn reference(&mut self, target: SchemaId, is_shared: bool) -> TokenStream {
+        let schema = &self.model[target];
+        let name = self.named(target, "Shared");
+        // Only a schema that several branches can reach is ever checked twice on one value.
+        if is_shared && (schema.is_recursive || schema.in_place().nth(1).is_some()) {
+            quote!(Shared(&#name))
+        } else {
+            quote!(Ref(&#name))
+        }
+    }
+
+    fn rules(&mut self, id: SchemaId) -> Vec<TokenStream> {
+        let schema = &self.model[id];
+        let mut rules = Vec::new();
+        if schema.declared != Kinds::ALL {
+            let allowed = kinds(schema.declared, &quote!());
+            rules.push(quote!(Is(#allowed)));
+        }
+        rules.extend(schema.values.as_ref().map(|values| {
+            match values.iter().map(|value| value.as_str()).collect::<Option<Vec<_>>>() {
+                Some(texts) => quote!(Strings(&[#(#texts),*])),
+                None => {
+                    let texts = values.iter().map(json);
+                    quote!(Values(&[#(#texts),*]))
+                }
+            }
+        }));
+        if schema.items.is_some() || !schema.prefix_items.is_empty() {
+            let first: Vec<_> = schema.prefix_items.iter().map(|&item| self.subschema(item)).collect();
+            let rest = self.subschema(schema.items);
+            rules.push(quote!(Items(&[#(#first),*], #rest)));
+        }
+        self.object_rules(schema, &mut rules);
+        rules.extend(schema.reference.map(|target| self.reference(target, true)));
+        schema.all_of.iter().for_each(|&part| rules.extend(self.rules(part)));
+        rules.extend(schema.unions.iter().map(|union| self.union(union)));
+        // Bounds come after the rules that repair can act on.
+        rules.extend(schema.limits.iter().map(|limit| self.limit(limit)));
+        rules.extend(schema.full.as_ref().map(|_| self.full(id)));
+        rules
+    }
+
+    fn object_rules(&mut self, schema: &Schema, rules: &mut Vec<TokenStream>) {
+        let required: HashSet<_> = schema.required.iter().collect();
+        if !schema.properties.is_empty()
+            || !schema.pattern_properties.is_empty()
+            || schema.additional.is_some()
+        {
+            let mut members = Vec::new();
+            for property in &schema.properties {
+                let (name, inner) = (&*property.name, self.subschema(property.schema));
+                members.push(if required.contains(&property.name) {
+                    quote!(Required(#name, #inner))
+                } else {
+                    quote!(Optional(#name, #inner))
+                });
+            }
+            let (patterns, by_pattern): (Vec<_>, Vec<_>) = schema
+                .pattern_properties
+                .iter()
+                .map(|(pattern, inner)| (self.pattern(pattern), self.subschema(*inner)))
+                .unzip();
+            let rest = self.subschema(schema.additional);
+            rules.push(quote!(Members(&[#(#members),*], &[#((&#patterns, #by_pattern)),*], #rest)));
+        }
+        let declared: HashSet<_> = schema.properties.iter().map(|property| &property.name).collect();
+        rules.extend(
+            schema
+                .required
+                .iter()
+                .filter(|name| !declared.contains(name))
+                .map(|name| &**name)
+                .map(|name| quote!(Requires(#name))),
+        );
+        if let Some(names) = schema.property_names {
+            let names = self.subschema(names);
+            rules.push(quote!(PropertyNames(#names)));
+        }
+        for dependent in &schema.dependents {
+            let (key, required) = (&*dependent.key, dependent.required.iter().map(|name| &**name));
+            let inner = dependent.schema.map(|inner| self.rules(inner)).unwrap_or_default();
+            rules.push(quote!(Dependent(#key, &[#(Requires(#required),)* #(#inner),*])));
+        }
+    }
+
+    fn union(&mut self, union: &Union) -> TokenStream {
+        let optional = |text: Option<Literal>| text.map_or(quote!(None), |text| quote!(Some(#text)));
+        let branches = union.branches.iter().enumerate().map(|(at, &branch)| {
+            let tag = optional(union.tag.as_ref().and_then(|(_, values)| values[at].as_ref()).map(json));
+            let (allowed, rules) = (kinds(self.model[branch].kinds, &quote!()), self.subschema(branch));
+            quote!(Branch(#allowed, #tag, #rules))
+        });
+        let (rule, tag) = (
+            if union.is_exclusive { quote!(OneOf) } else { quote!(AnyOf) },
+            optional(union.tag.as_ref().map(|(key, _)| literal(key))),
+        );
+        quote!(#rule(#tag, &[#(#branches),*]))
+    }
+
+    fn limit(&mut self, limit: &Limit) -> TokenStream {
+        let rule = ident(&crate::names::pascal(limit.keyword().0));
+        match limit {
+            Limit::Minimum(bound)
+            | Limit::ExclusiveMinimum(bound)
+            | Limit::Maximum(bound)
+            | Limit::ExclusiveMaximum(bound) => {
+                let bound = number(bound);
+                quote!(#rule(#bound))
+            }
+            Limit::MultipleOf(step) => {
+                let (digits, exponent) = step.decimal().unwrap_or((1, 0));
+                let (digits, exponent) =
+                    (Literal::i128_unsuffixed(digits), Literal::i32_unsuffixed(exponent));
+                quote!(MultipleOf(#digits, #exponent))
+            }
+            Limit::MinLength(count)
+            | Limit::MaxLength(count)
+            | Limit::MinItems(count)
+            | Limit::MaxItems(count)
+            | Limit::MinProperties(count)
+            | Limit::MaxProperties(count) => {
+                let count = Literal::u64_unsuffixed(*count);
+                quote!(#rule(#count))
+            }
+            Limit::Pattern(pattern) => {
+                let pattern = self.pattern(pattern);
+                quote!(Matches(&#pattern))
+            }
+            Limit::UniqueItems => quote!(UniqueItems),
+        }
+    }
+
+    fn pattern(&mut self, pattern: &Pattern) -> Ident {
+        if !self.patterns.contains_key(&pattern.source) {
+            let (name, source, translated) =
+                (self.fresh("", "PATTERN"), literal(&pattern.source), literal(&pattern.translated));
+            self.pending.push_back(Pending::Item(
+                quote!(static #name: Pattern = Pattern::new(#source, #translated);),
+            ));
+            self.patterns.insert(pattern.source.clone(), name);
+        }
+        self.patterns[&pattern.source].clone()
+    }
+
+    fn full(&mut self, id: SchemaId) -> TokenStream {
+        let document = self.model[id].document;
+        if !self.documents.contains_key(&document) {
+            let (name, text) = (
+                self.fresh("", "DOCUMENT"),
+                literal(self.model[document].full_json.as_deref().unwrap_or("false")),
+            );
+            self.pending.push_back(Pending::Item(quote!(static #name: FullSchema = FullSchema::new(#text);)));
+            self.documents.insert(document, name);
+        }
+        let (name, pointer) = (&self.documents[&document], self.model.full_pointer(id));
+        quote!(Full(&#name, #pointer))
+    }
+}

@@ -1,0 +1,173 @@
+//! What is known of each JSON Schema keyword, apart from its meaning.
+
+use crate::kinds::Kinds;
+use crate::node::Node;
+
+/// Keywords that assert nothing.
+pub const ANNOTATIONS: &[&str] = &[
+    "description",
+    "title",
+    "default",
+    "examples",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+    "format",
+    "$comment",
+    "contentEncoding",
+    "contentMediaType",
+    "contentSchema",
+];
+/// Keywords that only name a schema or hold definitions.
+pub const STRUCTURAL: &[&str] =
+    &["$schema", "$id", "$anchor", "$dynamicAnchor", "$vocabulary", "$defs", "definitions"];
+
+const GENERAL: &[&str] =
+    &["type", "enum", "const", "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+const BY_KIND: [(Kinds, &[&str]); 4] = [
+    (Kinds::NUMBER, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]),
+    (Kinds::STRING, &["minLength", "maxLength", "pattern"]),
+    (
+        Kinds::ARRAY,
+        &[
+            "items",
+            "prefixItems",
+            "additionalItems",
+            "minItems",
+            "maxItems",
+            "uniqueItems",
+            "contains",
+            "minContains",
+            "maxContains",
+            "unevaluatedItems",
+        ],
+    ),
+    (
+        Kinds::OBJECT,
+        &[
+            "properties",
+            "required",
+            "additionalProperties",
+            "patternProperties",
+            "propertyNames",
+            "minProperties",
+            "maxProperties",
+            "dependentRequired",
+            "dependentSchemas",
+            "dependencies",
+            "unevaluatedProperties",
+        ],
+    ),
+];
+
+const ONLY_DRAFT_7: &[&str] = &["additionalItems", "dependencies"];
+const ONLY_2020: &[&str] = &[
+    "prefixItems",
+    "minContains",
+    "maxContains",
+    "unevaluatedItems",
+    "unevaluatedProperties",
+    "dependentRequired",
+    "dependentSchemas",
+    "$dynamicRef",
+    "$dynamicAnchor",
+    "$anchor",
+];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Draft2020,
+    Draft7,
+}
+
+impl Dialect {
+    pub fn from_uri(uri: &str) -> Option<Self> {
+        match uri.trim_end_matches('#').split_once("://")? {
+            ("http" | "https", "json-schema.org/draft/2020-12/schema") => Some(Self::Draft2020),
+            ("http" | "https", "json-schema.org/draft-07/schema") => Some(Self::Draft7),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        if self == Self::Draft7 { "draft-07" } else { "2020-12" }
+    }
+
+    /// Whether the keyword belongs to the other dialect alone, and so means nothing in this one.
+    pub fn lacks(self, keyword: &str) -> bool {
+        (if self == Self::Draft7 { ONLY_2020 } else { ONLY_DRAFT_7 }).contains(&keyword)
+    }
+
+    pub fn definitions(self) -> &'static str {
+        if self == Self::Draft7 { "definitions" } else { "$defs" }
+    }
+}
+
+pub fn assertions() -> impl Iterator<Item = &'static str> + Clone {
+    GENERAL.iter().chain(BY_KIND.iter().flat_map(|(_, keywords)| *keywords)).copied()
+}
+
+pub fn all() -> impl Iterator<Item = &'static str> + Clone {
+    assertions().chain(ANNOTATIONS.iter().chain(STRUCTURAL).copied())
+}
+
+pub fn is_known(keyword: &str) -> bool {
+    all().any(|known| known == keyword)
+}
+
+pub fn is_assertion(keyword: &str) -> bool {
+    assertions().any(|known| known == keyword)
+}
+
+/// The kinds of value that a keyword says something about.
+pub fn applies_to(keyword: &str) -> Kinds {
+    BY_KIND.iter().find(|(_, keywords)| keywords.contains(&keyword)).map_or(Kinds::ALL, |(kinds, _)| *kinds)
+}
+
+/// Rebuilds a keyword's value with each of its subschemas replaced, in order.
+///
+/// `replace` also gets the subschema's key or position, if the keyword holds several.
+pub fn map_subschemas(
+    keyword: &str,
+    node: &Node,
+    mut replace: impl FnMut(Option<&str>, &Node) -> Node,
+) -> Node {
+    match keyword {
+        "allOf" | "anyOf" | "oneOf" | "prefixItems" | "items" if node.as_list().is_some() => Node::list(
+            node.items()
+                .iter()
+                .enumerate()
+                .map(|(position, item)| replace(Some(&position.to_string()), item)),
+        )
+        .at(node.span),
+        "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
+        | "dependencies"
+            if node.is_map() =>
+        {
+            let is_names = |node: &Node| keyword == "dependencies" && node.as_list().is_some();
+            let entries = node.entries().iter();
+            Node::map(entries.map(|entry| {
+                if is_names(&entry.node) {
+                    entry.clone()
+                } else {
+                    entry.with(replace(Some(&entry.key), &entry.node))
+                }
+            }))
+            .at(node.span)
+        }
+        "items"
+        | "additionalItems"
+        | "contains"
+        | "unevaluatedItems"
+        | "additionalProperties"
+        | "propertyNames"
+        | "unevaluatedProperties"
+        | "not"
+        | "if"
+        | "then"
+        | "else"
+        | "contentSchema" => replace(None, node),
+        _ => node.clone(),
+    }
+}

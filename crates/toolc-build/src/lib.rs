@@ -1,0 +1,82 @@
+//! Compiles a `tools.yaml` to typed Rust handlers, from a build script.
+//!
+//! Add `toolc` to `[dependencies]` and `toolc-build` to `[build-dependencies]`. Declare a
+//! tool in `tools.yaml`:
+//!
+//! ```yaml
+//! server:
+//!   name: greeter
+//! tools:
+//!   greet:
+//!     description: Greet someone by name.
+//!     input:
+//!       name: str
+//! ```
+//!
+//! Compile it in the `main` of `build.rs`:
+//!
+//! ```no_run
+//! toolc_build::compile("tools.yaml");
+//! ```
+//!
+//! In the crate, `mod tools { toolc::include_tools!(); }` then holds the trait
+//! `GreeterTools` to implement, and `tools::server(handlers).run()` serves it. [`Config`]
+//! has the options, such as templates.
+
+mod compilation;
+mod config;
+mod diagnostic;
+mod emit;
+mod graph;
+mod keywords;
+mod kinds;
+mod limits;
+mod lint;
+mod loader;
+mod lower;
+mod model;
+mod names;
+mod node;
+mod number;
+mod read;
+mod resolve;
+mod shape;
+mod source;
+mod templates;
+mod view;
+mod yaml;
+
+pub use config::{Compiled, Config, Error, compile};
+
+/// The compiler's insides, for the `toolc` command of exactly this version. They change freely.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::compilation::Compilation;
+    pub use crate::diagnostic::{Diagnostic, Report};
+    pub use crate::kinds::Kinds;
+    pub use crate::limits::with_stack;
+    pub use crate::lint::{Lint, Target};
+    pub use crate::lower::FIELD_KEYS;
+    pub use crate::node::{Entry, Node, Value, is_invisible};
+    pub use crate::number::Number;
+    pub use crate::read::{ANNOTATION_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS};
+    pub use crate::source::{Sources, Span, normalize, read_text};
+    pub use crate::templates::environment;
+    pub use crate::view::{to_template_value, view};
+
+    pub mod emit {
+        pub use crate::emit::{Names, rust, signature};
+    }
+    pub mod keywords {
+        pub use crate::keywords::*;
+    }
+    pub mod model {
+        pub use crate::model::*;
+    }
+    pub mod names {
+        pub use crate::names::{pascal, snake, written};
+    }
+    pub mod yaml {
+        pub use crate::yaml::{parse, plain_value};
+    }
+}

@@ -1,0 +1,126 @@
+//! The fifth pass: what compiles, and would still fail or work badly in a client.
+//!
+//! A finding is an error only where a vendor's documentation or source, or observed
+//! behaviour, shows that the tool is dropped or the request fails.
+
+mod schemas;
+mod tools;
+
+use crate::diagnostic::{Diagnostic, Report};
+use crate::model::{Model, Origin, Tool};
+use crate::source::{Sources, Span};
+
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $name { $($variant,)* }
+
+        impl $name {
+            pub const ALL: &[(Self, &str)] = &[$((Self::$variant, $text),)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+    };
+}
+
+named_enum! {
+    /// A client or provider whose rules apply.
+    Target {
+        Mcp = "mcp",
+        ClaudeCode = "claude-code",
+        Anthropic = "anthropic",
+        OpenAi = "openai",
+        Gemini = "gemini",
+        VsCode = "vscode",
+    }
+}
+
+named_enum! {
+    /// A finding that `allow` can silence.
+    Lint {
+        ToolName = "tool-name",
+        ToolNameCollision = "tool-name-collision",
+        TooManyTools = "too-many-tools",
+        PropertyName = "property-name",
+        BooleanProperty = "boolean-property",
+        RootCombinator = "root-combinator",
+        ArrayWithoutItems = "array-without-items",
+        ObjectWithoutProperties = "object-without-properties",
+        LookAround = "look-around",
+        HeaderParameter = "header-parameter",
+        MissingDescription = "missing-description",
+        LongDescription = "long-description",
+        CutByComment = "cut-by-comment",
+        UnicodeNormalization = "unicode-normalization",
+        ContradictoryHints = "contradictory-hints",
+        InvalidDefault = "invalid-default",
+        Unsatisfiable = "unsatisfiable",
+        IgnoredKeyword = "ignored-keyword",
+        SchemaAsFields = "schema-as-fields",
+        NameCollision = "name-collision",
+    }
+}
+
+struct Linter<'a> {
+    model: &'a Model,
+    sources: &'a Sources,
+    targets: &'a [Target],
+    report: Report,
+}
+
+impl Linter<'_> {
+    fn targets(&self, target: Target) -> bool {
+        self.targets.contains(&target)
+    }
+
+    fn error(&mut self, lint: Lint, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.report.lint(lint, true, span, message)
+    }
+}
+
+pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut Report) {
+    let mut linter = Linter { model, sources, targets, report: Report::default() };
+    linter.server();
+    silence(model, &mut linter.report);
+    for tool in &model.tools {
+        report.diagnostics.append(&mut linter.report.diagnostics);
+        linter.tool(tool);
+        linter.schemas(tool);
+        linter.report.diagnostics.retain(|finding| !is_allowed(model, Some(tool), finding));
+    }
+    report.diagnostics.append(&mut linter.report.diagnostics);
+}
+
+fn is_allowed(model: &Model, tool: Option<&Tool>, finding: &Diagnostic) -> bool {
+    finding.lint.is_some_and(|lint| {
+        model.server.allow.contains(&lint) || tool.is_some_and(|tool| tool.allow.contains(&lint))
+    })
+}
+
+/// Drops the findings that the server allows, or the tool whose text they are in.
+pub fn silence(model: &Model, report: &mut Report) {
+    let types = model
+        .documents
+        .iter()
+        .filter(|document| matches!(document.origin, Origin::Type(_)))
+        .map(|document| (document.span, None));
+    let mut owners: Vec<_> = model
+        .tools
+        .iter()
+        .map(|tool| (tool.span, Some(tool)))
+        .chain(types)
+        .chain([(model.server.span, None)])
+        .collect();
+    owners.sort_by_key(|(span, _)| *span);
+    report.diagnostics.retain(|finding| {
+        let owner = finding.span.and_then(|span| {
+            let before = &owners
+                [..owners.partition_point(|(start, _)| (start.file, start.start) <= (span.file, span.start))];
+            before.last().filter(|(start, _)| start.file == span.file)?.1
+        });
+        !is_allowed(model, owner, finding)
+    });
+}

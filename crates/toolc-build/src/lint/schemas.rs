@@ -1,0 +1,228 @@
+//! Rules about a tool's input schema.
+
+use std::collections::HashSet;
+
+use unicode_normalization::{UnicodeNormalization, is_nfkc};
+
+use super::{Lint, Linter, Target};
+use crate::kinds::Kinds;
+use crate::model::{Limit, Schema, SchemaId, Tool};
+use crate::node::Node;
+use crate::source::Span;
+
+impl Linter<'_> {
+    pub(super) fn schemas(&mut self, tool: &Tool) {
+        let model = self.model;
+        if let Some(published) = tool.definition.get("inputSchema") {
+            self.check_root_properties(published);
+            self.check_root_combinators(published, tool.span);
+        }
+        let reachable = model.reachable(tool.input);
+        self.check_headers(tool, &reachable);
+        for id in reachable {
+            let schema = &model[id];
+            self.check_bounds(schema);
+            self.check_values(id);
+            self.check_normalization(schema);
+            self.check_containers(schema);
+            if let Some(description) = schema.source.get("description") {
+                self.check_comment(description.span);
+            }
+        }
+    }
+
+    fn check_root_properties(&mut self, root: &Node) {
+        for property in root.get("properties").map_or(&[][..], Node::entries) {
+            let is_sound = (1..=64).contains(&property.key.len())
+                && property.key.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+            if !is_sound && self.targets(Target::ClaudeCode) {
+                let message = format!("claude-code drops a tool with a parameter named `{}`", property.key);
+                self.error(Lint::PropertyName, property.key_span, message)
+                    .help("use 1 to 64 ASCII letters, digits, `_`, `.` and `-`");
+            }
+            if property.node.as_bool().is_some()
+                && (self.targets(Target::Mcp) || self.targets(Target::ClaudeCode))
+            {
+                let message = "MCP wants each parameter's schema to be an object, and clients have dropped tools over it";
+                self.report
+                    .lint(Lint::BooleanProperty, self.targets(Target::Mcp), property.key_span, message)
+                    .help("write `{}` for `true`");
+            }
+        }
+    }
+
+    fn check_root_combinators(&mut self, root: &Node, fallback: Span) {
+        for entry in root.entries() {
+            let is_list = matches!(&*entry.key, "anyOf" | "oneOf" | "allOf");
+            for &target in self.targets {
+                let effect = match target {
+                    Target::Anthropic if is_list => "refuses",
+                    Target::ClaudeCode if is_list => "flattens",
+                    Target::VsCode if is_list || matches!(&*entry.key, "not" | "if") => "deletes",
+                    _ => continue,
+                };
+                let span = if entry.key_span == Span::default() { fallback } else { entry.key_span };
+                let message = format!("{} {effect} `{}` at the root of an input", target.name(), entry.key);
+                self.report
+                    .lint(Lint::RootCombinator, target == Target::Anthropic, span, message)
+                    .help("move it into a field, or split the tool");
+            }
+        }
+    }
+
+    fn check_headers(&mut self, tool: &Tool, reachable: &[SchemaId]) {
+        let model = self.model;
+        let mut headers =
+            reachable.iter().filter_map(|&id| Some((id, model[id].source.entry("x-mcp-header")?))).peekable();
+        if headers.peek().is_none()
+            || ![Target::Mcp, Target::ClaudeCode, Target::VsCode].iter().any(|&target| self.targets(target))
+        {
+            return;
+        }
+        let (mut by_properties, mut queue) = (HashSet::new(), vec![tool.input]);
+        while let Some(id) = queue.pop() {
+            let inlined = model[id]
+                .reference
+                .filter(|&target| model[model[id].document].is_from_fields && !model[target].is_recursive);
+            queue.extend(
+                model[id]
+                    .properties
+                    .iter()
+                    .map(|property| property.schema)
+                    .chain(inlined)
+                    .filter(|id| by_properties.insert(*id)),
+            );
+        }
+        let mut seen = HashSet::new();
+        for (id, entry) in headers {
+            let name = entry.node.as_str().unwrap_or_default();
+            let problem = if name.is_empty()
+                || !name.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+            {
+                "is not an HTTP token"
+            } else if !seen.insert(name.to_ascii_lowercase()) {
+                "is used twice, ignoring case"
+            } else if ![Kinds::STRING, Kinds::INTEGER, Kinds::BOOLEAN]
+                .contains(&(model[id].kinds - Kinds::NULL))
+            {
+                "is not on a string, an integer or a boolean"
+            } else if !by_properties.contains(&id) {
+                "is not reached through `properties` alone"
+            } else {
+                continue;
+            };
+            self.error(
+                Lint::HeaderParameter,
+                entry.key_span,
+                format!("HTTP clients drop this tool: its `x-mcp-header` {problem}"),
+            )
+            .help("mend or remove it");
+        }
+    }
+
+    fn check_bounds(&mut self, schema: &Schema) {
+        let bounds: Vec<_> = schema.limits.iter().map(Limit::keyword).collect();
+        let bound = |keyword| bounds.iter().find(|(known, _)| *known == keyword)?.1.as_number();
+        for (least, most) in [
+            ("minimum", "maximum"),
+            ("minLength", "maxLength"),
+            ("minItems", "maxItems"),
+            ("minProperties", "maxProperties"),
+        ] {
+            if bound(least).zip(bound(most)).is_some_and(|(least, most)| least.compare(most).is_gt()) {
+                let span = schema.source.entry(least).map_or(schema.source.span, |entry| entry.key_span);
+                self.report
+                    .warn(Lint::Unsatisfiable, span, format!("`{least}` is above `{most}`, so no value fits"))
+                    .help("swap or mend them");
+            }
+        }
+        let is_closed =
+            schema.additional.is_some_and(|additional| self.model[additional].kinds == Kinds::NONE)
+                && schema.pattern_properties.is_empty();
+        for name in schema.required.iter().filter(|name| is_closed && schema.property(name).is_none()) {
+            let span = schema.source.get("required").map_or(schema.source.span, |required| required.span);
+            let known = schema.properties.iter().map(|property| &*property.name);
+            self.report
+                .warn(
+                    Lint::Unsatisfiable,
+                    span,
+                    format!("`{name}` is required, but is not an allowed property"),
+                )
+                .suggest(name, known);
+        }
+    }
+
+    fn check_values(&mut self, id: SchemaId) {
+        let schema = &self.model[id];
+        let Some(values) = &schema.values else { return };
+        if values.is_empty() {
+            self.report
+                .warn(Lint::Unsatisfiable, schema.source.span, "this enum has no values")
+                .help("list at least one");
+        }
+        // Generators often list null for an optional field, and that does no harm.
+        for value in
+            values.iter().filter(|value| !value.is_null() && !schema.declared.overlaps(Kinds::of(value)))
+        {
+            let message =
+                format!("this is {}, which `type` does not allow, so it can never be sent", value.describe());
+            self.report
+                .warn(Lint::Unsatisfiable, value.span, message)
+                .help("put it in quotes if it is text, or change `type`");
+        }
+    }
+
+    fn check_normalization(&mut self, schema: &Schema) {
+        let values = schema
+            .values
+            .iter()
+            .flatten()
+            .chain(schema.source.get("pattern"))
+            .filter_map(|node| Some((node.as_str()?, node.span)));
+        let keys = schema.properties.iter().map(|property| (&*property.name, property.span));
+        for (text, span) in values.chain(keys).filter(|(text, _)| !text.is_ascii() && !is_nfkc(text)) {
+            if self.targets(Target::ClaudeCode) {
+                let normal: String = text.nfkc().collect();
+                let message = format!(
+                    "claude-code shows the model `{normal}` for this, which the server would then refuse"
+                );
+                self.report.warn(Lint::UnicodeNormalization, span, message).help(format!("write `{normal}`"));
+            }
+        }
+    }
+
+    fn check_containers(&mut self, schema: &Schema) {
+        let (source, span) = (&schema.source, schema.source.span);
+        let declares = |kind| source.get("type").is_some() && schema.declared.contains(kind);
+        if self.targets(Target::VsCode)
+            && declares(Kinds::ARRAY)
+            && source.get("items").is_none()
+            && schema.reference.is_none()
+        {
+            self.error(
+                Lint::ArrayWithoutItems,
+                span,
+                "vscode fails the request when an array has no `items`",
+            )
+            .help("add `items`; `{}` allows anything");
+        }
+        if !self.targets(Target::OpenAi) {
+            return;
+        }
+        if declares(Kinds::OBJECT) && source.get("properties").is_none() && schema.in_place().next().is_none()
+        {
+            self.report
+                .warn(
+                    Lint::ObjectWithoutProperties,
+                    span,
+                    "openai is reported to refuse an object with no `properties`",
+                )
+                .help("add `properties: {}`, as `toolc export` does");
+        }
+        if let Some((_, span)) = schema.full.as_ref().filter(|(what, _)| what.contains("look-around")) {
+            self.report
+                .warn(Lint::LookAround, *span, "openai is reported to refuse look-around in a pattern")
+                .help("rewrite the pattern without it");
+        }
+    }
+}

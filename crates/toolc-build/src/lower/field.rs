@@ -1,0 +1,264 @@
+//! One field: a type, or a map that says more.
+
+use super::{Lowerer, schema};
+use crate::kinds::Kinds;
+use crate::names::integer_bounds;
+use crate::node::{Entry, Node, Value};
+use crate::read::expect::{Keys, mismatch};
+
+/// The keys before `description` are the field syntax's own. The rest pass through to the schema.
+pub const FIELD_KEYS: &[&str] = &[
+    "type",
+    "fields",
+    "schema",
+    "extends",
+    "items",
+    "optional",
+    "nullable",
+    "description",
+    "enum",
+    "const",
+    "default",
+    "title",
+    "examples",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+    "format",
+    "contentEncoding",
+    "contentMediaType",
+    "$comment",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "pattern",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "contains",
+    "minContains",
+    "maxContains",
+    "minProperties",
+    "maxProperties",
+    "propertyNames",
+    "patternProperties",
+    "additionalProperties",
+    "dependentRequired",
+    "dependentSchemas",
+    "not",
+    "if",
+    "then",
+    "else",
+    "x-rust-name",
+    "x-rust-type",
+    "x-mcp-header",
+];
+const OWN_KEYS: usize = 7;
+
+impl Lowerer<'_> {
+    /// A field in a place where it cannot be left out, such as a list's items.
+    pub(super) fn plain_field(&mut self, node: &Node) -> Node {
+        let (schema, is_optional) = self.lower_field(node);
+        if is_optional {
+            self.report
+                .error(node.span, "only a field can be optional")
+                .help("put the `?` where this is used; to allow null, write `nullable: true`");
+        }
+        schema
+    }
+
+    /// A member of an object, and whether it is required.
+    pub(super) fn field(&mut self, node: &Node) -> (Node, bool) {
+        let (schema, is_optional) = self.lower_field(node);
+        (schema, !is_optional && node.get("default").is_none())
+    }
+
+    fn lower_field(&mut self, node: &Node) -> (Node, bool) {
+        match &node.value {
+            Value::String(text) => {
+                let parsed = self.type_expression(text, node.span);
+                (parsed.schema, parsed.is_optional)
+            }
+            Value::Map(_) => self.field_map(node),
+            _ => {
+                let help = match node.as_list() {
+                    Some(_) => "write `list[T]` for a list, or `enum: [a, b]` for a choice of values",
+                    None => "write a type such as `str`, or a map with `type`",
+                };
+                self.report
+                    .error(node.span, format!("expected a type, found {}", node.describe()))
+                    .help(help);
+                (schema(node.span, []), false)
+            }
+        }
+    }
+
+    fn field_map(&mut self, node: &Node) -> (Node, bool) {
+        let errors = self.report.diagnostics.len();
+        let keys = Keys::read(node, "a field", FIELD_KEYS, self.report);
+        for diagnostic in &mut self.report.diagnostics[errors..] {
+            if diagnostic.message.contains("`required`") {
+                diagnostic.help("a field is required unless it has `optional: true`, a `?` or a `default`");
+            } else if diagnostic.help.as_ref().is_some_and(|help| help.starts_with("expected")) {
+                diagnostic.help("a nested object goes under `fields`, and plain JSON Schema under `schema`");
+            }
+        }
+        let has_unknown_keys = self.report.diagnostics.len() > errors;
+        let (mut lowered, mut is_optional) = self.base_schema(&keys, node, has_unknown_keys);
+        is_optional |= keys.flag("optional", self.report).unwrap_or(false);
+        if let Some(items) = keys.get("items") {
+            if lowered.get("items") != Some(&schema(node.span, [])) {
+                self.report.error(items.span, "`items` goes with a bare `type: list`");
+            }
+            lowered = lowered.with("items", self.plain_field(items));
+        }
+        let is_text = lowered.str("type") == Some("string");
+        let mut entries = lowered.entries().to_vec();
+        for &(key, entry) in keys.0.iter().filter(|(key, _)| !FIELD_KEYS[..OWN_KEYS].contains(key)) {
+            let value = match key {
+                "enum" if is_text && entry.node.as_list().is_some() => {
+                    Node::list(entry.node.items().iter().map(as_typed)).at(entry.node.span)
+                }
+                "const" | "default" if is_text => as_typed(&entry.node),
+                "description" | "title" | "pattern" => as_typed(&entry.node),
+                "additionalProperties" if entry.node.as_bool().is_none() => self.plain_field(&entry.node),
+                _ => entry.node.clone(),
+            };
+            self.check_applies(key, entry, &lowered);
+            entries.retain(|earlier| *earlier.key != *key);
+            entries.push(Entry { key: key.into(), key_span: entry.key_span, node: value });
+        }
+        let mut lowered = self.with_inferred_type(Node::map(entries).at(node.span));
+        if let Some((least, most)) = lowered
+            .str("x-rust-type")
+            .and_then(integer_bounds)
+            .filter(|_| lowered.str("type") == Some("integer"))
+        {
+            let bound = |key| lowered.get(key).and_then(Node::as_number).and_then(|number| number.as_i128());
+            let (keeps_least, keeps_most) = (
+                bound("minimum").is_some_and(|bound| bound >= least),
+                bound("maximum").is_some_and(|bound| bound <= most),
+            );
+            for (key, bound, is_kept) in [("minimum", least, keeps_least), ("maximum", most, keeps_most)] {
+                // Clients hold numbers as doubles, where a larger bound would be rounded.
+                if !is_kept && bound.unsigned_abs() < 1 << 53 {
+                    lowered = lowered.with(key, bound);
+                }
+            }
+        }
+        let is_nullable = keys
+            .flag("nullable", self.report)
+            .unwrap_or_else(|| lowered.get("default").is_some_and(Node::is_null));
+        (if is_nullable { nullable(&lowered) } else { lowered }, is_optional)
+    }
+
+    /// The schema that `type`, `fields` or `schema` gives, and whether the type says optional.
+    fn base_schema(&mut self, keys: &Keys<'_>, node: &Node, has_unknown_keys: bool) -> (Node, bool) {
+        let extends = keys.texts("extends", self.report);
+        let has_fields = keys.entry("fields").is_some() || !extends.is_empty();
+        let parsed = keys.get("type").map(|kind| match kind.as_str() {
+            Some(text) => self.type_expression(text, kind.span),
+            None => {
+                mismatch("type", "a type such as `str` or `A | B`", kind, self.report);
+                self.type_expression("any", kind.span)
+            }
+        });
+        let is_optional = parsed.as_ref().is_some_and(|parsed| parsed.is_optional);
+        let is_bare_object = |lowered: &Node| *lowered == schema(node.span, [("type", "object".into())]);
+        let lowered = match (parsed.map(|parsed| parsed.schema), keys.get("schema"), has_fields) {
+            (None, Some(plain), false) => self.embed(plain),
+            (typed, None, true) if typed.as_ref().is_none_or(is_bare_object) => {
+                let fields = Node::map(keys.named("fields", self.report).iter().cloned()).at(node.span);
+                self.object(&fields, &extends)
+            }
+            (Some(typed), None, false) => typed,
+            (None, None, false) => {
+                if keys.entry("enum").or(keys.entry("const")).is_none() && !has_unknown_keys {
+                    self.report
+                        .error(node.span, "this field has no type")
+                        .help("add `type`, `enum`, `const`, `fields` or `schema`");
+                }
+                schema(node.span, [])
+            }
+            _ => {
+                self.report
+                    .error(node.span, "a field has one of `type`, `fields` and `schema`")
+                    .help("for a list of objects, write `type: list` and `items: {fields: …}`");
+                schema(node.span, [])
+            }
+        };
+        (lowered, is_optional)
+    }
+
+    /// A bound on the wrong kind of value would never be checked.
+    fn check_applies(&mut self, key: &str, entry: &Entry, lowered: &Node) {
+        let declared = lowered.str("type").and_then(|name| Some((name, Kinds::from_name(name)?)));
+        if let Some((name, _)) =
+            declared.filter(|(_, kinds)| !kinds.overlaps(crate::keywords::applies_to(key)))
+        {
+            let help = "numbers take `minimum` and `maximum`, strings `minLength` and `maxLength`, lists `minItems` and `maxItems`";
+            self.report
+                .error(entry.key_span, format!("`{key}` has no effect on the type `{name}`"))
+                .help(help);
+        }
+    }
+
+    /// Gives an `enum` or `const` the `type` of its values, which some providers insist on.
+    fn with_inferred_type(&mut self, lowered: Node) -> Node {
+        let values = lowered
+            .get("const")
+            .map(std::slice::from_ref)
+            .or(lowered.get("enum").map(Node::items))
+            .unwrap_or_default();
+        if values.is_empty() || ["type", "$ref", "anyOf"].iter().any(|key| lowered.get(key).is_some()) {
+            return lowered;
+        }
+        let kinds = values.iter().fold(Kinds::NONE, |kinds, value| kinds | Kinds::of(value));
+        if let Some(value) = values.iter().find(|value| {
+            kinds.overlaps(Kinds::STRING) && (Kinds::NUMBER | Kinds::BOOLEAN).overlaps(Kinds::of(value))
+        }) {
+            let help = "put it in quotes or add `type: str`; for a real mix, add `type: any`";
+            self.report
+                .error(value.span, format!("this is {} in an enum of strings", value.describe()))
+                .help(help);
+        }
+        match kinds.names().as_slice() {
+            [name] => {
+                Node::map(std::iter::once(Entry::new("type", *name)).chain(lowered.entries().iter().cloned()))
+                    .at(lowered.span)
+            }
+            _ => lowered,
+        }
+    }
+}
+
+/// A number, as the text that was typed.
+fn as_typed(node: &Node) -> Node {
+    node.as_text().map_or_else(|| node.clone(), |text| Node::from(text).at(node.span))
+}
+
+fn nullable(lowered: &Node) -> Node {
+    const OUTSIDE: [&str; 4] = ["description", "title", "default", "x-rust-name"];
+    let span = lowered.span;
+    let is_constrained =
+        ["enum", "const", "$ref", "anyOf", "not", "if"].iter().any(|key| lowered.get(key).is_some());
+    match lowered.get("type") {
+        Some(kind) if kind.as_str() == Some("null") => lowered.clone(),
+        Some(kind) if !is_constrained => {
+            lowered.with("type", Node::list([kind.clone(), "null".into()]).at(span))
+        }
+        None if !is_constrained => lowered.clone(),
+        _ => {
+            let union = Entry::new(
+                "anyOf",
+                Node::list([lowered.without(&OUTSIDE), schema(span, [("type", "null".into())])]).at(span),
+            );
+            let outside = lowered.entries().iter().filter(|entry| OUTSIDE.contains(&&*entry.key)).cloned();
+            Node::map(std::iter::once(union).chain(outside)).at(span)
+        }
+    }
+}

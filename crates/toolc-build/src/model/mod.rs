@@ -1,0 +1,191 @@
+//! The resolved manifest. Every output is made from this.
+
+mod accepts;
+mod schema;
+mod types;
+
+use std::ops::Index;
+
+pub use schema::{Dependent, Limit, Pattern, Property, Schema, SchemaId, Union};
+pub use types::{
+    Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant, VariantBody,
+};
+
+use crate::keywords::Dialect;
+use crate::lint::{Lint, Target};
+use crate::node::Node;
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct Model {
+    pub server: Server,
+    pub tools: Vec<Tool>,
+    pub documents: Vec<Document>,
+    pub schemas: Vec<Schema>,
+    pub types: Vec<TypeDef>,
+    pub traits: Vec<Trait>,
+}
+
+#[derive(Default)]
+pub struct Server {
+    pub name: String,
+    pub span: Span,
+    pub version: String,
+    pub title: Option<String>,
+    pub instructions: Option<String>,
+    pub timeout_ms: Option<u64>,
+    pub repair: bool,
+    pub targets: Vec<Target>,
+    pub allow: Vec<Lint>,
+}
+
+#[derive(Default)]
+pub struct Tool {
+    pub name: String,
+    pub span: Span,
+    /// Its entry in `tools/list`.
+    pub definition: Node,
+    pub group: Option<String>,
+    pub blocking: bool,
+    pub timeout_ms: Option<u64>,
+    pub aliases: Vec<(String, Span)>,
+    pub allow: Vec<Lint>,
+    pub rust_name: Option<String>,
+    pub input: SchemaId,
+    pub output: Option<Output>,
+    pub method: String,
+    /// The stem of its types' names, and its variant of `ToolCall`.
+    pub type_stem: String,
+    pub arguments: Ty,
+}
+
+pub struct Output {
+    /// The object on the wire.
+    pub schema: SchemaId,
+    /// Whether the handler's value is sent as `{"result": …}`.
+    pub is_wrapped: bool,
+    pub ty: Ty,
+}
+
+impl Tool {
+    pub fn description(&self) -> Option<&str> {
+        self.definition.str("description")
+    }
+
+    pub fn hint(&self, name: &str) -> Option<bool> {
+        self.definition.get("annotations")?.get(name)?.as_bool()
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.hint("readOnlyHint").unwrap_or(false)
+    }
+
+    /// By MCP's defaults, a tool that is not read-only is destructive unless it says otherwise.
+    pub fn is_destructive(&self) -> bool {
+        !self.is_read_only() && self.hint("destructiveHint").unwrap_or(true)
+    }
+}
+
+/// The handler trait of one group, or of the tools with no group.
+pub struct Trait {
+    pub name: String,
+    /// The function that makes its tool set.
+    pub function: String,
+    pub group: Option<String>,
+    pub tools: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DocumentId(pub usize);
+
+/// A schema that `#` refers to.
+pub struct Document {
+    pub root: Node,
+    pub origin: Origin,
+    pub is_from_fields: bool,
+    pub span: Span,
+    pub dialect: Dialect,
+    /// Set once its root has been resolved.
+    pub schema: Option<SchemaId>,
+    /// Its self-contained JSON, if the `jsonschema` crate has to check any of it.
+    pub full_json: Option<String>,
+}
+
+impl Document {
+    pub fn new(root: Node, origin: Origin, is_from_fields: bool, span: Span) -> Self {
+        Self {
+            root,
+            origin,
+            is_from_fields,
+            span,
+            dialect: Dialect::default(),
+            schema: None,
+            full_json: None,
+        }
+    }
+}
+
+pub enum Origin {
+    Type(String),
+    /// The input or output of the tool at this index.
+    Input(usize),
+    Output(usize),
+    /// The plain `schema` of a field.
+    Embedded,
+    /// A file, by its stem.
+    File(String),
+}
+
+impl Model {
+    /// The schemas that apply to a value along with these: themselves, and what `$ref` and `allOf` add.
+    pub fn conjuncts(&self, schemas: &[SchemaId]) -> Vec<SchemaId> {
+        fn visit(model: &Model, id: SchemaId, found: &mut Vec<SchemaId>) {
+            if !found.contains(&id) {
+                found.push(id);
+                model[id].conjuncts().for_each(|inner| visit(model, inner, found));
+            }
+        }
+        let mut found = Vec::new();
+        schemas.iter().for_each(|&id| visit(self, id, &mut found));
+        found
+    }
+
+    /// An annotation of the schema, or of what it refers to.
+    pub fn annotation(&self, schemas: &[SchemaId], keyword: &str) -> Option<&Node> {
+        self.conjuncts(schemas).into_iter().find_map(|id| self[id].source.get(keyword))
+    }
+
+    /// Every schema that a check against `root` can reach, itself first.
+    pub fn reachable(&self, root: SchemaId) -> Vec<SchemaId> {
+        let (mut found, mut seen, mut next) = (vec![root], std::collections::HashSet::from([root]), 0);
+        while let Some(&id) = found.get(next) {
+            found.extend(self[id].applied().filter(|inner| seen.insert(*inner)));
+            next += 1;
+        }
+        found
+    }
+}
+
+impl Index<SchemaId> for Model {
+    type Output = Schema;
+
+    fn index(&self, id: SchemaId) -> &Schema {
+        &self.schemas[id.0]
+    }
+}
+
+impl Index<TypeId> for Model {
+    type Output = TypeDef;
+
+    fn index(&self, id: TypeId) -> &TypeDef {
+        &self.types[id.0]
+    }
+}
+
+impl Index<DocumentId> for Model {
+    type Output = Document;
+
+    fn index(&self, id: DocumentId) -> &Document {
+        &self.documents[id.0]
+    }
+}

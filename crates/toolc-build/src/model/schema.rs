@@ -1,0 +1,168 @@
+//! One JSON Schema, with its keywords typed and its references resolved. Both dialects end up here.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use regex_automata::meta::Regex;
+
+use super::DocumentId;
+use crate::kinds::Kinds;
+use crate::node::Node;
+use crate::number::Number;
+use crate::source::Span;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SchemaId(pub usize);
+
+#[derive(Default)]
+pub struct Schema {
+    pub source: Node,
+    pub document: DocumentId,
+    /// Its JSON pointer in the document.
+    pub pointer: Rc<str>,
+    /// Every subschema in `source`, in order, definitions included.
+    pub children: Vec<SchemaId>,
+
+    /// What `type` allows.
+    pub declared: Kinds,
+    /// What may pass, going by `type`, `enum` and the subschemas.
+    pub kinds: Kinds,
+    pub values: Option<Vec<Node>>,
+    /// Whether its one value is a `const` or a union's tag, and so needs no Rust field.
+    pub is_constant: bool,
+    pub limits: Vec<Limit>,
+
+    pub prefix_items: Vec<SchemaId>,
+    pub items: Option<SchemaId>,
+
+    pub properties: Vec<Property>,
+    pub required: Vec<Rc<str>>,
+    pub pattern_properties: Vec<(Rc<Pattern>, SchemaId)>,
+    pub additional: Option<SchemaId>,
+    pub property_names: Option<SchemaId>,
+    pub dependents: Vec<Dependent>,
+    /// The types that `extends` names.
+    pub bases: Vec<SchemaId>,
+
+    pub reference: Option<SchemaId>,
+    pub all_of: Vec<SchemaId>,
+    pub unions: Vec<Union>,
+
+    /// The first thing here that only the `jsonschema` crate checks.
+    pub full: Option<(String, Span)>,
+    /// The subschemas of such keywords that apply to the value itself, and those that apply inside it.
+    pub full_in_place: Vec<SchemaId>,
+    pub full_inside: Vec<SchemaId>,
+
+    pub is_recursive: bool,
+    /// Its `default`, unless that breaks the schema.
+    pub default: Option<Node>,
+    pub rust_name: Option<String>,
+    pub rust_type: Option<String>,
+}
+
+pub struct Property {
+    pub name: Rc<str>,
+    pub span: Span,
+    pub schema: SchemaId,
+}
+
+/// What an object needs once it has `key`.
+pub struct Dependent {
+    pub key: Rc<str>,
+    pub required: Vec<Rc<str>>,
+    pub schema: Option<SchemaId>,
+}
+
+pub struct Union {
+    /// `oneOf` rather than `anyOf`.
+    pub is_exclusive: bool,
+    pub branches: Vec<SchemaId>,
+    /// The key that tells the object branches apart, and each branch's value for it.
+    pub tag: Option<(Rc<str>, Vec<Option<Node>>)>,
+}
+
+/// A keyword that bounds a value and has no subschema.
+#[derive(Clone)]
+pub enum Limit {
+    Minimum(Number),
+    ExclusiveMinimum(Number),
+    Maximum(Number),
+    ExclusiveMaximum(Number),
+    MultipleOf(Number),
+    MinLength(u64),
+    MaxLength(u64),
+    Pattern(Rc<Pattern>),
+    MinItems(u64),
+    MaxItems(u64),
+    UniqueItems,
+    MinProperties(u64),
+    MaxProperties(u64),
+}
+
+pub struct Pattern {
+    pub source: String,
+    /// The same pattern in the syntax of the runtime's engine.
+    pub translated: String,
+    pub regex: OnceCell<Option<Regex>>,
+}
+
+impl Pattern {
+    pub fn is_match(&self, text: &str) -> bool {
+        let build =
+            || Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(&self.translated).ok();
+        self.regex.get_or_init(build).as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+impl Schema {
+    pub fn property(&self, name: &str) -> Option<SchemaId> {
+        self.properties.iter().find(|property| *property.name == *name).map(|property| property.schema)
+    }
+
+    pub fn requires(&self, name: &str) -> bool {
+        self.required.iter().any(|required| **required == *name)
+    }
+
+    /// The schemas that a member with this name must satisfy.
+    pub fn member_schemas(&self, name: &str) -> Vec<SchemaId> {
+        let by_pattern = self
+            .pattern_properties
+            .iter()
+            .filter(|(pattern, _)| pattern.is_match(name))
+            .map(|(_, schema)| *schema);
+        let schemas: Vec<_> = self.property(name).into_iter().chain(by_pattern).collect();
+        if schemas.is_empty() { self.additional.into_iter().collect() } else { schemas }
+    }
+
+    /// The schema that the item at this position must satisfy.
+    pub fn item_schema(&self, position: usize) -> Option<SchemaId> {
+        self.prefix_items.get(position).copied().or(self.items)
+    }
+
+    /// The subschemas that always apply to the same value.
+    pub fn conjuncts(&self) -> impl Iterator<Item = SchemaId> {
+        self.reference.iter().chain(&self.all_of).copied()
+    }
+
+    /// The subschemas that may apply to the same value.
+    pub fn in_place(&self) -> impl Iterator<Item = SchemaId> {
+        let branches = self.unions.iter().flat_map(|union| &union.branches);
+        let dependents = self.dependents.iter().filter_map(|dependent| dependent.schema);
+        self.conjuncts().chain(branches.chain(&self.full_in_place).copied()).chain(dependents)
+    }
+
+    /// The subschemas that apply to the value or to anything in it.
+    pub fn applied(&self) -> impl Iterator<Item = SchemaId> {
+        let lists = self.prefix_items.iter().chain(&self.full_inside).copied();
+        let members = self
+            .properties
+            .iter()
+            .map(|property| property.schema)
+            .chain(self.pattern_properties.iter().map(|(_, schema)| *schema));
+        self.in_place()
+            .chain(lists)
+            .chain(members)
+            .chain([self.items, self.additional, self.property_names].into_iter().flatten())
+    }
+}

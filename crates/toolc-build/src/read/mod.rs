@@ -1,0 +1,133 @@
+//! The first pass: a manifest's files to its server, types and tools, with schemas still as nodes.
+
+pub mod expect;
+mod server;
+mod tool;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::loader::Loader;
+use crate::model::Server;
+use crate::node::{Entry, Node};
+use crate::source::normalize;
+use expect::Keys;
+pub use server::SERVER_KEYS;
+pub use tool::{ANNOTATION_KEYS, Declared, TOOL_KEYS, ToolEntry};
+
+pub const TOP_KEYS: &[&str] = &["format", "server", "include", "types", "tools"];
+const FORMAT: i128 = 1;
+
+#[derive(Default)]
+pub struct Manifest {
+    pub server: Server,
+    pub types: Vec<Entry>,
+    pub tools: Vec<ToolEntry>,
+}
+
+pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
+    let root = loader.load(path, None)?;
+    if root.is_null() {
+        loader
+            .report
+            .error(root.span, "the manifest is empty")
+            .help("start with `server: {name: my_server}` and `tools:`");
+        return None;
+    }
+    let mut reader = Reader {
+        loader,
+        manifest: Manifest::default(),
+        open: vec![normalize(path)],
+        done: Vec::new(),
+        is_whole: true,
+    };
+    reader.file(&root);
+    let Reader { loader, mut manifest, is_whole, .. } = reader;
+    let types = manifest.types.iter().map(|entry| (&*entry.key, entry.key_span));
+    refuse_repeats("type", types, loader);
+    let tools = manifest.tools.iter().map(|entry| &entry.tool);
+    let names = tools.flat_map(|tool| {
+        std::iter::once((&*tool.name, tool.span))
+            .chain(tool.aliases.iter().map(|(name, span)| (&**name, *span)))
+    });
+    refuse_repeats("tool or alias", names, loader);
+    for entry in &mut manifest.tools {
+        entry.tool.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
+    }
+    // With a file missing, later passes would only report the names that it holds.
+    is_whole.then_some(manifest)
+}
+
+fn refuse_repeats<'a>(
+    what: &str,
+    names: impl Iterator<Item = (&'a str, crate::source::Span)>,
+    loader: &mut Loader<'_>,
+) {
+    let mut seen = HashMap::new();
+    for (name, span) in names {
+        if let Some(first) = seen.insert(name, span) {
+            let help = format!("the other is at {}", loader.sources.locate(first));
+            loader.report.error(span, format!("a second {what} is named `{name}`")).help(help);
+        }
+    }
+}
+
+struct Reader<'a, 'b> {
+    loader: &'a mut Loader<'b>,
+    manifest: Manifest,
+    /// The chain of includes that led here.
+    open: Vec<PathBuf>,
+    done: Vec<PathBuf>,
+    is_whole: bool,
+}
+
+impl Reader<'_, '_> {
+    fn file(&mut self, root: &Node) {
+        let report = &mut self.loader.report;
+        if let Some(format) = root.get("format").filter(|format| **format != Node::from(FORMAT)) {
+            report
+                .error(format.span, format!("this toolc reads format {FORMAT}, not {format}"))
+                .help("upgrade toolc, or remove `format`");
+            self.is_whole = false;
+            return;
+        }
+        let known = root.entries().iter().filter(|entry| !entry.key.starts_with("x-")).cloned();
+        let known = if root.is_map() { Node::map(known).at(root.span) } else { root.clone() };
+        let keys = Keys::read(&known, "a manifest", TOP_KEYS, report);
+        match (keys.get("server"), self.open.len() == 1) {
+            (Some(server), true) => self.manifest.server = server::read(server, report),
+            (None, true) if root.is_map() => drop(
+                report
+                    .error(root.span, "the manifest has no `server`")
+                    .help("add `server: {name: my_server}`"),
+            ),
+            (Some(server), false) => drop(
+                report
+                    .error(server.span, "an included file cannot have `server`")
+                    .help("move it to the main manifest"),
+            ),
+            _ => {}
+        }
+        for (path, span) in keys.texts("include", report) {
+            let path = self.loader.beside(span, &path);
+            if let Some(start) = self.open.iter().position(|open| *open == path) {
+                let chain: Vec<_> =
+                    self.open[start..].iter().chain([&path]).map(|path| path.display().to_string()).collect();
+                self.loader.report.error(span, format!("`include` forms a cycle: {}", chain.join(" → ")));
+            } else if !self.done.contains(&path) {
+                let Some(included) = self.loader.load(&path, Some(span)) else {
+                    self.is_whole = false;
+                    continue;
+                };
+                self.open.push(path);
+                self.file(&included);
+                self.done.extend(self.open.pop());
+            }
+        }
+        let report = &mut self.loader.report;
+        self.manifest.types.extend_from_slice(keys.named("types", report));
+        for entry in keys.named("tools", report) {
+            self.manifest.tools.push(tool::read(entry, report));
+        }
+    }
+}

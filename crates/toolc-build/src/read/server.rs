@@ -1,0 +1,32 @@
+//! The `server` section.
+
+use super::expect::Keys;
+use crate::diagnostic::Report;
+use crate::lint::Target;
+use crate::model::Server;
+use crate::node::Node;
+
+pub const SERVER_KEYS: &[&str] =
+    &["name", "version", "title", "instructions", "timeout", "repair", "targets", "allow"];
+
+pub fn read(node: &Node, report: &mut Report) -> Server {
+    let keys = Keys::read(node, "`server`", SERVER_KEYS, report);
+    if node.is_map() && keys.get("name").is_none_or(|name| name.as_str() == Some("")) {
+        report.error(node.span, "the server has no `name`").help("add `name: my_server`");
+    }
+    Server {
+        name: keys.text("name", report).unwrap_or_default(),
+        span: node.span,
+        version: keys.text("version", report).unwrap_or_else(|| "1.0.0".to_owned()),
+        title: keys.text("title", report),
+        instructions: keys.text("instructions", report),
+        timeout_ms: keys.timeout(report).flatten(),
+        repair: keys.flag("repair", report).unwrap_or(true),
+        targets: if keys.get("targets").is_some() {
+            keys.choices("targets", "target", Target::ALL, report)
+        } else {
+            vec![Target::ClaudeCode]
+        },
+        allow: keys.allowed_lints(report),
+    }
+}

@@ -1,0 +1,128 @@
+//! One entry under `tools`.
+
+use super::expect::{Keys, expect};
+use crate::diagnostic::Report;
+use crate::model::Tool;
+use crate::node::{Entry, Node};
+use crate::source::Span;
+
+pub const TOOL_KEYS: &[&str] = &[
+    "description",
+    "title",
+    "annotations",
+    "input",
+    "inputSchema",
+    "output",
+    "outputSchema",
+    "extends",
+    "icons",
+    "execution",
+    "_meta",
+    "group",
+    "timeout",
+    "blocking",
+    "aliases",
+    "allow",
+    "x-rust-name",
+];
+pub const ANNOTATION_KEYS: &[&str] =
+    &["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "maxResultSizeChars"];
+
+/// An input or output, in the form in which it was written.
+pub enum Declared {
+    Fields(Node),
+    Schema(Node),
+}
+
+/// A tool whose schemas are still to be resolved.
+pub struct ToolEntry {
+    pub tool: Tool,
+    pub input: Option<Declared>,
+    pub output: Option<Declared>,
+    pub extends: Vec<(String, Span)>,
+    pub timeout: Option<Option<u64>>,
+}
+
+pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
+    let keys = Keys::read(&entry.node, "a tool", TOOL_KEYS, report);
+    if entry.key.is_empty() {
+        report.error(entry.key_span, "a tool needs a name");
+    }
+    let mut meta = map(&keys, "_meta", report);
+    let annotations = keys.get("annotations").map(|node| annotations(node, &mut meta, report));
+    let mut published_text = |key| Some(Node::from(keys.text(key, report)?.as_str()).at(keys.get(key)?.span));
+    let (title, description) = (published_text("title"), published_text("description"));
+    let published = [
+        ("name", Some(Node::from(&*entry.key))),
+        ("title", title),
+        ("description", description),
+        ("annotations", annotations),
+        ("icons", icons(&keys, report)),
+        ("execution", map(&keys, "execution", report)),
+        ("_meta", meta),
+    ];
+    let tool = Tool {
+        name: entry.key.to_string(),
+        span: entry.key_span,
+        definition: Node::map(published.into_iter().filter_map(|(key, node)| Some(Entry::new(key, node?)))),
+        group: keys.text("group", report),
+        blocking: keys.flag("blocking", report).unwrap_or(false),
+        aliases: keys.texts("aliases", report),
+        allow: keys.allowed_lints(report),
+        rust_name: keys.get("x-rust-name").and_then(|node| crate::names::read_rust_name(node, report)),
+        ..Tool::default()
+    };
+    let (input, extends) = (declared(&keys, "input", "inputSchema", report), keys.texts("extends", report));
+    ToolEntry {
+        tool,
+        input,
+        output: declared(&keys, "output", "outputSchema", report),
+        extends,
+        timeout: keys.timeout(report),
+    }
+}
+
+fn declared(keys: &Keys<'_>, fields: &str, schema: &str, report: &mut Report) -> Option<Declared> {
+    if let (Some(_), Some(second)) = (keys.get(fields), keys.get(schema)) {
+        report
+            .error(second.span, format!("a tool has `{fields}` or `{fields}_schema`, not both"))
+            .help("remove one of them");
+    }
+    keys.get(fields)
+        .cloned()
+        .map(Declared::Fields)
+        .or_else(|| keys.get(schema).cloned().map(Declared::Schema))
+}
+
+fn map(keys: &Keys<'_>, key: &str, report: &mut Report) -> Option<Node> {
+    expect(key, "a map", keys.get(key)?, report, |node| node.is_map().then(|| node.clone()))
+}
+
+fn icons(keys: &Keys<'_>, report: &mut Report) -> Option<Node> {
+    let is_sound =
+        |node: &Node| node.as_list().is_some_and(|icons| icons.iter().all(|icon| icon.str("src").is_some()));
+    expect("icons", "a list of maps that each have `src`", keys.get("icons")?, report, |node| {
+        is_sound(node).then(|| node.clone())
+    })
+}
+
+fn annotations(node: &Node, meta: &mut Option<Node>, report: &mut Report) -> Node {
+    let keys = Keys::read(node, "`annotations`", ANNOTATION_KEYS, report);
+    let mut published = Vec::new();
+    for &(key, entry) in keys.0.iter().filter(|(_, entry)| !entry.node.is_null()) {
+        let value = match key {
+            "title" => keys.text(key, report).map(|title| Node::from(title.as_str())),
+            "maxResultSizeChars" => {
+                let size = expect(key, "a positive integer", &entry.node, report, |node| {
+                    node.as_number()?.as_i128().filter(|size| *size > 0)
+                });
+                *meta = size
+                    .map(|size| meta.take().unwrap_or_default().with("anthropic/maxResultSizeChars", size));
+                None
+            }
+            _ => keys.flag(key, report).map(Node::from),
+        };
+        published.extend(value.map(|value| Entry::new(key, value.at(entry.key_span))));
+    }
+    Node::map(published).at(node.span)
+}

@@ -1,0 +1,340 @@
+//! Reads one keyword into a schema.
+
+use std::rc::Rc;
+
+use super::pattern::{self, Unusable};
+use super::reference::{Reference, Role};
+use super::{Place, Resolver};
+use crate::diagnostic::nearest;
+use crate::keywords::{self, Dialect};
+use crate::kinds::Kinds;
+use crate::lint::Lint;
+use crate::model::{Dependent, Limit, Pattern, Property, Schema, SchemaId, Union};
+use crate::node::{Entry, Node};
+use crate::number::Number;
+use crate::read::expect::expect;
+use crate::source::Span;
+use crate::{lower, names};
+
+impl Resolver<'_, '_> {
+    /// `children` are the keyword's own subschemas, already resolved.
+    pub(super) fn keyword(
+        &mut self,
+        schema: &mut Schema,
+        id: SchemaId,
+        place: &Place,
+        entry: &Entry,
+        children: Vec<SchemaId>,
+    ) {
+        let (key, node, child) = (&*entry.key, &entry.node, children.first().copied());
+        let document = &self.model[place.document];
+        let (dialect, is_from_fields) = (document.dialect, document.is_from_fields);
+        match key {
+            "type" => schema.declared = self.kinds(node),
+            "enum" | "const" => self.values(schema, entry),
+            "default" => self.refuse_lost_spelling(node),
+            "minimum" => self.bound(schema, entry, Limit::Minimum),
+            "maximum" => self.bound(schema, entry, Limit::Maximum),
+            "exclusiveMinimum" => self.bound(schema, entry, Limit::ExclusiveMinimum),
+            "exclusiveMaximum" => self.bound(schema, entry, Limit::ExclusiveMaximum),
+            "multipleOf" => {
+                let is_usable = |step: &Number| {
+                    step.decimal().is_some_and(|(digits, _)| digits > 0 && u64::try_from(digits).is_ok())
+                };
+                let step = self.expect(entry, "a positive number of at most 19 digits", |node| {
+                    node.as_number().filter(|step| is_usable(step))
+                });
+                schema.limits.extend(step.cloned().map(Limit::MultipleOf));
+            }
+            "minLength" => schema.limits.extend(self.count(entry).map(Limit::MinLength)),
+            "maxLength" => schema.limits.extend(self.count(entry).map(Limit::MaxLength)),
+            "minItems" => schema.limits.extend(self.count(entry).map(Limit::MinItems)),
+            "maxItems" => schema.limits.extend(self.count(entry).map(Limit::MaxItems)),
+            "minProperties" => schema.limits.extend(self.count(entry).map(Limit::MinProperties)),
+            "maxProperties" => schema.limits.extend(self.count(entry).map(Limit::MaxProperties)),
+            "minContains" | "maxContains" => drop(self.count(entry)),
+            "uniqueItems" => schema.limits.extend(
+                self.expect(entry, "true or false", Node::as_bool)
+                    .filter(|is_unique| *is_unique)
+                    .map(|_| Limit::UniqueItems),
+            ),
+            "pattern" => {
+                let pattern = self
+                    .expect(entry, "text", Node::as_str)
+                    .and_then(|source| self.pattern(schema, source, node.span));
+                schema.limits.extend(pattern.map(Limit::Pattern));
+            }
+            "items" if node.as_list().is_none() => schema.items = child,
+            "items" if dialect == Dialect::Draft7 => schema.prefix_items = children,
+            "items" => drop(
+                self.loader
+                    .report
+                    .error(node.span, "in 2020-12, `items` takes one schema")
+                    .help("a tuple goes under `prefixItems`"),
+            ),
+            "additionalItems"
+                if schema.source.get("items").is_some_and(|items| items.as_list().is_some()) =>
+            {
+                schema.items = child
+            }
+            "prefixItems" => schema.prefix_items = self.schema_list(entry, children),
+            "allOf" => schema.all_of = self.schema_list(entry, children),
+            "anyOf" | "oneOf" => schema.unions.push(Union {
+                is_exclusive: key == "oneOf",
+                branches: self.schema_list(entry, children),
+                tag: None,
+            }),
+            "properties" => {
+                let property = |(entry, schema): (&Entry, _)| Property {
+                    name: Rc::clone(&entry.key),
+                    span: entry.key_span,
+                    schema,
+                };
+                schema.properties = self.map(entry).iter().zip(children).map(property).collect();
+            }
+            "required" => schema.required = self.names(entry),
+            "patternProperties" => {
+                for (entry, child) in self.map(entry).iter().zip(children) {
+                    match self.pattern(schema, &entry.key, entry.key_span) {
+                        Some(pattern) => schema.pattern_properties.push((pattern, child)),
+                        None => schema.full_inside.push(child),
+                    }
+                }
+            }
+            "additionalProperties" => schema.additional = child,
+            "propertyNames" => schema.property_names = child,
+            "dependencies" | "dependentRequired" | "dependentSchemas" => {
+                self.dependents(schema, entry, children)
+            }
+            "$defs" | "definitions" => drop(self.map(entry)),
+            "$ref" | "$dynamicRef" => {
+                let role = if key == "$ref" { Role::Plain } else { Role::Dynamic };
+                self.refer(Reference::new(id, place, node, role));
+                if role == Role::Dynamic {
+                    needs_full(schema, entry);
+                }
+            }
+            "not" | "if" => {
+                needs_full(schema, entry);
+                schema.full_in_place.extend(child);
+            }
+            "then" | "else" if schema.source.get("if").is_some() => schema.full_in_place.extend(child),
+            "contains" | "unevaluatedItems" | "unevaluatedProperties" => {
+                needs_full(schema, entry);
+                schema.full_inside.extend(child);
+            }
+            "$schema"
+                if !place.pointer.is_empty()
+                    && node.as_str().and_then(Dialect::from_uri) != Some(dialect) =>
+            {
+                self.loader
+                    .report
+                    .error(node.span, "a subschema cannot change the dialect")
+                    .help("put `$schema` at the root only");
+            }
+            "description" | "title" | "format" | "$id" | "$anchor" | "$dynamicAnchor" | "$comment" => {
+                drop(self.expect(entry, "text", Node::as_str))
+            }
+            "examples" => drop(self.expect(entry, "a list", Node::as_list)),
+            "deprecated" | "readOnly" | "writeOnly" => {
+                drop(self.expect(entry, "true or false", Node::as_bool))
+            }
+            "x-rust-name" => schema.rust_name = names::read_rust_name(node, &mut self.loader.report),
+            "x-rust-type" => schema.rust_type = names::read_rust_type(node, &mut self.loader.report),
+            lower::EXTENDS if is_from_fields => {
+                let bases = node
+                    .items()
+                    .iter()
+                    .filter_map(Node::as_str)
+                    .map(|name| Node::from(format!("{}{name}", lower::TYPES).as_str()));
+                bases.rev().for_each(|base| self.refer(Reference::new(id, place, &base, Role::Base)));
+            }
+            _ => self.unknown(entry),
+        }
+    }
+
+    fn expect<'a, T>(
+        &mut self,
+        entry: &'a Entry,
+        wanted: &str,
+        read: impl FnOnce(&'a Node) -> Option<T>,
+    ) -> Option<T> {
+        expect(&entry.key, wanted, &entry.node, &mut self.loader.report, read)
+    }
+
+    fn map<'a>(&mut self, entry: &'a Entry) -> &'a [Entry] {
+        self.expect(entry, "a map", |node| node.is_map().then(|| node.entries())).unwrap_or_default()
+    }
+
+    fn schema_list(&mut self, entry: &Entry, children: Vec<SchemaId>) -> Vec<SchemaId> {
+        self.expect(entry, "a list of one or more schemas", |node| node.items().first());
+        children
+    }
+
+    fn names(&mut self, entry: &Entry) -> Vec<Rc<str>> {
+        let read = |node: &Node| {
+            node.as_list()?.iter().map(|name| name.as_str().map(Rc::from)).collect::<Option<Vec<_>>>()
+        };
+        let mut names = self.expect(entry, "a list of property names", read).unwrap_or_default();
+        let mut seen = std::collections::HashSet::new();
+        if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
+            self.loader
+                .report
+                .error(entry.node.span, format!("`{}` lists `{name}` twice", entry.key))
+                .help("remove one; clients refuse such a schema");
+            names.clear();
+        }
+        names
+    }
+
+    fn bound(&mut self, schema: &mut Schema, entry: &Entry, limit: fn(Number) -> Limit) {
+        let number = self
+            .expect(entry, "a number", |node| node.as_number().filter(|number| number.as_f64().is_finite()));
+        schema.limits.extend(number.cloned().map(limit));
+    }
+
+    fn count(&mut self, entry: &Entry) -> Option<u64> {
+        self.expect(entry, "a whole number from 0 up", |node| node.as_number()?.as_i128()?.try_into().ok())
+    }
+
+    fn kinds(&mut self, node: &Node) -> Kinds {
+        let names = node.as_list().filter(|names| !names.is_empty()).unwrap_or(std::slice::from_ref(node));
+        names.iter().fold(Kinds::NONE, |kinds, name| {
+            kinds
+                | name.as_str().and_then(Kinds::from_name).unwrap_or_else(|| {
+                    let diagnostic =
+                        self.loader.report.error(name.span, format!("JSON Schema has no type {name}"));
+                    match name.as_str() {
+                        None if name.is_null() => diagnostic.help("write \"null\", in quotes"),
+                        Some("str") => diagnostic.help("did you mean `string`?"),
+                        Some("int") => diagnostic.help("did you mean `integer`?"),
+                        text => {
+                            diagnostic.suggest(text.unwrap_or_default(), Kinds::NAMED.map(|(_, name)| name))
+                        }
+                    };
+                    Kinds::ALL
+                })
+        })
+    }
+
+    fn values(&mut self, schema: &mut Schema, entry: &Entry) {
+        let is_constant = &*entry.key == "const";
+        let values = if is_constant {
+            Some(std::slice::from_ref(&entry.node))
+        } else {
+            self.expect(entry, "a list", Node::as_list)
+        };
+        let Some(values) = values else { return };
+        values.iter().for_each(|value| self.refuse_lost_spelling(value));
+        let earlier = schema.values.take();
+        schema.values = Some(
+            values
+                .iter()
+                .filter(|value| earlier.as_ref().is_none_or(|earlier| earlier.contains(value)))
+                .cloned()
+                .collect(),
+        );
+        schema.is_constant |= is_constant;
+    }
+
+    /// `007` is the number 7, which is rarely what was meant.
+    fn refuse_lost_spelling(&mut self, value: &Node) {
+        if let Some(number) =
+            value.as_number().filter(|number| !number.is_plain() && !number.typed().contains('.'))
+        {
+            let help =
+                format!("write \"{}\" in quotes for the text, or {number} for the number", number.typed());
+            self.loader
+                .report
+                .error(value.span, format!("YAML reads `{}` as the number {number}", number.typed()))
+                .help(help);
+        }
+    }
+
+    fn dependents(&mut self, schema: &mut Schema, entry: &Entry, children: Vec<SchemaId>) {
+        let mut children = children.into_iter();
+        for dependency in self.map(entry) {
+            let is_names = &*entry.key == "dependentRequired"
+                || &*entry.key == "dependencies" && dependency.node.as_list().is_some();
+            let (required, inner) =
+                if is_names { (self.names(dependency), None) } else { (Vec::new(), children.next()) };
+            schema.dependents.push(Dependent { key: Rc::clone(&dependency.key), required, schema: inner });
+        }
+    }
+
+    fn pattern(&mut self, schema: &mut Schema, source: &str, span: Span) -> Option<Rc<Pattern>> {
+        match self.patterns.entry(source.to_owned()).or_insert_with(|| pattern::compile(source).map(Rc::new))
+        {
+            Ok(pattern) => return Some(Rc::clone(pattern)),
+            Err(Unusable::NeedsFull(what)) => {
+                drop(schema.full.get_or_insert((format!("a pattern with {what}"), span)))
+            }
+            Err(Unusable::Invalid(problem)) => {
+                self.loader
+                    .report
+                    .error(span, format!("this pattern {problem}"))
+                    .help("patterns are ECMA-262 regular expressions, as in JavaScript");
+            }
+        }
+        None
+    }
+
+    fn unknown(&mut self, entry: &Entry) {
+        let (key, report) = (&*entry.key, &mut self.loader.report);
+        if key.starts_with("x-rust-") {
+            report
+                .error(entry.key_span, format!("unknown key `{key}`"))
+                .suggest(key, ["x-rust-name", "x-rust-type"]);
+        } else if key == "nullable" {
+            report
+                .warn(
+                    Lint::IgnoredKeyword,
+                    entry.key_span,
+                    "`nullable` is not JSON Schema, and has no effect",
+                )
+                .help("add \"null\" to `type`");
+        } else if !keywords::is_known(key)
+            && let Some(near) = nearest(key, keywords::assertions().filter(|known| known.len() > 3))
+        {
+            report
+                .warn(
+                    Lint::IgnoredKeyword,
+                    entry.key_span,
+                    format!("`{key}` is not a keyword, and has no effect"),
+                )
+                .help(format!("did you mean `{near}`?"));
+        }
+    }
+
+    pub(super) fn ignored(&mut self, entry: &Entry, dialect: Dialect) {
+        let (place, help) = if dialect.lacks(&entry.key) {
+            ("in", "use this dialect's keyword, or change `$schema`")
+        } else {
+            ("beside `$ref` in", "put both in an `allOf`")
+        };
+        self.loader
+            .report
+            .warn(
+                Lint::IgnoredKeyword,
+                entry.key_span,
+                format!("`{}` has no effect {place} {}", entry.key, dialect.name()),
+            )
+            .help(help);
+    }
+}
+
+fn needs_full(schema: &mut Schema, entry: &Entry) {
+    schema.full.get_or_insert_with(|| (format!("`{}`", entry.key), entry.key_span));
+}
+
+/// Settles what depends on several keywords.
+pub(super) fn finish(schema: &mut Schema) {
+    // Without one of the patterns, nothing here can tell which members are additional.
+    if schema
+        .source
+        .get("patternProperties")
+        .is_some_and(|patterns| patterns.entries().len() > schema.pattern_properties.len())
+    {
+        schema.full_inside.extend(schema.additional.take());
+    }
+}

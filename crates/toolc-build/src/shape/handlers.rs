@@ -1,0 +1,51 @@
+//! The names of handler methods and their traits.
+
+use crate::diagnostic::Report;
+use crate::model::{Model, Trait};
+use crate::names::{self, Claim};
+
+pub(super) fn name(model: &mut Model, report: &mut Report) {
+    let mut for_tools = |style: fn(&str) -> String| {
+        let claim = |tool: &crate::model::Tool| Claim {
+            name: style(tool.rust_name.as_ref().unwrap_or(&tool.name)),
+            identity: tool.name.clone(),
+            is_chosen: tool.rust_name.is_some(),
+            span: tool.span,
+        };
+        names::settle(&model.tools.iter().map(claim).collect::<Vec<_>>(), &[], report)
+    };
+    let (methods, stems) = (for_tools(names::snake), for_tools(names::pascal));
+    for (tool, (method, stem)) in model.tools.iter_mut().zip(methods.into_iter().zip(stems)) {
+        (tool.method, tool.type_stem) = (method, stem);
+    }
+
+    let mut traits: Vec<Trait> = Vec::new();
+    for (index, tool) in model.tools.iter().enumerate() {
+        match traits.iter_mut().find(|item| item.group == tool.group) {
+            Some(item) => item.tools.push(index),
+            None => traits.push(Trait {
+                name: String::new(),
+                function: String::new(),
+                group: tool.group.clone(),
+                tools: vec![index],
+            }),
+        }
+    }
+    if traits.is_empty() {
+        traits.push(Trait { name: String::new(), function: String::new(), group: None, tools: Vec::new() });
+    }
+    let mut for_traits = |style: fn(&str) -> String| {
+        let claim = |item: &Trait| Claim {
+            name: style(&format!("{} tools", item.group.as_ref().unwrap_or(&model.server.name))),
+            identity: item.group.clone().unwrap_or_default(),
+            is_chosen: false,
+            span: item.tools.first().map_or(model.server.span, |&first| model.tools[first].span),
+        };
+        names::settle(&traits.iter().map(claim).collect::<Vec<_>>(), &[], report)
+    };
+    let (trait_names, functions) = (for_traits(names::pascal), for_traits(names::snake));
+    for (item, (name, function)) in traits.iter_mut().zip(trait_names.into_iter().zip(functions)) {
+        (item.name, item.function) = (name, function);
+    }
+    model.traits = traits;
+}

@@ -1,0 +1,221 @@
+//! Structs and maps.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::reduce::speaks_of_other_keys;
+use super::{Place, Shape, Shaper};
+use crate::kinds::Kinds;
+use crate::model::{Body, Field, Origin, Presence, Rest, SchemaId, Struct, Ty};
+use crate::names::{self, Claim};
+use crate::node::Node;
+use crate::source::Span;
+
+/// A key that an object's schemas name.
+pub(super) struct Member {
+    pub key: Rc<str>,
+    span: Span,
+    schemas: Vec<SchemaId>,
+    pub is_required: bool,
+}
+
+impl Shaper<'_> {
+    pub(super) fn members(&self, all: &[SchemaId]) -> Vec<Member> {
+        let parts = || all.iter().map(|&part| &self.model[part]);
+        let declared = parts()
+            .flat_map(|part| &part.properties)
+            .map(|property| (&property.name, property.span, Some(property.schema)));
+        let required: HashSet<_> = parts().flat_map(|part| &part.required).collect();
+        let only_required =
+            parts().flat_map(|part| part.required.iter().map(|key| (key, part.source.span, None)));
+        let mut seen = HashSet::new();
+        let is_simple = parts().count() == 1 && parts().all(|part| part.pattern_properties.is_empty());
+        let member = |(key, span, schema): (&Rc<str>, _, Option<SchemaId>)| Member {
+            key: Rc::clone(key),
+            span,
+            schemas: schema.filter(|_| is_simple).map_or_else(
+                || parts().flat_map(|part| part.member_schemas(key)).collect(),
+                |schema| vec![schema],
+            ),
+            is_required: required.contains(key),
+        };
+        declared.chain(only_required).filter(|(key, ..)| seen.insert(*key)).map(member).collect()
+    }
+
+    /// The one value of a member that is always there, and always the same.
+    pub(super) fn constant(&self, member: &Member) -> Option<Node> {
+        let holder = self
+            .model
+            .conjuncts(&member.schemas)
+            .into_iter()
+            .find(|&part| self.model[part].is_constant && member.is_required)?;
+        self.model[holder].values.as_ref()?.first().cloned()
+    }
+
+    pub(super) fn is_closed(&self, all: &[SchemaId]) -> bool {
+        all.iter().map(|&part| &self.model[part]).any(|part| {
+            part.additional.is_some_and(|additional| self.model[additional].kinds == Kinds::NONE)
+                && part.pattern_properties.is_empty()
+        })
+    }
+
+    pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
+        let model = self.model;
+        let (members, is_closed) = (self.members(all), self.is_closed(all));
+        let keeps_rest = !is_closed && self.speaks_beyond(shape, all, &members);
+        // At a tool's root, `properties: {}` says "no parameters". Anywhere else it says "anything".
+        let takes_nothing = all.iter().map(|&part| &model[part]).any(|part| {
+            part.pointer.is_empty()
+                && matches!(model[part.document].origin, Origin::Input(_))
+                && part.source.get("properties").is_some()
+        });
+        if members.is_empty() && !is_closed && (keeps_rest || !takes_nothing) {
+            return Ty::Map(Box::new(self.rest(all, &place.child("value", place.span))));
+        }
+        self.define(shape, place, |shaper| {
+            Body::Struct(shaper.structure(place, all, members, is_closed, keeps_rest))
+        })
+    }
+
+    /// Whether any schema, even one that applies only sometimes, gives a meaning to keys with no field.
+    fn speaks_beyond(&self, shape: &Shape, all: &[SchemaId], members: &[Member]) -> bool {
+        let model = self.model;
+        let is_member = |key: &Rc<str>| members.iter().any(|member| member.key == *key);
+        let (mut queue, mut seen): (_, HashSet<_>) = (all.to_vec(), all.iter().copied().collect());
+        while let Some(id) = queue.pop() {
+            let schema = &model[id];
+            let mut own_keys =
+                schema.properties.iter().map(|property| &property.name).chain(&schema.required);
+            let mut dependent_keys = schema
+                .dependents
+                .iter()
+                .flat_map(|dependent| dependent.required.iter().chain([&dependent.key]));
+            if speaks_of_other_keys(schema)
+                || !dependent_keys.all(is_member)
+                || !all.contains(&id) && !own_keys.all(is_member)
+            {
+                return true;
+            }
+            let is_other_branch = |inner: &SchemaId| {
+                shape
+                    .chosen
+                    .iter()
+                    .any(|&(holder, at)| holder == id && schema.unions[at].branches.contains(inner))
+            };
+            queue.extend(schema.in_place().filter(|inner| !is_other_branch(inner) && seen.insert(*inner)));
+        }
+        false
+    }
+
+    /// The type of the members that no field takes.
+    fn rest(&mut self, all: &[SchemaId], place: &Place) -> Ty {
+        let model = self.model;
+        let mut schemas = Vec::new();
+        for part in all.iter().map(|&part| &model[part]) {
+            match (&part.pattern_properties[..], part.additional) {
+                ([], additional) => schemas.extend(additional),
+                ([(_, only)], Some(additional))
+                    if model[additional].kinds == Kinds::NONE && part.full.is_none() =>
+                {
+                    schemas.push(*only)
+                }
+                _ => {}
+            }
+        }
+        self.ty(Shape::of(schemas), place.clone())
+    }
+
+    fn structure(
+        &mut self,
+        place: &Place,
+        all: &[SchemaId],
+        mut members: Vec<Member>,
+        is_closed: bool,
+        keeps_rest: bool,
+    ) -> Struct {
+        let model = self.model;
+        // A base reads the object by itself, which only works if nothing is left over.
+        let bases: Vec<_> =
+            all.iter().flat_map(|&part| &model[part].bases).copied().filter(|_| is_closed).collect();
+        members.retain(|member| bases.iter().all(|&base| model[base].property(&member.key).is_none()));
+        let mut constants = Vec::new();
+        members.retain(|member| match self.constant(member) {
+            Some(value) => {
+                constants.push((Rc::clone(&member.key), value));
+                false
+            }
+            None => member.is_required || self.kinds(&Shape::of(member.schemas.clone())) != Kinds::NONE,
+        });
+
+        let base_names: Vec<_> =
+            bases.iter().map(|&base| self.definition_name(base).unwrap_or_default()).collect();
+        let made_up = base_names.iter().map(String::as_str).chain(keeps_rest.then_some("extra"));
+        let made_up = made_up.map(|name| Claim {
+            name: names::snake(name),
+            identity: format!("(the generated field {name})"),
+            is_chosen: false,
+            span: place.span,
+        });
+        let claims: Vec<_> = members.iter().map(|member| self.field_claim(member)).chain(made_up).collect();
+        let mut names = names::settle(&claims, &[], self.report).into_iter();
+
+        let mut fields: Vec<_> = members
+            .into_iter()
+            .zip(&mut names)
+            .map(|(member, name)| self.field(member, name, place))
+            .collect();
+        for (base, name) in bases.into_iter().zip(&mut names) {
+            let ty = self.ty(Shape::of(vec![base]), place.clone());
+            fields.push(Field {
+                key: name.as_str().into(),
+                name,
+                docs: self.docs(&[base]),
+                ty,
+                presence: Presence::Flattened,
+            });
+        }
+        let rest = match names.next() {
+            Some(name) => Rest::Kept(name, self.rest(all, &place.child("extra", place.span))),
+            None if is_closed => Rest::Refused,
+            None => Rest::Dropped,
+        };
+        Struct { fields, constants, rest }
+    }
+
+    /// An `x-rust-name` names the field if it is in snake_case, or if there is no type for it to name.
+    fn field_claim(&self, member: &Member) -> Claim {
+        let names_field = |schema: SchemaId, name: &str| {
+            name.starts_with(char::is_lowercase) || !self.says_shape(schema, &Shape::of(Vec::new()))
+        };
+        let chosen = member.schemas.iter().find_map(|&schema| {
+            self.model[schema].rust_name.as_deref().filter(|name| names_field(schema, name))
+        });
+        Claim {
+            name: names::snake(chosen.unwrap_or(&member.key)),
+            identity: member.key.to_string(),
+            is_chosen: chosen.is_some(),
+            span: member.span,
+        }
+    }
+
+    fn field(&mut self, member: Member, name: String, place: &Place) -> Field {
+        let model = self.model;
+        // The name has a prefix that a type's name does not need, unless it was changed on purpose.
+        let step = if name == names::snake(&member.key) { &*member.key } else { &name };
+        let ty = self.ty(Shape::of(member.schemas.clone()), place.child(step, member.span));
+        let has_default = |part: &SchemaId| model[*part].source.get("default").is_some();
+        let holder = model.conjuncts(&member.schemas).into_iter().find(has_default);
+        let default = holder.and_then(|holder| model[holder].default.as_ref());
+        let default = default.filter(|default| {
+            member.schemas.iter().all(|&schema| Some(schema) == holder || model.accepts(schema, default))
+        });
+        let (ty, presence) = match (ty, default) {
+            (ty, _) if member.is_required => (ty, Presence::Required),
+            (Ty::Any, Some(default)) if default.is_null() => (Ty::Any, Presence::Optional),
+            (ty, Some(default)) => (ty, Presence::Defaulted(default.clone())),
+            (Ty::Option(inner), None) => (*inner, Presence::Patch),
+            (ty, None) => (ty, Presence::Optional),
+        };
+        Field { key: member.key, name, docs: self.docs(&member.schemas), ty, presence }
+    }
+}

@@ -1,0 +1,66 @@
+//! Renders a project's minijinja files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, UndefinedBehavior};
+
+use crate::model::Model;
+use crate::source::read_text;
+use crate::view::{to_template_value, view};
+
+const EXTENSIONS: [&str; 2] = [".j2", ".jinja"];
+
+/// An environment in which an unknown name is an error, and a block tag leaves no blank line.
+pub fn environment<'a>() -> Environment<'a> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_debug(true);
+    if let Ok(syntax) =
+        SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()
+    {
+        environment.set_syntax(syntax);
+    }
+    environment
+}
+
+/// Each template's name without its extension, and its text. One that starts with `_` is only for including.
+pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, String> {
+    let mut paths = Vec::new();
+    list(folder, &mut paths)
+        .map_err(|error| format!("error: cannot read the templates in {}: {error}", folder.display()))?;
+    paths.sort();
+    let (mut environment, mut outputs) = (environment(), Vec::new());
+    let describe =
+        |error: minijinja::Error| format!("error: in the templates in {}: {error:#}", folder.display());
+    for path in paths {
+        let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+        let Some(output) = EXTENSIONS.iter().find_map(|extension| name.strip_suffix(extension)) else {
+            continue;
+        };
+        let text =
+            read_text(&path).map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        environment.add_template_owned(name.clone(), text).map_err(describe)?;
+        if !output.rsplit('/').next().is_some_and(|file| file.starts_with('_')) {
+            outputs.push((output.to_owned(), name));
+        }
+    }
+    let context = to_template_value(&view(model));
+    let render =
+        |(output, name): (String, String)| Ok((output, environment.get_template(&name)?.render(&context)?));
+    outputs.into_iter().map(render).collect::<Result<_, _>>().map_err(describe)
+}
+
+fn list(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        // Editors keep their locks and backups in hidden files.
+        if entry.file_name().to_string_lossy().starts_with('.') {
+            continue;
+        }
+        if entry.file_type()?.is_dir() { list(&entry.path(), paths)? } else { paths.push(entry.path()) }
+    }
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! The model as templates see it. Its keys are documented, and so are only ever added to.
+
+use std::collections::HashSet;
+
+use crate::kinds::Kinds;
+use crate::model::{Model, SchemaId, Tool};
+use crate::node::{Entry, Node, Value};
+
+/// Nested fields are listed this deep, and at most this many for one schema.
+const DEEPEST: usize = 8;
+const MOST_FIELDS: usize = 2000;
+
+fn object<const N: usize>(entries: [(&str, Node); N]) -> Node {
+    Node::map(entries.map(|(key, node)| Entry::new(key, node)))
+}
+
+fn text(text: Option<&str>) -> Node {
+    text.map(Node::from).unwrap_or_default()
+}
+
+pub fn view(model: &Model) -> Node {
+    let server = &model.server;
+    let server = object([
+        ("name", server.name.as_str().into()),
+        ("version", server.version.as_str().into()),
+        ("title", text(server.title.as_deref())),
+        ("instructions", text(server.instructions.as_deref())),
+    ]);
+    object([("server", server), ("tools", Node::list(model.tools.iter().map(|each| tool(model, each))))])
+}
+
+fn tool(model: &Model, tool: &Tool) -> Node {
+    let published = |key| tool.definition.get(key);
+    let title = tool.definition.str("title").or_else(|| published("annotations")?.str("title"));
+    let fields = |root: Option<SchemaId>| {
+        let mut lister = Lister { model, fields: Vec::new(), open: HashSet::new(), steps: 0 };
+        root.into_iter().for_each(|root| lister.list(root, "", None, 0));
+        Node::list(lister.fields)
+    };
+    object([
+        ("name", tool.name.as_str().into()),
+        ("title", text(title)),
+        ("description", text(tool.description())),
+        ("group", text(tool.group.as_deref())),
+        ("aliases", Node::list(tool.aliases.iter().map(|(alias, _)| alias.as_str().into()))),
+        ("read_only", tool.is_read_only().into()),
+        ("destructive", tool.is_destructive().into()),
+        ("idempotent", tool.hint("idempotentHint").unwrap_or(false).into()),
+        ("open_world", tool.hint("openWorldHint").unwrap_or(true).into()),
+        ("timeout_ms", tool.timeout_ms.map(|timeout| i128::from(timeout).into()).unwrap_or_default()),
+        ("parameters", fields(Some(tool.input))),
+        ("outputs", fields(tool.output.as_ref().map(|output| output.schema))),
+        ("input_schema", text(published("inputSchema").map(Node::pretty).as_deref())),
+        ("output_schema", text(published("outputSchema").map(Node::pretty).as_deref())),
+    ])
+}
+
+struct Lister<'a> {
+    model: &'a Model,
+    fields: Vec<Node>,
+    /// The schemas that are being listed, so that a recursive one is listed once.
+    open: HashSet<SchemaId>,
+    steps: usize,
+}
+
+impl Lister<'_> {
+    fn list(&mut self, id: SchemaId, path: &str, when: Option<&str>, depth: usize) {
+        self.steps += 1;
+        if depth > DEEPEST
+            || self.fields.len() > MOST_FIELDS
+            || self.steps > MOST_FIELDS * 10
+            || !self.open.insert(id)
+        {
+            return;
+        }
+        let (model, schema) = (self.model, &self.model[id]);
+        for property in &schema.properties {
+            let path =
+                if path.is_empty() { property.name.to_string() } else { format!("{path}.{}", property.name) };
+            self.fields.push(field(
+                model,
+                property.schema,
+                &path,
+                schema.requires(&property.name),
+                when,
+                depth,
+            ));
+            self.list(property.schema, &path, when, depth + 1);
+        }
+        schema.items.into_iter().for_each(|items| self.list(items, &format!("{path}[]"), when, depth));
+        schema.additional.into_iter().for_each(|values| self.list(values, &format!("{path}.*"), when, depth));
+        schema.conjuncts().for_each(|inner| self.list(inner, path, when, depth));
+        for union in &schema.unions {
+            let is_choice =
+                union.branches.iter().filter(|&&branch| model[branch].kinds.overlaps(Kinds::OBJECT)).count()
+                    > 1;
+            for (at, &branch) in union.branches.iter().enumerate() {
+                let tag = union
+                    .tag
+                    .as_ref()
+                    .and_then(|(key, values)| Some(format!("{key} is {}", values[at].as_ref()?)));
+                let own = tag.or(is_choice.then(|| format!("in form {}", at + 1)));
+                self.list(branch, path, own.as_deref().or(when), depth);
+            }
+        }
+        self.open.remove(&id);
+    }
+}
+
+fn field(
+    model: &Model,
+    id: SchemaId,
+    path: &str,
+    is_required: bool,
+    when: Option<&str>,
+    depth: usize,
+) -> Node {
+    // A nullable field keeps its constraints in a branch.
+    let branches = model
+        .conjuncts(&[id])
+        .into_iter()
+        .flat_map(|part| &model[part].unions)
+        .flat_map(|union| &union.branches);
+    let branches: Vec<_> = branches.copied().filter(|&branch| model[branch].kinds != Kinds::NULL).collect();
+    let own: Vec<_> =
+        std::iter::once(id).chain(branches.first().copied().filter(|_| branches.len() == 1)).collect();
+    let parts = model.conjuncts(&own);
+    let limits = parts.iter().flat_map(|&part| &model[part].limits).map(|limit| limit.keyword());
+    let format = model.annotation(&own, "format").map(|format| ("format", format.clone()));
+    let constraint = |(keyword, value): (&str, Node)| {
+        Node::from(format!("{keyword}: {}", value.as_str().map_or(value.to_string(), str::to_owned)).as_str())
+    };
+    let choices = if branches.len() > 1 { model.conjuncts(&branches) } else { parts.clone() };
+    let values = choices.iter().filter_map(|&part| model[part].values.as_ref()).flatten();
+    object([
+        ("name", path.into()),
+        ("depth", (depth as i128).into()),
+        ("type", type_name(model, id, 0).as_str().into()),
+        ("required", is_required.into()),
+        ("when", text(when)),
+        ("description", text(model.annotation(&own, "description").and_then(Node::as_str))),
+        ("default", text(model.annotation(&[id], "default").map(Node::to_string).as_deref())),
+        ("values", Node::list(values.map(|value| value.to_string().as_str().into()))),
+        ("constraints", Node::list(limits.chain(format).map(constraint))),
+    ])
+}
+
+fn type_name(model: &Model, id: SchemaId, depth: usize) -> String {
+    let kinds = model[id].kinds;
+    let items =
+        model.conjuncts(&[id]).into_iter().find_map(|part| model[part].items).filter(|_| depth < DEEPEST);
+    let name = |(kind, name): (Kinds, &str)| match items {
+        Some(items) if kind == Kinds::ARRAY && model[items].kinds != Kinds::ALL => {
+            format!("array of {}", type_name(model, items, depth + 1))
+        }
+        _ => name.to_owned(),
+    };
+    match kinds {
+        Kinds::ALL => "any".to_owned(),
+        Kinds::NONE => "never".to_owned(),
+        _ => kinds.split().map(name).collect::<Vec<_>>().join(" or "),
+    }
+}
+
+pub fn to_template_value(node: &Node) -> minijinja::Value {
+    match &node.value {
+        Value::Null => ().into(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => {
+            number.as_i128().map_or_else(|| number.as_f64().into(), minijinja::Value::from)
+        }
+        Value::String(text) => (&**text).into(),
+        Value::List(items) => items.iter().map(to_template_value).collect(),
+        Value::Map(entries) => minijinja::Value::from_pairs(
+            entries.iter().map(|entry| (&*entry.key, to_template_value(&entry.node))),
+        ),
+    }
+}

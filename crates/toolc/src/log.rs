@@ -1,0 +1,35 @@
+//! Logging that needs no set-up: to `tracing` if a subscriber is listening, else to stderr.
+
+use std::fmt::Arguments;
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+
+use tracing::subscriber::NoSubscriber;
+
+pub(crate) fn error(message: Arguments<'_>) {
+    tracing::error!("{message}");
+    to_stderr("error", message);
+}
+
+pub(crate) fn warning(message: Arguments<'_>) {
+    tracing::warn!("{message}");
+    to_stderr("warning", message);
+}
+
+#[cfg(feature = "http")]
+pub(crate) fn info(message: Arguments<'_>) {
+    tracing::info!("{message}");
+    to_stderr("info", message);
+}
+
+fn to_stderr(level: &str, message: Arguments<'_>) {
+    if tracing::dispatcher::get_default(|dispatch| dispatch.is::<NoSubscriber>()) {
+        // A closed stderr must not take the server down.
+        let _ = std::io::stderr().write_all(format!("{level}: {message}\n").as_bytes());
+    }
+}
+
+/// A random id that ties a masked error to its log line, across replicas too.
+pub(crate) fn error_id() -> String {
+    format!("{:012x}", RandomState::new().hash_one(()) >> 16)
+}

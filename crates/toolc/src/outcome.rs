@@ -1,0 +1,145 @@
+//! How a call ended.
+
+use serde_json::Value;
+
+use crate::wire::Version;
+use crate::{Block, Content};
+
+/// Why a call ended as it did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// The handler succeeded.
+    Ok,
+    /// The arguments broke the schema, and the handler did not run.
+    InvalidArguments,
+    /// The handler returned an error for the model.
+    ToolError,
+    /// The handler returned an internal error, which was logged and masked.
+    InternalError,
+    /// The handler or a hook panicked.
+    Panicked,
+    /// The handler ran, and its output broke the schema.
+    InvalidOutput,
+    /// The tool's timeout passed.
+    TimedOut,
+    /// The call was cancelled before it had a result.
+    Cancelled,
+    /// A hook refused the call.
+    Refused,
+    /// The filter hides the tool from this caller. Only hooks see this; the caller gets "unknown tool".
+    Hidden,
+    /// The server had no room for the call, and the handler did not run.
+    Busy,
+}
+
+impl Status {
+    /// The name in snake case, for logs and metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::InvalidArguments => "invalid_arguments",
+            Self::ToolError => "tool_error",
+            Self::InternalError => "internal_error",
+            Self::Panicked => "panicked",
+            Self::InvalidOutput => "invalid_output",
+            Self::TimedOut => "timed_out",
+            Self::Cancelled => "cancelled",
+            Self::Refused => "refused",
+            Self::Hidden => "hidden",
+            Self::Busy => "busy",
+        }
+    }
+}
+
+/// The result of a call, exactly as the model may see it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    status: Status,
+    pub(crate) blocks: Vec<Block>,
+    /// Whether the first block's text is also the `structuredContent`.
+    pub(crate) is_structured: bool,
+}
+
+impl Outcome {
+    /// A hook's refusal. The model reads the message.
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::new(Status::Refused, message.into())
+    }
+
+    pub(crate) fn new(status: Status, content: impl Into<Content>) -> Self {
+        Self { status, blocks: content.into().0, is_structured: false }
+    }
+
+    pub(crate) fn busy() -> Self {
+        Self::new(Status::Busy, "The server is busy, and did not run the tool. Try again shortly.")
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(Status::Cancelled, "The call was cancelled.")
+    }
+
+    pub(crate) fn invalid_arguments(tool: &str, faults: &str) -> Self {
+        Self::new(Status::InvalidArguments, format!("Invalid arguments for {tool}:{faults}"))
+    }
+
+    /// Why the call ended as it did.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Whether the result has `isError` set.
+    pub fn is_error(&self) -> bool {
+        self.status != Status::Ok
+    }
+
+    /// The content blocks.
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// The text blocks, joined by newlines.
+    pub fn text(&self) -> String {
+        let texts = self.blocks.iter().filter_map(|block| match block {
+            Block::Text { text } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The `structuredContent` of a tool with a declared output.
+    pub fn structured(&self) -> Option<Value> {
+        serde_json::from_str(self.structured_json()?).ok()
+    }
+
+    /// The result as MCP's `CallToolResult`.
+    pub fn to_json(&self) -> String {
+        let mut json = String::from("{");
+        self.write_members(Version::V2025_11_25, &mut json);
+        json + "}"
+    }
+
+    fn structured_json(&self) -> Option<&str> {
+        match self.blocks.first() {
+            Some(Block::Text { text }) if self.is_structured => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn write_members(&self, version: Version, out: &mut String) {
+        out.push_str(r#""content":["#);
+        for (position, block) in self.blocks.iter().enumerate() {
+            if position > 0 {
+                out.push(',');
+            }
+            block.write(version, out);
+        }
+        out.push(']');
+        if let Some(json) = self.structured_json() {
+            out.push_str(r#","structuredContent":"#);
+            out.push_str(json);
+        }
+        out.push_str(if self.is_error() { r#","isError":true"# } else { r#","isError":false"# });
+    }
+}

@@ -1,0 +1,126 @@
+//! The verdict on a value. This is the only pass that valid arguments pay for.
+
+use super::{Branch, Member, Pattern, Rule, Rules};
+use crate::json::kinds::{ARRAY, NUMBER, OBJECT, STRING};
+use crate::json::{Node, first_repeat, is_multiple};
+
+#[inline]
+pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
+    rules.iter().all(|rule| match rule {
+        // By far the most common rule, and worth keeping out of the call.
+        Rule::Is(kinds) => value.is(*kinds),
+        _ => holds(rule, value),
+    })
+}
+
+pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
+    let order = |limit| value.as_number().map(|number| number.compare(limit));
+    let length = || value.as_str().map(|text| text.chars().count() as u64);
+    let items = || (value.kind() == ARRAY).then(|| value.items().count() as u64);
+    let members = || (value.kind() == OBJECT).then(|| value.members().count() as u64);
+    match *rule {
+        Rule::Is(kinds) => value.is(kinds),
+        Rule::Strings(allowed) => value.as_str().is_some_and(|text| allowed.contains(&&*text)),
+        Rule::Values(allowed) => allowed.iter().any(|json| value.equals(json)),
+        Rule::Minimum(limit) => order(limit).is_none_or(|order| order.is_ge()),
+        Rule::ExclusiveMinimum(limit) => order(limit).is_none_or(|order| order.is_gt()),
+        Rule::Maximum(limit) => order(limit).is_none_or(|order| order.is_le()),
+        Rule::ExclusiveMaximum(limit) => order(limit).is_none_or(|order| order.is_lt()),
+        Rule::MultipleOf(digits, exponent) => {
+            value.kind() != NUMBER || is_multiple(value.raw(), digits, exponent)
+        }
+        Rule::MinLength(limit) => length().is_none_or(|length| length >= limit),
+        Rule::MaxLength(limit) => length().is_none_or(|length| length <= limit),
+        Rule::Matches(pattern) => value.kind() != STRING || pattern.is_match(&value.text()),
+        Rule::Items(first, rest) => item_rules(first, rest, value).all(|(item, rules)| accepts(rules, item)),
+        Rule::MinItems(limit) => items().is_none_or(|count| count >= limit),
+        Rule::MaxItems(limit) => items().is_none_or(|count| count <= limit),
+        Rule::UniqueItems => value.kind() != ARRAY || first_repeat(value).is_none(),
+        Rule::Members(named, patterns, rest) => {
+            value.kind() != OBJECT || members_hold(named, patterns, rest, value)
+        }
+        Rule::Requires(key) => value.kind() != OBJECT || value.get(key).is_some(),
+        Rule::PropertyNames(rules) => value.members().all(|(key, _)| accepts(rules, key)),
+        Rule::MinProperties(limit) => members().is_none_or(|count| count >= limit),
+        Rule::MaxProperties(limit) => members().is_none_or(|count| count <= limit),
+        Rule::Dependent(key, rules) => value.get(key).is_none() || accepts(rules, value),
+        Rule::Ref(schema) => accepts(schema.0, value),
+        Rule::Shared(schema) => {
+            value.remember(std::ptr::from_ref(schema).addr(), || accepts(schema.0, value))
+        }
+        Rule::AnyOf(tag, branches) => matching(tag, branches, value).next().is_some(),
+        Rule::OneOf(tag, branches) => matching(tag, branches, value).take(2).count() == 1,
+        Rule::Full(schema, pointer) => schema.fault(pointer, value).is_none(),
+    }
+}
+
+fn members_hold(named: &[Member], patterns: &[(&Pattern, Rules)], rest: Rules, object: Node<'_>) -> bool {
+    // Repeated keys are refused before any check, so counting the required ones is enough.
+    let mut missing = named.iter().filter(|member| member.is_required()).count();
+    let mut expected = 0;
+    for (key, value) in object.members() {
+        // Keys mostly come in the declared order, so the search starts after the last hit.
+        let position = (expected..named.len()).chain(0..expected).find(|&at| key.says(named[at].name()));
+        if let Some(at) = position {
+            expected = at + 1;
+            missing = missing.saturating_sub(usize::from(named[at].is_required()));
+            if !accepts(named[at].rules(), value) {
+                return false;
+            }
+            if patterns.is_empty() {
+                continue;
+            }
+        }
+        if !unnamed_rules(patterns, rest, key, position.is_some()).all(|rules| accepts(rules, value)) {
+            return false;
+        }
+    }
+    missing == 0
+}
+
+/// The rules that a member gets from the patterns, or from `rest` when nothing else covers it.
+pub(super) fn unnamed_rules(
+    patterns: &[(&Pattern, Rules)],
+    rest: Rules,
+    key: Node<'_>,
+    is_named: bool,
+) -> impl Iterator<Item = Rules> {
+    let mut by_pattern = patterns
+        .iter()
+        .filter(move |(pattern, _)| pattern.is_match(&key.text()))
+        .map(|(_, rules)| *rules)
+        .peekable();
+    let uncovered = !is_named && by_pattern.peek().is_none();
+    by_pattern.chain(uncovered.then_some(rest))
+}
+
+/// Each item of an array, with its rules.
+pub(super) fn item_rules<'a>(
+    first: &'a [Rules],
+    rest: Rules,
+    value: Node<'a>,
+) -> impl Iterator<Item = (Node<'a>, Rules)> {
+    let count = if value.kind() == ARRAY { usize::MAX } else { 0 };
+    value.items().take(count).zip(first.iter().copied().chain(std::iter::repeat(rest)))
+}
+
+/// The branches that the value's kind and tag leave open.
+pub(super) fn candidates<'a>(
+    tag: Option<&str>,
+    branches: &'a [Branch],
+    value: Node<'a>,
+) -> impl Iterator<Item = &'a Branch> + use<'a> {
+    let sent = tag.and_then(|key| value.get(key));
+    branches.iter().filter(move |Branch(kinds, tag, _)| {
+        value.is(*kinds)
+            && (value.kind() != OBJECT || tag.is_none_or(|json| sent.is_some_and(|sent| sent.equals(json))))
+    })
+}
+
+pub(super) fn matching<'a>(
+    tag: Option<&str>,
+    branches: &'a [Branch],
+    value: Node<'a>,
+) -> impl Iterator<Item = &'a Branch> + use<'a> {
+    candidates(tag, branches, value).filter(move |branch| accepts(branch.2, value))
+}

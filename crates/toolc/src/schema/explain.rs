@@ -1,0 +1,310 @@
+//! Says why a value was refused, so that a model can mend it in one try.
+
+use super::check::{candidates, holds, item_rules, matching, unnamed_rules};
+use super::{Branch, Member, Pattern, Rule, Rules};
+use crate::json::kinds::{ARRAY, BOOLEAN, FRACTION, INTEGER, NULL, NUMBER, OBJECT, STRING};
+use crate::json::{Node, first_repeat, quoted};
+
+const MOST_FAULTS: usize = 20;
+const LONGEST_LIST: usize = 160;
+const LONGEST_MESSAGE: usize = 3000;
+/// How many untagged unions deep the closest branch is looked for.
+const UNION_DEPTH: usize = 3;
+
+#[derive(PartialEq)]
+pub(crate) struct Fault {
+    token: u32,
+    /// A key that is missing from the object at `token`.
+    missing: Option<&'static str>,
+    text: String,
+}
+
+impl Fault {
+    pub fn new(value: Node<'_>, text: impl Into<String>) -> Self {
+        Self { token: value.index, missing: None, text: text.into() }
+    }
+}
+
+/// Finds JSON that readers disagree on, so that a hook and a handler never see different values.
+pub(super) fn ambiguity(root: Node<'_>) -> Option<Fault> {
+    root.descendants().find_map(|node| match node.kind() {
+        OBJECT => node.repeated_key().map(|key| Fault::new(key, "this key is given twice")),
+        STRING if node.is_broken_string() => Some(Fault::new(node, "has half of a surrogate pair")),
+        _ => None,
+    })
+}
+
+pub(super) fn explain(rules: Rules, value: Node<'_>) -> String {
+    let mut faults = Faults { list: Vec::new(), union_depth: 0 };
+    faults.collect(rules, value);
+    render(value, &faults.list)
+}
+
+pub(super) fn render(root: Node<'_>, faults: &[Fault]) -> String {
+    let mut message = String::new();
+    for (count, fault) in faults.iter().enumerate() {
+        if count == MOST_FAULTS || message.len() > LONGEST_MESSAGE {
+            message.push_str("\n- … and more");
+            break;
+        }
+        let mut path = root.path_to(fault.token);
+        if let Some(key) = fault.missing {
+            path = if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+        }
+        let separator = if path.is_empty() { "" } else { ": " };
+        message.push_str(&format!("\n- {path}{separator}{}", fault.text));
+    }
+    message
+}
+
+struct Faults {
+    list: Vec<Fault>,
+    union_depth: usize,
+}
+
+impl Faults {
+    fn is_full(&self) -> bool {
+        self.list.len() > MOST_FAULTS
+    }
+
+    fn push(&mut self, fault: Fault) {
+        if !self.list.contains(&fault) {
+            self.list.push(fault);
+        }
+    }
+
+    fn expected(&mut self, value: Node<'_>, what: &str) {
+        self.push(Fault::new(value, format!("expected {what}, got {}", value.excerpt())));
+    }
+
+    fn missing(&mut self, object: Node<'_>, key: &'static str, what: Option<String>) {
+        let text = what.map_or("is required".to_owned(), |what| format!("is required; expected {what}"));
+        self.push(Fault { token: object.index, missing: Some(key), text });
+    }
+
+    fn collect(&mut self, rules: Rules, value: Node<'_>) {
+        for rule in rules {
+            if self.is_full() {
+                return;
+            }
+            if let Rule::Is(kinds) = rule
+                && !value.is(*kinds)
+            {
+                // The other rules would only restate this one.
+                return match describe(rules) {
+                    Some(what) if *kinds != 0 => self.expected(value, &what),
+                    _ => self.push(Fault::new(value, "is not allowed")),
+                };
+            }
+            if !holds(rule, value) {
+                self.broken(rule, value);
+            }
+        }
+    }
+
+    fn broken(&mut self, rule: &'static Rule, value: Node<'_>) {
+        let counted = |bound: &str, limit: u64, noun: &str, count: usize| {
+            let plural = if limit == 1 { "" } else { "s" };
+            Fault::new(value, format!("expected at {bound} {limit} {noun}{plural}, got {count}"))
+        };
+        match *rule {
+            Rule::Is(_) => {}
+            Rule::Strings(allowed) => {
+                let hint = suggestion(value, allowed.iter().copied());
+                let allowed = one_of(allowed.iter().map(|text| quoted(text)));
+                self.push(Fault::new(value, format!("expected {allowed}, got {}{hint}", value.excerpt())));
+            }
+            Rule::Values(allowed) => {
+                self.not_among(value, allowed.iter().map(|json| (*json).to_owned()).collect())
+            }
+            Rule::Minimum(limit) => self.expected(value, &format!("at least {limit}")),
+            Rule::ExclusiveMinimum(limit) => self.expected(value, &format!("more than {limit}")),
+            Rule::Maximum(limit) => self.expected(value, &format!("at most {limit}")),
+            Rule::ExclusiveMaximum(limit) => self.expected(value, &format!("less than {limit}")),
+            Rule::MultipleOf(digits, exponent) => {
+                let step = format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN);
+                self.expected(value, &format!("a multiple of {step}"));
+            }
+            Rule::MinLength(limit) => {
+                self.push(counted("least", limit, "character", value.text().chars().count()))
+            }
+            Rule::MaxLength(limit) => {
+                self.push(counted("most", limit, "character", value.text().chars().count()))
+            }
+            Rule::Matches(pattern) => {
+                self.expected(value, &format!("a string that matches {}", pattern.source))
+            }
+            Rule::Items(first, rest) => {
+                item_rules(first, rest, value).for_each(|(item, rules)| self.collect(rules, item))
+            }
+            Rule::MinItems(limit) => self.push(counted("least", limit, "item", value.items().count())),
+            Rule::MaxItems(limit) => self.push(counted("most", limit, "item", value.items().count())),
+            Rule::UniqueItems => {
+                self.push(Fault::new(
+                    first_repeat(value).unwrap_or(value),
+                    "repeats an earlier item; items must be unique",
+                ));
+            }
+            Rule::Members(named, patterns, rest) => self.members(named, patterns, rest, value),
+            Rule::Requires(key) => self.missing(value, key, None),
+            Rule::PropertyNames(rules) => {
+                let before = self.list.len();
+                value.members().for_each(|(key, _)| self.collect(rules, key));
+                self.list[before..].iter_mut().for_each(|fault| fault.text.insert_str(0, "as a key, "));
+            }
+            Rule::MinProperties(limit) => self.push(counted("least", limit, "key", value.members().count())),
+            Rule::MaxProperties(limit) => self.push(counted("most", limit, "key", value.members().count())),
+            Rule::Dependent(key, rules) => {
+                self.noting(rules, value, &format!(" (because {} is given)", quoted(key)))
+            }
+            Rule::Ref(schema) | Rule::Shared(schema) => self.collect(schema.0, value),
+            Rule::OneOf(tag, branches) if matching(tag, branches, value).next().is_some() => {
+                self.push(Fault::new(
+                    value,
+                    "fits more than one of the allowed forms, and must fit exactly one",
+                ));
+            }
+            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => self.union(tag, branches, value),
+            Rule::Full(schema, pointer) => self.list.extend(schema.fault(pointer, value)),
+        }
+    }
+
+    fn noting(&mut self, rules: Rules, value: Node<'_>, note: &str) {
+        let before = self.list.len();
+        self.collect(rules, value);
+        self.list[before..].iter_mut().for_each(|fault| fault.text.push_str(note));
+    }
+
+    fn not_among(&mut self, value: Node<'_>, allowed: Vec<String>) {
+        let strings = allowed.iter().filter_map(|json| json.strip_prefix('"')?.strip_suffix('"'));
+        let hint = suggestion(value, strings);
+        self.push(Fault::new(value, format!("expected {}, got {}{hint}", one_of(allowed), value.excerpt())));
+    }
+
+    fn members(&mut self, named: &[Member], patterns: &[(&Pattern, Rules)], rest: Rules, object: Node<'_>) {
+        let absent: Vec<_> = named.iter().filter(|member| object.get(member.name()).is_none()).collect();
+        for member in absent.iter().filter(|member| member.is_required()) {
+            self.missing(object, member.name(), describe(member.rules()));
+        }
+        for (key, value) in object.members() {
+            if self.is_full() {
+                return;
+            }
+            let member = named.iter().find(|member| key.says(member.name()));
+            for rules in member.map(Member::rules).into_iter().chain(unnamed_rules(
+                patterns,
+                rest,
+                key,
+                member.is_some(),
+            )) {
+                if member.is_some() || !matches!(rules, [Rule::Is(0)]) {
+                    self.collect(rules, value);
+                    continue;
+                }
+                let mut hint = suggestion(key, absent.iter().map(|member| member.name()));
+                if hint.is_empty() && !named.is_empty() {
+                    hint = format!("; expected {}", one_of(named.iter().map(|member| quoted(member.name()))));
+                }
+                self.push(Fault::new(key, format!("unknown key{hint}")));
+            }
+        }
+    }
+
+    fn union(&mut self, tag: Option<&'static str>, branches: &'static [Branch], value: Node<'_>) {
+        if let Some(values) = branches.iter().map(|branch| enumeration(branch.2)).collect::<Option<Vec<_>>>()
+        {
+            return self.not_among(value, values.concat());
+        }
+        let open: Vec<_> = candidates(tag, branches, value).collect();
+        match (open.as_slice(), tag.filter(|_| value.kind() == OBJECT)) {
+            ([only], _) => self.collect(only.2, value),
+            ([], Some(key)) => {
+                let tags = branches.iter().filter_map(|branch| branch.1.map(str::to_owned));
+                match value.get(key) {
+                    Some(sent) => self.not_among(sent, tags.collect()),
+                    None => self.missing(value, key, Some(one_of(tags))),
+                }
+            }
+            ([], None) => {
+                self.expected(value, &kind_names(branches.iter().fold(0, |kinds, branch| kinds | branch.0)))
+            }
+            (several, _) if self.union_depth < UNION_DEPTH => {
+                let note = if self.union_depth == 0 {
+                    format!(" (in the closest of {} allowed forms)", several.len())
+                } else {
+                    String::new()
+                };
+                let attempts = several.iter().map(|branch| {
+                    let mut faults = Faults { list: Vec::new(), union_depth: self.union_depth + 1 };
+                    faults.noting(branch.2, value, &note);
+                    faults.list
+                });
+                let closest = attempts.min_by_key(Vec::len).unwrap_or_default();
+                closest.into_iter().for_each(|fault| self.push(fault));
+            }
+            _ => self.push(Fault::new(value, "fits none of the allowed forms")),
+        }
+    }
+}
+
+/// The values that the rules list, as JSON texts.
+fn enumeration(rules: Rules) -> Option<Vec<String>> {
+    rules.iter().find_map(|rule| match rule {
+        Rule::Strings(allowed) => Some(allowed.iter().map(|text| quoted(text)).collect()),
+        Rule::Values(allowed) => Some(allowed.iter().map(|json| (*json).to_owned()).collect()),
+        Rule::Ref(schema) => enumeration(schema.0),
+        _ => None,
+    })
+}
+
+/// What the rules ask for, in a few words.
+fn describe(rules: Rules) -> Option<String> {
+    enumeration(rules).map(one_of).or_else(|| {
+        rules.iter().find_map(|rule| match rule {
+            Rule::Is(kinds) => Some(kind_names(*kinds)),
+            Rule::Ref(schema) | Rule::Shared(schema) => describe(schema.0),
+            _ => None,
+        })
+    })
+}
+
+fn kind_names(kinds: u8) -> String {
+    let number = if kinds & FRACTION == 0 { (INTEGER, "an integer") } else { (NUMBER, "a number") };
+    let names = [
+        (STRING, "a string"),
+        number,
+        (BOOLEAN, "a boolean"),
+        (ARRAY, "an array"),
+        (OBJECT, "an object"),
+        (NULL, "null"),
+    ];
+    let names: Vec<_> = names.iter().filter(|(kind, _)| kinds & kind != 0).map(|(_, name)| *name).collect();
+    if names.is_empty() { "nothing".to_owned() } else { names.join(" or ") }
+}
+
+fn one_of(values: impl IntoIterator<Item = String>) -> String {
+    let mut values: Vec<_> = values.into_iter().collect();
+    let (total, mut length) = (values.len(), 0);
+    values.retain(|value| {
+        let has_room = length < LONGEST_LIST;
+        length += value.len() + 2;
+        has_room
+    });
+    match (total, total - values.len()) {
+        (0, _) => "nothing".to_owned(),
+        (1, _) => values.concat(),
+        (_, 0) => format!("one of {}", values.join(", ")),
+        (_, more) => format!("one of {} or {more} more", values.join(", ")),
+    }
+}
+
+fn suggestion<'a>(sent: Node<'_>, known: impl Iterator<Item = &'a str>) -> String {
+    let Some(sent) = sent.as_str().filter(|sent| sent.len() <= 100).map(|sent| sent.to_lowercase()) else {
+        return String::new();
+    };
+    known
+        .map(|name| (strsim::osa_distance(&sent, &name.to_lowercase()), name))
+        .filter(|(distance, name)| *distance <= name.chars().count().div_ceil(3))
+        .min_by_key(|(distance, _)| *distance)
+        .map_or_else(String::new, |(_, name)| format!("; did you mean {}?", quoted(name)))
+}

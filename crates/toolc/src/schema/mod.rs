@@ -1,0 +1,161 @@
+//! Schemas as the static tables that the compiler emits, and the passes over them.
+//!
+//! One small interpreter serves every tool, so generated code stays short and the
+//! meaning of each keyword is written once.
+
+mod check;
+mod explain;
+mod full;
+mod repair;
+
+use std::sync::OnceLock;
+
+use regex_automata::meta::Regex;
+
+pub(crate) use explain::Fault;
+pub use full::FullSchema;
+
+use crate::codec::Unfit;
+use crate::json::{Document, Node, Number};
+
+/// Rules that must all hold. The empty list accepts every value.
+pub type Rules = &'static [Rule];
+
+/// Rules with an address, so that they can be shared and can be recursive.
+pub struct Schema(pub Rules);
+
+/// One assertion. A rule about one kind of value accepts the other kinds.
+pub enum Rule {
+    Is(u8),
+    /// An `enum` of strings.
+    Strings(&'static [&'static str]),
+    /// Any other `enum`, as JSON texts.
+    Values(&'static [&'static str]),
+    Minimum(Number),
+    ExclusiveMinimum(Number),
+    Maximum(Number),
+    ExclusiveMaximum(Number),
+    /// Digits and a power of ten.
+    MultipleOf(u64, i32),
+    MinLength(u64),
+    MaxLength(u64),
+    Matches(&'static Pattern),
+    /// The first items, and the rest.
+    Items(&'static [Rules], Rules),
+    MinItems(u64),
+    MaxItems(u64),
+    UniqueItems,
+    /// Named members, members by pattern, and the rest.
+    Members(&'static [Member], &'static [(&'static Pattern, Rules)], Rules),
+    Requires(&'static str),
+    PropertyNames(Rules),
+    MinProperties(u64),
+    MaxProperties(u64),
+    /// Rules for an object that has this key.
+    Dependent(&'static str, Rules),
+    Ref(&'static Schema),
+    /// A reference whose verdicts are remembered, so that nested unions take linear time.
+    Shared(&'static Schema),
+    /// The key that tells the branches apart, if there is one, and the branches.
+    AnyOf(Option<&'static str>, &'static [Branch]),
+    OneOf(Option<&'static str>, &'static [Branch]),
+    /// The subschema at a JSON pointer, for the `jsonschema` crate.
+    Full(&'static FullSchema, &'static str),
+}
+
+/// The schema `false`.
+pub const NOTHING: Rules = &[Rule::Is(0)];
+
+pub enum Member {
+    Required(&'static str, Rules),
+    Optional(&'static str, Rules),
+}
+
+impl Member {
+    fn name(&self) -> &'static str {
+        let (Self::Required(name, _) | Self::Optional(name, _)) = self;
+        name
+    }
+
+    fn rules(&self) -> Rules {
+        let (Self::Required(_, rules) | Self::Optional(_, rules)) = self;
+        rules
+    }
+
+    fn is_required(&self) -> bool {
+        matches!(self, Self::Required(..))
+    }
+}
+
+/// A union's branch: the kinds that it can accept, its tag as JSON text, and its rules.
+pub struct Branch(pub u8, pub Option<&'static str>, pub Rules);
+
+/// A pattern that the compiler translated from ECMA-262, built on first use.
+pub struct Pattern {
+    source: &'static str,
+    translated: &'static str,
+    regex: OnceLock<Option<Regex>>,
+    /// Called through a pointer, so that a program with no patterns links no regex engine.
+    search: fn(&Pattern, &str) -> bool,
+}
+
+impl Pattern {
+    pub const fn new(source: &'static str, translated: &'static str) -> Self {
+        Self { source, translated, regex: OnceLock::new(), search: Self::search }
+    }
+
+    fn is_match(&self, text: &str) -> bool {
+        (self.search)(self, text)
+    }
+
+    fn search(&self, text: &str) -> bool {
+        let regex = self.regex.get_or_init(|| {
+            // The compiler has bounded the size.
+            Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(self.translated).ok()
+        });
+        regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+impl Schema {
+    /// Checks a value, repairs it if it fails and `repair` is set, and decodes it.
+    ///
+    /// `decode` only ever sees a value that has passed the check as it stands. On
+    /// failure, the result lists the faults, one a line.
+    pub(crate) fn admit<T>(
+        &self,
+        value: Node<'_>,
+        repair: Option<usize>,
+        decode: impl FnOnce(Node<'_>) -> Result<T, Unfit>,
+    ) -> Result<T, String> {
+        let ambiguous = |value| explain::ambiguity(value).map(|fault| explain::render(value, &[fault]));
+        if let Some(fault) = ambiguous(value) {
+            return Err(fault);
+        }
+        let (text, document);
+        let mut value = value;
+        if !check::accepts(self.0, value) {
+            text = repair.and_then(|max_depth| repair::repair(self.0, value, max_depth));
+            document =
+                text.as_deref().zip(repair).and_then(|(text, depth)| Document::parse(text, depth).ok());
+            let Some(repaired) = &document else {
+                return Err(explain::explain(self.0, value));
+            };
+            value = repaired.root();
+            if let Some(fault) = ambiguous(value) {
+                return Err(fault);
+            }
+            if !check::accepts(self.0, value) {
+                return Err(explain::explain(self.0, value));
+            }
+        }
+        decode(value).map_err(|unfit| explain::render(value, &[*unfit.0]))
+    }
+}
+
+impl Node<'_> {
+    /// Whether the value satisfies the schema.
+    pub fn matches(self, schema: &Schema) -> bool {
+        check::accepts(schema.0, self)
+    }
+}

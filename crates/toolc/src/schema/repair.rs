@@ -1,0 +1,135 @@
+//! Rewrites a refused value to its one lossless reading, if it has one.
+//!
+//! The result is only a proposal: it is parsed and checked like any other message.
+
+use super::check::{accepts, candidates, holds, item_rules, unnamed_rules};
+use super::{Branch, Member, Pattern, Rule, Rules};
+use crate::json::kinds::{ARRAY, NULL, OBJECT, STRING};
+use crate::json::{Document, Node};
+
+/// Arguments with more values than this are not repaired, which bounds the memory used.
+const MOST_VALUES: usize = 100_000;
+/// The values and 64-byte runs of text that one repair may look at, which bounds its time.
+const FUEL: usize = 2_000_000;
+
+pub(super) fn repair(rules: Rules, value: Node<'_>, max_depth: usize) -> Option<String> {
+    let mut repairer = Repairer { fuel: FUEL, depth_left: max_depth };
+    // Without fuel a union may have missed a second reading.
+    repairer.value(rules, value).filter(|_| repairer.fuel > 0)
+}
+
+struct Repairer {
+    fuel: usize,
+    depth_left: usize,
+}
+
+/// Each method gives the value's new text, or `None` to leave it as it is.
+impl Repairer {
+    fn value(&mut self, rules: Rules, value: Node<'_>) -> Option<String> {
+        self.fuel = self.fuel.saturating_sub(value.size() + value.raw().len() / 64);
+        if self.fuel == 0 || value.size() > MOST_VALUES {
+            return None;
+        }
+        let (position, text) = rules
+            .iter()
+            .enumerate()
+            .filter(|(_, rule)| !holds(rule, value))
+            .find_map(|(position, rule)| Some((position, self.rule(rule, value)?)))?;
+        // The later rules see the new value, so JSON text is repaired inside as well.
+        let document = Document::parse(&text, self.depth_left).ok()?;
+        self.value(&rules[position + 1..], document.root()).or(Some(text))
+    }
+
+    fn inside(&mut self, rules: Rules, value: Node<'_>) -> Option<String> {
+        self.depth_left = self.depth_left.checked_sub(1)?;
+        let text = self.value(rules, value);
+        self.depth_left += 1;
+        text
+    }
+
+    fn rule(&mut self, rule: &'static Rule, value: Node<'_>) -> Option<String> {
+        match *rule {
+            Rule::Is(kinds) => self.unquoted(value, |inner| inner.is(kinds)),
+            Rule::Values(_) => self.unquoted(value, |inner| holds(rule, inner)),
+            Rule::Items(first, rest) => {
+                let items =
+                    item_rules(first, rest, value).map(|(item, rules)| (item, self.inside(rules, item)));
+                let items: Vec<_> = items.collect();
+                items.iter().any(|(_, text)| text.is_some()).then(|| {
+                    let texts: Vec<_> =
+                        items.iter().map(|(item, text)| text.as_deref().unwrap_or(item.raw())).collect();
+                    format!("[{}]", texts.join(","))
+                })
+            }
+            Rule::Members(named, patterns, rest) => self.members(named, patterns, rest, value),
+            Rule::Dependent(_, rules) => self.value(rules, value),
+            Rule::Ref(schema) | Rule::Shared(schema) => self.value(schema.0, value),
+            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => self.union(tag, branches, value),
+            _ => None,
+        }
+    }
+
+    /// The number, boolean, array or object that a string spells out exactly.
+    fn unquoted(&self, value: Node<'_>, fits: impl FnOnce(Node<'_>) -> bool) -> Option<String> {
+        let text = value.as_str()?;
+        let document = Document::parse(&text, self.depth_left).ok()?;
+        let inner = document.root();
+        let is_exact = inner.is(ARRAY | OBJECT) || inner.raw().len() == text.len();
+        (is_exact && !inner.is(STRING | NULL) && inner.size() <= MOST_VALUES && fits(inner))
+            .then(|| inner.raw().to_owned())
+    }
+
+    fn members(
+        &mut self,
+        named: &[Member],
+        patterns: &[(&Pattern, Rules)],
+        rest: Rules,
+        object: Node<'_>,
+    ) -> Option<String> {
+        let (mut members, mut changed) = (Vec::new(), false);
+        for (key, value) in object.members() {
+            let member = named.iter().find(|member| key.says(member.name()));
+            if let Some(Member::Optional(_, rules)) = member
+                && value.is(NULL)
+                && !accepts(rules, value)
+            {
+                changed = true;
+                continue;
+            }
+            let mut rules = member.map(Member::rules).into_iter().chain(unnamed_rules(
+                patterns,
+                rest,
+                key,
+                member.is_some(),
+            ));
+            let text = rules.find_map(|rules| self.inside(rules, value));
+            changed |= text.is_some();
+            members.push(format!("{}:{}", key.raw(), text.as_deref().unwrap_or(value.raw())));
+        }
+        changed.then(|| format!("{{{}}}", members.join(",")))
+    }
+
+    fn union(&mut self, tag: Option<&str>, branches: &'static [Branch], value: Node<'_>) -> Option<String> {
+        if branches.iter().any(|branch| accepts(branch.2, value)) {
+            return None;
+        }
+        let open: Vec<_> = candidates(tag, branches, value).collect();
+        // With one branch in question, a partial repair still makes the faults clearer.
+        if let ([only], true) = (open.as_slice(), value.is_container()) {
+            return self.value(only.2, value);
+        }
+        let mut reading: Option<String> = None;
+        for Branch(_, _, rules) in branches {
+            let Some(text) = self.value(rules, value) else { continue };
+            let document = Document::parse(&text, self.depth_left).ok()?;
+            if !accepts(rules, document.root()) {
+                continue;
+            }
+            if reading.as_ref().is_some_and(|other| *other != text) {
+                return None;
+            }
+            reading = Some(text);
+        }
+        reading
+    }
+}

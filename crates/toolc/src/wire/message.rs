@@ -1,0 +1,139 @@
+//! The JSON-RPC envelope.
+
+use super::id_scanner::IdScanner;
+use crate::Limits;
+use crate::json::kinds::{INTEGER, NULL, OBJECT, STRING};
+use crate::json::{Document, Node, ParseError, Token, push_string};
+
+pub(crate) const PARSE_ERROR: i32 = -32700;
+pub(crate) const INVALID_REQUEST: i32 = -32600;
+pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
+pub(crate) const INVALID_PARAMS: i32 = -32602;
+pub(crate) const INTERNAL_ERROR: i32 = -32603;
+pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
+
+/// A JSON-RPC error.
+pub(crate) struct Refusal {
+    /// The request's id, as JSON text.
+    pub id: Option<String>,
+    code: i32,
+    message: String,
+    pub data: Option<String>,
+}
+
+impl Refusal {
+    pub fn new(id: Option<&str>, code: i32, message: impl Into<String>) -> Self {
+        Self { id: id.map(str::to_owned), code, message: message.into(), data: None }
+    }
+
+    pub fn invalid(id: Option<&str>, message: impl Into<String>) -> Self {
+        Self::new(id, INVALID_REQUEST, message)
+    }
+
+    pub fn too_large(id: Option<&str>, limits: &Limits) -> Self {
+        Self::invalid(id, limits.too_large())
+    }
+
+    pub fn write(&self, out: &mut String) {
+        out.push_str(r#"{"jsonrpc":"2.0","#);
+        // MCP's schema has no null id: an unknown one is left out.
+        if let Some(id) = &self.id {
+            out.extend([r#""id":"#, id, ","]);
+        }
+        out.extend([r#""error":{"code":"#, itoa::Buffer::new().format(self.code), r#","message":"#]);
+        push_string(out, &self.message);
+        if let Some(data) = &self.data {
+            out.extend([r#","data":"#, data]);
+        }
+        out.push_str("}}");
+    }
+}
+
+pub(crate) fn parse_message<'a>(
+    tokens: Vec<Token>,
+    bytes: &'a [u8],
+    limits: &Limits,
+) -> Result<Document<'a>, Refusal> {
+    let text = std::str::from_utf8(bytes).map_err(|error| {
+        Refusal::new(
+            None,
+            PARSE_ERROR,
+            format!("Parse error: not valid UTF-8 at byte {}", error.valid_up_to()),
+        )
+    })?;
+    Document::parse_into(tokens, text.strip_prefix('\u{feff}').unwrap_or(text), limits.nesting).map_err(
+        |error| match error {
+            ParseError::Syntax { .. } => Refusal::new(None, PARSE_ERROR, format!("Parse error: {error}")),
+            _ => {
+                let mut scanner = IdScanner::default();
+                scanner.feed(bytes);
+                Refusal::new(scanner.id(), INVALID_REQUEST, format!("The message is {error}"))
+            }
+        },
+    )
+}
+
+/// A request, or a notification if it has no id.
+#[derive(Clone, Copy)]
+pub(crate) struct Message<'a> {
+    pub id: Option<Node<'a>>,
+    pub method: Node<'a>,
+    pub params: Option<Node<'a>>,
+}
+
+impl<'a> Message<'a> {
+    /// Reads the envelope. `None` is a message that takes no reply and has no effect, such as a response.
+    pub fn read(root: Node<'a>) -> Result<Option<Self>, Refusal> {
+        let (mut id, mut method, mut params) = (None, None, None);
+        let (mut is_version_2, mut is_response) = (false, false);
+        for (key, value) in root.members() {
+            match &*key.text() {
+                "jsonrpc" => is_version_2 = value.is(STRING) && value.says("2.0"),
+                "id" => id = Some(value),
+                "method" => method = Some(value),
+                "params" if !value.is(NULL) => params = Some(value),
+                "result" | "error" => is_response = true,
+                _ => {}
+            }
+        }
+        let valid_id = id.filter(|id| id.is(STRING | INTEGER));
+        let refuse = |code, problem| Err(Refusal::new(valid_id.map(Node::raw), code, problem));
+        match method {
+            None if is_response => Ok(None),
+            _ if !root.is(OBJECT) => refuse(INVALID_REQUEST, "Invalid request: a message is a JSON object"),
+            _ if id.is_some() && valid_id.is_none() => {
+                refuse(INVALID_REQUEST, "Invalid request: id must be a string or an integer")
+            }
+            _ if !is_version_2 => refuse(INVALID_REQUEST, r#"Invalid request: jsonrpc must be "2.0""#),
+            Some(method) if method.is(STRING) => match params {
+                Some(params) if !params.is(OBJECT) && id.is_none() => Ok(None),
+                Some(params) if !params.is(OBJECT) => {
+                    refuse(INVALID_PARAMS, "Invalid params: params must be an object")
+                }
+                _ => Ok(Some(Self { id, method, params })),
+            },
+            _ => refuse(INVALID_REQUEST, "Invalid request: method must be a string"),
+        }
+    }
+
+    pub fn param(&self, key: &str) -> Option<Node<'a>> {
+        self.params?.get(key).filter(|value| !value.is(NULL))
+    }
+
+    pub fn refuse(&self, code: i32, message: impl Into<String>) -> Refusal {
+        Refusal::new(self.id.map(Node::raw), code, message)
+    }
+
+    /// The tool and arguments of a `tools/call`.
+    pub fn call(&self) -> Result<(Node<'a>, Option<Node<'a>>), Refusal> {
+        let name = self.param("name").filter(|name| name.is(STRING));
+        let name =
+            name.ok_or_else(|| self.refuse(INVALID_PARAMS, "Invalid params: name must be a string"))?;
+        match self.param("arguments") {
+            Some(arguments) if !arguments.is(OBJECT) => {
+                Err(self.refuse(INVALID_PARAMS, "Invalid params: arguments must be an object"))
+            }
+            arguments => Ok((name, arguments)),
+        }
+    }
+}

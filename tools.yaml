@@ -1,0 +1,63 @@
+server:
+  name: shop
+  instructions: Look orders up before answering.
+
+types:
+  Status:
+    enum: [paid, shipped, delivered, refunded]
+  OrderId:
+    type: str
+    description: Order number, such as A1001.
+    minLength: 1
+    maxLength: 32
+  Order:
+    fields:
+      id: str
+      customer: str
+      item: str
+      status: Status
+      amount_cents:
+        type: int
+        minimum: 0
+      tracking:
+        type: str?
+        description: The carrier's tracking number, once the order has shipped.
+
+tools:
+  find_orders:
+    description: List a customer's orders, by order number.
+    annotations:
+      readOnlyHint: true
+    blocking: true
+    input:
+      customer:
+        type: str
+        description: The customer's name or email address.
+        minLength: 1
+      status:
+        type: Status?
+        description: Only orders with this status.
+    output: list[Order]
+
+  get_order:
+    description: Get one order, with its tracking number.
+    annotations:
+      readOnlyHint: true
+    blocking: true
+    input:
+      order_id: OrderId
+    output: Order
+
+  refund_order:
+    description: Refund a paid or shipped order in full. This cannot be undone.
+    annotations:
+      destructiveHint: true
+    blocking: true
+    input:
+      order_id: OrderId
+      reason:
+        type: str
+        description: Why the customer wants a refund.
+        minLength: 1
+        maxLength: 500
+    output: Order

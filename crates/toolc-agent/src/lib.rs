@@ -1,1 +1,46 @@
+//! Gives Claude a program's own tools, in-process, by running Claude Code.
+//!
+//! ```no_run
+//! use toolc_agent::{Message, Options, PermissionMode, Rule, query};
+//!
+//! # async fn example(shop: toolc::Server) -> Result<(), toolc_agent::Error> {
+//! let options = Options::new()
+//!     .mcp_server("shop", shop)
+//!     .no_built_in_tools()
+//!     .allowed_tools([Rule::read_only("shop")])
+//!     .permission_mode(PermissionMode::DontAsk);
+//! let mut messages = query("Where is order A1002?", options);
+//! while let Some(message) = messages.next().await {
+//!     if let Message::Result(result) = message? {
+//!         println!("{}", result.text.unwrap_or_default());
+//!     }
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`query`] asks one question, and a [`Client`] holds a conversation. Both need a tokio
+//! runtime, and the `claude` command.
 
+#![warn(missing_docs)]
+
+mod bridge;
+mod callbacks;
+mod client;
+mod driver;
+mod error;
+mod launch;
+mod link;
+mod message;
+mod options;
+mod process;
+mod query;
+mod rule;
+
+pub use callbacks::{Decision, ToolDone};
+pub use client::{Client, Response};
+pub use error::Error;
+pub use message::{Block, Init, Message, Said, ServerStatus, ToolResult, ToolUse, TurnResult, Usage};
+pub use options::{McpServer, Options, PermissionMode, SettingSource};
+pub use query::{Query, query};
+pub use rule::Rule;

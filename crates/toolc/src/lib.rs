@@ -85,7 +85,7 @@ macro_rules! include_template {
     };
 }
 
-/// For generated code only. Items here may be added to, and are never changed.
+/// For generated code and `toolc-agent` only. Items here may be added to, and are never changed.
 #[doc(hidden)]
 pub mod __private {
     pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
@@ -94,6 +94,7 @@ pub mod __private {
     pub use crate::error::unknown_variant;
     pub use crate::json::Node;
     pub use crate::json::kinds::*;
+    pub use crate::log::masked as log_masked;
     pub use crate::server::ServerSpec;
     pub use crate::tool::{Job, Started, content, parse_call, tool_set, typed, unknown_call, wrapped};
     pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde_impls};

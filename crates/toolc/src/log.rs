@@ -29,7 +29,9 @@ fn to_stderr(level: &str, message: Arguments<'_>) {
     }
 }
 
-/// A random id that ties a masked error to its log line, across replicas too.
-pub(crate) fn error_id() -> String {
-    format!("{:012x}", RandomState::new().hash_one(()) >> 16)
+/// Logs a masked error, and gives the random id that finds it again, across replicas too.
+pub fn masked(cause: Arguments<'_>) -> String {
+    let id = format!("{:012x}", RandomState::new().hash_one(()) >> 16);
+    error(format_args!("[{id}] {cause}"));
+    id
 }

@@ -170,6 +170,11 @@ impl Server {
         self.0.tools.iter().filter(|tool| self.allows(tool, cx))
     }
 
+    /// Every tool, whoever may see it.
+    pub fn all_tools(&self) -> &[Tool] {
+        &self.0.tools
+    }
+
     /// The tool with this name or alias, whoever may see it.
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         self.0.index.get(name).map(|&place| &self.0.tools[place])

@@ -54,6 +54,9 @@ pub struct ToolSet(pub(crate) Vec<Tool>);
 
 /// Implemented by the generated `ToolCall` enum, which holds one tool's typed arguments.
 pub trait FromCall: Sized {
+    /// The names of the manifest's tools.
+    const NAMES: &[&str];
+
     /// Checks, repairs and decodes arguments exactly as the server does, and runs nothing.
     ///
     /// # Errors

@@ -1,1 +1,12 @@
+//! Servers and types that exercise every feature of toolc.
 
+pub mod conformance;
+pub mod lab;
+
+pub mod shapes {
+    toolc::include_tools!("shapes");
+}
+
+pub mod hazards {
+    toolc::include_tools!("hazards");
+}

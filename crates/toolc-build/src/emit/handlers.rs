@@ -114,6 +114,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
             (tool_static(&tool.method), ident(&tool.type_stem), names.codec(&tool.arguments));
         quote!(#(#spellings)|* => rt::parse_call::<#codec, _>(&rules::#spec, arguments, Self::#variant))
     });
+    let listed = tools.iter().map(|tool| &tool.name);
     let body = if tools.is_empty() {
         quote!(let _ = arguments; Err(rt::unknown_call(name)))
     } else {
@@ -127,6 +128,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
         },
         quote! {
             impl ::toolc::FromCall for ToolCall {
+                const NAMES: &[&str] = &[#(#listed),*];
                 fn from_call(name: &str, arguments: &str) -> ::toolc::Result<Self, ::toolc::InvalidValue> { #body }
             }
         },

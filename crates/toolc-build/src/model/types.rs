@@ -122,7 +122,7 @@ pub enum Test {
     Equals(Node),
     HasTag(Rc<str>, Node),
     Matches(SchemaId),
-    /// The value has no key that the variant would drop.
+    /// The value has no key that the variant lacks a field for.
     HasOnly(Vec<Rc<str>>),
     /// The variant's Rust type can hold the value.
     Fits,

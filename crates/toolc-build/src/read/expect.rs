@@ -10,10 +10,10 @@ pub fn mismatch(key: &str, wanted: &str, node: &Node, report: &mut Report) {
     let diagnostic = report.error(node.span, format!("`{key}` takes {wanted}, not {}", node.describe()));
     match node.as_str() {
         Some("yes" | "no" | "on" | "off" | "true" | "false") => {
-            drop(diagnostic.help("write `true` or `false`, with no quotes"))
+            diagnostic.help("write `true` or `false`, with no quotes");
         }
         Some(text) if text.parse::<f64>().is_ok_and(f64::is_finite) => {
-            drop(diagnostic.help("remove the quotes"))
+            diagnostic.help("remove the quotes");
         }
         None if node.is_null() => drop(diagnostic.help("give a value; an unquoted `#` starts a comment")),
         None if wanted == "text" => drop(diagnostic.help("put it in quotes")),

@@ -133,11 +133,11 @@ impl Resolver<'_, '_> {
                     .help("put `$schema` at the root only");
             }
             "description" | "title" | "format" | "$id" | "$anchor" | "$dynamicAnchor" | "$comment" => {
-                drop(self.expect(entry, "text", Node::as_str))
+                self.expect(entry, "text", Node::as_str);
             }
             "examples" => drop(self.expect(entry, "a list", Node::as_list)),
             "deprecated" | "readOnly" | "writeOnly" => {
-                drop(self.expect(entry, "true or false", Node::as_bool))
+                self.expect(entry, "true or false", Node::as_bool);
             }
             "x-rust-name" => schema.rust_name = names::read_rust_name(node, &mut self.loader.report),
             "x-rust-type" => schema.rust_type = names::read_rust_type(node, &mut self.loader.report),
@@ -267,7 +267,7 @@ impl Resolver<'_, '_> {
         {
             Ok(pattern) => return Some(Rc::clone(pattern)),
             Err(Unusable::NeedsFull(what)) => {
-                drop(schema.full.get_or_insert((format!("a pattern with {what}"), span)))
+                schema.full.get_or_insert((format!("a pattern with {what}"), span));
             }
             Err(Unusable::Invalid(problem)) => {
                 self.loader

@@ -63,11 +63,13 @@ struct Shape {
     kinds: Kinds,
     /// The unions that a branch has been chosen from, by schema and position.
     chosen: Vec<(SchemaId, usize)>,
+    /// Whether the value may also match a branch that names other keys, which must then be kept.
+    keeps_rest: bool,
 }
 
 impl Shape {
     fn of(parts: Vec<SchemaId>) -> Self {
-        Self { parts, kinds: Kinds::ALL, chosen: Vec::new() }
+        Self { parts, kinds: Kinds::ALL, chosen: Vec::new(), keeps_rest: false }
     }
 }
 
@@ -263,7 +265,18 @@ impl Shaper<'_> {
         if !is_scalar && let Some(values) = all.iter().find_map(|&part| model[part].values.as_ref()) {
             return self.enumeration(shape, place, values);
         }
-        if let Some(union) = all.iter().find_map(|&part| self.open_union(part, shape)).filter(|_| !is_scalar)
+        // `int | float` stays an enum, because a float cannot hold every integer.
+        let tells_integers_apart = |&(holder, at): &(SchemaId, usize)| {
+            kinds == Kinds::NUMBER
+                && model[holder].unions[at]
+                    .branches
+                    .iter()
+                    .any(|&branch| model[branch].declared == Kinds::INTEGER)
+        };
+        if let Some(union) = all
+            .iter()
+            .find_map(|&part| self.open_union(part, shape))
+            .filter(|union| !is_scalar || tells_integers_apart(union))
         {
             return self.union(shape, place, union);
         }

@@ -62,7 +62,7 @@ impl Shaper<'_> {
     pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
         let (members, is_closed) = (self.members(all), self.is_closed(all));
-        let keeps_rest = !is_closed && self.speaks_beyond(shape, all, &members);
+        let keeps_rest = !is_closed && (shape.keeps_rest || self.speaks_beyond(shape, all, &members));
         // At a tool's root, `properties: {}` says "no parameters". Anywhere else it says "anything".
         let takes_nothing = all.iter().map(|&part| &model[part]).any(|part| {
             part.pointer.is_empty()

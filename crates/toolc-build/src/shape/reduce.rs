@@ -49,6 +49,7 @@ impl Shaper<'_> {
             shape.parts = kept;
             self.forget_other_unions(&mut shape);
             if shape.chosen.is_empty()
+                && !shape.keeps_rest
                 && shape.kinds == model[only].kinds - Kinds::NULL
                 && let Some(own) = self.own_place(only, &place)
             {

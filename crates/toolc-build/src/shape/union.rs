@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::reduce::has_structure;
 use super::{Place, Shape, Shaper};
 use crate::kinds::Kinds;
-use crate::model::{Arm, Body, Presence, Rest, SchemaId, Test, Ty, TypeDef, Variant, VariantBody};
+use crate::model::{Arm, Body, Presence, Rest, SchemaId, Test, Ty, TypeDef, Union, Variant, VariantBody};
 use crate::names::{self, Claim};
 use crate::node::Node;
 use crate::source::Span;
@@ -102,11 +102,12 @@ impl Shaper<'_> {
         (holder, position): (SchemaId, usize),
     ) -> Ty {
         let (model, union) = (self.model, &self.model[holder].unions[position]);
-        let narrowed = |branch: SchemaId| {
+        let narrowed = |&(_, branch): &(usize, SchemaId)| {
             let (mut parts, mut chosen) = (shape.parts.clone(), shape.chosen.clone());
             parts.push(branch);
             chosen.push((holder, position));
-            Shape { parts, kinds: shape.kinds & model[branch].kinds, chosen }
+            let keeps_rest = shape.keeps_rest || self.overlaps_other_keys(union, branch);
+            Shape { parts, kinds: shape.kinds & model[branch].kinds, chosen, keeps_rest }
         };
         let open: Vec<_> = union
             .branches
@@ -115,12 +116,13 @@ impl Shaper<'_> {
             .enumerate()
             .filter(|(_, branch)| shape.kinds.overlaps(model[*branch].kinds))
             .collect();
-        if let [(_, only)] = open[..] {
-            return self.non_null(narrowed(only), place.clone());
+        let mut shapes: Vec<_> = open.iter().map(narrowed).collect();
+        if let Some(only) = shapes.pop_if(|_| open.len() == 1) {
+            return self.non_null(only, place.clone());
         }
         let mut alternatives = Vec::new();
-        for &(at, branch) in &open {
-            let (inner, schema) = (narrowed(branch), &model[branch]);
+        for (&(at, branch), inner) in open.iter().zip(shapes) {
+            let schema = &model[branch];
             let tag = union
                 .tag
                 .as_ref()
@@ -146,6 +148,20 @@ impl Shaper<'_> {
             });
         }
         self.choice(shape, place, alternatives)
+    }
+
+    /// Whether a value of this open branch may also match one that names keys that this one does not.
+    fn overlaps_other_keys(&self, union: &Union, branch: SchemaId) -> bool {
+        let all = self.model.conjuncts(&[branch]);
+        if union.is_exclusive
+            || union.tag.is_some()
+            || !self.model[branch].kinds.overlaps(Kinds::OBJECT)
+            || self.is_closed(&all)
+        {
+            return false;
+        }
+        let own: HashSet<_> = self.members(&all).into_iter().map(|member| member.key).collect();
+        self.members(&self.model.conjuncts(&union.branches)).iter().any(|member| !own.contains(&member.key))
     }
 
     /// The only value of a branch: a `const`, or a closed object that is nothing but its tag.
@@ -200,10 +216,13 @@ impl Shaper<'_> {
                         .as_ref()
                         .filter(|values| values.len() == 1)
                 });
+                let required_constant =
+                    members.iter().find_map(|member| self.constant(member)).map(|value| value_name(&value));
                 let own = members
                     .iter()
                     .find(|member| rivals.iter().all(|&rival| model[rival].property(&member.key).is_none()));
-                own.map(|member| member.key.trim_start_matches('$').to_owned())
+                required_constant
+                    .or(own.map(|member| member.key.trim_start_matches('$').to_owned()))
                     .or(constant.map(|values| value_name(&values[0])))
             }
             Kinds::ARRAY => model[branch].items.map(|items| {
@@ -319,13 +338,13 @@ fn arms(alternatives: &[Alternative], variant_of: &[usize], variants: &[Variant]
     alternatives.iter().enumerate().map(arm).collect()
 }
 
-/// Where open objects overlap, first looks for a branch that drops none of the value's keys.
+/// Where open objects overlap, first looks for a branch that has a field for each of the value's keys.
 pub(super) fn prefer_lossless_arms(types: &mut [TypeDef]) {
     for index in 0..types.len() {
         let Body::Union { variants, arms } = &types[index].body else { continue };
         let kept_keys = |arm: &Arm| match &variants[arm.variant].body {
             VariantBody::Holds(ty) => match &types[named(ty)?].body {
-                Body::Struct(body) if matches!(body.rest, Rest::Dropped) => {
+                Body::Struct(body) if !matches!(body.rest, Rest::Refused) => {
                     let fields = body
                         .fields
                         .iter()

@@ -50,8 +50,7 @@ impl Server {
 
     /// Logs the cause under a new id, and shows only the id.
     pub(super) fn masked(&self, status: Status, cause: Arguments<'_>) -> Outcome {
-        let id = log::error_id();
-        log::error(format_args!("[{id}] {cause}"));
+        let id = log::masked(cause);
         let sentence = catch_unwind(AssertUnwindSafe(|| (self.0.mask)(&id)));
         Outcome::new(status, sentence.unwrap_or_else(|_| format!("Internal error (id {id}).")))
     }
@@ -64,8 +63,7 @@ fn check_output(spec: &ToolSpec, json: &str) -> Result<(), String> {
 
 #[cold]
 fn invalid_output(spec: &ToolSpec, faults: &str) -> Outcome {
-    let id = log::error_id();
-    log::error(format_args!("[{id}] the output of {} breaks its schema: {faults}", spec.name));
+    let id = log::masked(format_args!("the output of {} breaks its schema: {faults}", spec.name));
     let message = format!(
         "The tool did run, but its result was malformed and cannot be shown (id {id}). Any change that it made stands."
     );

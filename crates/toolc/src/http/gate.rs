@@ -117,7 +117,10 @@ impl Gate {
         let root = document.root();
         let call = match Message::read(root)? {
             Some(message) if message.id.is_some() && message.method.says("tools/call") => {
-                Some(message.call()?)
+                {
+                    // rmcp refuses a null here, which every other transport takes for none.
+                    Some((message.call()?.0, message.params.and_then(|params| params.get("arguments"))))
+                }
             }
             _ => None,
         };

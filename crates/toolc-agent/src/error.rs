@@ -1,0 +1,81 @@
+//! Why a conversation could not go on.
+
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::{fmt, io};
+
+use crate::TurnResult;
+
+/// A failure of the options, of Claude Code, or of the API behind it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The options are at fault, and nothing was started.
+    InvalidOptions(String),
+    /// There is no Claude Code at this path.
+    CliNotFound(PathBuf),
+    /// Claude Code could not be started.
+    Start(io::Error),
+    /// Claude Code is too old to send prompts verbatim. It holds the version, if that is known.
+    CliTooOld(Option<String>),
+    /// Claude Code ended when it should not have.
+    #[non_exhaustive]
+    Crashed {
+        /// How it ended.
+        status: Option<ExitStatus>,
+        /// The end of what it wrote to standard error.
+        stderr: String,
+    },
+    /// An MCP server did not connect.
+    #[non_exhaustive]
+    ServerFailed {
+        /// Its key in the options.
+        name: String,
+        /// What Claude Code said of it.
+        reason: String,
+    },
+    /// The API failed, which ended the turn.
+    #[non_exhaustive]
+    Api {
+        /// The HTTP status, if there was a response.
+        status: Option<u16>,
+        /// The turn, with the error's text and the cost so far.
+        result: Box<TurnResult>,
+    },
+    /// Claude Code refused or ignored a request, or sent what cannot be read.
+    Protocol(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InvalidOptions(problem) => write!(f, "invalid options: {problem}"),
+            Self::CliNotFound(path) => {
+                write!(f, "Claude Code was not found at `{}`; install it, or give its path", path.display())
+            }
+            Self::Start(error) => write!(f, "cannot start Claude Code: {error}"),
+            Self::CliTooOld(version) => {
+                write!(
+                    f,
+                    "Claude Code (version {}) would act on `@` and `/` in prompts; upgrade it",
+                    version.as_deref().unwrap_or("unknown")
+                )
+            }
+            Self::Crashed { status: Some(status), stderr } => {
+                write!(f, "Claude Code ended early ({status}): {stderr}")
+            }
+            Self::Crashed { status: None, stderr } => write!(f, "Claude Code ended early: {stderr}"),
+            Self::ServerFailed { name, reason } => {
+                write!(f, "the MCP server `{name}` did not connect: {reason}")
+            }
+            Self::Api { result, .. } => write!(
+                f,
+                "the API request failed: {}",
+                result.text.as_deref().unwrap_or("no reason was given")
+            ),
+            Self::Protocol(problem) => write!(f, "cannot talk to Claude Code: {problem}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,123 @@
+//! The Claude Code process, and everything that it starts.
+
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::task::JoinHandle;
+
+const KEPT_STDERR: usize = 4096;
+/// How long the processes get between SIGTERM and SIGKILL.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Default)]
+pub(crate) struct Exit {
+    pub status: Option<ExitStatus>,
+    pub stderr: String,
+}
+
+/// Claude Code leads a process group of its own, so that its servers and commands end with it.
+#[derive(Clone, Copy)]
+pub(crate) struct Group(#[cfg_attr(not(unix), expect(dead_code))] Option<u32>);
+
+impl Group {
+    /// Says whether the group still had a member.
+    #[cfg(unix)]
+    pub fn stop(self, by_force: bool) -> bool {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        let leader = self.0.and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        leader.is_some_and(|leader| {
+            kill_process_group(leader, if by_force { Signal::KILL } else { Signal::TERM }).is_ok()
+        })
+    }
+
+    #[cfg(not(unix))]
+    pub fn stop(self, _by_force: bool) -> bool {
+        false
+    }
+}
+
+pub(crate) struct Process {
+    pub group: Group,
+    child: Option<Child>,
+    stderr: Arc<Mutex<Vec<u8>>>,
+    stderr_reader: JoinHandle<()>,
+    _files: TempDir,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command, files: TempDir) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()?;
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(std::io::Error::other("its standard streams are not pipes"));
+        };
+        let stderr = Arc::default();
+        let stderr_reader = tokio::spawn(keep_tail(errors, Arc::clone(&stderr)));
+        Ok((
+            Self { group: Group(child.id()), child: Some(child), stderr, stderr_reader, _files: files },
+            input,
+            output,
+        ))
+    }
+
+    pub async fn wait(&mut self) -> Option<ExitStatus> {
+        self.child.as_mut()?.wait().await.ok()
+    }
+
+    /// How it ended. One that closed its output and lives on is not waited for.
+    pub async fn exit(&mut self) -> Exit {
+        let status = tokio::time::timeout(LAST_WORDS, self.wait()).await.ok().flatten();
+        // A process that it left behind may hold the pipe open.
+        let _ = tokio::time::timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
+        Exit {
+            status,
+            stderr: String::from_utf8_lossy(&self.stderr.lock().unwrap_or_else(PoisonError::into_inner))
+                .trim()
+                .to_owned(),
+        }
+    }
+}
+
+async fn keep_tail(mut source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>) {
+    let mut buffer = [0; KEPT_STDERR];
+    while let Ok(count @ 1..) = source.read(&mut buffer).await {
+        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        tail.extend_from_slice(&buffer[..count]);
+        let excess = tail.len().saturating_sub(KEPT_STDERR);
+        tail.drain(..excess);
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.stderr_reader.abort();
+        let (group, Some(mut child)) = (self.group, self.child.take()) else { return };
+        if !group.stop(false) {
+            return;
+        }
+        // A thread, because the runtime may be ending too. If there is none, dropping the child kills it.
+        let _ = std::thread::Builder::new().spawn(move || {
+            let deadline = Instant::now() + LAST_WORDS;
+            let mut wait_until = |deadline| {
+                while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+            };
+            wait_until(deadline);
+            group.stop(true);
+            wait_until(deadline + LAST_WORDS);
+        });
+    }
+}

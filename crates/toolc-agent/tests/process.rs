@@ -1,0 +1,148 @@
+//! Options, crashes and clean-up, with a shell script in Claude Code's place.
+#![cfg(target_os = "linux")]
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+use tempfile::TempDir;
+use toolc_agent::{
+    Block, Client, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, SettingSource, query,
+};
+use toolc_lab::lab::{self, Lab};
+use toolc_testkit::{assert_has, await_executable, eventually};
+
+const HANDSHAKE: &str = r#"read line
+echo 'a line that is not JSON'
+echo '{"type":"control_response","response":{"subtype":"success","request_id":"r1","response":{"claude_code_version":"2.1.358"}}}'
+"#;
+
+fn fake(script: &str) -> (TempDir, Options) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("claude");
+    std::fs::write(&path, format!("#!/bin/sh\n{script}")).unwrap();
+    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
+    await_executable(&path);
+    let options = Options::new().cli_path(path).cwd(folder.path());
+    (folder, options)
+}
+
+async fn failure(options: Options) -> Error {
+    query("Hello?", options).next().await.unwrap().unwrap_err()
+}
+
+#[tokio::test]
+async fn faulty_options_are_refused_before_anything_starts() {
+    let options =
+        || Options::new().cli_path("/nowhere/claude").mcp_server("lab", lab::server(&Lab::default()));
+    for (options, part) in [
+        (options().allowed_tools(["mcp__lab__ad"]), "matches none of mcp__lab__add, "),
+        (options().disallowed_tools(["mcp__lab__zap_*"]), "matches none"),
+        (options().disallowed_tools(["mcp__lap__add"]), "no server has the key `lap`"),
+        (options().allowed_tools(["add"]), "write `mcp__lab__add`"),
+        (options().allowed_tools(["mcp__*"]), "allows nothing"),
+        (options().allowed_tools([Rule::read_only("other")]), "no in-process server"),
+        (options().mcp_server("lab", McpServer::http("http://127.0.0.1:1")), "two servers"),
+        (options().mcp_server("my shop", McpServer::http("http://127.0.0.1:1")), "cannot be a server's key"),
+        (
+            options()
+                .permission_mode(PermissionMode::DontAsk)
+                .can_use_tool(|_| async { Ok(Decision::Allow) }),
+            "never asked",
+        ),
+        (options().cwd("/nowhere"), "not a folder"),
+    ] {
+        let Error::InvalidOptions(problem) = failure(options).await else { panic!("{part}") };
+        assert_has(&problem, part);
+    }
+    let sound = options().allowed_tools(["mcp__lab", "mcp__lab__hasty_*", "Bash(git log:*)"]);
+    assert!(matches!(failure(sound).await, Error::CliNotFound(path) if path.ends_with("claude")));
+}
+
+#[tokio::test]
+async fn options_reach_the_command() {
+    let (_folder, options) = fake("echo \"$GREETING $*\" >&2; exit 3");
+    let options = options
+        .env("GREETING", "hi")
+        .tools(["Read", "Grep"])
+        .resume("--dangerous")
+        .max_turns(3)
+        .max_budget_usd(0.5)
+        .setting_sources([SettingSource::Project])
+        .extra_args(["--include-partial-messages"])
+        .mcp_server("remote", McpServer::http("http://127.0.0.1:1").header("Authorization", "sesame"));
+    let Error::Crashed { status, stderr, .. } = failure(options).await else { panic!("it must crash") };
+    let flags =
+        "--max-budget-usd=0.5 --max-turns=3 --resume=--dangerous --setting-sources=project --tools=Read,Grep";
+    ["hi --output-format", flags, "--include-partial-messages"]
+        .iter()
+        .for_each(|part| assert_has(&stderr, part));
+    assert_eq!((status.unwrap().code(), stderr.contains("sesame")), (Some(3), false));
+}
+
+#[tokio::test]
+async fn a_crash_gives_the_end_of_stderr_even_if_a_child_holds_the_pipes() {
+    let (_folder, options) =
+        fake(&format!("{HANDSHAKE}read prompt; sleep 600 & seq 100000 >&2; echo the cause >&2; exit 1"));
+    let Error::Crashed { stderr, .. } = failure(options).await else { panic!("it must crash") };
+    assert!(stderr.ends_with("100000\nthe cause") && stderr.len() <= 4096);
+}
+
+#[tokio::test]
+async fn a_cli_that_would_interpret_prompts_is_refused() {
+    let (_folder, options) = fake(&(HANDSHAKE.replace("2.1.358", "2.1.99") + "cat"));
+    assert!(matches!(failure(options).await, Error::CliTooOld(Some(version)) if version == "2.1.99"));
+}
+
+#[tokio::test]
+async fn unknown_and_huge_messages_get_through() {
+    let (folder, options) = fake(&format!("{HANDSHAKE}read prompt; cat messages; read end"));
+    let result = json!({"type": "tool_result", "tool_use_id": "t", "content": "x".repeat(10_000_000)});
+    let lines = [
+        json!({"type": "novelty", "n": 1}),
+        json!({"type": "assistant", "new": true, "message": {"content": [{"type": "thinking", "thinking": "hm"}, {"type": "hologram"}]}}),
+        json!({"type": "user", "message": {"content": [result]}}),
+        json!({"type": "result", "subtype": "error_max_turns", "is_error": true}),
+    ];
+    std::fs::write(
+        folder.path().join("messages"),
+        lines.iter().map(|line| format!("{line}\n")).collect::<String>(),
+    )
+    .unwrap();
+    let mut stream = query("Hello?", options);
+    let mut next = async || stream.next().await.map(Result::unwrap);
+    assert_eq!(next().await, Some(Message::Other(lines[0].clone())));
+    let Some(Message::Assistant(said)) = next().await else { panic!("no assistant message") };
+    assert_eq!(
+        (said.content, &said.raw["new"]),
+        (vec![Block::Thinking("hm".into()), Block::Other(json!({"type": "hologram"}))], &json!(true))
+    );
+    let Some(Message::User(said)) = next().await else { panic!("no user message") };
+    assert!(matches!(&said.content[0], Block::ToolResult(result) if result.text().len() == 10_000_000));
+    assert!(matches!(next().await, Some(Message::Result(result)) if result.is_error));
+    assert_eq!(next().await, None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn dropping_leaves_no_process_even_one_that_ignores_sigterm() {
+    for is_stream in [true, false] {
+        let (folder, options) = fake(&format!(
+            "trap '' TERM; sleep 600 & echo $$ $! > pids\n{HANDSHAKE}echo '{{\"type\":\"x\"}}'; wait"
+        ));
+        if is_stream {
+            query("Hello?", options).next().await.unwrap().unwrap();
+        } else {
+            drop(Client::connect(options).await.unwrap());
+        }
+        let pids = std::fs::read_to_string(folder.path().join("pids")).unwrap();
+        let [leader, child] = pids
+            .split_whitespace()
+            .map(|pid| format!("/proc/{pid}/stat"))
+            .collect::<Vec<_>>()
+            .try_into()
+            .unwrap();
+        eventually("the CLI is reaped", || std::fs::read_to_string(&leader).is_err());
+        eventually("its child is dead", || {
+            std::fs::read_to_string(&child).map_or(true, |stat| stat.contains(") Z "))
+        });
+    }
+}

@@ -1,0 +1,69 @@
+server:
+  name: lab
+  version: 1.10
+  title: Lab
+  instructions: For tests.
+  allow: [missing-description]
+
+x-read-only: &read_only
+  annotations: {readOnlyHint: true}
+
+types:
+  Wait:
+    fields:
+      label: {type: str, default: ""}
+      ms: {type: int, x-rust-type: u32, default: 3600000}
+  # Untagged, recursive, and alike until the last key: exponential for a naive check.
+  Tangle:
+    type: Left | Right
+  Left:
+    fields: {next: "Tangle?", left: int}
+  Right:
+    fields: {next: "Tangle?", right: int}
+
+tools:
+  add:
+    <<: *read_only
+    aliases: [sum]
+    input:
+      b: {type: int, minimum: 0}
+      a: {type: int, maximum: 100}
+  echo:
+    <<: *read_only
+    input:
+      text: {type: str, default: ""}
+      repeat: {type: int, x-rust-type: u32, default: 1}
+  fail:
+    input:
+      how:
+        enum: [shown, io, anyhow, panic, late_panic, mapped]
+  fail_blocking:
+    blocking: true
+  every_block: {}
+  measure:
+    input:
+      value: {type: float, optional: true}
+    output:
+      value: {type: float, maximum: 10, nullable: true}
+  count:
+    input:
+      to: int
+    output: list[int]
+  whoami: {}
+  noisy: {}
+  absorb:
+    input:
+      numbers: list[int]?
+      unique: {type: "list[any]?", uniqueItems: true}
+      anything: any?
+      tangle: Tangle?
+  events:
+    <<: *read_only
+    output: list[str]
+
+  read: {<<: *read_only, group: slow, input: Wait}
+  write: {group: slow, input: Wait}
+  block: {group: slow, input: Wait, blocking: true}
+  hasty_read: {<<: *read_only, group: slow, input: Wait, timeout: 30ms}
+  hasty_write: {group: slow, input: Wait, timeout: 30ms}
+  secret: {}

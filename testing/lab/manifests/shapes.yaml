@@ -1,0 +1,108 @@
+server:
+  name: shapes
+  allow: [missing-description]
+
+include: [common/paging.yaml]
+
+types:
+  Circle:
+    fields:
+      kind: {const: circle}
+      radius: {type: float, exclusiveMinimum: 0}
+  Square:
+    fields:
+      kind: {const: square}
+      side: float
+  Shape: Circle | Square
+  Tree:
+    fields:
+      name: str
+      children: {type: "list[Tree]", default: []}
+      twin: Tree?
+  Nest: list[Nest]
+  Table:
+    fields:
+      text: str
+      whole: integer
+      real: float
+      flag: bool
+      loose: list
+      names: list[str]
+      bag: dict
+      scores: dict[str, int]
+      anything: any
+      either: int | str
+      maybe: Optional[str]
+      perhaps: int | None
+      limit: {type: int, default: 10}
+      none_by_default: {type: str, default: null}
+      nullable: {type: str, nullable: true}
+      patch: {type: str, optional: true, nullable: true}
+      nested:
+        fields:
+          type: str
+          properties: str?
+      rows:
+        type: list
+        items:
+          fields: {id: int}
+
+tools:
+  search:
+    extends: [Page]
+    input:
+      query: str
+  draw:
+    input:
+      shape: Shape
+  plant:
+    input: Tree
+  loose:
+    input:
+      int: int?
+      float: float?
+      flag: bool?
+      text: str?
+      list: list[int]?
+      page: Page?
+      either: int | str?
+      wide: int | float?
+      pages: list[Page] | bool?
+      id: {type: "str?", format: uuid, x-rust-type: uuid::Uuid}
+      byte: {type: "int?", x-rust-type: u8}
+      big: {type: "int?", x-rust-type: u64}
+      price: {type: "float?", multipleOf: 0.01}
+      short: {type: "str?", maxLength: 2}
+      any: any?
+      code: {type: "str?", enum: [007, 1.0, no]}
+  patterns:
+    input:
+      digits: {type: "str?", pattern: '^\d+$'}
+      word: {type: "str?", pattern: '^\w+\b'}
+      dot: {type: "str?", pattern: '^.$'}
+      space: {type: "str?", pattern: '^\s$'}
+      class: {type: "str?", pattern: '^[[a&&\-]+{x}[^]$'}
+      letters: {type: "str?", pattern: '^\p{L}\uD83D\uDE00$'}
+      evil: {type: "str?", pattern: '^(a+)+$'}
+      ahead: {type: "str?", pattern: '^(?!admin)'}
+  plain:
+    inputSchema:
+      type: object
+      properties:
+        zebra: {type: string, x-rust-name: first}
+        point:
+          type: array
+          prefixItems: [{type: number}, {type: string}]
+          minItems: 2
+          items: false
+        merged:
+          x-rust-name: Merged
+          allOf:
+            - {type: object, properties: {a: {type: integer}}, required: [a]}
+            - {properties: {b: {type: string}}}
+        labels:
+          type: object
+          properties: {name: {type: string}}
+          additionalProperties: {type: integer}
+        money: {$ref: "common/money.json#/$defs/Money"}
+        shape: {$ref: "#/types/Shape"}

@@ -1,0 +1,235 @@
+//! Hostile and broken clients on stdio.
+
+use std::io::Write;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use toolc_testkit::stdio::Client;
+use toolc_testkit::{assert_has, call, cancel, text};
+
+use crate::{await_event, lab};
+
+fn assert_alive(client: &mut Client) {
+    assert_eq!(text(&client.call("echo", json!({"text": "alive"}))), "alive");
+}
+
+#[test]
+fn a_bad_message_gets_its_error_and_the_server_goes_on() {
+    let cases: &[(&[u8], i32, Value)] = &[
+        (b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":", -32700, Value::Null),
+        (b"\"\xff\"", -32700, Value::Null),
+        (b"{} {}", -32700, Value::Null),
+        (b"{\"a\":1,}", -32700, Value::Null),
+        (b"1\0", -32700, Value::Null),
+        (b"5", -32600, Value::Null),
+        (b"[]", -32600, Value::Null),
+        (br#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#, -32600, Value::Null),
+        (br#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#, -32600, Value::Null),
+        (br#"{"id":1,"method":"ping"}"#, -32600, json!(1)),
+        (br#"{"jsonrpc":"2.0","id":"x","method":7}"#, -32600, json!("x")),
+        (br#"{"jsonrpc":"2.0","id":1,"method":"resources/list"}"#, -32601, json!(1)),
+        (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call"}"#, -32602, json!(1)),
+        (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":[]}"#, -32602, json!(1)),
+        (
+            br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":5}}"#,
+            -32602,
+            json!(1),
+        ),
+    ];
+    let mut client = lab(&[]);
+    for (line, code, id) in cases {
+        client.write(&[b"\n \r\n", *line, b"\r\n"].concat());
+        let reply = client.receive();
+        assert_eq!((&reply["error"]["code"], &reply["id"]), (&json!(code), id), "{}", line.escape_ascii());
+    }
+    client.send(&json!({"jsonrpc": "2.0", "method": "notifications/anything"}));
+    client.send(&json!({"jsonrpc": "2.0", "id": 1, "result": {}}));
+    assert_alive(&mut client);
+}
+
+#[test]
+fn a_reused_id_is_refused_and_the_first_call_goes_on() {
+    let mut client = lab(&[]);
+    client.send(&call("a", "read", json!({"label": "first"})));
+    client.write(br#"{"jsonrpc":"2.0","id":"\u0061","method":"ping"}"#);
+    client.write(b"\n");
+    assert_eq!(client.receive()["error"]["code"], -32600);
+    assert_eq!(text(&client.call("events", json!({}))), r#"{"result":["first: started"]}"#);
+}
+
+fn capped_lab() -> Client {
+    Client::spawn(Command::new("sh").args([
+        "-c",
+        "ulimit -v 1000000; exec \"$0\"",
+        env!("CARGO_BIN_EXE_toolc-lab"),
+    ]))
+}
+
+/// With the id last, as the TypeScript client writes it.
+fn line(tool: &str, arguments: &str) -> String {
+    format!(
+        "{{\"method\":\"tools/call\",\"params\":{{\"name\":\"{tool}\",\"arguments\":{arguments}}},\"jsonrpc\":\"2.0\",\"id\":7}}\n"
+    )
+}
+
+#[test]
+fn a_message_past_a_limit_is_refused_by_its_id() {
+    let mut client = capped_lab();
+    let (huge, deep) =
+        (format!("{{\"text\":\"{}\"}}", "x".repeat(200_000_000)), "[".repeat(100_000) + &"]".repeat(100_000));
+    for (arguments, part) in [(huge, "limit of 16777216 bytes"), (deep, "limit of 128 levels")] {
+        client.write(line("echo", &arguments).as_bytes());
+        let reply = client.receive();
+        assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!(7), &json!(-32600)));
+        assert_has(reply["error"]["message"].as_str().unwrap(), part);
+    }
+    assert!(client.process.memory("VmHWM") < 64 << 20);
+    assert_alive(&mut client);
+
+    let mut small = lab(&[("LAB_SIZE", "200")]);
+    assert_has(&small.call("echo", json!({"text": "x".repeat(200)})).to_string(), "limit of 200 bytes");
+}
+
+/// Arguments of about this many bytes that cost the most memory, and a part of the reply to each.
+pub fn costly_arguments(size: usize) -> [(&'static str, String, &'static str); 6] {
+    let list = |key: &str, item: &str| {
+        format!("{{\"{key}\":[{}{item}]}}", format!("{item},").repeat(size / (item.len() + 1)))
+    };
+    [
+        ("echo", format!("{{\"text\":\"{}\"}}", "\\n".repeat(size / 2)), "\"isError\":false"),
+        ("absorb", list("numbers", "0"), " numbers"),
+        ("absorb", list("anything", "0"), "memory limit"),
+        ("absorb", list("anything", "{\"a\":0}"), "memory limit"),
+        ("absorb", list("numbers", "\"1\""), "and more"),
+        ("absorb", list("unknown", "[]"), "unknown key"),
+    ]
+}
+
+#[test]
+fn a_message_takes_at_most_twelve_times_its_size() {
+    // TOOLC_MESSAGE_SIZE gives the figures for the docs.
+    let size = std::env::var("TOOLC_MESSAGE_SIZE").map_or(2_000_000, |size| size.parse().unwrap());
+    for policies in ["no", "1"] {
+        for (tool, arguments, part) in costly_arguments(size) {
+            let mut client = lab(&[("LAB_POLICIES", policies)]);
+            client.call("absorb", json!({"numbers": ["x"]}));
+            let before = client.process.memory("VmHWM");
+            client.write(line(tool, &arguments).as_bytes());
+            assert_has(&client.line().unwrap(), part);
+            let factor = (client.process.memory("VmHWM") - before) as f64 / size as f64;
+            println!("stdio, hooks: {policies}, {}: {factor:.1}", &arguments[..20]);
+            assert!(factor <= 12.0, "{factor} times the size for {}", &arguments[..20]);
+        }
+    }
+}
+
+#[test]
+fn unique_items_and_nested_unions_stay_linear() {
+    let mut client = lab(&[]);
+    let mut items: Vec<_> = (0..100_000).map(|n| json!(format!("item number {n}"))).collect();
+    assert_eq!(text(&client.call("absorb", json!({"unique": items}))), "0 numbers");
+    items.extend([json!({"a": 1, "b": [2]}), json!({"b": [2.0], "a": 1})]);
+    assert_has(
+        text(&client.call("absorb", json!({"unique": items}))),
+        "unique[100001]: repeats an earlier item",
+    );
+
+    for (innermost, part) in [(json!(1), "0 numbers"), (json!([]), "Invalid arguments")] {
+        let tangle = (0..100).fold(json!({"right": innermost}), |next, _| json!({"next": next, "right": 1}));
+        assert_has(text(&client.call("absorb", json!({"tangle": tangle}))), part);
+    }
+}
+
+#[test]
+fn a_client_that_stops_reading_meets_backpressure_and_can_cancel() {
+    const CALLS: usize = 20_000;
+    let mut client = lab(&[]);
+    client.send(&call("held", "write", json!({"label": "held"})));
+    await_event(&mut client, "held: started");
+    let mut input = client.input.take().unwrap();
+    let flood = std::thread::spawn(move || {
+        for id in 0..CALLS {
+            let message = if id == 1000 {
+                cancel("held")
+            } else {
+                call(id, "echo", json!({"text": "x", "repeat": 10_000}))
+            };
+            input.write_all(format!("{message}\n").as_bytes()).unwrap();
+        }
+        input
+    });
+    client.process.logged("held finished");
+    assert!(!flood.is_finished());
+    (1..CALLS).for_each(|_| assert!(client.line().unwrap().len() > 10_000));
+    assert!(client.process.memory("VmHWM") < 48 << 20, "200 MB of replies must not pile up");
+    client.input = Some(flood.join().unwrap());
+    assert_eq!(client.finish(), [] as [Value; 0]);
+}
+
+#[test]
+fn a_flood_of_calls_that_never_end_cannot_hide_a_cancel() {
+    let mut client = lab(&[("LAB_CALLS", "2")]);
+    let mut input = client.input.take().unwrap();
+    let flood = std::thread::spawn(move || {
+        let calls = (0..4200).map(|id| call(id, "write", json!({"label": format!("call {id}")})));
+        calls
+            .chain([cancel(0)])
+            .for_each(|message| input.write_all(format!("{message}\n").as_bytes()).unwrap());
+        input
+    });
+    assert_has(client.receive()["error"]["message"].as_str().unwrap(), "busy");
+    client.process.logged("call 0 finished");
+    drop(flood.join());
+}
+
+#[test]
+fn calls_past_the_limit_wait_their_turn() {
+    let mut client = lab(&[("LAB_CALLS", "1")]);
+    for (id, ms) in [("a", 3_600_000), ("b", 0), ("c", 0)] {
+        client.send(&call(id, "read", json!({"label": id, "ms": ms})));
+    }
+    client.send(&cancel("b"));
+    client.send(&cancel("a"));
+    assert_eq!(text(&client.receive()), "c");
+    assert_eq!(
+        text(&client.call("events", json!({}))),
+        r#"{"result":["a: started","a: dropped","c: started","c: finished"]}"#
+    );
+}
+
+#[test]
+fn prints_and_children_cannot_touch_the_stream() {
+    let mut client = lab(&[]);
+    assert_eq!(text(&client.call("noisy", json!({}))), "quiet");
+    assert_has(&client.process.logged("noise from a child"), "noise from println");
+    assert_alive(&mut client);
+}
+
+#[test]
+fn stopping_finishes_the_writes_in_flight() {
+    for stop in ["end of input", "closed output", "INT", "TERM"] {
+        let mut client = lab(&[]);
+        client.send(&call(1, "block", json!({"label": "the write", "ms": 700})));
+        await_event(&mut client, "the write: started");
+        match stop {
+            "end of input" => client.input = None,
+            "closed output" => {
+                client.output = None;
+                client.send(&call(2, "echo", json!({})));
+            }
+            signal => client.process.signal(signal),
+        }
+        if client.output.is_some() {
+            assert_eq!(text(&client.receive()), "the write");
+        }
+        assert!(client.process.wait().success(), "{stop}");
+        client.process.logged("the write finished");
+    }
+}
+
+#[test]
+fn a_call_that_outlasts_the_grace_period_still_gets_a_reply() {
+    let mut client = lab(&[("LAB_GRACE_MS", "50")]);
+    client.send(&call(1, "block", json!({})));
+    assert_has(client.finish()[0]["error"]["message"].as_str().unwrap(), "outcome is unknown");
+}

@@ -1,0 +1,40 @@
+//! The runtime and generated code, through their public surface. One binary keeps linking quick.
+
+mod api;
+mod arguments;
+mod behaviour;
+mod build;
+mod conformance;
+#[cfg(target_os = "linux")]
+mod faults;
+mod http;
+mod protocol;
+#[cfg(target_os = "linux")]
+mod soak;
+mod types;
+
+use std::process::Command;
+
+use serde_json::json;
+use toolc_testkit::stdio::Client;
+
+fn lab_command(settings: &[(&str, &str)]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_toolc-lab"));
+    command.env_remove("TOOLC_TOKEN").envs(settings.iter().copied());
+    command
+}
+
+fn lab(settings: &[(&str, &str)]) -> Client {
+    Client::spawn(&mut lab_command(settings))
+}
+
+fn lab_http(settings: &[(&str, &str)]) -> (toolc_testkit::stdio::Process, String) {
+    toolc_testkit::http::listen(lab_command(settings).args(["serve", "--http", "127.0.0.1:0"]))
+}
+
+/// Waits until the lab has recorded an event. Nothing else may be due from it.
+fn await_event(client: &mut Client, event: &str) {
+    toolc_testkit::eventually(event, || {
+        toolc_testkit::text(&client.call("events", json!({}))).contains(event)
+    });
+}

@@ -1,0 +1,70 @@
+//! A server process on loopback, and a client for it.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::stdio::Process;
+
+pub struct Response {
+    pub status: u16,
+    pub body: String,
+}
+
+impl Response {
+    /// The messages of a JSON body or of an event stream.
+    pub fn messages(&self) -> Vec<Value> {
+        self.body
+            .lines()
+            .filter_map(|line| serde_json::from_str(line.strip_prefix("data:").unwrap_or(line)).ok())
+            .collect()
+    }
+
+    pub fn reply(&self) -> Value {
+        self.messages().pop().unwrap_or_else(|| panic!("no reply in {} {}", self.status, self.body))
+    }
+}
+
+/// Starts a server that logs `listening on URL`, and gives that URL.
+pub fn listen(command: &mut Command) -> (Process, String) {
+    let process = Process::spawn(command);
+    let log = process.logged("listening on ");
+    let url = log.split("listening on ").nth(1).and_then(|rest| rest.lines().next()).unwrap().to_owned();
+    (process, url)
+}
+
+fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+}
+
+fn read(response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Result<Response, ureq::Error> {
+    let mut response = response?;
+    Ok(Response {
+        status: response.status().as_u16(),
+        body: response.body_mut().with_config().limit(u64::MAX).read_to_string()?,
+    })
+}
+
+pub fn get(url: &str) -> Result<Response, ureq::Error> {
+    read(agent().get(url).call())
+}
+
+pub fn post_bytes(url: &str, headers: &[(&str, &str)], body: &[u8]) -> Result<Response, ureq::Error> {
+    let request = agent()
+        .post(url)
+        .header("accept", "application/json, text/event-stream")
+        .content_type("application/json");
+    read(headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).send(body))
+}
+
+/// Posts a message, with the headers that its era of the protocol calls for.
+pub fn post(url: &str, headers: &[(&str, &str)], message: &Value) -> Response {
+    let mut headers = headers.to_vec();
+    let version = message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
+    headers.push(("mcp-protocol-version", version.unwrap_or("2025-11-25")));
+    if version.is_some() {
+        headers.extend(message["method"].as_str().map(|method| ("mcp-method", method)));
+        headers.extend(message["params"]["name"].as_str().map(|name| ("mcp-name", name)));
+    }
+    post_bytes(url, &headers, message.to_string().as_bytes()).expect("the server answers")
+}

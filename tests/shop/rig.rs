@@ -30,9 +30,10 @@ impl Rig {
             (workspace().join("testing/rig"), rig.0.path(), required_path("TOOLC_CLAUDE"));
         std::fs::write(folder.join("turns.json"), turns.to_string()).unwrap();
         std::fs::write(folder.join("inner"), format!("{sidecar}\nexec {claude:?} \"$@\"\n")).unwrap();
+        let passed = "${ENABLE_TOOL_SEARCH+ENABLE_TOOL_SEARCH=$ENABLE_TOOL_SEARCH}";
         let api = format!("{tools:?}/scripted_api.py {folder:?}/turns.json --log {folder:?}/log");
         let script = format!(
-            "#!/bin/sh\nTMPDIR={folder:?} ISOLATED_STRICT=1 exec {tools:?}/isolated {api} -- sh {folder:?}/inner \"$@\"\n"
+            "#!/bin/sh\nTMPDIR={folder:?} ISOLATED_STRICT=1 exec {tools:?}/isolated {passed} {api} -- sh {folder:?}/inner \"$@\"\n"
         );
         std::fs::write(rig.cli(), script).unwrap();
         std::fs::set_permissions(rig.cli(), PermissionsExt::from_mode(0o755)).unwrap();

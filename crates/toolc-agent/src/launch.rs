@@ -53,6 +53,10 @@ impl Options {
             std::fs::write(&path, text).map_err(Error::Start)?;
             command.arg(OsString::from_iter([format!("--{flag}=").into(), path.into_os_string()]));
         }
+        if flags.get("tools").is_some_and(|tools| tools != "default" && !tools.contains("ToolSearch")) {
+            // Otherwise a placeholder tool is sent, for a search that the model does not have.
+            command.env("ENABLE_TOOL_SEARCH", "false");
+        }
         // With this variable set, Claude Code takes itself to be nested in another.
         command.args(&self.extra_arguments).env_remove("CLAUDECODE").envs(self.env.iter().cloned());
         if let Some(cwd) = &self.cwd {

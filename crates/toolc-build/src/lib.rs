@@ -60,7 +60,7 @@ pub mod __private {
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
     pub use crate::read::{ANNOTATION_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS};
-    pub use crate::source::{Sources, Span, normalize, read_text};
+    pub use crate::source::{Sources, Span, files_in, normalize, read_text};
     pub use crate::templates::environment;
     pub use crate::view::{to_template_value, view};
 

@@ -47,6 +47,14 @@ impl Node {
         Value::Map(entries.into_iter().collect()).into()
     }
 
+    pub fn object<const N: usize>(entries: [(&str, Node); N]) -> Self {
+        Self::map(entries.map(|(key, node)| Entry::new(key, node)))
+    }
+
+    pub fn count(count: usize) -> Self {
+        (count as i128).into()
+    }
+
     pub fn list(items: impl IntoIterator<Item = Node>) -> Self {
         Value::List(items.into_iter().collect()).into()
     }
@@ -258,5 +266,11 @@ impl From<bool> for Node {
 impl From<i128> for Node {
     fn from(whole: i128) -> Self {
         Value::Number(Number::from(whole)).into()
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Node {
+    fn from(value: Option<T>) -> Self {
+        value.map(Into::into).unwrap_or_default()
     }
 }

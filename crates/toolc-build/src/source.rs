@@ -94,3 +94,20 @@ pub fn normalize(path: &Path) -> PathBuf {
     }
     normal
 }
+
+/// The files under a folder, in order. Hidden ones are left out: editors keep their locks there.
+pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        if !entry.file_name().to_string_lossy().starts_with('.') {
+            paths.extend(if entry.file_type()?.is_dir() {
+                files_in(&entry.path())?
+            } else {
+                vec![entry.path()]
+            });
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}

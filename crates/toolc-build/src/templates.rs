@@ -1,13 +1,12 @@
 //! Renders a project's minijinja files.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior};
 
 use crate::model::Model;
-use crate::source::read_text;
+use crate::source::{files_in, read_text};
 use crate::view::{to_template_value, view};
 
 const EXTENSIONS: [&str; 2] = [".j2", ".jinja"];
@@ -27,10 +26,8 @@ pub fn environment<'a>() -> Environment<'a> {
 
 /// Each template's name without its extension, and its text. One that starts with `_` is only for including.
 pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, String> {
-    let mut paths = Vec::new();
-    list(folder, &mut paths)
+    let paths = files_in(folder)
         .map_err(|error| format!("error: cannot read the templates in {}: {error}", folder.display()))?;
-    paths.sort();
     let (mut environment, mut outputs) = (environment(), Vec::new());
     let describe =
         |error: minijinja::Error| format!("error: in the templates in {}: {error:#}", folder.display());
@@ -51,16 +48,4 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
     let render =
         |(output, name): (String, String)| Ok((output, environment.get_template(&name)?.render(&context)?));
     outputs.into_iter().map(render).collect::<Result<_, _>>().map_err(describe)
-}
-
-fn list(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        // Editors keep their locks and backups in hidden files.
-        if entry.file_name().to_string_lossy().starts_with('.') {
-            continue;
-        }
-        if entry.file_type()?.is_dir() { list(&entry.path(), paths)? } else { paths.push(entry.path()) }
-    }
-    Ok(())
 }

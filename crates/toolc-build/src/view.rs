@@ -4,29 +4,24 @@ use std::collections::HashSet;
 
 use crate::kinds::Kinds;
 use crate::model::{Model, SchemaId, Tool};
-use crate::node::{Entry, Node, Value};
+use crate::node::{Node, Value};
 
 /// Nested fields are listed this deep, and at most this many for one schema.
 const DEEPEST: usize = 8;
 const MOST_FIELDS: usize = 2000;
 
-fn object<const N: usize>(entries: [(&str, Node); N]) -> Node {
-    Node::map(entries.map(|(key, node)| Entry::new(key, node)))
-}
-
-fn text(text: Option<&str>) -> Node {
-    text.map(Node::from).unwrap_or_default()
-}
-
 pub fn view(model: &Model) -> Node {
     let server = &model.server;
-    let server = object([
+    let server = Node::object([
         ("name", server.name.as_str().into()),
         ("version", server.version.as_str().into()),
-        ("title", text(server.title.as_deref())),
-        ("instructions", text(server.instructions.as_deref())),
+        ("title", Node::from(server.title.as_deref())),
+        ("instructions", Node::from(server.instructions.as_deref())),
     ]);
-    object([("server", server), ("tools", Node::list(model.tools.iter().map(|each| tool(model, each))))])
+    Node::object([
+        ("server", server),
+        ("tools", Node::list(model.tools.iter().map(|each| tool(model, each)))),
+    ])
 }
 
 fn tool(model: &Model, tool: &Tool) -> Node {
@@ -37,11 +32,11 @@ fn tool(model: &Model, tool: &Tool) -> Node {
         root.into_iter().for_each(|root| lister.list(root, "", None, 0));
         Node::list(lister.fields)
     };
-    object([
+    Node::object([
         ("name", tool.name.as_str().into()),
-        ("title", text(title)),
-        ("description", text(tool.description())),
-        ("group", text(tool.group.as_deref())),
+        ("title", Node::from(title)),
+        ("description", Node::from(tool.description())),
+        ("group", Node::from(tool.group.as_deref())),
         ("aliases", Node::list(tool.aliases.iter().map(|(alias, _)| alias.as_str().into()))),
         ("read_only", tool.is_read_only().into()),
         ("destructive", tool.is_destructive().into()),
@@ -50,8 +45,8 @@ fn tool(model: &Model, tool: &Tool) -> Node {
         ("timeout_ms", tool.timeout_ms.map(|timeout| i128::from(timeout).into()).unwrap_or_default()),
         ("parameters", fields(Some(tool.input))),
         ("outputs", fields(tool.output.as_ref().map(|output| output.schema))),
-        ("input_schema", text(published("inputSchema").map(Node::pretty).as_deref())),
-        ("output_schema", text(published("outputSchema").map(Node::pretty).as_deref())),
+        ("input_schema", Node::from(published("inputSchema").map(Node::pretty).as_deref())),
+        ("output_schema", Node::from(published("outputSchema").map(Node::pretty).as_deref())),
     ])
 }
 
@@ -132,14 +127,14 @@ fn field(
     };
     let choices = if branches.len() > 1 { model.conjuncts(&branches) } else { parts.clone() };
     let values = choices.iter().filter_map(|&part| model[part].values.as_ref()).flatten();
-    object([
+    Node::object([
         ("name", path.into()),
-        ("depth", (depth as i128).into()),
+        ("depth", Node::count(depth)),
         ("type", type_name(model, id, 0).as_str().into()),
         ("required", is_required.into()),
-        ("when", text(when)),
-        ("description", text(model.annotation(&own, "description").and_then(Node::as_str))),
-        ("default", text(model.annotation(&[id], "default").map(Node::to_string).as_deref())),
+        ("when", Node::from(when)),
+        ("description", Node::from(model.annotation(&own, "description").and_then(Node::as_str))),
+        ("default", Node::from(model.annotation(&[id], "default").map(Node::to_string).as_deref())),
         ("values", Node::list(values.map(|value| value.to_string().as_str().into()))),
         ("constraints", Node::list(limits.chain(format).map(constraint))),
     ])

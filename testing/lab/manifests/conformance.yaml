@@ -11,6 +11,8 @@ tools:
   test_multiple_content_types: {description: Answer with several blocks.}
   test_error_handling: {description: Fail.}
   test_tool_with_progress: {description: Report progress.}
+  test_logging_tool: {description: Answer without logging.}
+  test_streaming_elicitation: {description: Answer without asking the client anything.}
   test_custom_headers:
     description: Take a parameter that is mirrored in a header.
     input:

@@ -61,6 +61,18 @@ impl ConformanceTools for Handlers {
         Ok("Done.".into())
     }
 
+    async fn test_logging_tool(&self, _: TestLoggingToolArgs, _: &Context) -> Result<Content> {
+        Ok("Done.".into())
+    }
+
+    async fn test_streaming_elicitation(
+        &self,
+        _: TestStreamingElicitationArgs,
+        _: &Context,
+    ) -> Result<Content> {
+        Ok("Done.".into())
+    }
+
     async fn test_custom_headers(&self, args: TestCustomHeadersArgs, _: &Context) -> Result<Content> {
         Ok(args.region.into())
     }

@@ -78,7 +78,7 @@ struct Lowerer<'a> {
 }
 
 fn schema<const N: usize>(span: Span, entries: [(&str, Node); N]) -> Node {
-    Node::map(entries.map(|(key, node)| Entry::new(key, node.at(span)))).at(span)
+    Node::object(entries.map(|(key, node)| (key, node.at(span)))).at(span)
 }
 
 impl Lowerer<'_> {

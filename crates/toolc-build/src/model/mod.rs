@@ -68,6 +68,11 @@ pub struct Output {
 }
 
 impl Tool {
+    /// Its name, and its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.name).chain(self.aliases.iter().map(|(alias, _)| &**alias))
+    }
+
     pub fn description(&self) -> Option<&str> {
         self.definition.str("description")
     }

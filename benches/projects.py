@@ -1,0 +1,113 @@
+"""Writes and builds the projects that the benchmark measures."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent
+WORK = ROOT / "target" / "bench"
+TOOLC = WORK / "toolc"
+
+
+@dataclass
+class Cost:
+    cpu_seconds: float
+    peak_mb: float
+
+
+def run(*command: str | Path, cwd: Path = ROOT, target: str | None = None) -> Cost:
+    """Run a command, and give what it and its children used."""
+    env = os.environ | ({"CARGO_TARGET_DIR": str(WORK / target)} if target else {})
+    child = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+
+
+def prepare() -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
+    run("cargo", "build", "-q", "--workspace", "--bin", "toolc")
+    shutil.copy(ROOT / "target/debug/toolc", TOOLC)
+    run("rustc", "-O", "--edition=2024", HERE / "driver.rs", "-o", WORK / "driver")
+
+
+def toolc_project(name: str, manifest: Path | None = None) -> Path:
+    """A project exactly as `toolc new` makes it."""
+    folder = WORK / name
+    shutil.rmtree(folder, ignore_errors=True)
+    start: list[str | Path] = ["--from", manifest] if manifest else []
+    run(TOOLC, "new", folder, "--source", ROOT, *start)
+    shutil.copy(ROOT / "Cargo.lock", folder)
+    run("cargo", "fetch", "-q", cwd=folder)
+    return folder
+
+
+def rmcp_project(name: str) -> Path:
+    folder = WORK / name
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(HERE / "rmcp", folder)
+    shutil.copy(ROOT / "Cargo.lock", folder)
+    run("cargo", "fetch", "-q", cwd=folder)
+    return folder
+
+
+def release(folder: Path, binary: str, name: str, features: str = "") -> Path:
+    """Build for release, and keep a stripped copy under `name`."""
+    build = ["cargo", "build", "-q", "--release", "--features", features]
+    run(*build, cwd=folder, target="release")
+    run("strip", WORK / "release/release" / binary, "-o", WORK / name)
+    return WORK / name
+
+
+def toolc_server(features: str = "") -> Path:
+    folder = toolc_project("bench", HERE / "toolc/tools.yaml")
+    shutil.copy(HERE / "toolc/lib.rs", folder / "src")
+    return release(folder, "bench", f"toolc-{Path(features).name}", features)
+
+
+def rmcp_server(features: str = "") -> Path:
+    return release(rmcp_project("peer"), "peer", f"rmcp-{features}", features)
+
+
+def many_tools_manifest(count: int) -> Path:
+    fields = "name: str, count: int, ratio: float, flag: bool, note: 'str?'"
+    tools = [
+        f"  tool_{n}:\n    description: Tool {n}.\n    input: {{{fields}}}\n"
+        for n in range(count)
+    ]
+    path = WORK / f"many-{count}.yaml"
+    path.write_text("server: {name: many}\ntools:\n" + "".join(tools))
+    return path
+
+
+def many_toolc_tools(count: int) -> Path:
+    """The file of handlers, in a project with this many five-field tools."""
+    handlers = toolc_project("many", many_tools_manifest(count)) / "src/lib.rs"
+    stub = 'Err(toolc::ToolError::new("not implemented"))'
+    body = 'Ok(format!("Hello {}", _args.name).into())'
+    handlers.write_text(handlers.read_text().replace(stub, body))
+    return handlers
+
+
+def many_rmcp_tools(count: int) -> Path:
+    handlers = rmcp_project("many-peer") / "src/tools.rs"
+    fields = "name: String, count: i64, ratio: f64, flag: bool, note: Option<String>"
+    structs = "".join(
+        f"#[derive(Deserialize, JsonSchema)]\nstruct Args{n} {{ {fields} }}\n"
+        for n in range(count)
+    )
+    methods = "".join(
+        f'#[tool(description = "Tool {n}.")]\n'
+        f"async fn tool_{n}(&self, Parameters(args): Parameters<Args{n}>) -> String "
+        '{ format!("Hello {}", args.name) }\n'
+        for n in range(count)
+    )
+    imports = handlers.read_text().split("#[derive")[0]
+    router = f'#[tool_router(vis = "pub")]\nimpl crate::Peer {{\n{methods}}}\n'
+    handlers.write_text(imports + structs + router)
+    return handlers

@@ -1,0 +1,206 @@
+#!/usr/bin/env python3
+"""Measures toolc beside its peers, and prints Markdown tables.
+
+Name any of `calls`, `http` and `builds` to run only those parts.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+
+import projects
+from projects import HERE, TOOLC, WORK, run
+
+ROUNDS = 7
+Command = list[str | Path]
+Figures = dict[str, float]
+
+MEBIBYTE = ("All work and no play makes a dull tool. " * 30_000)[: 1 << 20]
+ORDER = {
+    "customer": {
+        "name": "Ada Lovelace",
+        "email": "ada@example.com",
+        "address": {
+            "street": "12 Analytical Engine Way",
+            "city": "Springfield",
+            "postcode": "12345",
+            "country": "US",
+        },
+    },
+    "lines": [
+        {"sku": "KBD-0001", "quantity": 1, "price": 99.5},
+        {"sku": "MSE-0042", "quantity": 2, "price": 25.25},
+        {"sku": "CBL-1234", "quantity": 10, "price": 3.75},
+    ],
+    "priority": "high",
+    "note": "Please leave the parcel with the neighbour at number 14.",
+}
+# Each tool's arguments, and the text that must come back.
+CALLS: dict[str, tuple[object, str]] = {
+    "add": ({"a": 2, "b": 3.5}, "5.5"),
+    "order": (ORDER, "Ada Lovelace owes 187.5"),
+    "echo": ({"text": MEBIBYTE}, MEBIBYTE),
+}
+
+
+def drive(command: Command, tool: str, link: str, calls: int, window: int) -> Figures:
+    arguments, expected = CALLS[tool]
+    params = {"name": tool, "arguments": arguments}
+    files = [WORK / "params", WORK / "expected"]
+    files[0].write_text(json.dumps(params, separators=(",", ":")))
+    files[1].write_text("" if command == ["cat"] else expected)
+    driver: Command = [WORK / "driver", link, str(calls), str(window), *files]
+    figures: Figures = json.loads(subprocess.check_output(driver + command))
+    return figures
+
+
+def interleaved(
+    servers: dict[str, Command], tool: str, link: str, calls: int, window: int
+) -> dict[str, Figures]:
+    """For each kind of figure, each server's median over rounds in which all run."""
+    rounds: dict[str, list[Figures]] = {name: [] for name in servers}
+    for _ in range(ROUNDS):
+        for name, command in servers.items():
+            count = max(calls // 50, 5) if name == "Python" else calls
+            rounds[name].append(drive(command, tool, link, count, window))
+    return {
+        kind: {name: median(r[kind] for r in runs) for name, runs in rounds.items()}
+        for kind in rounds["toolc"][0]
+    }
+
+
+def instructions(command: Command, tool: str) -> float:
+    """The difference between a long run and a short one, so start-up drops out."""
+    out = WORK / "callgrind.out"
+    valgrind: Command = ["valgrind", "-q", "--tool=callgrind"]
+    totals = []
+    for calls in (1000, 4000):
+        profiled = [*valgrind, f"--callgrind-out-file={out}", *command]
+        drive(profiled, tool, "pipe", calls, 64)
+        totals.append(int(re.findall(r"summary: (\d+)", out.read_text())[0]))
+    return (totals[1] - totals[0]) / 3000
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+class Table:
+    """Rows of figures. The lead is how many times better toolc is than rmcp."""
+
+    def __init__(self, *columns: str) -> None:
+        self.columns = columns
+        print(f"\n| Measure | {' | '.join(columns)} | Lead | Must |")
+        print("| --- " * (len(columns) + 3) + "|", flush=True)
+
+    def row(self, name: str, figures: Figures, must: float, rate: bool = False) -> None:
+        lead = (figures["rmcp"] / figures["toolc"]) ** (-1 if rate else 1)
+        cells = " | ".join(number(figures.get(column)) for column in self.columns)
+        verdict = "" if lead >= must else ", missed"
+        print(f"| {name} | {cells} | {lead:.2f}× | {must:g}×{verdict} |", flush=True)
+
+
+def python_peer() -> Command:
+    python = WORK / "venv/bin/python"
+    if not python.exists():
+        run(sys.executable, "-m", "venv", WORK / "venv")
+    run(python, "-m", "pip", "install", "-qr", HERE.parent / ".ci/requirements.txt")
+    return [python, HERE / "python_peer.py"]
+
+
+def calls() -> None:
+    binaries = {
+        "toolc": projects.toolc_server(),
+        "rmcp": projects.rmcp_server(),
+        "rmcp (README)": projects.rmcp_server("readme"),
+    }
+    rust: dict[str, Command] = {name: [path] for name, path in binaries.items()}
+    servers = rust | {"Python": python_peer(), "cat": ["cat"]}
+    table = Table(*servers)
+    for tool, must in [("add", 6), ("order", 2.5)]:
+        counts = {name: instructions(command, tool) for name, command in rust.items()}
+        table.row(f"Instructions a call, `{tool}`", counts, must)
+    for link in ("pipe", "socket"):
+        busy = interleaved(servers, "add", link, 30_000, 64)
+        table.row(f"Server CPU a call, 64 in flight, {link}s (µs)", busy["cpu_us"], 5)
+    single = interleaved(servers, "add", "pipe", 5000, 1)
+    table.row("One call at a time (µs)", single["wall_us"], 1)
+    echo = interleaved(servers, "echo", "pipe", 50, 1)
+    table.row("A 1 MiB echo (µs)", echo["wall_us"], 1)
+    table.row("Start to first reply (ms)", single["start_ms"], 1)
+    table.row("Idle memory (MB)", single["idle_mb"], 1)
+    sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
+    table.row("Stripped binary (MB)", sizes, 1)
+
+
+def http() -> None:
+    serve: Command = ["serve", "--http", "127.0.0.1:0"]
+    servers: dict[str, Command] = {
+        "toolc": [projects.toolc_server("toolc/http"), *serve],
+        "rmcp": [projects.rmcp_server("http")],
+    }
+    figures = interleaved(servers, "add", "http", 40_000, 16)
+    table = Table(*servers)
+    table.row("HTTP calls a second, 16 connections", figures["rate"], 0.9, rate=True)
+    table.row("HTTP p99 (ms)", figures["p99_ms"], 0.9)
+
+
+def build(folder: Path, name: str) -> float:
+    return run("cargo", "build", "-q", cwd=folder, target=f"debug-{name}").cpu_seconds
+
+
+def builds() -> None:
+    table = Table("toolc", "rmcp")
+    fresh = {
+        "toolc": projects.toolc_project("fresh"),
+        "rmcp": projects.rmcp_project("fresh-peer"),
+    }
+    for name in fresh:
+        shutil.rmtree(WORK / f"debug-{name}", ignore_errors=True)
+    cold = {name: build(folder, name) for name, folder in fresh.items()}
+    table.row("Cold debug build of a new project (CPU s)", cold, 0.8)
+    for count in (100, 1000):
+        handlers = {
+            "toolc": projects.many_toolc_tools(count),
+            "rmcp": projects.many_rmcp_tools(count),
+        }
+        for name in handlers:
+            shutil.rmtree(WORK / f"debug-{name}/debug/incremental")
+        first = {name: build(path.parent, name) for name, path in handlers.items()}
+        table.row(f"Debug build, {count:,} tools (CPU s)", first, 3)
+        for path in handlers.values():
+            path.write_text(path.read_text().replace("Hello", "Howdy", 1))
+        again = {name: build(path.parent, name) for name, path in handlers.items()}
+        table.row(f"Rebuild after editing a handler, {count:,} tools (CPU s)", again, 2)
+    scaling()
+
+
+def scaling() -> None:
+    """The compiler by itself, unoptimized as in a build script."""
+    small, large = (
+        run(TOOLC, "generate", projects.many_tools_manifest(n), "-o", WORK / f"{n}.rs")
+        for n in (1000, 10_000)
+    )
+    print("\n| The compiler | 1,000 tools | 10,000 tools | Growth | Must |")
+    print("| --- " * 5 + "|")
+    for name, before, after in [
+        ("Time (CPU s)", small.cpu_seconds, large.cpu_seconds),
+        ("Peak memory (MB)", small.peak_mb, large.peak_mb),
+    ]:
+        growth = f"{after / before:.1f}× | 12×{', missed' * (after > 12 * before)}"
+        print(f"| {name} | {number(before)} | {number(after)} | {growth} |")
+
+
+if __name__ == "__main__":
+    parts = {"calls": calls, "http": http, "builds": builds}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"unknown part {unknown.pop()}\n\n{__doc__}")
+    projects.prepare()
+    for part in sys.argv[1:] or parts:
+        parts[part]()

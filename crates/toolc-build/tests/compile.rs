@@ -1,0 +1,158 @@
+//! The compiler, through `Config`.
+
+use std::path::Path;
+
+use toolc_build::Config;
+
+/// The generated code, or the diagnostics.
+fn compile(manifest: &[u8]) -> Result<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tools.yaml");
+    std::fs::write(&path, manifest).unwrap();
+    Config::new().out_dir(folder.path()).try_compile(&path).map_err(|error| error.to_string())?;
+    Ok(std::fs::read_to_string(path.with_extension("rs")).unwrap())
+}
+
+fn with_server(rest: &str) -> Result<String, String> {
+    compile(format!("server: {{name: s}}\n{rest}").as_bytes())
+}
+
+/// Each bad manifest stands beside what it must say. `UPDATE_SNAPSHOTS=1` rewrites those.
+#[test]
+fn bad_manifests_get_their_diagnostics() {
+    let out = tempfile::tempdir().unwrap();
+    let paths = std::fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension().unwrap() == "yaml") {
+        let said = Config::new().out_dir(out.path()).try_compile(&path).unwrap_err().to_string() + "\n";
+        if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+            std::fs::write(path.with_extension("stderr"), &said).unwrap();
+        }
+        assert_eq!(
+            said,
+            std::fs::read_to_string(path.with_extension("stderr")).unwrap(),
+            "{}",
+            path.display()
+        );
+    }
+}
+
+const CLEAN: &str = "server:\n  name: s\ntools:\n  get:\n    description: |\n      两行\n      text\n    input:\n      a: str\n";
+
+#[test]
+fn a_manifest_as_people_save_it_gives_the_same_code() {
+    let expected = compile(CLEAN.as_bytes());
+    assert!(expected.is_ok());
+    for saved in [
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        format!("---\n{CLEAN}...\n"),
+        CLEAN.trim_end().to_owned(),
+        format!("{CLEAN}\n---\n"),
+    ] {
+        assert_eq!(compile(saved.as_bytes()), expected, "{saved:?}");
+    }
+    let utf16: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(compile(&utf16).unwrap_err().contains("save it as UTF-8"));
+}
+
+fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+#[test]
+fn input_past_a_limit_is_refused_by_name() {
+    let uses_first = "tools: {t: {input: {a: T0}}}\n";
+    let union = |n| format!("{{oneOf: [{{properties: {{a{n}: {{}}}}}}, {{properties: {{b{n}: {{}}}}}}]}}, ");
+    for (manifest, limit) in [
+        (" ".repeat(33 << 20), "file size limit"),
+        (format!("x-deep: {}", "[".repeat(100_000)), "nesting limit"),
+        (format!("types: {{T: '{}'}}", "list[".repeat(100_000)), "nesting limit"),
+        (
+            format!("x-0: &a0 [x]\n{}", numbered(40, |n| format!("x-{0}: &a{0} [*a{n}, *a{n}]\n", n + 1))),
+            "alias expansion limit",
+        ),
+        (
+            format!(
+                "{uses_first}types:\n  T40: str\n{}",
+                numbered(40, |n| format!("  T{n}: {{fields: {{a: T{0}, b: T{0}}}}}\n", n + 1))
+            ),
+            "inlined size limit",
+        ),
+        (
+            format!(
+                "{uses_first}types:\n  T3000: str\n{}",
+                numbered(3000, |n| format!("  T{n}: T{}\n", n + 1))
+            ),
+            "reference depth limit",
+        ),
+        (
+            format!(
+                "{uses_first}types:\n  T200: str\n{}",
+                numbered(200, |n| format!("  T{n}: list[T{}]\n", n + 1))
+            ),
+            "nesting limit",
+        ),
+        ("types: {T: {type: str, pattern: '(a{1000}){1000}'}}".to_owned(), "pattern size limit"),
+        (
+            format!("types: {{T: {{schema: {{type: object, allOf: [{}]}}}}}}", numbered(24, union)),
+            "more Rust types than the limit",
+        ),
+    ] {
+        let said = with_server(&manifest).unwrap_err();
+        assert!(said.contains(limit) && said.len() < 4000, "{limit}: {said}");
+    }
+    let one_anchor =
+        format!("x-t: &t {{description: A tool.}}\ntools:\n{}", numbered(200, |n| format!("  t{n}: *t\n")));
+    assert!(with_server(&one_anchor).is_ok());
+}
+
+#[test]
+fn what_claude_code_would_drop_or_cut_is_reported() {
+    assert!(with_server(&format!("tools: {{{}: {{}}}}", "x".repeat(120))).is_ok());
+    assert!(
+        with_server(&format!("tools: {{{}: {{}}}}", "x".repeat(121))).unwrap_err().contains("silently drops")
+    );
+    let said = with_server(&format!("tools: {{a.b: {{description: {}}}, a_b: {{}}}}", "😀".repeat(2049)))
+        .unwrap_err();
+    assert!(said.contains("from 4098 characters") && said.contains("same name as `a.b`"), "{said}");
+    let many =
+        format!("server: {{name: s, targets: vscode}}\ntools:\n{}", numbered(129, |n| format!("  t{n}:\n")));
+    assert!(compile(many.as_bytes()).unwrap_err().contains("at most 128 tools"));
+}
+
+#[test]
+fn names_depend_neither_on_order_nor_on_other_tools() {
+    let names = |code: String| {
+        let mut lines: Vec<_> = code
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.starts_with("pub struct") || line.starts_with("pub foo"))
+            .map(str::to_owned)
+            .collect();
+        lines.sort();
+        lines
+    };
+    let before =
+        names(with_server("tools:\n  get: {input: {fooBar: {fields: {}}, foo_bar: {fields: {}}}}").unwrap());
+    let after = names(with_server("tools:\n  add: {}\n  get: {input: {z: {fields: {}}, foo_bar: {fields: {}}, fooBar: {fields: {}}}}").unwrap());
+    assert!(before.len() == 5 && before.iter().all(|name| after.contains(name)), "{before:?} {after:?}");
+}
+
+#[test]
+fn templates_are_rendered_and_their_slips_are_errors() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::create_dir(path("in")).unwrap();
+    std::fs::write(path("tools.yaml"), CLEAN).unwrap();
+    std::fs::write(path("in/_each.j2"), "{{ tool.name }}: {{ tool.parameters[0].type }}").unwrap();
+    let render = |template: &str| {
+        std::fs::write(path("in/list.txt.j2"), template).unwrap();
+        Config::new().out_dir(path("out")).templates(path("in")).try_compile(path("tools.yaml"))
+    };
+    let compiled =
+        render("\u{feff}{% for tool in tools %}\r\n{% include '_each.j2' %}!\r\n{% endfor %}\r\n").unwrap();
+    assert_eq!(std::fs::read_to_string(path("out/templates/list.txt")).unwrap(), "get: string!\n");
+    assert_eq!(compiled.inputs, [path("tools.yaml"), path("in")]);
+    assert!(!Path::exists(&path("out/templates/_each")));
+    assert!(render("{{ server.nmae }}").unwrap_err().to_string().contains("list.txt.j2:1"));
+}

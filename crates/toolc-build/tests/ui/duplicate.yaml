@@ -1,0 +1,4 @@
+server: {name: shop}
+tools:
+  get: {description: One.}
+  get: {description: Two.}

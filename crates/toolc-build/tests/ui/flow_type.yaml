@@ -1,0 +1,5 @@
+server: {name: shop}
+tools:
+  get:
+    input:
+      tags: {type: list[str]}

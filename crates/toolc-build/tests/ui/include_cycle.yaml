@@ -1,0 +1,2 @@
+server: {name: shop}
+include: [include_cycle.yaml, absent.yaml]

@@ -1,0 +1,109 @@
+//! `toolc check`.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use toolc_build::__private::model::Tool;
+use toolc_build::__private::{Compilation, Diagnostic, Node, Sources, Target};
+
+use crate::Verdict;
+use crate::manifest::Manifest;
+use crate::output::{print, render};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    manifest: Manifest,
+    /// Lint for this client instead of the manifest's targets. Repeatable.
+    #[arg(long, value_delimiter = ',', value_parser = target_parser())]
+    target: Vec<Target>,
+    /// Fail on warnings too.
+    #[arg(long)]
+    deny_warnings: bool,
+    /// `github` gives workflow annotations.
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+    /// Fail if all the tools together are estimated at more tokens.
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Github,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.iter().map(|(_, name)| *name)).try_map(|name| {
+        Target::ALL
+            .iter()
+            .find(|(_, known)| *known == name)
+            .map(|(target, _)| *target)
+            .ok_or("unknown target")
+    })
+}
+
+/// The bytes and estimated tokens of what a model is sent: the name, the description and the input schema.
+fn size(tool: &Tool) -> (usize, usize) {
+    let json = tool
+        .definition
+        .without(&["title", "outputSchema", "annotations", "icons", "execution", "_meta"])
+        .to_string();
+    let ascii = json.bytes().filter(u8::is_ascii).count();
+    (json.len(), ascii.div_ceil(4) + json.chars().count() - ascii)
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
+    let mut compilation = arguments.manifest.compile(&arguments.target)?;
+    let mut sizes: Vec<_> = compilation
+        .model
+        .iter()
+        .flat_map(|model| &model.tools)
+        .map(|tool| (tool.name.clone(), size(tool)))
+        .collect();
+    sizes.sort_by_key(|(_, (_, tokens))| std::cmp::Reverse(*tokens));
+    let (bytes, tokens) =
+        sizes.iter().fold((0, 0), |(bytes, tokens), (_, size)| (bytes + size.0, tokens + size.1));
+    if let Some(budget) = arguments.max_tokens.filter(|budget| tokens > *budget) {
+        let message = format!("the tools take about {tokens} tokens, and the budget is {budget}");
+        let help = Some("shorten the largest, or split the server".to_owned());
+        compilation.diagnostics.push(Diagnostic { span: None, message, help, is_error: true, lint: None });
+    }
+
+    let Compilation { diagnostics, sources, .. } = &compilation;
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error).count();
+    let tool = |(name, (bytes, tokens)): &(String, (usize, usize))| {
+        Node::object([
+            ("name", name.as_str().into()),
+            ("bytes", Node::count(*bytes)),
+            ("tokens", Node::count(*tokens)),
+        ])
+    };
+    let report = Node::object([
+        ("errors", Node::count(errors)),
+        ("warnings", Node::count(diagnostics.len() - errors)),
+        ("diagnostics", Node::list(diagnostics.iter().map(|each| diagnostic(each, sources)))),
+        ("tools", Node::list(sizes.iter().map(tool))),
+        ("bytes", Node::count(bytes)),
+        ("tokens", Node::count(tokens)),
+    ]);
+    print(&match arguments.format {
+        Format::Human => compilation.render() + &render!("check.txt", &report)?,
+        Format::Json => report.pretty() + "\n",
+        Format::Github => render!("check.github", &report)?,
+    })?;
+    Ok(Verdict::findings_if(errors > 0 || arguments.deny_warnings && !diagnostics.is_empty()))
+}
+
+fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Node {
+    let position = diagnostic.span.map(|span| sources.position(span));
+    Node::object([
+        ("severity", if diagnostic.is_error { "error" } else { "warning" }.into()),
+        ("lint", diagnostic.lint.map(|lint| lint.name()).into()),
+        ("message", diagnostic.message.as_str().into()),
+        ("help", diagnostic.help.as_deref().into()),
+        ("file", diagnostic.span.map(|span| sources.file(span).path.to_string_lossy()).as_deref().into()),
+        ("line", position.map(|(line, _)| Node::count(line)).into()),
+        ("column", position.map(|(_, column)| Node::count(column)).into()),
+    ])
+}

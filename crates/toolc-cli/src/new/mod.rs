@@ -1,0 +1,150 @@
+//! `toolc new`.
+
+mod source;
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use toolc_build::__private::model::{Model, Trait};
+use toolc_build::__private::{Node, Sources, names, normalize, read_text};
+
+use crate::manifest::{self, Faulty, compile_text};
+use crate::output::{self, render};
+use crate::{Verdict, import, schema, stubs};
+
+const MANIFEST: &str = "tools.yaml";
+const EDITOR_HINT: &str = "# yaml-language-server: $schema=tools.schema.json\n";
+/// Names that cargo refuses, or that the project's own dependencies have.
+const TAKEN: &[&str] = &[
+    "toolc",
+    "toolc_build",
+    "tokio",
+    "test",
+    "std",
+    "core",
+    "alloc",
+    "proc_macro",
+    "build",
+    "deps",
+    "examples",
+    "incremental",
+    "self",
+    "super",
+    "crate",
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder to make. The project is named after it.
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Start from a manifest, or from anything that `import` reads.
+    #[arg(long, value_name = "FILE")]
+    from: Option<String>,
+    /// Where the toolc crates are [default: where this command was installed from].
+    #[arg(long, value_name = "PATH_OR_GIT_URL")]
+    source: Option<String>,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
+    let package = package_name(&arguments.folder)?;
+    let [runtime, compiler] = source::dependencies(arguments.source.as_deref())?;
+    let mut context = Node::object([
+        ("package", package.as_str().into()),
+        ("crate", package.replace('-', "_").as_str().into()),
+        ("runtime", runtime.as_str().into()),
+        ("compiler", compiler.as_str().into()),
+        ("is_sample", arguments.from.is_none().into()),
+    ]);
+    let (path, text) = match &arguments.from {
+        Some(from) => import::as_manifest(from, &import::read(from, &[])?, &package)?,
+        None => (MANIFEST.into(), render!("new/tools.yaml", &context)?),
+    };
+    let compilation = compile_text(&path, &text, &read_text);
+    ensure!(!compilation.has_errors(), Faulty(compilation.render()));
+    let (model, sources) = manifest::model(compilation)?;
+    let handlers = |item: &Trait| {
+        let stubs = stubs::stubs(&model, item.tools.iter().map(|&index| &model.tools[index]), "tools::")?;
+        anyhow::Ok(Node::object([("name", item.name.as_str().into()), ("stubs", stubs.as_str().into())]))
+    };
+    context = context
+        .with("traits", Node::list(model.traits.iter().map(handlers).collect::<Result<Vec<_>, _>>()?))
+        .with("tool_count", Node::count(model.tools.len()))
+        .with("full_schema", model.schemas.iter().any(|schema| schema.full.is_some()));
+
+    let mut files: Vec<(PathBuf, String)> = vec![
+        ("Cargo.toml".into(), render!("new/Cargo.toml", &context)?),
+        (".gitignore".into(), "/target\n".to_owned()),
+        ("build.rs".into(), render!("new/build.rs", &context)?),
+        ("tools.schema.json".into(), schema::text()?),
+        ("templates/system_prompt.md.j2".into(), render!("new/system_prompt.md", &context)?),
+        ("src/lib.rs".into(), render!("new/lib.rs", &context)?),
+        ("src/main.rs".into(), render!("new/main.rs", &context)?),
+        ("tests/tools.rs".into(), render!("new/test.rs", &context)?),
+    ];
+    files.extend(manifest_files(&sources)?);
+    for (relative, _) in &files {
+        let path = arguments.folder.join(relative);
+        ensure!(path.symlink_metadata().is_err(), "{} exists, and nothing is overwritten", path.display());
+    }
+    files.iter().try_for_each(|(relative, text)| output::write(&arguments.folder.join(relative), text))?;
+    let context = context
+        .with("folder", &*arguments.folder.to_string_lossy())
+        .with("custom_types", custom_types(&model));
+    output::print(&render!("new/done.txt", &context)?).map(|()| Verdict::Fine)
+}
+
+fn package_name(folder: &Path) -> anyhow::Result<String> {
+    let folder = normalize(&std::path::absolute(folder)?);
+    let written = folder.file_name().context("the project needs a folder of its own")?.to_string_lossy();
+    let name = written.to_lowercase().replace([' ', '.'], "-");
+    let as_crate = name.replace('-', "_");
+    let is_sound = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && as_crate.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !as_crate.contains("__");
+    ensure!(
+        is_sound,
+        "`{written}` cannot name a crate: start with a letter, and use ASCII letters, digits and single `-` or `_`"
+    );
+    ensure!(
+        !TAKEN.contains(&&*as_crate) && names::written(&as_crate) == as_crate,
+        "`{written}` cannot name a crate: Rust, cargo or toolc uses that name"
+    );
+    Ok(name)
+}
+
+/// The manifest, and the files that it includes or refers to, in the same places beside it.
+fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
+    let (main, others) = sources.files.split_first().context("there is no manifest")?;
+    let hint = if main.text.contains("yaml-language-server:") { "" } else { EDITOR_HINT };
+    let (folder, mut files) =
+        (normalize(&main.path.with_file_name("")), vec![(MANIFEST.into(), format!("{hint}{}", main.text))]);
+    for file in others {
+        let relative = file
+            .path
+            .strip_prefix(&folder)
+            .ok()
+            .filter(|relative| relative.components().all(|step| matches!(step, Component::Normal(_))));
+        let relative = relative.filter(|relative| *relative != Path::new(MANIFEST));
+        files.push((
+            relative
+                .with_context(|| {
+                    format!("{} cannot be copied to the same place beside {MANIFEST}", file.path.display())
+                })?
+                .to_owned(),
+            file.text.clone(),
+        ));
+    }
+    Ok(files)
+}
+
+/// The `x-rust-type`s that only the user can supply.
+fn custom_types(model: &Model) -> Node {
+    let mut found = std::collections::BTreeSet::new();
+    for schema in &model.schemas {
+        found.extend(schema.rust_type.as_deref().filter(|path| {
+            path.contains("::") && !path.starts_with("std::") && !path.starts_with("toolc::")
+        }));
+    }
+    Node::list(found.into_iter().map(Node::from))
+}

@@ -1,0 +1,259 @@
+//! The manifest format as a JSON Schema, for editors. A test holds these types to the compiler's reader.
+#![expect(dead_code, reason = "only the types' schemas are used")]
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value, json};
+use toolc_build::__private::{Lint, Target, names};
+
+pub fn text() -> anyhow::Result<String> {
+    let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Manifest>();
+    Ok(serde_json::to_string_pretty(&schema)? + "\n")
+}
+
+/// A toolc manifest.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, extend("patternProperties" = {"^x-": true}))]
+struct Manifest {
+    /// The version of the manifest format.
+    #[schemars(range(min = 1, max = 1))]
+    format: Option<u8>,
+    /// The server. Only the main manifest has it.
+    server: Option<Server>,
+    /// More manifest files, relative to this one.
+    include: Option<Several<String>>,
+    /// Named types, for fields to use.
+    types: Option<BTreeMap<String, Field>>,
+    /// The tools, by name.
+    tools: Option<BTreeMap<String, Option<Tool>>>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+enum Several<T> {
+    List(Vec<T>),
+    One(T),
+}
+
+/// Text. A number is taken as it was typed.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Text {
+    Text(String),
+    Number(f64),
+}
+
+macro_rules! choice {
+    ($name:ident, $known:expr) => {
+        struct $name;
+
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({"enum": $known.iter().map(|(_, name)| *name).collect::<Vec<_>>()})
+            }
+        }
+    };
+}
+choice!(LintName, Lint::ALL);
+choice!(TargetName, Target::ALL);
+
+/// A duration such as `500ms`, `30s` or `5m`, or `none`.
+#[derive(JsonSchema)]
+struct Timeout(#[schemars(pattern(r"^(none|[0-9.]+ *(ms|s|m|h))$"))] String);
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct Server {
+    /// The name that clients know the server by. It also names the handler trait.
+    name: Text,
+    /// The server's version. The default is 1.0.0.
+    version: Option<Text>,
+    /// A name for people.
+    title: Option<Text>,
+    /// Advice for the model on using the server.
+    instructions: Option<Text>,
+    /// The timeout of tools that set none.
+    timeout: Option<Timeout>,
+    /// Whether an argument with exactly one lossless reading is repaired. The default is true.
+    repair: Option<bool>,
+    /// The clients to lint for. The default is claude-code.
+    targets: Option<Several<TargetName>>,
+    /// The lints to silence.
+    allow: Option<Several<LintName>>,
+}
+
+/// Lets each camelCase key be written in snake_case too.
+fn both_spellings(schema: &mut Schema) {
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        let camel = properties.iter().filter(|(key, _)| key.contains(char::is_uppercase));
+        let snake: Vec<_> = camel.map(|(key, value)| (names::snake(key), value.clone())).collect();
+        properties.extend(snake);
+    }
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
+struct Tool {
+    /// What the tool does, for the model.
+    description: Option<Text>,
+    /// A name for people.
+    title: Option<Text>,
+    annotations: Option<Annotations>,
+    /// A map of fields, or a type.
+    input: Option<Signature>,
+    /// The input, as plain JSON Schema.
+    input_schema: Option<Map<String, Value>>,
+    /// A map of fields, or a type.
+    output: Option<Signature>,
+    /// The output, as plain JSON Schema.
+    output_schema: Option<Map<String, Value>>,
+    /// Types whose fields are added to the input.
+    extends: Option<Several<String>>,
+    /// Published as written.
+    icons: Option<Vec<Map<String, Value>>>,
+    /// Published as written.
+    execution: Option<Map<String, Value>>,
+    /// Published as written.
+    #[schemars(rename = "_meta")]
+    meta: Option<Map<String, Value>>,
+    /// Tools of one group share a handler trait.
+    group: Option<Text>,
+    timeout: Option<Timeout>,
+    /// Whether the handler is a plain fn, run off the async threads.
+    blocking: Option<bool>,
+    /// Other names that can be called, and are not listed.
+    aliases: Option<Several<Text>>,
+    /// The lints to silence for this tool.
+    allow: Option<Several<LintName>>,
+    /// The name of the handler method.
+    #[schemars(rename = "x-rust-name")]
+    rust_name: Option<String>,
+}
+
+/// Hints for clients.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
+struct Annotations {
+    /// A name for people.
+    title: Option<Text>,
+    /// The tool changes nothing. Its async handler may then be dropped on cancel.
+    read_only_hint: Option<bool>,
+    /// The tool may destroy data. The default is true.
+    destructive_hint: Option<bool>,
+    /// Calling it again has no further effect.
+    idempotent_hint: Option<bool>,
+    /// It reaches beyond a closed system. The default is true.
+    open_world_hint: Option<bool>,
+    /// The longest result that Claude Code shows whole.
+    max_result_size_chars: Option<std::num::NonZeroU64>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Signature {
+    Type(String),
+    Fields(BTreeMap<String, Field>),
+}
+
+/// A type such as `str`, `list[Order]`, `A | B` or `int?`, or a map that says more.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Field {
+    Type(String),
+    Map(Box<FieldMap>),
+}
+
+/// Adds the JSON Schema keywords that a field passes through.
+fn with_keywords(schema: &mut Schema) {
+    let (number, count) = (json!({"type": "number"}), json!({"type": "integer", "minimum": 0}));
+    let keywords: [(&[&str], Value); 6] = [
+        (&["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"], number),
+        (
+            &[
+                "minLength",
+                "maxLength",
+                "minItems",
+                "maxItems",
+                "minContains",
+                "maxContains",
+                "minProperties",
+                "maxProperties",
+            ],
+            count,
+        ),
+        (&["uniqueItems", "deprecated", "readOnly", "writeOnly"], json!({"type": "boolean"})),
+        (
+            &[
+                "title",
+                "pattern",
+                "format",
+                "contentEncoding",
+                "contentMediaType",
+                "$comment",
+                "x-mcp-header",
+            ],
+            json!({"type": ["string", "number"]}),
+        ),
+        (
+            &[
+                "contains",
+                "propertyNames",
+                "patternProperties",
+                "dependentRequired",
+                "dependentSchemas",
+                "not",
+                "if",
+                "then",
+                "else",
+            ],
+            json!({"type": ["object", "boolean"]}),
+        ),
+        (&["const", "examples", "additionalProperties"], json!({})),
+    ];
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.extend(
+            keywords
+                .iter()
+                .flat_map(|(keys, schema)| keys.iter().map(|key| ((*key).to_owned(), schema.clone()))),
+        );
+    }
+    both_spellings(schema);
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, transform = with_keywords)]
+struct FieldMap {
+    /// A type such as `str`, `list[Order]`, `A | B` or `int?`.
+    r#type: Option<String>,
+    /// The fields of a nested object.
+    fields: Option<BTreeMap<String, Field>>,
+    /// Plain JSON Schema.
+    schema: Option<Value>,
+    /// Types whose fields are added to these.
+    extends: Option<Several<String>>,
+    /// The items of `type: list`.
+    items: Option<Field>,
+    /// Whether the field may be left out.
+    optional: Option<bool>,
+    /// Whether the field may be null.
+    nullable: Option<bool>,
+    /// What the field means, for the model.
+    description: Option<Text>,
+    /// The allowed values.
+    r#enum: Option<Vec<Value>>,
+    /// The value when the field is left out.
+    default: Option<Value>,
+    /// The Rust name: snake_case for the field, PascalCase for its type.
+    #[schemars(rename = "x-rust-name")]
+    rust_name: Option<String>,
+    /// Your own serde type, such as `uuid::Uuid`, or an integer type such as `u8`.
+    #[schemars(rename = "x-rust-type")]
+    rust_type: Option<String>,
+}

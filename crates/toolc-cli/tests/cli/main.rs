@@ -5,6 +5,7 @@ mod diff;
 mod export;
 mod import;
 mod project;
+mod tutorial;
 
 use std::path::Path;
 use std::process::Command;

@@ -121,7 +121,7 @@ def calls() -> None:
         "rmcp (README)": projects.rmcp_server("readme"),
     }
     rust: dict[str, Command] = {name: [path] for name, path in binaries.items()}
-    servers = rust | {"Python": python_peer(), "cat": ["cat"]}
+    servers: dict[str, Command] = {**rust, "Python": python_peer(), "cat": ["cat"]}
     table = Table(*servers)
     for tool, must in [("add", 6), ("order", 2.5)]:
         counts = {name: instructions(command, tool) for name, command in rust.items()}

@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     println!("cargo::rerun-if-changed=../../README.md\ncargo::rerun-if-changed=../../docs");
-    let mut pages: Vec<_> = std::fs::read_dir("../../docs").unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut pages: Vec<_> =
+        std::fs::read_dir("../../docs").unwrap().map(|entry| entry.unwrap().path()).collect();
     pages.sort();
     let mut code = String::new();
     for page in pages.iter().map(PathBuf::as_path).chain([Path::new("../../README.md")]) {
-        let (text, stem) = (std::fs::read_to_string(page).unwrap(), page.file_stem().unwrap().to_string_lossy().to_lowercase());
+        let (text, stem) = (
+            std::fs::read_to_string(page).unwrap(),
+            page.file_stem().unwrap().to_string_lossy().to_lowercase(),
+        );
         let mut tools = String::new();
         // The tutorial's blocks name their files, and its own test runs them.
         for (number, block) in text.split("\n```").skip(1).step_by(2).enumerate() {

@@ -18,23 +18,25 @@ use crate::link::Link;
 
 const PIPE_SIZE: usize = 256 << 10;
 
-/// The control request that awaits each JSON-RPC id.
-#[derive(Clone, Default)]
-struct Awaited(Arc<Mutex<HashMap<String, String>>>);
+/// The control request that awaits each JSON-RPC id, until the server stops.
+#[derive(Clone)]
+struct Awaited(Arc<Mutex<Option<HashMap<String, String>>>>);
 
 impl Awaited {
-    /// Says whether the id was free.
+    fn new() -> Self {
+        Self(Arc::new(Mutex::new(Some(HashMap::new()))))
+    }
+
+    /// Says whether the server still runs, and the id was free.
     fn add(&self, id: &Value, request: &str) -> bool {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(id.to_string())
-            .or_insert_with(|| request.to_owned())
-            == request
+        let mut awaited = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        awaited.as_mut().is_some_and(|awaited| {
+            awaited.entry(id.to_string()).or_insert_with(|| request.to_owned()) == request
+        })
     }
 
     fn take(&self, id: &Value) -> Option<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(&id.to_string())
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_mut()?.remove(&id.to_string())
     }
 }
 
@@ -64,7 +66,7 @@ impl Bridge {
         let ((requests, input), (output, replies)) =
             (tokio::io::duplex(PIPE_SIZE), tokio::io::duplex(PIPE_SIZE));
         let ((to_server, lines), awaited, mut tasks) =
-            (mpsc::unbounded_channel(), Awaited::default(), JoinSet::new());
+            (mpsc::unbounded_channel(), Awaited::new(), JoinSet::new());
         tasks.spawn(write_lines(lines, requests));
         tasks.spawn(async move { drop(server.serve(input, output, &cx).await) });
         let (replier, unanswered) = (Arc::clone(link), awaited.clone());
@@ -77,7 +79,9 @@ impl Bridge {
                     respond(&replier, &request, line);
                 }
             }
-            for (_, request) in unanswered.0.lock().unwrap_or_else(PoisonError::into_inner).drain() {
+            for (_, request) in
+                unanswered.0.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default()
+            {
                 replier.respond(&request, Err("the server has stopped"));
             }
         });
@@ -90,14 +94,13 @@ impl Bridge {
         };
         match id.filter(|_| method.is_some()) {
             Some(id) if !self.awaited.add(&id, request) => {
-                return self.link.respond(request, Err("this id is in use"));
+                return self.link.respond(request, Err("the server has stopped, or this id is in use"));
             }
             Some(_) => {}
             None => respond(&self.link, request, json!({"jsonrpc": "2.0", "result": {}})),
         }
-        if self.to_server.send(format!("{message}\n")).is_err() {
-            self.link.respond(request, Err("the server has stopped"));
-        }
+        // If the server has stopped, `Awaited` has refused the request, or will.
+        let _ = self.to_server.send(format!("{message}\n"));
         // The server sends no reply to a cancelled call, but its control request still needs one.
         let cancelled = params
             .and_then(|params| params.request_id)

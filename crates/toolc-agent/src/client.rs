@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use futures_core::Stream;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -24,6 +24,7 @@ use crate::{Error, Message, Options};
 /// The first Claude Code that can take a prompt verbatim.
 const OLDEST_VERBATIM: [u64; 3] = [2, 1, 248];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
+const HANDLERS_TIMEOUT: Duration = Duration::from_secs(10);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A conversation with Claude, in one Claude Code process. Dropping it ends that process.
@@ -48,7 +49,8 @@ pub struct Client {
     deliveries: Mutex<mpsc::UnboundedReceiver<Delivery>>,
     driver: JoinHandle<()>,
     group: Group,
-    servers: Vec<toolc::Server>,
+    /// Ends when this conversation's last `Context` is gone, and so its last handler.
+    handlers: oneshot::Receiver<()>,
     interprets_prompts: bool,
 }
 
@@ -93,11 +95,12 @@ impl Client {
         let servers = || {
             options.servers.iter().filter_map(|(key, server)| Some((key.clone(), server.in_process.clone()?)))
         };
+        struct InUse(#[expect(dead_code, reason = "only its drop counts")] oneshot::Sender<()>);
+        let (in_use, handlers) = oneshot::channel();
+        let cx = options.context.clone().with(InUse(in_use));
         let driver = Driver {
             link: Arc::clone(&link),
-            bridges: servers()
-                .map(|(key, server)| (key, Bridge::new(server, options.context.clone(), &link)))
-                .collect(),
+            bridges: servers().map(|(key, server)| (key, Bridge::new(server, cx.clone(), &link))).collect(),
             callbacks: Arc::new(options.callbacks.clone()),
             deliveries: deliver,
             tasks,
@@ -108,7 +111,7 @@ impl Client {
             deliveries: Mutex::new(deliveries),
             driver: tokio::spawn(driver.run(process, output)),
             group,
-            servers: servers().map(|(_, server)| server).collect(),
+            handlers,
             interprets_prompts: options.interprets_prompts,
         })
     }
@@ -177,9 +180,7 @@ impl Client {
             self.group.stop(by_force);
         }
         self.driver.abort();
-        for server in &self.servers {
-            server.drain().await;
-        }
+        let _ = timeout(HANDLERS_TIMEOUT, &mut self.handlers).await;
     }
 
     pub(crate) fn poll_delivery(&self, cx: &mut Context<'_>) -> Poll<Delivery> {

@@ -27,11 +27,25 @@ impl Group {
     /// Says whether the group still had a member.
     #[cfg(unix)]
     pub fn stop(self, by_force: bool) -> bool {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let leader = self.0.and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        leader.is_some_and(|leader| {
+        use rustix::process::{Signal, kill_process_group};
+        self.leader().is_some_and(|leader| {
             kill_process_group(leader, if by_force { Signal::KILL } else { Signal::TERM }).is_ok()
         })
+    }
+
+    #[cfg(unix)]
+    fn has_members(self) -> bool {
+        self.leader().is_some_and(|leader| rustix::process::test_kill_process_group(leader).is_ok())
+    }
+
+    #[cfg(unix)]
+    fn leader(self) -> Option<rustix::process::Pid> {
+        rustix::process::Pid::from_raw(self.0?.try_into().ok()?)
+    }
+
+    #[cfg(not(unix))]
+    fn has_members(self) -> bool {
+        false
     }
 
     #[cfg(not(unix))]
@@ -111,7 +125,9 @@ impl Drop for Process {
         let _ = std::thread::Builder::new().spawn(move || {
             let deadline = Instant::now() + LAST_WORDS;
             let mut wait_until = |deadline| {
-                while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
+                while (matches!(child.try_wait(), Ok(None)) || group.has_members())
+                    && Instant::now() < deadline
+                {
                     std::thread::sleep(Duration::from_millis(10));
                 }
             };

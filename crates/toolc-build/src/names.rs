@@ -218,7 +218,7 @@ pub fn settle(claims: &[Claim], reserved: &[&str], report: &mut Report) -> Vec<S
             while rivals.contains_key(&*suffixed) || !added.insert(suffixed.clone()) {
                 suffixed.push('x');
             }
-            let help = "choose one with `x-rust-name`; for an enum's value, write the enum as `oneOf` with a `const` in each branch";
+            let help = "give one of the two another name with `x-rust-name`; an enum's value takes it in a `oneOf` of `const`s";
             report
                 .warn(
                     Lint::NameCollision,

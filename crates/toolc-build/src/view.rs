@@ -125,8 +125,12 @@ fn field(
     let constraint = |(keyword, value): (&str, Node)| {
         Node::from(format!("{keyword}: {}", value.as_str().map_or(value.to_string(), str::to_owned)).as_str())
     };
-    let choices = if branches.len() > 1 { model.conjuncts(&branches) } else { parts.clone() };
+    // The values of a list's items are what its reader wants to know.
+    let listed = parts.iter().find_map(|&part| model[part].items).unwrap_or(id);
+    let choices = model.conjuncts(&if listed == id { [&own[..], &branches].concat() } else { vec![listed] });
+    let mut seen = HashSet::new();
     let values = choices.iter().filter_map(|&part| model[part].values.as_ref()).flatten();
+    let values = values.filter(|value| model.accepts(listed, value) && seen.insert(value.to_string()));
     Node::object([
         ("name", path.into()),
         ("depth", Node::count(depth)),

@@ -84,6 +84,10 @@ impl<'a> Reader<'a> {
         let help = match error.kind() {
             ErrorKind::RecursionLimitExceeded => return self.too_deep(self.span(at, at + 1)),
             _ if indent.contains('\t') => "this line is indented with a tab; YAML takes only spaces",
+            _ if self.text.trim_start().starts_with("```") => "remove the Markdown fence around the manifest",
+            _ if self.text.contains(":\u{a0}") || self.text.contains("\n\u{a0}") => {
+                "the file has a no-break space after a `:` or as indentation; retype it as a space"
+            }
             _ if self.text.contains('\0') => "the file holds NUL bytes, as UTF-16 does; save it as UTF-8",
             _ if line.contains('{')
                 && ["list[", "dict[", "Optional["].iter().any(|name| line.contains(name)) =>

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use tokio::runtime::Builder;
 
+use crate::call::unless;
 use crate::{Context, Server};
 
 const MISUSE: u8 = 2;
@@ -74,10 +75,12 @@ impl Server {
 
     fn call_command(&self, tool: &str, arguments: &str) -> Result<ExitCode, Failure> {
         let outcome = block_on(Builder::new_current_thread(), async {
-            let outcome = self.call(tool, arguments, &Context::new()).await;
+            // A signal drops the call, which cancels it and leaves a write to end by itself.
+            let outcome =
+                unless(crate::signal::stop_requested()?, self.call(tool, arguments, &Context::new())).await;
             self.drain().await;
-            outcome
-        })?;
+            outcome.ok_or_else(|| io::Error::other("interrupted, so the outcome is unknown"))
+        })??;
         let outcome =
             outcome.map_err(|unknown| Failure(MISUSE, format!("{unknown}. `--help` lists the tools.")))?;
         print(&outcome.to_json())?;

@@ -31,6 +31,8 @@ mod codec;
 mod command;
 mod content;
 mod context;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+mod dispatch;
 mod error;
 mod gauge;
 mod hook;
@@ -91,12 +93,14 @@ pub mod __private {
     pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub use crate::codec::{Codec, Decoded, Foreign, Writer, deserialize, serialize};
+    pub use crate::dispatch::{
+        Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
+    };
     pub use crate::error::unknown_variant;
     pub use crate::json::Node;
     pub use crate::json::kinds::*;
     pub use crate::log::masked as log_masked;
     pub use crate::server::ServerSpec;
-    pub use crate::tool::{Job, Started, content, parse_call, tool_set, typed, unknown_call, wrapped};
     pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde_impls};
 
     pub mod rules {

@@ -1,14 +1,14 @@
-//! Tools, and the glue between generated code and a server.
+//! Tools, and what the manifest says of them.
 
 use std::fmt;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::codec::{Codec, Decoded, Writer};
+use crate::codec::Decoded;
+use crate::dispatch::Handlers;
 use crate::json::{Document, Node};
 use crate::schema::Schema;
-use crate::{Content, Context, InvalidValue, Limits, Outcome, Result, UnknownTool};
+use crate::{InvalidValue, Limits, Outcome, Result};
 
 /// One tool of a server.
 #[derive(Clone)]
@@ -148,92 +148,4 @@ impl ToolSpec {
         let arguments = if matches!(arguments.trim_ascii(), "" | "null") { "{}" } else { arguments };
         Document::parse(arguments, limits.nesting).map_err(|error| refusal(&error))
     }
-}
-
-/// A handler with its decoded arguments, not yet run.
-#[doc(hidden)]
-pub enum Job {
-    Async(Pin<Box<dyn Future<Output = Reply> + Send>>),
-    Blocking(Box<dyn FnOnce() -> Reply + Send>),
-}
-
-#[doc(hidden)]
-pub type Started = Decoded<Job>;
-#[doc(hidden)]
-pub type Reply = Result<Returned>;
-
-#[doc(hidden)]
-pub enum Returned {
-    Content(Content),
-    /// A typed output, or why JSON cannot hold it.
-    Json(Result<String, String>),
-}
-
-#[doc(hidden)]
-pub fn content(result: Result<Content>) -> Reply {
-    result.map(Returned::Content)
-}
-
-#[doc(hidden)]
-pub fn typed<C: Codec>(result: Result<C::Value>) -> Reply {
-    match result {
-        Ok(value) => Ok(Returned::Json(Writer::encode(&|out| C::encode(&value, out)))),
-        Err(error) => Err(error),
-    }
-}
-
-/// An output that is not an object, sent as `{"result": …}`.
-#[doc(hidden)]
-pub fn wrapped<C: Codec>(result: Result<C::Value>) -> Reply {
-    let value = result?;
-    Ok(Returned::Json(Writer::encode(&|out| {
-        out.begin_object();
-        out.field::<C>("result", &value);
-        out.end_object();
-    })))
-}
-
-type Start<H> = fn(Arc<H>, Node<'_>, Context) -> Started;
-
-pub(crate) trait Handlers: Send + Sync {
-    fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started;
-}
-
-impl<H: Send + Sync> Handlers for (Arc<H>, Vec<Start<H>>) {
-    fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
-        self.1[index](Arc::clone(&self.0), arguments, cx)
-    }
-}
-
-#[doc(hidden)]
-pub fn tool_set<H: Send + Sync + 'static>(
-    handlers: Arc<H>,
-    tools: &[(&'static ToolSpec, Start<H>)],
-) -> ToolSet {
-    let starts: Vec<_> = tools.iter().map(|(_, start)| *start).collect();
-    let handlers: Arc<dyn Handlers> = Arc::new((handlers, starts));
-    let tool = |(index, (spec, _)): (usize, &(&'static ToolSpec, _))| Tool {
-        spec,
-        handlers: Arc::clone(&handlers),
-        index,
-    };
-    ToolSet(tools.iter().enumerate().map(tool).collect())
-}
-
-#[doc(hidden)]
-pub fn parse_call<C: Codec, T>(
-    spec: &ToolSpec,
-    arguments: &str,
-    variant: fn(C::Value) -> T,
-) -> Result<T, InvalidValue> {
-    let limits = Limits::default();
-    spec.parse(arguments, &limits)
-        .and_then(|document| spec.admit(document.root(), &limits, C::decode))
-        .map(variant)
-        .map_err(|refusal| InvalidValue(refusal.text()))
-}
-
-#[doc(hidden)]
-pub fn unknown_call(name: &str) -> InvalidValue {
-    InvalidValue(UnknownTool::new(name).0)
 }

@@ -20,6 +20,12 @@ types:
       children: {type: "list[Tree]", default: []}
       twin: Tree?
   Nest: list[Nest]
+  Size: {type: int, default: 5}
+  Canvas:
+    fields:
+      size: Size
+      content: Shape | Page
+      shade: {type: "int | null", x-rust-type: u8}
   Table:
     fields:
       text: str

@@ -28,11 +28,13 @@ pub fn implement(names: &Names<'_>, rules: &mut Rules<'_>, definition: &TypeDef)
         !matches!(&definition.body, Body::Struct(body) if is_bare && matches!(body.rest, Rest::Refused));
     let (node, value) =
         (if reads_node { quote!(node) } else { quote!(_) }, if is_bare { quote!(_) } else { quote!(value) });
+    // An inline function is only compiled where it is used, and most encoders never are.
     let (name, schema) = (ident(&definition.name), rules.of_type(definition));
     quote! {
         impl rt::Codec for #name {
             type Value = Self;
             fn decode(#node: rt::Node<'_>) -> rt::Decoded<Self> { #decode }
+            #[inline]
             fn encode(#value: &Self, out: &mut rt::Writer) { #encode }
         }
         rt::serde_impls!(#name, rules::#schema);
@@ -57,37 +59,43 @@ fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
         reads.push(quote!(#name: fields.extra::<#codec>()?));
         writes.push(quote!(out.extra::<#codec>(&value.#name);));
     }
-    let takes_members =
-        !skipped.is_empty() || body.fields.iter().any(|field| !matches!(field.presence, Presence::Flattened));
-    let opening = match (takes_members, &body.rest) {
-        (true, _) => quote!(let mut fields = node.fields(); #(fields.skip(#skipped);)*),
-        (false, Rest::Refused) => quote!(),
-        (false, _) => quote!(let fields = node.fields();),
-    };
-    let decode = match body.rest {
-        Rest::Dropped => {
-            quote!(#opening let value = Self { #(#reads,)* }; fields.drop_unknown(#type_name); Ok(value))
+    let is_flat = |field: &Field| matches!(field.presence, Presence::Flattened);
+    let mutable = (!skipped.is_empty() || !body.fields.iter().all(is_flat)).then(|| quote!(mut));
+    let log = matches!(body.rest, Rest::Dropped).then(|| quote!(fields.drop_unknown(#type_name);));
+    let decode = if mutable.is_none() && matches!(body.rest, Rest::Refused) {
+        quote!(Ok(Self { #(#reads,)* }))
+    } else {
+        quote! {
+            let #mutable fields = node.fields();
+            #(fields.skip(#skipped);)*
+            let value = Self { #(#reads,)* };
+            #log
+            match fields.unfit { None => Ok(value), Some(unfit) => Err(unfit) }
         }
-        _ => quote!(#opening Ok(Self { #(#reads,)* })),
     };
     (decode, quote!(out.begin_object(); #(#constants)* #(#writes)* out.end_object();))
 }
 
 fn field(names: &Names<'_>, field: &Field) -> Bodies {
     let (name, key, codec) = (ident(&field.name), &*field.key, names.codec(&field.ty));
+    let has_blank = matches!(
+        field.ty,
+        Ty::Bool | Ty::Int | Ty::Float | Ty::String | Ty::Any | Ty::Option(_) | Ty::List(_) | Ty::Map(_)
+    );
     let (read, write) = match &field.presence {
-        Presence::Required => (quote!(required::<#codec>(#key)), quote!(field)),
+        Presence::Required if has_blank => (quote!(plain::<#codec>(#key)), quote!(field)),
+        Presence::Required => (quote!(required::<#codec>(#key)?), quote!(field)),
         Presence::Optional => (quote!(optional::<#codec>(#key)), quote!(optional)),
-        Presence::Patch => (quote!(patch::<#codec>(#key)), quote!(patch)),
+        Presence::Patch => (quote!(patch::<#codec>(#key)?), quote!(patch)),
         Presence::Defaulted(default) => {
             let default = json(default);
-            (quote!(defaulted::<#codec>(#key, #default)), quote!(field))
+            (quote!(defaulted::<#codec>(#key, #default)?), quote!(field))
         }
         Presence::Flattened => {
             return (quote!(#name: node.read::<#codec>()?), quote!(out.flatten::<#codec>(&value.#name);));
         }
     };
-    (quote!(#name: fields.#read?), quote!(out.#write::<#codec>(#key, &value.#name);))
+    (quote!(#name: fields.#read), quote!(out.#write::<#codec>(#key, &value.#name);))
 }
 
 fn sequence(names: &Names<'_>, items: &[Item], rest: Option<&Ty>) -> Bodies {

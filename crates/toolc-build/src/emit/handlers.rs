@@ -129,6 +129,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
         quote! {
             impl ::toolc::FromCall for ToolCall {
                 const NAMES: &[&str] = &[#(#listed),*];
+                #[inline]
                 fn from_call(name: &str, arguments: &str) -> ::toolc::Result<Self, ::toolc::InvalidValue> { #body }
             }
         },
@@ -137,7 +138,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
 
 /// One small function a tool: a single `match` would be slow to compile and need a huge stack frame.
 pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream> + 'a {
-    let (model, boxed) = (names.model, names.prelude("boxed", "Box"));
+    let model = names.model;
     let tools = model
         .traits
         .iter()
@@ -151,12 +152,10 @@ pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream
                 if output.is_wrapped { quote!(wrapped::<#codec>) } else { quote!(typed::<#codec>) }
             }
         };
-        let call = quote!(#handlers::#method(&*this, args, &cx));
-        let job = if tool.blocking { quote!(Blocking(#boxed::new(move || rt::#reply(#call)))) } else { quote!(Async(#boxed::pin(async move { rt::#reply(#call.await) }))) };
+        let start = if tool.blocking { quote!(start_blocking) } else { quote!(start) };
         quote! {
-            pub fn #method(this: ::std::sync::Arc<impl #handlers>, node: rt::Node<'_>, cx: ::toolc::Context) -> rt::Started {
-                let args = node.read::<#arguments>()?;
-                Ok(rt::Job::#job)
+            pub fn #method(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {
+                call.#start::<#arguments, _>(#handlers::#method, rt::#reply)
             }
         }
     })

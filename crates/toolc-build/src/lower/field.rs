@@ -74,7 +74,17 @@ impl Lowerer<'_> {
     /// A member of an object, and whether it is required.
     pub(super) fn field(&mut self, node: &Node) -> (Node, bool) {
         let (schema, is_optional) = self.lower_field(node);
-        (schema, !is_optional && node.get("default").is_none())
+        (schema, !is_optional && !self.has_default(node))
+    }
+
+    /// Whether a field has a default: its own, or that of the type that it names.
+    fn has_default(&self, field: &Node) -> bool {
+        let named = |node: &&Node| {
+            Some(&self.types[self.names.get(node.as_str().or(node.str("type"))?.trim())?.0].node)
+        };
+        std::iter::successors(Some(field), named)
+            .take(crate::limits::NESTING)
+            .any(|node| node.get("default").is_some())
     }
 
     fn lower_field(&mut self, node: &Node) -> (Node, bool) {
@@ -133,10 +143,8 @@ impl Lowerer<'_> {
             entries.push(Entry { key: key.into(), key_span: entry.key_span, node: value });
         }
         let mut lowered = self.with_inferred_type(Node::map(entries).at(node.span));
-        if let Some((least, most)) = lowered
-            .str("x-rust-type")
-            .and_then(integer_bounds)
-            .filter(|_| lowered.str("type") == Some("integer"))
+        if let Some((least, most)) =
+            lowered.str("x-rust-type").and_then(integer_bounds).filter(|_| is_integer(&lowered))
         {
             let bound = |key| lowered.get(key).and_then(Node::as_number).and_then(|number| number.as_i128());
             let (keeps_least, keeps_most) = (
@@ -196,6 +204,12 @@ impl Lowerer<'_> {
 
     /// A bound on the wrong kind of value would never be checked.
     fn check_applies(&mut self, key: &str, entry: &Entry, lowered: &Node) {
+        if key == "enum" && lowered.str("type") == Some("array") && entry.node.depth() == 1 {
+            let help = "write `type: list`, and `items: {enum: […]}`";
+            self.report
+                .error(entry.key_span, "this `enum` is for the whole list, not for its items")
+                .help(help);
+        }
         let declared = lowered.str("type").and_then(|name| Some((name, Kinds::from_name(name)?)));
         if let Some((name, _)) =
             declared.filter(|(_, kinds)| !kinds.overlaps(crate::keywords::applies_to(key)))
@@ -234,6 +248,14 @@ impl Lowerer<'_> {
             _ => lowered,
         }
     }
+}
+
+/// `int`, or `int | null`.
+fn is_integer(lowered: &Node) -> bool {
+    lowered.str("type") == Some("integer")
+        || lowered.get("anyOf").is_some_and(|branches| {
+            branches.items().iter().all(|branch| matches!(branch.str("type"), Some("integer" | "null")))
+        })
 }
 
 /// A number, as the text that was typed.

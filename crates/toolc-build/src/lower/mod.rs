@@ -196,7 +196,13 @@ impl Lowerer<'_> {
             self.report.error(entry.key_span, format!("this is JSON Schema, under `{side}`")).help(help);
             return closed_object(fields.span, Vec::new(), Vec::new());
         }
-        if fields.entries().len() == 1 && fields.str("type") == Some("object") {
+        let is_container = |kind: &str| {
+            ["object", "array", "list", "dict"].contains(&kind.split('[').next().unwrap_or_default())
+        };
+        if fields.str("type").is_some_and(is_container)
+            && fields.without(&["type", "items", "description"]).entries().is_empty()
+        {
+            let help = format!("write `{side}: TYPE` for a type, or put JSON Schema under `{side}_schema`");
             self.report
                 .warn(Lint::SchemaAsFields, fields.span, "this declares a field named `type`")
                 .help(help);

@@ -34,6 +34,7 @@ impl Lowerer<'_> {
             parsed.is_optional |= parser.eat('?');
             match parser.rest.trim() {
                 "" => Ok(parsed),
+                "[]" => Err(("unexpected `[]` in this type".to_owned(), "write `list[T]`")),
                 rest if rest.starts_with('|') => {
                     Err(("`?` covers the whole type".to_owned(), "move it to the end, as in `A | B?`"))
                 }
@@ -146,6 +147,12 @@ impl Parser<'_, '_> {
                 simple("object").with("additionalProperties", values)
             }
             "dict" | "object" => simple("object"),
+            "Union" | "Literal" if self.eat('[') => {
+                return Err((
+                    format!("there is no `{name}[…]`"),
+                    "write `A | B` for a union, and `enum: [a, b]` for values",
+                ));
+            }
             _ if self.lowerer.lookup(name, span).is_none() => {
                 // The unknown name is the one error worth reporting.
                 self.rest = if depth == 0 { "" } else { self.rest };

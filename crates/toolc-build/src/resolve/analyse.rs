@@ -9,6 +9,7 @@ use crate::kinds::Kinds;
 use crate::limits;
 use crate::lint::Lint;
 use crate::model::{DocumentId, Model, SchemaId};
+use crate::names::integer_bounds;
 use crate::node::Node;
 
 pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
@@ -20,6 +21,7 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     }
     for id in order {
         find_tags(model, id);
+        check_integer_type(model, id, report);
         check_default(model, id, report);
     }
     Some(())
@@ -148,12 +150,12 @@ fn check_default(model: &mut Model, id: SchemaId, report: &mut Report) {
     let is_from_fields = model[model[id].document].is_from_fields;
     // Filling in an object could need the same default again, without end.
     let is_endless = model[id].is_recursive && holds_object(&default);
-    let is_valid = model.accepts(id, &default);
+    let is_valid = model.accepts(id, &default) && fits_integer_type(model, id, &default);
     let problem = match (is_valid, is_endless) {
         (true, false) => return model.schemas[id.0].default = Some(default),
         // Many generators write `default: null` for "optional", and the field is optional anyway.
         (false, _) if default.is_null() && !is_from_fields => return,
-        (false, _) => "this default does not satisfy its own schema",
+        (false, _) => "this default does not fit its own schema or Rust type",
         (true, true) => "a recursive field cannot have an object as its default",
     };
     if is_from_fields {
@@ -162,6 +164,27 @@ fn check_default(model: &mut Model, id: SchemaId, report: &mut Report) {
         report
             .warn(Lint::InvalidDefault, default.span, problem)
             .help("change or remove it; until then the field is an `Option`");
+    }
+}
+
+fn fits_integer_type(model: &Model, id: SchemaId, value: &Node) -> bool {
+    let custom = model.conjuncts(&[id]).into_iter().find_map(|part| model[part].rust_type.as_deref());
+    let bounds = custom
+        .or((model[id].kinds - Kinds::NULL == Kinds::INTEGER).then_some("i64"))
+        .and_then(integer_bounds);
+    let fits = |(number, (least, most)): (&crate::number::Number, _)| {
+        number.as_i128().is_some_and(|whole| (least..=most).contains(&whole))
+    };
+    value.as_number().zip(bounds).is_none_or(fits)
+}
+
+fn check_integer_type(model: &Model, id: SchemaId, report: &mut Report) {
+    let written =
+        model[id].source.get("x-rust-type").filter(|node| node.as_str().and_then(integer_bounds).is_some());
+    if let Some(node) = written.filter(|_| !model[id].kinds.overlaps(Kinds::INTEGER)) {
+        report
+            .error(node.span, "this schema takes no integer, so no value fits this type")
+            .help("for a list of integers, put `x-rust-type` under `items`");
     }
 }
 

@@ -173,6 +173,10 @@ impl Shaper<'_> {
     /// Makes sure that the type can be reached by the place's name.
     fn alias(&mut self, ty: Ty, schema: SchemaId, place: Place) -> Ty {
         let inner = if let Ty::Option(inner) = &ty { inner } else { &ty };
+        if matches!(inner, Ty::Custom(path) if *path == place.name) {
+            let help = format!("give its whole path, such as `crate::{}`", place.name);
+            self.report.error(place.span, "this type's `x-rust-type` would name the type itself").help(help);
+        }
         if matches!(inner, Ty::Named(id) if self.claims[id.0].name == place.name) {
             return ty;
         }

@@ -156,12 +156,26 @@ impl Shaper<'_> {
         if union.is_exclusive
             || union.tag.is_some()
             || !self.model[branch].kinds.overlaps(Kinds::OBJECT)
-            || self.is_closed(&all)
+            || !self.may_be_open(branch)
         {
             return false;
         }
         let own: HashSet<_> = self.members(&all).into_iter().map(|member| member.key).collect();
         self.members(&self.model.conjuncts(&union.branches)).iter().any(|member| !own.contains(&member.key))
+    }
+
+    fn may_be_open(&self, branch: SchemaId) -> bool {
+        let (mut queue, mut seen) = (vec![branch], HashSet::new());
+        while let Some(id) = queue.pop() {
+            let all = self.model.conjuncts(&[id]);
+            if seen.insert(id) && self.model[id].kinds.overlaps(Kinds::OBJECT) && !self.is_closed(&all) {
+                let Some(union) = all.iter().find_map(|&part| self.model[part].unions.first()) else {
+                    return true;
+                };
+                queue.extend(&union.branches);
+            }
+        }
+        false
     }
 
     /// The only value of a branch: a `const`, or a closed object that is nothing but its tag.

@@ -24,6 +24,11 @@ tools:
       l: {type: str, pattern: '(?i)a'}
       m: {type: str, x-rust-type: 'u8 { panic!() }'}
       n: {type: str, description: Red, green or blue}
+      o: {type: "list[str]", enum: [a, b]}
+      p: {type: "list[int]", x-rust-type: u8}
+      q: {type: int, default: 99999999999999999999}
+      r: str[]
+      s: Union[int, str]
   put:
     description: Put it.
     input: list[str]

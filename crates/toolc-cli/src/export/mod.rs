@@ -101,11 +101,16 @@ fn described(schema: Node, constraints: Vec<Entry>) -> Node {
     if constraints.is_empty() {
         return schema;
     }
-    let text = format!(
-        "{} Must also satisfy: {}",
-        schema.str("description").unwrap_or_default(),
+    let has_repeat = constraints
+        .iter()
+        .enumerate()
+        .any(|(at, entry)| constraints[..at].iter().any(|earlier| earlier.key == entry.key));
+    let json = if has_repeat {
+        Node::object([("allOf", Node::list(constraints.into_iter().map(|entry| Node::map([entry]))))])
+    } else {
         Node::map(constraints)
-    );
+    };
+    let text = format!("{} Must also satisfy: {json}", schema.str("description").unwrap_or_default());
     schema.with("description", text.trim_start())
 }
 

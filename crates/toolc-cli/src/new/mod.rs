@@ -129,7 +129,7 @@ fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
         files.push((
             relative
                 .with_context(|| {
-                    format!("{} cannot be copied to the same place beside {MANIFEST}", file.path.display())
+                    format!("{} cannot be copied to the same place beside {MANIFEST}; move it under the manifest's folder", file.path.display())
                 })?
                 .to_owned(),
             file.text.clone(),

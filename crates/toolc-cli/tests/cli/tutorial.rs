@@ -25,7 +25,8 @@ fn the_tutorial_can_be_followed() {
 }
 
 fn follow(project: &mut Project, line: &str) -> String {
-    let (plain, quoted) = line.split_once(" '").map_or((line, None), |(plain, quoted)| (plain, quoted.strip_suffix('\'')));
+    let (plain, quoted) =
+        line.split_once(" '").map_or((line, None), |(plain, quoted)| (plain, quoted.strip_suffix('\'')));
     match &plain.split(' ').chain(quoted).collect::<Vec<_>>()[..] {
         // The command under test stands in for an installed one, and no test runs `claude` from PATH.
         ["cargo", "install", ..] | ["cd", _] | ["claude", ..] => String::new(),

@@ -4,9 +4,10 @@ use std::any::Any;
 use std::fmt::Arguments;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::dispatch::{Reply, Returned};
 use crate::error::Failure;
 use crate::json::Document;
-use crate::tool::{Reply, Returned, ToolSpec};
+use crate::tool::ToolSpec;
 use crate::{Context, Outcome, Server, Status, log};
 
 impl Server {

@@ -7,8 +7,9 @@ use std::task::{Poll, Waker};
 use tracing::{Instrument, Span};
 
 use super::{Running, catching, unless};
+use crate::dispatch::{Job, Reply};
 use crate::json::Node;
-use crate::tool::{Job, Reply, ToolSpec};
+use crate::tool::ToolSpec;
 use crate::{Context, Outcome, Server, Status, Tool, ToolError};
 
 type Work = Pin<Box<dyn Future<Output = Reply> + Send>>;

@@ -227,8 +227,9 @@ impl Codec for Value {
 fn json_number(node: Node<'_>) -> Option<serde_json::Number> {
     let raw = node.raw();
     if let Some(Number::Int(whole)) = node.as_number() {
-        let is_exact_float = node.is_complex() && (whole as f64) as i128 == whole;
-        if !is_exact_float && let Some(number) = serde_json::Number::from_i128(whole) {
+        // What was written as a float stays one, unless that would change its digits.
+        let stays_float = node.is_complex() && (whole as f64).to_string() == whole.to_string();
+        if !stays_float && let Some(number) = serde_json::Number::from_i128(whole) {
             return Some(number);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::builtin::{list_cost, map_cost};
-use super::{Codec, Decoded};
+use super::{Codec, Decoded, Unfit};
 use crate::Patch;
 use crate::json::kinds::NULL;
 use crate::json::{Document, Items, Members, Node};
@@ -17,6 +17,10 @@ pub struct Fields<'a> {
     ahead: Members<'a>,
     /// The values taken out of order, by token index.
     strays: Vec<u32>,
+    /// The first member that got a blank in place of its value. The struct is then thrown away.
+    ///
+    /// One test at the end compiles much faster than a `?` for every field.
+    pub unfit: Option<Unfit>,
 }
 
 /// The items of an array that a decoder has not yet taken.
@@ -28,7 +32,7 @@ pub struct Positions<'a> {
 impl<'a> Node<'a> {
     #[inline]
     pub fn fields(self) -> Fields<'a> {
-        Fields { object: self, ahead: self.members(), strays: Vec::new() }
+        Fields { object: self, ahead: self.members(), strays: Vec::new(), unfit: None }
     }
 
     pub fn positions(self) -> Positions<'a> {
@@ -65,11 +69,22 @@ impl<'a> Fields<'a> {
         }
     }
 
-    pub fn optional<C: Codec>(&mut self, name: &str) -> Decoded<Option<C::Value>> {
-        match self.take(name) {
-            Some(value) => C::decode(value).map(Some),
-            None => Ok(None),
-        }
+    /// A required member whose type has a blank to stand in for it.
+    pub fn plain<C: Codec<Value: Default>>(&mut self, name: &str) -> C::Value {
+        let decoded = self.required::<C>(name);
+        self.or_blank(decoded)
+    }
+
+    pub fn optional<C: Codec>(&mut self, name: &str) -> Option<C::Value> {
+        let decoded = self.take(name).map(C::decode).transpose();
+        self.or_blank(decoded)
+    }
+
+    fn or_blank<T: Default>(&mut self, decoded: Decoded<T>) -> T {
+        decoded.unwrap_or_else(|unfit| {
+            self.unfit.get_or_insert(unfit);
+            T::default()
+        })
     }
 
     pub fn defaulted<C: Codec>(&mut self, name: &str, json: &str) -> Decoded<C::Value> {
@@ -77,14 +92,17 @@ impl<'a> Fields<'a> {
             return C::decode(value);
         }
         match Document::parse_own(json) {
-            Ok(default) => C::decode(default.root()).map_err(|_| self.bad_default(name)),
+            Ok(default) => {
+                let value = C::decode(default.root()).map_err(|_| self.bad_default(name))?;
+                self.object.reserve(default.spent()).map(|()| value)
+            }
             Err(_) => Err(self.bad_default(name)),
         }
     }
 
     #[cold]
-    fn bad_default(&self, name: &str) -> super::Unfit {
-        super::Unfit::new(self.object, format!("give {name:?}: the server cannot use its default"))
+    fn bad_default(&self, name: &str) -> Unfit {
+        Unfit::new(self.object, format!("give {name:?}: the server cannot use its default"))
     }
 
     pub fn patch<C: Codec>(&mut self, name: &str) -> Decoded<Patch<C::Value>> {

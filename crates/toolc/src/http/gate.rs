@@ -10,7 +10,7 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use rmcp::transport::StreamableHttpService;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::HttpOptions;
 use super::handler::{Handler, Ticket};
@@ -86,29 +86,50 @@ impl Gate {
         (status, [(header::CONTENT_TYPE, "application/json")], json).into_response()
     }
 
-    /// Waits for room, and only then reads the body. A large body takes several slots.
     async fn admit(&self, body: Body) -> Result<(Ticket, Bytes), (StatusCode, Refusal)> {
-        let Limits { message_size, calls_in_flight, .. } = self.limits;
-        let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, Refusal::too_large(None, &self.limits));
-        let slots_for = |bytes: usize| {
-            bytes.div_ceil(self.limits.bytes_in_flight() / calls_in_flight).clamp(1, calls_in_flight)
-        };
-        let announced =
-            body.size_hint().exact().map_or(message_size, |size| usize::try_from(size).unwrap_or(usize::MAX));
-        if announced > message_size {
-            return Err(too_large());
-        }
-        let mut slots = Arc::clone(&self.slots).acquire_many_owned(slots_for(announced) as u32).await.ok();
+        let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+        let mut slots = self.reserve(announced, 0).await?;
         let timed_out =
             |_| (StatusCode::REQUEST_TIMEOUT, Refusal::invalid(None, "The body did not arrive in time"));
-        let body = tokio::time::timeout(BODY_TIMEOUT, to_bytes(body, message_size))
-            .await
-            .map_err(timed_out)?
-            .map_err(|_| too_large())?;
-        let slots = slots.as_mut().and_then(|slots| slots.split(slots_for(body.len())));
+        let body =
+            tokio::time::timeout(BODY_TIMEOUT, self.read(body, &mut slots)).await.map_err(timed_out)??;
         let (arguments, envelope) =
             self.split(&body).map_err(|refusal| (StatusCode::BAD_REQUEST, refusal))?;
         Ok((Ticket::new(arguments, slots), envelope))
+    }
+
+    /// Waits for the slots that a body of this size takes, beyond those that it holds.
+    async fn reserve(
+        &self,
+        bytes: usize,
+        held: usize,
+    ) -> Result<OwnedSemaphorePermit, (StatusCode, Refusal)> {
+        let Limits { message_size, calls_in_flight, .. } = self.limits;
+        if bytes > message_size {
+            return Err((StatusCode::PAYLOAD_TOO_LARGE, Refusal::too_large(None, &self.limits)));
+        }
+        let needed =
+            bytes.div_ceil(self.limits.bytes_in_flight() / calls_in_flight).clamp(1, calls_in_flight);
+        let slots = Arc::clone(&self.slots).acquire_many_owned(needed.saturating_sub(held) as u32).await;
+        slots.map_err(|closed| (StatusCode::SERVICE_UNAVAILABLE, Refusal::invalid(None, closed.to_string())))
+    }
+
+    /// A body of unknown length takes slots as it arrives, so a stalled one holds few.
+    async fn read(
+        &self,
+        mut body: Body,
+        slots: &mut OwnedSemaphorePermit,
+    ) -> Result<Bytes, (StatusCode, Refusal)> {
+        let mut bytes = Vec::new();
+        while let Some(frame) = std::future::poll_fn(|cx| std::pin::Pin::new(&mut body).poll_frame(cx)).await
+        {
+            let frame = frame
+                .map_err(|_| (StatusCode::BAD_REQUEST, Refusal::invalid(None, "The body was cut short")))?;
+            let Some(data) = frame.data_ref() else { continue };
+            slots.merge(self.reserve(bytes.len() + data.len(), slots.num_permits()).await?);
+            bytes.extend_from_slice(data);
+        }
+        Ok(bytes.into())
     }
 
     /// Takes a call's arguments out of its envelope, so that they reach the checks digit for digit.
@@ -119,7 +140,7 @@ impl Gate {
             Some(message) if message.id.is_some() && message.method.says("tools/call") => {
                 {
                     // rmcp refuses a null here, which every other transport takes for none.
-                    Some((message.call()?.0, message.params.and_then(|params| params.get("arguments"))))
+                    Some((message.call()?.0, message.arguments))
                 }
             }
             _ => None,

@@ -22,8 +22,8 @@ pub(super) struct Ticket {
 }
 
 impl Ticket {
-    pub fn new(arguments: Option<String>, slots: Option<OwnedSemaphorePermit>) -> Self {
-        Self { call: Mutex::new((arguments, slots)), listing: OnceLock::new() }
+    pub fn new(arguments: Option<String>, slots: OwnedSemaphorePermit) -> Self {
+        Self { call: Mutex::new((arguments, Some(slots))), listing: OnceLock::new() }
     }
 }
 

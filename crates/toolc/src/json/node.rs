@@ -44,7 +44,7 @@ impl<'a> Node<'a> {
     }
 
     /// The value's kind, with every number as `NUMBER`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn kind(self) -> u8 {
         match self.lead {
             b'"' => STRING,
@@ -57,7 +57,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether the value is one of the given kinds.
-    #[inline]
+    #[inline(always)]
     pub fn is(self, kinds: u8) -> bool {
         match self.kind() {
             NUMBER if kinds & NUMBER != NUMBER => {
@@ -115,7 +115,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether a node that is known to be a string holds this text.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn says(self, text: &str) -> bool {
         let Token { start, end } = self.token();
         if end & COMPLEX != 0 {

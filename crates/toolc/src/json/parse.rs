@@ -70,6 +70,11 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
+    /// The memory that decoding has taken from a document of the program's own.
+    pub fn spent(&self) -> usize {
+        usize::MAX - self.budget.get()
+    }
+
     pub fn root(&self) -> Node<'_> {
         Node::new(self, 0)
     }

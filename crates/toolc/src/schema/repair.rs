@@ -18,6 +18,18 @@ pub(super) fn repair(rules: Rules, value: Node<'_>, max_depth: usize) -> Option<
     repairer.value(rules, value).filter(|_| repairer.fuel > 0)
 }
 
+/// No repair adds a key, so a branch that lacks one is not worth the search.
+fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
+    !value.is(OBJECT)
+        || rules.iter().all(|rule| match rule {
+            Rule::Members(named, ..) => {
+                named.iter().all(|member| !member.is_required() || value.get(member.name()).is_some())
+            }
+            Rule::Ref(schema) | Rule::Shared(schema) => has_required_keys(schema.0, value),
+            _ => true,
+        })
+}
+
 struct Repairer {
     fuel: usize,
     depth_left: usize,
@@ -119,7 +131,7 @@ impl Repairer {
             return self.value(only.2, value);
         }
         let mut reading: Option<String> = None;
-        for Branch(_, _, rules) in branches {
+        for Branch(_, _, rules) in branches.iter().filter(|branch| has_required_keys(branch.2, value)) {
             let Some(text) = self.value(rules, value) else { continue };
             let document = Document::parse(&text, self.depth_left).ok()?;
             if !accepts(rules, document.root()) {

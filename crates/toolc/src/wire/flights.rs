@@ -1,6 +1,6 @@
 //! The requests of one connection that have no reply yet: running, or waiting for room.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::Version;
@@ -36,6 +36,7 @@ pub(super) struct Flight {
 pub(super) struct Waiting {
     pub key: Key,
     pub text: Box<str>,
+    pub is_call: bool,
     pub batch: Batch,
 }
 
@@ -45,6 +46,9 @@ pub(super) struct Flights {
     running_bytes: usize,
     waiting: VecDeque<Waiting>,
     waiting_bytes: usize,
+    waiting_keys: HashSet<Key>,
+    /// How many of the waiting requests are not calls.
+    waiting_others: usize,
 }
 
 impl Flights {
@@ -64,8 +68,11 @@ impl Flights {
         self.waiting.len() < MOST_WAITING && self.waiting_bytes < limits.bytes_in_flight() / 4
     }
 
-    pub fn is_running(&self, id: Node<'_>) -> bool {
-        !self.running.is_empty() && self.running.contains_key(&key(id))
+    pub fn has(&self, id: Node<'_>) -> bool {
+        !self.is_empty() && {
+            let key = key(id);
+            self.running.contains_key(&key) || self.waiting_keys.contains(&key)
+        }
     }
 
     pub fn get(&mut self, key: &str) -> Option<&mut Flight> {
@@ -87,12 +94,26 @@ impl Flights {
 
     pub fn wait(&mut self, request: Waiting) {
         self.waiting_bytes += request.text.len();
+        self.waiting_others += usize::from(!request.is_call);
+        self.waiting_keys.insert(Arc::clone(&request.key));
         self.waiting.push_back(request);
     }
 
-    /// Takes the waiting request with this id, or else the oldest.
-    pub fn take_waiting(&mut self, key: Option<&str>) -> Option<Waiting> {
-        let position = self.waiting.iter().position(|request| key.is_none_or(|key| *request.key == *key))?;
-        self.waiting.remove(position).inspect(|request| self.waiting_bytes -= request.text.len())
+    /// Takes the oldest waiting request that can begin. Only calls need a slot.
+    pub fn take_ready(&mut self, limits: &Limits) -> Option<Waiting> {
+        let can_run = self.can_run(limits);
+        if can_run || self.waiting_others > 0 {
+            self.take_waiting(|request| can_run || !request.is_call)
+        } else {
+            None
+        }
+    }
+
+    pub fn take_waiting(&mut self, is_wanted: impl Fn(&Waiting) -> bool) -> Option<Waiting> {
+        let request = self.waiting.remove(self.waiting.iter().position(is_wanted)?)?;
+        self.waiting_bytes -= request.text.len();
+        self.waiting_others -= usize::from(!request.is_call);
+        self.waiting_keys.remove(&request.key);
+        Some(request)
     }
 }

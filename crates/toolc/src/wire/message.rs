@@ -78,21 +78,35 @@ pub(crate) fn parse_message<'a>(
 pub(crate) struct Message<'a> {
     pub id: Option<Node<'a>>,
     pub method: Node<'a>,
-    pub params: Option<Node<'a>>,
+    params: Option<Node<'a>>,
+    name: Option<Node<'a>>,
+    /// The parameter `arguments`, even if it is null.
+    pub arguments: Option<Node<'a>>,
+    pub meta: Option<Node<'a>>,
 }
 
 impl<'a> Message<'a> {
     /// Reads the envelope. `None` is a message that takes no reply and has no effect, such as a response.
     pub fn read(root: Node<'a>) -> Result<Option<Self>, Refusal> {
-        let (mut id, mut method, mut params) = (None, None, None);
-        let (mut is_version_2, mut is_response) = (false, false);
+        let [mut version, mut id, mut method, mut params, mut name, mut arguments, mut meta] = [None; 7];
+        // A proxy in front might take the other of two values.
+        let (mut has_repeat, mut is_response) = (false, false);
         for (key, value) in root.members() {
             match &*key.text() {
-                "jsonrpc" => is_version_2 = value.is(STRING) && value.says("2.0"),
-                "id" => id = Some(value),
-                "method" => method = Some(value),
-                "params" if !value.is(NULL) => params = Some(value),
+                "jsonrpc" => version = Some(value),
+                "id" => has_repeat |= id.replace(value).is_some(),
+                "method" => has_repeat |= method.replace(value).is_some(),
+                "params" => has_repeat |= params.replace(value).is_some(),
                 "result" | "error" => is_response = true,
+                _ => {}
+            }
+        }
+        let params = params.filter(|params| !params.is(NULL));
+        for (key, value) in params.iter().flat_map(|params| params.members()) {
+            match &*key.text() {
+                "name" => has_repeat |= name.replace(value).is_some(),
+                "arguments" => has_repeat |= arguments.replace(value).is_some(),
+                "_meta" => has_repeat |= meta.replace(value).is_some(),
                 _ => {}
             }
         }
@@ -101,16 +115,26 @@ impl<'a> Message<'a> {
         match method {
             None if is_response => Ok(None),
             _ if !root.is(OBJECT) => refuse(INVALID_REQUEST, "Invalid request: a message is a JSON object"),
+            _ if has_repeat => refuse(INVALID_REQUEST, "Invalid request: a key is given twice"),
             _ if id.is_some() && valid_id.is_none() => {
                 refuse(INVALID_REQUEST, "Invalid request: id must be a string or an integer")
             }
-            _ if !is_version_2 => refuse(INVALID_REQUEST, r#"Invalid request: jsonrpc must be "2.0""#),
+            _ if !version.is_some_and(|version| version.is(STRING) && version.says("2.0")) => {
+                refuse(INVALID_REQUEST, r#"Invalid request: jsonrpc must be "2.0""#)
+            }
             Some(method) if method.is(STRING) => match params {
                 Some(params) if !params.is(OBJECT) && id.is_none() => Ok(None),
                 Some(params) if !params.is(OBJECT) => {
                     refuse(INVALID_PARAMS, "Invalid params: params must be an object")
                 }
-                _ => Ok(Some(Self { id, method, params })),
+                _ => Ok(Some(Self {
+                    id,
+                    method,
+                    params,
+                    name,
+                    arguments,
+                    meta: meta.filter(|meta| !meta.is(NULL)),
+                })),
             },
             _ => refuse(INVALID_REQUEST, "Invalid request: method must be a string"),
         }
@@ -125,15 +149,17 @@ impl<'a> Message<'a> {
     }
 
     /// The tool and arguments of a `tools/call`.
+    #[inline]
     pub fn call(&self) -> Result<(Node<'a>, Option<Node<'a>>), Refusal> {
-        let name = self.param("name").filter(|name| name.is(STRING));
-        let name =
-            name.ok_or_else(|| self.refuse(INVALID_PARAMS, "Invalid params: name must be a string"))?;
-        match self.param("arguments") {
-            Some(arguments) if !arguments.is(OBJECT) => {
+        match (
+            self.name.filter(|name| name.is(STRING)),
+            self.arguments.filter(|arguments| !arguments.is(NULL)),
+        ) {
+            (None, _) => Err(self.refuse(INVALID_PARAMS, "Invalid params: name must be a string")),
+            (_, Some(arguments)) if !arguments.is(OBJECT) => {
                 Err(self.refuse(INVALID_PARAMS, "Invalid params: arguments must be an object"))
             }
-            arguments => Ok((name, arguments)),
+            (Some(name), arguments) => Ok((name, arguments)),
         }
     }
 }

@@ -33,6 +33,11 @@ impl Outbox {
         self.text.is_empty() && !self.needs_flush
     }
 
+    /// The bytes of replies that wait for the rest of their batch.
+    pub fn held(&self) -> usize {
+        self.batches.values().map(|(_, replies)| replies.len()).sum()
+    }
+
     pub fn open_batch(&mut self, batch: u64, size: usize) {
         self.batches.insert(batch, (size, String::new()));
     }

@@ -12,6 +12,7 @@ use tokio::time::{Sleep, sleep, timeout};
 use super::lines::Lines;
 use super::session::Session;
 use crate::call::unless;
+use crate::gauge::Gauge;
 use crate::{Context, Server, log};
 
 /// How long a full queue may stand still before new calls are refused to get at what follows them.
@@ -33,6 +34,18 @@ impl Server {
         output: impl AsyncWrite + Send,
         cx: &Context,
     ) -> io::Result<()> {
+        // Other connections may share the server, and their calls are not this one's to wait for.
+        self.serve_then_await(input, output, cx, &self.0.overdue).await
+    }
+
+    /// Serves, and spends what is left of the grace period on `stragglers`.
+    pub(super) async fn serve_then_await(
+        &self,
+        input: impl AsyncRead + Send,
+        output: impl AsyncWrite + Send,
+        cx: &Context,
+        stragglers: &Gauge,
+    ) -> io::Result<()> {
         let (input, output) = (pin!(input), pin!(output));
         let pump = Pump {
             session: Session::new(self, cx.clone()),
@@ -44,7 +57,7 @@ impl Server {
             stall: None,
             error: None,
         };
-        pump.run(self, cx).await
+        pump.run(self.0.limits.grace, cx, stragglers).await
     }
 }
 
@@ -60,16 +73,16 @@ struct Pump<'a> {
 }
 
 impl Pump<'_> {
-    async fn run(mut self, server: &Server, host: &Context) -> io::Result<()> {
+    async fn run(mut self, grace: Duration, host: &Context, stragglers: &Gauge) -> io::Result<()> {
         if unless(host.cancelled(), self.until(|pump| !pump.is_reading)).await.is_none() {
             self.is_reading = false;
             self.session.refuse_waiting();
         }
         let finish = async {
             self.until(|pump| pump.session.is_idle() && pump.session.outbox.is_empty()).await;
-            server.0.overdue.idle().await;
+            stragglers.idle().await;
         };
-        if timeout(server.0.limits.grace, finish).await.is_err() {
+        if timeout(grace, finish).await.is_err() {
             log::warning(format_args!("the grace period ended with work still in flight"));
             self.session.abandon();
             let _ = timeout(LAST_WRITE, self.until(|pump| pump.session.outbox.is_empty())).await;

@@ -135,15 +135,19 @@ impl Session {
         };
         let is_call = message.method.says("tools/call");
         let lacks_slot = is_call && (self.flights.has_waiting() || !self.flights.can_run(&self.limits));
-        let result = if self.flights.is_running(id) {
+        // Replies that a batch holds back cannot drain, so its members cannot wait for room.
+        let is_overloaded =
+            may_wait && lacks_slot && self.is_shedding && !self.flights.can_wait(&self.limits)
+                || batch.is_some() && self.outbox.held() > self.limits.message_size;
+        let result = if self.flights.has(id) {
             Err(message.refuse(
                 INVALID_REQUEST,
-                "Invalid request: this id belongs to a request that is still running",
+                "Invalid request: this id belongs to a request that is still in flight",
             ))
-        } else if may_wait && lacks_slot && self.is_shedding && !self.flights.can_wait(&self.limits) {
+        } else if is_overloaded {
             Err(message.refuse(INTERNAL_ERROR, Outcome::busy().text()))
         } else if may_wait && (lacks_slot || self.outbox.is_full()) {
-            self.flights.wait(Waiting { key: flights::key(id), text: root.raw().into(), batch });
+            self.flights.wait(Waiting { key: flights::key(id), text: root.raw().into(), is_call, batch });
             Ok(())
         } else if is_call {
             self.call(&message, id, size, batch)
@@ -159,7 +163,7 @@ impl Session {
         if let Some(flight) = self.flights.get(key) {
             flight.is_withdrawn = true;
             flight.context.cancel();
-        } else if let Some(request) = self.flights.take_waiting(Some(key)) {
+        } else if let Some(request) = self.flights.take_waiting(|request| *request.key == *key) {
             self.outbox.skip(request.batch);
         }
     }
@@ -173,7 +177,7 @@ impl Session {
     }
 
     fn request(&mut self, request: &Message<'_>, id: &str, batch: Batch) -> Result<(), Refusal> {
-        let meta = request.param("_meta");
+        let meta = request.meta;
         let requested = methods::requested_version(request, meta)?;
         let version = requested.unwrap_or(self.version);
         let has_handshake = version < Version::V2026_07_28;
@@ -214,7 +218,7 @@ impl Session {
         size: usize,
         batch: Batch,
     ) -> Result<(), Refusal> {
-        let meta = request.param("_meta");
+        let meta = request.meta;
         let version = methods::requested_version(request, meta)?.unwrap_or(self.version);
         let (name, arguments) = request.call()?;
         let name = name.text();
@@ -301,8 +305,7 @@ impl Session {
             }
         }
         while !self.outbox.is_full()
-            && self.flights.can_run(&self.limits)
-            && let Some(request) = self.flights.take_waiting(None)
+            && let Some(request) = self.flights.take_ready(&self.limits)
         {
             advanced = true;
             self.parse(request.text.as_bytes(), request.batch, false);
@@ -312,7 +315,7 @@ impl Session {
 
     /// Answers the requests that have not begun.
     pub fn refuse_waiting(&mut self) {
-        while let Some(request) = self.flights.take_waiting(None) {
+        while let Some(request) = self.flights.take_waiting(|_| true) {
             let refusal = Refusal::new(
                 Some(&request.key),
                 INTERNAL_ERROR,

@@ -38,7 +38,7 @@ impl Server {
             stop_requested.await;
             host.cancel();
         });
-        let result = self.serve(input, output, cx).await;
+        let result = self.serve_then_await(input, output, cx, &self.0.running).await;
         watcher.abort();
         result
     }

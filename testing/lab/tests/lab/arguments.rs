@@ -34,6 +34,7 @@ fn valid_values_are_exact_and_never_repaired() {
         r#""int":-9223372036854775808"#,
         r#""big":18446744073709551615"#,
         r#""any":18446744073709551615"#,
+        r#""any":1.8446744097730145e+18"#,
         r#""price":19.99"#,
         r#""short":"😀é""#,
         r#""either":"5""#,
@@ -154,4 +155,10 @@ fn the_parser_agrees_with_serde_json_on_damaged_text() {
         let got = read("loose", &text).map(|json| serde_json::from_str::<Value>(&json).unwrap());
         assert_eq!(got.ok(), serde_json::from_str::<Value>(&text).ok(), "{text}");
     }
+}
+
+#[test]
+fn a_hook_can_read_whatever_any_limits_let_through() {
+    let deep = format!("{{\"any\":{}{}}}", "[".repeat(200), "]".repeat(200));
+    assert!(ToolCall::from_call("loose", &deep).is_ok());
 }

@@ -26,6 +26,11 @@ fn a_bad_message_gets_its_error_and_the_server_goes_on() {
         (br#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#, -32600, Value::Null),
         (br#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#, -32600, Value::Null),
         (br#"{"id":1,"method":"ping"}"#, -32600, json!(1)),
+        (
+            br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"add","name":"echo"}}"#,
+            -32600,
+            json!(1),
+        ),
         (br#"{"jsonrpc":"2.0","id":"x","method":7}"#, -32600, json!("x")),
         (br#"{"jsonrpc":"2.0","id":1,"method":"resources/list"}"#, -32601, json!(1)),
         (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call"}"#, -32602, json!(1)),
@@ -134,7 +139,9 @@ fn unique_items_and_nested_unions_stay_linear() {
         "unique[100001]: repeats an earlier item",
     );
 
-    for (innermost, part) in [(json!(1), "0 numbers"), (json!([]), "Invalid arguments")] {
+    for (innermost, part) in
+        [(json!(1), "0 numbers"), (json!("1"), "0 numbers"), (json!([]), "Invalid arguments")]
+    {
         let tangle = (0..100).fold(json!({"right": innermost}), |next, _| json!({"next": next, "right": 1}));
         assert_has(text(&client.call("absorb", json!({"tangle": tangle}))), part);
     }
@@ -188,6 +195,7 @@ fn calls_past_the_limit_wait_their_turn() {
     for (id, ms) in [("a", 3_600_000), ("b", 0), ("c", 0)] {
         client.send(&call(id, "read", json!({"label": id, "ms": ms})));
     }
+    assert_eq!(client.ask(&call("b", "read", json!({})))["error"]["code"], -32600, "a waiting id is in use");
     client.send(&cancel("b"));
     client.send(&cancel("a"));
     assert_eq!(text(&client.receive()), "c");
@@ -232,4 +240,24 @@ fn a_call_that_outlasts_the_grace_period_still_gets_a_reply() {
     let mut client = lab(&[("LAB_GRACE_MS", "50")]);
     client.send(&call(1, "block", json!({})));
     assert_has(client.finish()[0]["error"]["message"].as_str().unwrap(), "outcome is unknown");
+}
+
+#[test]
+fn a_ping_that_waited_for_the_output_needs_no_call_slot() {
+    let mut client = lab(&[("LAB_CALLS", "1")]);
+    let (big, ping) = (
+        call(1, "echo", json!({"text": "x", "repeat": 2_000_000})),
+        toolc_testkit::request(3, "ping", json!({})),
+    );
+    client.write(format!("{big}\n{}\n{ping}\n", call(2, "read", json!({}))).as_bytes());
+    assert_eq!([client.receive()["id"].take(), client.receive()["id"].take()], [1, 3]);
+}
+
+#[test]
+fn a_batch_cannot_pile_up_replies() {
+    let mut client = lab(&[("LAB_SIZE", "10000")]);
+    client.ask(&toolc_testkit::initialize("2025-03-26"));
+    let replies =
+        client.ask(&(0..3).map(|id| call(id, "echo", json!({"text": "x", "repeat": 6000}))).collect());
+    assert_eq!((text(&replies[1]).len(), &replies[2]["error"]["code"]), (6000, &json!(-32603)));
 }

@@ -196,3 +196,24 @@ fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
     assert_eq!(text(&post(&url, &[], &call(1, "secret", json!({}))).reply()), "the secret");
     assert_has(&post(&url, &[], &request(1, "tools/list", json!({}))).body, "\"secret\"");
 }
+
+#[test]
+fn stalled_uploads_of_unknown_length_hold_up_no_one() {
+    let (_server, url) = lab_http(&[]);
+    let stall = |_| {
+        let mut stream =
+            TcpStream::connect(url.trim_start_matches("http://").trim_end_matches("/mcp")).unwrap();
+        stream
+            .write_all(
+                b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n",
+            )
+            .unwrap();
+        stream
+    };
+    let stalled: Vec<_> = (0..8).map(stall).collect();
+    assert_eq!(post(&url, &[], &call(1, "echo", json!({}))).status, 200);
+    for stream in stalled {
+        stream.set_nonblocking(true).unwrap();
+        assert!(stream.peek(&mut [0]).is_err(), "the call had to wait until an upload timed out");
+    }
+}

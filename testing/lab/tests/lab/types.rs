@@ -123,3 +123,12 @@ fn awkward_values_and_keys_get_usable_names() {
     assert_eq!(to_value(keys).unwrap(), json);
     assert_eq!((hazards::names::LOOK_UP, hazards::names::GET_ITEM), ("查询", "get_item"));
 }
+
+#[test]
+fn a_named_type_keeps_its_identity_and_its_default() {
+    let canvas =
+        |shade| from_value::<Canvas>(json!({"content": {"kind": "square", "side": 1}, "shade": shade}));
+    let content = CanvasContent::Shape(Shape::Square(Square { side: 1.0 }));
+    assert_eq!(canvas(7).unwrap(), Canvas { size: 5, content, shade: Some(7) });
+    assert_has(&canvas(256).unwrap_err().to_string(), "at most 255");
+}

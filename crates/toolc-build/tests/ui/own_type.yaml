@@ -1,0 +1,3 @@
+server: {name: shop}
+types:
+  Id: {type: str, x-rust-type: Id}

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-Name any of `calls`, `http` and `builds` to run only those parts.
+Name any of `calls`, `http`, `builds` and `scaling` to run only those parts.
 """
 
 import json
@@ -10,12 +10,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 from statistics import median
 
 import projects
 from projects import HERE, TOOLC, WORK, run
 
 ROUNDS = 7
+SLOW_ROUNDS = 3
 Command = list[str | Path]
 Figures = dict[str, float]
 
@@ -59,14 +61,23 @@ def drive(command: Command, tool: str, link: str, calls: int, window: int) -> Fi
 
 
 def interleaved(
-    servers: dict[str, Command], tool: str, link: str, calls: int, window: int
+    servers: dict[str, Command],
+    tool: str,
+    link: str,
+    calls: int,
+    window: int,
+    turns: int = ROUNDS,
 ) -> dict[str, Figures]:
     """For each kind of figure, each server's median over rounds in which all run."""
     rounds: dict[str, list[Figures]] = {name: [] for name in servers}
-    for _ in range(ROUNDS):
-        for name, command in servers.items():
-            count = max(calls // 50, 5) if name == "Python" else calls
-            rounds[name].append(drive(command, tool, link, count, window))
+    for turn in range(turns):
+        # A new order each round, so that no server always runs after the same other.
+        for name, command in Random(turn).sample(list(servers.items()), len(servers)):
+            if name != "Python":
+                rounds[name].append(drive(command, tool, link, calls, window))
+            elif turn < SLOW_ROUNDS:
+                fewer = max(calls // 50, 5)
+                rounds[name].append(drive(command, tool, link, fewer, window))
     return {
         kind: {name: median(r[kind] for r in runs) for name, runs in rounds.items()}
         for kind in rounds["toolc"][0]
@@ -133,8 +144,9 @@ def calls() -> None:
     table.row("One call at a time (µs)", single["wall_us"], 1)
     echo = interleaved(servers, "echo", "pipe", 50, 1)
     table.row("A 1 MiB echo (µs)", echo["wall_us"], 1)
-    table.row("Start to first reply (ms)", single["start_ms"], 1)
-    table.row("Idle memory (MB)", single["idle_mb"], 1)
+    start = interleaved(servers, "add", "pipe", 1, 1, turns=301)
+    table.row("Start to first reply (ms)", start["start_ms"], 1)
+    table.row("Idle memory (MB)", start["idle_mb"], 1)
     sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
     table.row("Stripped binary (MB)", sizes, 1)
 
@@ -145,7 +157,7 @@ def http() -> None:
         "toolc": [projects.toolc_server("toolc/http"), *serve],
         "rmcp": [projects.rmcp_server("http")],
     }
-    figures = interleaved(servers, "add", "http", 40_000, 16)
+    figures = interleaved(servers, "add", "http", 20_000, 16, turns=31)
     table = Table(*servers)
     table.row("HTTP calls a second, 16 connections", figures["rate"], 0.9, rate=True)
     table.row("HTTP p99 (ms)", figures["p99_ms"], 0.9)
@@ -178,14 +190,21 @@ def builds() -> None:
             path.write_text(path.read_text().replace("Hello", "Howdy", 1))
         again = {name: build(path.parent, name) for name, path in handlers.items()}
         table.row(f"Rebuild after editing a handler, {count:,} tools (CPU s)", again, 2)
-    scaling()
 
 
 def scaling() -> None:
     """The compiler by itself, unoptimized as in a build script."""
+    manifests = [projects.many_tools_manifest(count) for count in (1000, 10_000)]
+    rounds = [
+        [
+            run(TOOLC, "generate", path, "-o", path.with_suffix(".rs"))
+            for path in manifests
+        ]
+        for _ in range(SLOW_ROUNDS)
+    ]
     small, large = (
-        run(TOOLC, "generate", projects.many_tools_manifest(n), "-o", WORK / f"{n}.rs")
-        for n in (1000, 10_000)
+        sorted(costs, key=lambda cost: cost.cpu_seconds)[SLOW_ROUNDS // 2]
+        for costs in zip(*rounds, strict=True)
     )
     print("\n| The compiler | 1,000 tools | 10,000 tools | Growth | Must |")
     print("| --- " * 5 + "|")
@@ -198,7 +217,7 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"calls": calls, "http": http, "builds": builds}
+    parts = {"calls": calls, "http": http, "builds": builds, "scaling": scaling}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"unknown part {unknown.pop()}\n\n{__doc__}")
     projects.prepare()

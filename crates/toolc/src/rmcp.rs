@@ -2,20 +2,21 @@
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Extensions,
-    ProgressNotificationParam,
+    ProgressNotificationParam, ProgressToken,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
+use crate::call::unless;
 use crate::wire::Version;
-use crate::{Block, Context, Outcome, Progress, Server, Tool};
+use crate::{Block, Context, Outcome, Progress, Server, Tool, UnknownTool};
 
 const MOST_QUEUED_REPORTS: usize = 256;
 
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
     pub fn rmcp_tools(&self, request: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
-        self.tools(&context(request)).filter_map(to_rmcp_tool).collect()
+        self.tools(&context(request, request.extensions.clone())).filter_map(to_rmcp_tool).collect()
     }
 
     /// Calls a tool, for an rmcp server's `call_tool`. The request's extensions reach the [`Context`].
@@ -36,49 +37,62 @@ impl Server {
         &self,
         name: &str,
         arguments: &str,
-        request: RequestContext<RoleServer>,
+        mut request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut cx = context(&request);
-        let cancelled = request.ct.cancelled();
-        let outcome = if let Some(token) = request.meta.get_progress_token() {
-            let (sender, mut reports) = tokio::sync::mpsc::channel::<Progress>(MOST_QUEUED_REPORTS);
-            cx = cx.on_progress(move |report| drop(sender.try_send(report)));
-            let forward = async |report: Progress| {
-                let mut notification = ProgressNotificationParam::new(token.clone(), report.done);
-                (notification.total, notification.message) = (report.total, report.message);
-                crate::call::unless(request.ct.cancelled(), request.peer.notify_progress(notification)).await;
-            };
-            let mut call = std::pin::pin!(self.call_until(name, arguments, &cx, cancelled));
-            let mut outcome = None;
-            while let Some(Some(report)) =
-                crate::call::unless(async { outcome = Some(call.as_mut().await) }, reports.recv()).await
-            {
-                forward(report).await;
-            }
-            reports.close();
-            while let Ok(report) = reports.try_recv() {
-                forward(report).await;
-            }
-            match outcome {
-                Some(outcome) => outcome,
-                None => call.await,
-            }
-        } else {
-            self.call_until(name, arguments, &cx, cancelled).await
+        let extensions = std::mem::take(&mut request.extensions);
+        let cx = context(&request, extensions);
+        let outcome = match request.meta.get_progress_token() {
+            // Boxed, because rmcp moves this future several times, and sending progress makes it large.
+            Some(token) => Box::pin(self.call_with_progress(name, arguments, cx, &request, token)).await,
+            None => self.call_until(name, arguments, &cx, request.ct.cancelled()).await,
         };
         let version = request.protocol_version().and_then(|version| Version::parse(version.as_str()));
         let outcome = outcome.map_err(|unknown| ErrorData::invalid_params(unknown.0, None))?;
         let result = to_rmcp_result(outcome, version.unwrap_or(Version::V2025_11_25));
         result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
+
+    async fn call_with_progress(
+        &self,
+        name: &str,
+        arguments: &str,
+        cx: Context,
+        request: &RequestContext<RoleServer>,
+        token: ProgressToken,
+    ) -> Result<Outcome, UnknownTool> {
+        let (sender, mut reports) = tokio::sync::mpsc::channel::<Progress>(MOST_QUEUED_REPORTS);
+        let cx = cx.on_progress(move |report| drop(sender.try_send(report)));
+        let forward = async |report: Progress| {
+            let mut notification = ProgressNotificationParam::new(token.clone(), report.done);
+            (notification.total, notification.message) = (report.total, report.message);
+            unless(request.ct.cancelled(), request.peer.notify_progress(notification)).await;
+        };
+        let mut call = std::pin::pin!(self.call_until(name, arguments, &cx, request.ct.cancelled()));
+        let mut outcome = None;
+        while let Some(Some(report)) =
+            unless(async { outcome = Some(call.as_mut().await) }, reports.recv()).await
+        {
+            forward(report).await;
+        }
+        reports.close();
+        while let Ok(report) = reports.try_recv() {
+            forward(report).await;
+        }
+        match outcome {
+            Some(outcome) => outcome,
+            None => call.await,
+        }
+    }
 }
 
-pub(crate) fn context(request: &RequestContext<RoleServer>) -> Context {
-    let cx = Context::new().with(request.extensions.clone());
-    match serde_json::to_string(&request.meta) {
-        Ok(meta) => cx.with_meta(meta),
-        Err(_) => cx,
+pub(crate) fn context(request: &RequestContext<RoleServer>, extensions: Extensions) -> Context {
+    let mut cx = Context::new().with(extensions);
+    if !request.meta.is_empty()
+        && let Ok(meta) = serde_json::to_string(&request.meta)
+    {
+        cx.set_meta(&meta);
     }
+    cx
 }
 
 /// A value in rmcp's extensions, or in those of the HTTP request that they hold.

@@ -128,20 +128,6 @@ pub enum Test {
     Fits,
 }
 
-impl Ty {
-    /// Calls `visit` on this and each type that it is written with.
-    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
-        visit(self);
-        match self {
-            Self::Option(inner) | Self::Boxed(inner) | Self::List(inner) | Self::Map(inner) => {
-                inner.walk(visit)
-            }
-            Self::Tuple(items) => items.iter().for_each(|item| item.walk(visit)),
-            _ => {}
-        }
-    }
-}
-
 impl Body {
     /// The types of its fields, items or variants that it holds by value.
     pub fn parts_mut(&mut self) -> Vec<&mut Ty> {

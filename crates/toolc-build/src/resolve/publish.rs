@@ -196,10 +196,10 @@ impl<'a> Bundler<'a> {
             is_whole.then_some(())?;
             if !is_dropped {
                 self.charge(if has_children { 1 } else { node.weight() })?;
-                entries.push(if is_foreign {
+                entries.extend(if is_foreign {
                     self.in_home_dialect(id, entry.with(node))
                 } else {
-                    entry.with(node)
+                    vec![entry.with(node)]
                 });
             }
         }
@@ -223,21 +223,19 @@ impl<'a> Bundler<'a> {
             || &*entry.key == "additionalItems" && schema.prefix_items.is_empty()
     }
 
-    fn in_home_dialect(&mut self, id: SchemaId, entry: Entry) -> Entry {
-        let renamed = |key: &str| Entry { key: key.into(), ..entry.clone() };
+    fn in_home_dialect(&mut self, id: SchemaId, entry: Entry) -> Vec<Entry> {
         let is_tuple = !self.model[id].prefix_items.is_empty();
-        let lists = || entry.node.entries().iter().map(|dependency| dependency.node.as_list().is_some());
-        match (&*entry.key, self.dialect) {
-            ("items", Dialect::Draft2020) if entry.node.as_list().is_some() => renamed("prefixItems"),
-            ("additionalItems", Dialect::Draft2020) | ("prefixItems", Dialect::Draft7) => renamed("items"),
-            ("items", Dialect::Draft7) if is_tuple && entry.node.as_list().is_none() => {
-                renamed("additionalItems")
-            }
-            ("dependencies", Dialect::Draft2020) if lists().all(|is_list| is_list) => {
-                renamed("dependentRequired")
-            }
-            ("dependencies", Dialect::Draft2020) if lists().all(|is_list| !is_list) => {
-                renamed("dependentSchemas")
+        let key = match (&*entry.key, self.dialect) {
+            ("items", Dialect::Draft2020) if entry.node.as_list().is_some() => "prefixItems",
+            ("additionalItems", Dialect::Draft2020) | ("prefixItems", Dialect::Draft7) => "items",
+            ("items", Dialect::Draft7) if is_tuple && entry.node.as_list().is_none() => "additionalItems",
+            ("dependencies", Dialect::Draft2020) => {
+                let (names, schemas): (Vec<_>, _) =
+                    entry.node.entries().iter().cloned().partition(|each| each.node.as_list().is_some());
+                let halves = [("dependentRequired", names), ("dependentSchemas", schemas)]
+                    .into_iter()
+                    .filter(|(_, half)| !half.is_empty());
+                return halves.map(|(key, half)| Entry::new(key, Node::map(half))).collect();
             }
             (key, dialect) if dialect.lacks(key) || key == "$dynamicRef" => {
                 let message = format!(
@@ -247,10 +245,11 @@ impl<'a> Bundler<'a> {
                 self.report
                     .error(entry.key_span, message)
                     .help("move it into the schema that refers to it, in that dialect");
-                entry
+                key
             }
-            _ => entry,
-        }
+            (key, _) => key,
+        };
+        vec![Entry { key: key.into(), ..entry.clone() }]
     }
 
     fn reference(&mut self, from: SchemaId, target: SchemaId, published: Node, depth: usize) -> Option<Node> {

@@ -74,9 +74,13 @@ fn a_project_from_a_manifest_gets_its_files_and_features() {
 }
 
 #[test]
-#[ignore = "builds the command again, from the last commit"]
+#[ignore = "builds the command again, from git's index"]
 fn installed_from_git_it_needs_no_source() {
-    let (root, url) = (Folder::with(&[]), format!("file://{}", workspace().display()));
+    let (root, repository) = (Folder::with(&[]), Folder::with(&[]));
+    let prefix = format!("--prefix={}/", repository.0.path().display());
+    run(Path::new("git"), workspace(), &["checkout-index", "--all", &prefix]).exits(0);
+    repository.commit();
+    let url = format!("file://{}", repository.0.path().display());
     let installer = Project(root.0.path().to_owned());
     let (succeeded, output) =
         installer.cargo(&["install", "--debug", "--locked", "--git", &url, "--root", ".", "toolc-cli"]);

@@ -14,6 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::HttpOptions;
 use super::handler::{Handler, Ticket};
+use crate::call::unless;
 use crate::wire::{Message, Refusal, parse_message};
 use crate::{Limits, Server};
 
@@ -60,18 +61,19 @@ impl Gate {
         let (mut parts, body) = request.into_parts();
         let (ticket, body) = match self.admit(body).await {
             Ok((ticket, body)) => (Arc::new(ticket), body),
-            Err((status, refusal)) => return self.refuse(parts, status, &refusal).await,
+            Err((status, refusal)) => return Box::pin(self.refuse(parts, status, &refusal)).await,
         };
         parts.extensions.insert(Arc::clone(&ticket));
         let response = self.forward(Request::from_parts(parts, Body::from(body))).await;
         match ticket.listing.get() {
-            Some(tools) => with_listing(response, tools).await,
+            Some(tools) => Box::pin(with_listing(response, tools)).await,
             None => response,
         }
     }
 
+    /// rmcp's future is large, and the box keeps it from being copied along with this one.
     async fn forward(&self, request: Request) -> Response {
-        self.service.handle(request).await.map(Body::new)
+        Box::pin(self.service.handle(request)).await.map(Body::new)
     }
 
     /// A bad Host or Origin outranks a bad body, and rmcp checks those whatever the method.
@@ -89,10 +91,14 @@ impl Gate {
     async fn admit(&self, body: Body) -> Result<(Ticket, Bytes), (StatusCode, Refusal)> {
         let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
         let mut slots = self.reserve(announced, 0).await?;
+        let deadline = async {
+            // Most bodies are there by the next turn, and setting a timer can cost a system call.
+            tokio::task::yield_now().await;
+            tokio::time::sleep(BODY_TIMEOUT).await;
+        };
         let timed_out =
-            |_| (StatusCode::REQUEST_TIMEOUT, Refusal::invalid(None, "The body did not arrive in time"));
-        let body =
-            tokio::time::timeout(BODY_TIMEOUT, self.read(body, &mut slots)).await.map_err(timed_out)??;
+            || (StatusCode::REQUEST_TIMEOUT, Refusal::invalid(None, "The body did not arrive in time"));
+        let body = unless(deadline, self.read(body, &mut slots)).await.ok_or_else(timed_out)??;
         let (arguments, envelope) =
             self.split(&body).map_err(|refusal| (StatusCode::BAD_REQUEST, refusal))?;
         Ok((Ticket::new(arguments, slots), envelope))
@@ -127,6 +133,10 @@ impl Gate {
                 .map_err(|_| (StatusCode::BAD_REQUEST, Refusal::invalid(None, "The body was cut short")))?;
             let Some(data) = frame.data_ref() else { continue };
             slots.merge(self.reserve(bytes.len() + data.len(), slots.num_permits()).await?);
+            // Polling once more would wait a turn for the connection's task, only to learn this.
+            if bytes.is_empty() && body.size_hint().upper() == Some(0) {
+                return Ok(data.clone());
+            }
             bytes.extend_from_slice(data);
         }
         Ok(bytes.into())

@@ -61,7 +61,7 @@ impl ServerHandler for Handler {
         }
         if let Some(ticket) = extension::<Arc<Ticket>>(&request.extensions) {
             let mut tools = String::new();
-            self.0.write_tools(&context(&request), &mut tools);
+            self.0.write_tools(&context(&request, request.extensions.clone()), &mut tools);
             let _ = ticket.listing.set(tools);
         }
         // Behind a token or the user's middleware, even an unfiltered list is not for shared caches.

@@ -175,7 +175,7 @@ fn a_message_takes_bounded_memory() {
         assert_has(&post_bytes(&url, &[], body.as_bytes()).unwrap().body, part);
         let factor = (server.memory("VmHWM") - before) as f64 / size as f64;
         println!("http, {}: {factor:.1}", &arguments[..20]);
-        assert!(factor <= 20.0, "{factor} times the size for {}", &arguments[..20]);
+        assert!(factor <= 12.0, "{factor} times the size for {}", &arguments[..20]);
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use tokio::runtime::Builder;
 
-use crate::call::unless;
+use crate::future::unless;
 use crate::{Context, Server};
 
 const MISUSE: u8 = 2;

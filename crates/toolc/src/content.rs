@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::json::push_string;
-use crate::wire::Version;
+use crate::version::Version;
 
 /// Any number of blocks. It converts from a string, a [`Block`], or a list of blocks.
 ///

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::codec::{Codec, Decoded, Writer};
 use crate::json::Node;
-use crate::tool::ToolSpec;
+use crate::spec::ToolSpec;
 use crate::{Content, Context, InvalidValue, Limits, Result, Tool, ToolSet, UnknownTool};
 
 /// A handler with its decoded arguments, not yet run.

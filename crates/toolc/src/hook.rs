@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::call::{OutcomeFuture, catching};
+use crate::call::OutcomeFuture;
+use crate::future::catching;
 use crate::{Context, Outcome, Server, Status, Tool};
 
 pub(crate) type Hook = dyn Fn(Call) -> OutcomeFuture + Send + Sync;

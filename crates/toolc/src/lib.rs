@@ -34,6 +34,7 @@ mod context;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod dispatch;
 mod error;
+mod future;
 mod gauge;
 mod hook;
 #[cfg(feature = "http")]
@@ -44,17 +45,21 @@ mod limits;
 mod log;
 mod outcome;
 mod patch;
+mod progress;
 #[cfg(feature = "rmcp")]
 mod rmcp;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;
 mod server;
 mod signal;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+mod spec;
 mod tool;
+mod version;
 mod wire;
 
 pub use content::{Block, Content};
-pub use context::{Context, Progress};
+pub use context::Context;
 pub use error::{DuplicateTool, InvalidValue, Result, ToolError, UnknownTool};
 pub use hook::Call;
 #[cfg(feature = "http")]
@@ -62,6 +67,7 @@ pub use http::HttpOptions;
 pub use limits::Limits;
 pub use outcome::{Outcome, Status};
 pub use patch::Patch;
+pub use progress::Progress;
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use tool::{FromCall, Tool, ToolSet};
@@ -100,7 +106,7 @@ pub mod __private {
     pub use crate::json::Node;
     pub use crate::json::kinds::*;
     pub use crate::log::masked as log_masked;
-    pub use crate::server::ServerSpec;
+    pub use crate::spec::ServerSpec;
     pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde_impls};
 
     pub mod rules {
@@ -109,6 +115,6 @@ pub mod __private {
         pub use crate::schema::Member::*;
         pub use crate::schema::Rule::*;
         pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};
-        pub use crate::tool::ToolSpec;
+        pub use crate::spec::ToolSpec;
     }
 }

@@ -16,6 +16,10 @@ pub(crate) fn warning(message: Arguments<'_>) {
     to_stderr("warning", message);
 }
 
+pub(crate) fn grace_ended() {
+    warning(format_args!("the grace period ended with work still in flight"));
+}
+
 #[cfg(feature = "http")]
 pub(crate) fn info(message: Arguments<'_>) {
     tracing::info!("{message}");

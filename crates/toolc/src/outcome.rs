@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::wire::Version;
-use crate::{Block, Content};
+use crate::version::Version;
+use crate::{Block, Content, UnknownTool};
 
 /// Why a call ended as it did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,8 +116,13 @@ impl Outcome {
     /// The result as MCP's `CallToolResult`.
     pub fn to_json(&self) -> String {
         let mut json = String::from("{");
-        self.write_members(Version::V2025_11_25, &mut json);
+        self.write_members(Version::DEFAULT, &mut json);
         json + "}"
+    }
+
+    /// A tool that is hidden from the caller must look like one that does not exist.
+    pub(crate) fn for_caller(self, tool: &str) -> Result<Self, UnknownTool> {
+        if self.status == Status::Hidden { Err(UnknownTool::new(tool)) } else { Ok(self) }
     }
 
     fn structured_json(&self) -> Option<&str> {

@@ -6,12 +6,20 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
+use tokio::sync::mpsc;
 
-use crate::call::unless;
-use crate::wire::Version;
+use crate::call::{Arguments, Running};
+use crate::future::unless;
+use crate::version::Version;
 use crate::{Block, Context, Outcome, Progress, Server, Tool, UnknownTool};
 
 const MOST_QUEUED_REPORTS: usize = 256;
+
+/// The progress of a call whose client asked for it.
+struct Reports {
+    token: ProgressToken,
+    queue: mpsc::Receiver<Progress>,
+}
 
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
@@ -27,55 +35,61 @@ impl Server {
     pub async fn rmcp_call(
         &self,
         call: CallToolRequestParams,
-        request: RequestContext<RoleServer>,
+        mut request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = serde_json::Value::Object(call.arguments.unwrap_or_default()).to_string();
-        self.rmcp_call_text(&call.name, &arguments, request).await
+        self.rmcp_call_text(&call.name, &arguments, &mut request).await
     }
 
     pub(crate) async fn rmcp_call_text(
         &self,
         name: &str,
         arguments: &str,
-        mut request: RequestContext<RoleServer>,
+        request: &mut RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let extensions = std::mem::take(&mut request.extensions);
-        let cx = context(&request, extensions);
-        let outcome = match request.meta.get_progress_token() {
-            // Boxed, because rmcp moves this future several times, and sending progress makes it large.
-            Some(token) => Box::pin(self.call_with_progress(name, arguments, cx, &request, token)).await,
-            None => self.call_until(name, arguments, &cx, request.ct.cancelled()).await,
+        let (mut cx, mut reports) = (context(request, extensions), None);
+        if let Some(token) = request.meta.get_progress_token() {
+            let (sender, queue) = mpsc::channel(MOST_QUEUED_REPORTS);
+            cx = cx.on_progress(move |report| drop(sender.try_send(report)));
+            reports = Some(Reports { token, queue });
+        }
+        if request.ct.is_cancelled() {
+            cx.cancel();
+        }
+        let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
+        let outcome = match self.start(name, Arguments::Text(arguments), &cx).map_err(unknown)? {
+            Running::Done(outcome) if reports.is_none() => outcome,
+            // Boxed, because rmcp moves this future several times, and waiting makes it large.
+            running => Box::pin(self.follow(running, &cx, request, reports)).await,
         };
-        let version = request.protocol_version().and_then(|version| Version::parse(version.as_str()));
-        let outcome = outcome.map_err(|unknown| ErrorData::invalid_params(unknown.0, None))?;
-        let result = to_rmcp_result(outcome, version.unwrap_or(Version::V2025_11_25));
+        let result = to_rmcp_result(outcome.for_caller(name).map_err(unknown)?, request);
         result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
-    async fn call_with_progress(
+    /// Waits for a call, and passes its cancellation in and its progress out.
+    async fn follow(
         &self,
-        name: &str,
-        arguments: &str,
-        cx: Context,
+        running: Running,
+        cx: &Context,
         request: &RequestContext<RoleServer>,
-        token: ProgressToken,
-    ) -> Result<Outcome, UnknownTool> {
-        let (sender, mut reports) = tokio::sync::mpsc::channel::<Progress>(MOST_QUEUED_REPORTS);
-        let cx = cx.on_progress(move |report| drop(sender.try_send(report)));
+        reports: Option<Reports>,
+    ) -> Outcome {
+        let mut call = std::pin::pin!(running.finish_or_cancel(self, cx, request.ct.cancelled()));
+        let Some(Reports { token, mut queue }) = reports else { return call.await };
         let forward = async |report: Progress| {
             let mut notification = ProgressNotificationParam::new(token.clone(), report.done);
             (notification.total, notification.message) = (report.total, report.message);
             unless(request.ct.cancelled(), request.peer.notify_progress(notification)).await;
         };
-        let mut call = std::pin::pin!(self.call_until(name, arguments, &cx, request.ct.cancelled()));
         let mut outcome = None;
         while let Some(Some(report)) =
-            unless(async { outcome = Some(call.as_mut().await) }, reports.recv()).await
+            unless(async { outcome = Some(call.as_mut().await) }, queue.recv()).await
         {
             forward(report).await;
         }
-        reports.close();
-        while let Ok(report) = reports.try_recv() {
+        queue.close();
+        while let Ok(report) = queue.try_recv() {
             forward(report).await;
         }
         match outcome {
@@ -106,13 +120,17 @@ pub(crate) fn to_rmcp_tool(tool: &Tool) -> Option<rmcp::model::Tool> {
         .ok()
 }
 
-fn to_rmcp_result(outcome: Outcome, version: Version) -> serde_json::Result<CallToolResult> {
+fn to_rmcp_result(
+    outcome: Outcome,
+    request: &RequestContext<RoleServer>,
+) -> serde_json::Result<CallToolResult> {
     let (is_error, structured) = (outcome.is_error(), outcome.structured());
     let blocks = outcome.blocks.into_iter().map(|block| match block {
         Block::Text { text } => Ok(ContentBlock::text(text)),
         other => {
             let mut json = String::new();
-            other.write(version, &mut json);
+            let version = request.protocol_version().and_then(|version| Version::parse(version.as_str()));
+            other.write(version.unwrap_or(Version::DEFAULT), &mut json);
             serde_json::from_str(&json)
         }
     });

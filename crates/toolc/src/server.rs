@@ -73,16 +73,16 @@ impl Server {
     ///
     /// If one of its names or aliases is taken.
     pub fn with(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
-        match tools.0.iter().flat_map(names).find(|name| self.0.index.contains_key(name)) {
+        match tools.0.iter().flat_map(|tool| tool.spec.names()).find(|name| self.0.index.contains_key(name)) {
             Some(name) => Err(DuplicateTool(format!("the server already has a tool named {name}"))),
             None => Ok(self.add(tools.0)),
         }
     }
 
-    fn add(self, tools: Vec<Tool>) -> Self {
+    pub(crate) fn add(self, tools: Vec<Tool>) -> Self {
         self.change(|inner| {
             for tool in tools {
-                inner.index.extend(names(&tool).map(|name| (name, inner.tools.len())));
+                inner.index.extend(tool.spec.names().map(|name| (name, inner.tools.len())));
                 inner.tools.push(tool);
             }
         })
@@ -213,28 +213,11 @@ impl Server {
     }
 }
 
-fn names(tool: &Tool) -> impl Iterator<Item = &'static str> + use<> {
-    std::iter::once(tool.name()).chain(tool.spec.aliases.iter().copied())
-}
-
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
             .field("name", &self.0.name)
             .field("tools", &self.0.tools)
             .finish_non_exhaustive()
-    }
-}
-
-/// A manifest's name and version.
-#[doc(hidden)]
-pub struct ServerSpec(pub &'static str, pub &'static str);
-
-impl ServerSpec {
-    /// Joins the groups of one manifest, whose names the compiler has found distinct.
-    pub fn with(self, groups: impl IntoIterator<Item = ToolSet>) -> Server {
-        let mut tools: Vec<_> = groups.into_iter().flat_map(|set| set.0).collect();
-        tools.sort_by_key(|tool| tool.spec.position);
-        Server::new(self.0, self.1).add(tools)
     }
 }

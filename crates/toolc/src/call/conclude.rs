@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::dispatch::{Reply, Returned};
 use crate::error::Failure;
 use crate::json::Document;
-use crate::tool::ToolSpec;
+use crate::spec::ToolSpec;
 use crate::{Context, Outcome, Server, Status, log};
 
 impl Server {

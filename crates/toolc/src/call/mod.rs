@@ -4,13 +4,12 @@ mod conclude;
 mod supervise;
 
 use std::fmt::Display;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
-use std::task::Poll;
 use std::time::Instant;
 
 use tracing::{Instrument, Span, field};
 
+use crate::future::unless;
 use crate::json::Node;
 use crate::{Call, Context, Outcome, Server, Status, Tool, UnknownTool};
 
@@ -47,34 +46,17 @@ impl Server {
     ) -> impl Future<Output = Result<Outcome, UnknownTool>> + Send + use<A> {
         let (server, name, arguments, host) =
             (self.clone(), name.to_owned(), arguments.to_string(), cx.clone());
-        async move { server.call_until(&name, &arguments, &host, host.cancelled()).await }
-    }
-
-    /// Makes a call that is cancelled when `cancelled` ends.
-    pub(crate) async fn call_until(
-        &self,
-        name: &str,
-        arguments: &str,
-        host: &Context,
-        cancelled: impl Future<Output = ()>,
-    ) -> Result<Outcome, UnknownTool> {
-        let cx = host.for_new_call();
-        if host.is_cancelled() {
-            cx.cancel();
-        }
-        let running = self.start(name, Arguments::Text(arguments), &cx)?;
-        let mut finished = pin!(running.finish(self, &cx));
-        let outcome = match unless(cancelled, finished.as_mut()).await {
-            Some(outcome) => outcome,
-            None => {
+        async move {
+            let cx = host.for_new_call();
+            if host.is_cancelled() {
                 cx.cancel();
-                finished.await
             }
-        };
-        if outcome.status() == Status::Hidden { Err(UnknownTool::new(name)) } else { Ok(outcome) }
+            let running = server.start(&name, Arguments::Text(&arguments), &cx)?;
+            running.finish_or_cancel(&server, &cx, host.cancelled()).await.for_caller(&name)
+        }
     }
 
-    /// Begins a call. An outcome of [`Status::Hidden`] must be answered as an unknown tool.
+    /// Begins a call, with a context of its own. The outcome must go through [`Outcome::for_caller`].
     pub(crate) fn start(
         &self,
         name: &str,
@@ -138,6 +120,21 @@ impl Server {
 }
 
 impl Running {
+    /// Waits for the outcome, and cancels the call if `cancelled` ends first.
+    pub(crate) async fn finish_or_cancel(
+        self,
+        server: &Server,
+        cx: &Context,
+        cancelled: impl Future<Output = ()>,
+    ) -> Outcome {
+        let mut finished = pin!(self.finish(server, cx));
+        if let Some(outcome) = unless(cancelled, finished.as_mut()).await {
+            return outcome;
+        }
+        cx.cancel();
+        finished.await
+    }
+
     /// Waits for the outcome. Dropping this cancels the call, and leaves it to end by itself.
     pub(crate) async fn finish(self, server: &Server, cx: &Context) -> Outcome {
         struct CancelOnDrop<'a>(Option<&'a Context>);
@@ -160,24 +157,4 @@ impl Running {
             }
         }
     }
-}
-
-/// The output of `work`, or `None` if `stop` ends first.
-pub(crate) async fn unless<T>(stop: impl Future<Output = ()>, work: impl Future<Output = T>) -> Option<T> {
-    let (mut stop, mut work) = (pin!(stop), pin!(work));
-    std::future::poll_fn(|cx| match work.as_mut().poll(cx) {
-        Poll::Ready(output) => Poll::Ready(Some(output)),
-        Poll::Pending => stop.as_mut().poll(cx).map(|()| None),
-    })
-    .await
-}
-
-/// Turns a panic in `work` into an error.
-pub(crate) fn catching<F: Future + Unpin>(
-    mut work: F,
-) -> impl Future<Output = std::thread::Result<F::Output>> + Unpin {
-    std::future::poll_fn(move |cx| match catch_unwind(AssertUnwindSafe(|| Pin::new(&mut work).poll(cx))) {
-        Ok(polled) => polled.map(Ok),
-        Err(panic) => Poll::Ready(Err(panic)),
-    })
 }

@@ -6,10 +6,11 @@ use std::task::{Poll, Waker};
 
 use tracing::{Instrument, Span};
 
-use super::{Running, catching, unless};
+use super::Running;
 use crate::dispatch::{Job, Reply};
+use crate::future::{catching, unless};
 use crate::json::Node;
-use crate::tool::ToolSpec;
+use crate::spec::ToolSpec;
 use crate::{Context, Outcome, Server, Status, Tool, ToolError};
 
 type Work = Pin<Box<dyn Future<Output = Reply> + Send>>;

@@ -1,22 +1,34 @@
 //! Streamable HTTP, on rmcp's service and axum. It keeps no state between requests.
 
+mod envelope;
 mod gate;
 mod handler;
+mod intake;
 mod options;
 
 use std::io;
-use std::sync::Arc;
 
 use axum::Router;
-use axum::routing::{MethodRouter, any, get};
+use axum::http::StatusCode;
+use axum::routing::{MethodRouter, any_service, get};
 use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 
 use gate::Gate;
 pub use options::HttpOptions;
 
-use crate::call::unless;
+use crate::future::unless;
+use crate::wire::Refusal;
 use crate::{Context, Server, log};
+
+/// A request that rmcp does not get to see: the status, and the JSON-RPC error for the body.
+struct Rejection(StatusCode, Refusal);
+
+impl Rejection {
+    fn new(status: StatusCode, problem: impl Into<String>) -> Self {
+        Self(status, Refusal::invalid(None, problem))
+    }
+}
 
 impl Server {
     /// The MCP endpoint, for your own axum router: `.route("/mcp", server.http_route(options))`.
@@ -24,8 +36,7 @@ impl Server {
     /// What your middleware puts in the request's extensions reaches [`Context::get`]. When
     /// you stop serving, await [`Server::drain`].
     pub fn http_route<S: Clone + Send + Sync + 'static>(&self, options: HttpOptions) -> MethodRouter<S> {
-        let gate = Arc::new(Gate::new(self, options));
-        any(move |request: axum::extract::Request| async move { gate.handle(request).await })
+        any_service(Gate::new(self, options))
     }
 
     /// Serves `/mcp` and `/health` at `address`, such as `127.0.0.1:8080`, until SIGINT or SIGTERM.
@@ -67,7 +78,7 @@ impl Server {
         let grace = async {
             stopping.cancelled().await;
             tokio::time::sleep(self.0.limits.grace).await;
-            log::warning(format_args!("the grace period ended with work still in flight"));
+            log::grace_ended();
         };
         unless(grace, finish).await.unwrap_or(Ok(()))
     }

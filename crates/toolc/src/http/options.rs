@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use axum::http::{HeaderMap, header};
 use rmcp::transport::StreamableHttpServerConfig;
 use subtle::ConstantTimeEq;
 
@@ -84,8 +85,9 @@ impl HttpOptions {
         self.token.is_some() || self.is_behind_proxy
     }
 
-    pub(super) fn admits(&self, authorization: Option<&str>) -> bool {
+    pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
         let Some(token) = &self.token else { return true };
+        let authorization = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         authorization.and_then(|header| header.split_once(' ')).is_some_and(|(scheme, sent)| {
             scheme.eq_ignore_ascii_case("bearer")
                 && !token.is_empty()

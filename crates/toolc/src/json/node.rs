@@ -85,13 +85,7 @@ impl<'a> Node<'a> {
         if self.is_container() { &self.document.text[self.span()] } else { self.scalar() }
     }
 
-    /// The whole text that [`Self::span`] counts in.
-    #[cfg(feature = "http")]
-    pub(crate) fn source(self) -> &'a str {
-        self.document.text
-    }
-
-    pub(crate) fn span(self) -> std::ops::Range<usize> {
+    fn span(self) -> std::ops::Range<usize> {
         let start = self.token().start as usize;
         if !self.is_container() {
             return start..start + self.scalar().len();

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use super::Version;
 use super::outbox::Batch;
 use crate::json::{Node, quoted};
+use crate::version::Version;
 use crate::{Context, Limits};
 
 const MOST_WAITING: usize = 4096;

@@ -12,6 +12,8 @@ pub(crate) const INVALID_PARAMS: i32 = -32602;
 pub(crate) const INTERNAL_ERROR: i32 = -32603;
 pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
 
+pub(crate) const UNKNOWN_CURSOR: &str = "Invalid params: unknown cursor; the list has one page";
+
 /// A JSON-RPC error.
 pub(crate) struct Refusal {
     /// The request's id, as JSON text.
@@ -80,8 +82,7 @@ pub(crate) struct Message<'a> {
     pub method: Node<'a>,
     params: Option<Node<'a>>,
     name: Option<Node<'a>>,
-    /// The parameter `arguments`, even if it is null.
-    pub arguments: Option<Node<'a>>,
+    arguments: Option<Node<'a>>,
     pub meta: Option<Node<'a>>,
 }
 
@@ -142,6 +143,11 @@ impl<'a> Message<'a> {
 
     pub fn param(&self, key: &str) -> Option<Node<'a>> {
         self.params?.get(key).filter(|value| !value.is(NULL))
+    }
+
+    #[cfg(feature = "http")]
+    pub fn params(&self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + use<'a> {
+        self.params.into_iter().flat_map(Node::members)
     }
 
     pub fn refuse(&self, code: i32, message: impl Into<String>) -> Refusal {

@@ -1,10 +1,10 @@
 //! The results of each method, in each era of the protocol.
 
-use super::Version;
 use super::message::{INVALID_PARAMS, Message, Refusal, UNSUPPORTED_VERSION};
 use crate::json::kinds::{OBJECT, STRING};
 use crate::json::{Node, push_string, quoted};
-use crate::{Context, Outcome, Progress, Server, Status, UnknownTool};
+use crate::version::Version;
+use crate::{Context, Outcome, Progress, Server};
 
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
@@ -112,11 +112,11 @@ impl Methods {
         });
     }
 
-    pub fn call(&self, id: &str, version: Version, tool: &str, outcome: &Outcome, out: &mut String) {
-        if outcome.status() == Status::Hidden {
-            return Refusal::new(Some(id), INVALID_PARAMS, UnknownTool::new(tool).0).write(out);
+    pub fn call(&self, id: &str, version: Version, tool: &str, outcome: Outcome, out: &mut String) {
+        match outcome.for_caller(tool) {
+            Ok(outcome) => self.result(id, version, out, |out| outcome.write_members(version, out)),
+            Err(unknown) => Refusal::new(Some(id), INVALID_PARAMS, unknown.0).write(out),
         }
-        self.result(id, version, out, |out| outcome.write_members(version, out));
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::time::{Sleep, sleep, timeout};
 
 use super::lines::Lines;
 use super::session::Session;
-use crate::call::unless;
+use crate::future::unless;
 use crate::gauge::Gauge;
 use crate::{Context, Server, log};
 
@@ -83,7 +83,7 @@ impl Pump<'_> {
             stragglers.idle().await;
         };
         if timeout(grace, finish).await.is_err() {
-            log::warning(format_args!("the grace period ended with work still in flight"));
+            log::grace_ended();
             self.session.abandon();
             let _ = timeout(LAST_WRITE, self.until(|pump| pump.session.outbox.is_empty())).await;
         }

@@ -5,11 +5,11 @@ use std::task::Poll;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::Version;
 use super::flights::{self, Flight, Flights, Key, Waiting};
 use super::lines::{KEPT_BUFFER, Line};
 use super::message::{
-    INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Refusal, parse_message,
+    INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Refusal, UNKNOWN_CURSOR,
+    parse_message,
 };
 use super::methods::{self, Methods};
 use super::outbox::{Batch, Outbox};
@@ -17,6 +17,7 @@ use crate::call::{Arguments, Running};
 use crate::gauge::{Counted, Gauge};
 use crate::json::kinds::{ARRAY, INTEGER, STRING};
 use crate::json::{Node, Token};
+use crate::version::Version;
 use crate::{Context, Limits, Outcome, Server};
 
 /// Progress is advisory, so reports past this backlog are dropped.
@@ -56,7 +57,7 @@ impl Session {
             limits: server.0.limits,
             host,
             methods: Methods::new(server),
-            version: Version::V2025_11_25,
+            version: Version::DEFAULT,
             flights: Flights::default(),
             outbox: Outbox::default(),
             sender,
@@ -187,17 +188,14 @@ impl Session {
                 let asked = asked.ok_or_else(|| {
                     request.refuse(INVALID_PARAMS, "Invalid params: protocolVersion must be a string")
                 })?;
-                self.version =
-                    Version::parse(&asked).unwrap_or(Version::V2025_11_25).min(Version::V2025_11_25);
+                self.version = Version::parse(&asked).unwrap_or(Version::DEFAULT).min(Version::DEFAULT);
                 self.outbox.send(batch, |out| self.methods.initialize(id, self.version, out));
             }
             "ping" if has_handshake => self.outbox.send(batch, |out| self.methods.ping(id, version, out)),
             "server/discover" if requested.is_none() => return Err(methods::missing_version(request)),
             "server/discover" => self.outbox.send(batch, |out| self.methods.discover(id, out)),
             "tools/list" if request.param("cursor").is_some_and(|cursor| !cursor.equals("\"\"")) => {
-                return Err(
-                    request.refuse(INVALID_PARAMS, "Invalid params: unknown cursor; the list has one page")
-                );
+                return Err(request.refuse(INVALID_PARAMS, UNKNOWN_CURSOR));
             }
             "tools/list" => {
                 let cx = self.context(meta);
@@ -236,7 +234,7 @@ impl Session {
             .map_err(|unknown| request.refuse(INVALID_PARAMS, unknown.0))?;
         let later = match running {
             Running::Done(outcome) if token.is_none() || self.queued_reports.count() == 0 => {
-                self.outbox.send(batch, |out| self.methods.call(id.raw(), version, &name, &outcome, out));
+                self.outbox.send(batch, |out| self.methods.call(id.raw(), version, &name, outcome, out));
                 return Ok(());
             }
             // Its progress reports are queued, and must go out before the reply.
@@ -287,7 +285,7 @@ impl Session {
                     match self.flights.end(&key) {
                         Some(flight) if !flight.is_withdrawn => {
                             self.outbox.send(flight.batch, |out| {
-                                self.methods.call(&key, flight.version, &flight.tool, &outcome, out)
+                                self.methods.call(&key, flight.version, &flight.tool, outcome, out)
                             });
                         }
                         flight => self.outbox.skip(flight.and_then(|flight| flight.batch)),

@@ -38,6 +38,7 @@ mod model;
 mod names;
 mod node;
 mod number;
+mod pattern;
 mod read;
 mod resolve;
 mod shape;
@@ -59,6 +60,7 @@ pub mod __private {
     pub use crate::lower::FIELD_KEYS;
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
+    pub use crate::pattern::Backtracking;
     pub use crate::read::{ANNOTATION_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS};
     pub use crate::source::{Sources, Span, files_in, normalize, read_text};
     pub use crate::templates::environment;

@@ -121,6 +121,7 @@ impl Outcome {
     }
 
     /// A tool that is hidden from the caller must look like one that does not exist.
+    #[inline]
     pub(crate) fn for_caller(self, tool: &str) -> Result<Self, UnknownTool> {
         if self.status == Status::Hidden { Err(UnknownTool::new(tool)) } else { Ok(self) }
     }

@@ -9,8 +9,9 @@ use quote::quote;
 use super::ident;
 use super::text::{json, literal};
 use crate::kinds::Kinds;
-use crate::model::{DocumentId, Limit, Model, Pattern, Schema, SchemaId, TypeDef, Union};
+use crate::model::{DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union};
 use crate::number::Number;
+use crate::pattern::Pattern;
 
 /// What still needs a static of its own.
 enum Pending {

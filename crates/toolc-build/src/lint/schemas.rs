@@ -8,6 +8,7 @@ use super::{Lint, Linter, Target};
 use crate::kinds::Kinds;
 use crate::model::{Limit, Schema, SchemaId, Tool};
 use crate::node::Node;
+use crate::pattern::Backtracking;
 use crate::source::Span;
 
 impl Linter<'_> {
@@ -219,7 +220,7 @@ impl Linter<'_> {
                 )
                 .help("add `properties: {}`, as `toolc export` does");
         }
-        if let Some((_, span)) = schema.full.as_ref().filter(|(what, _)| what.contains("look-around")) {
+        for (_, span) in schema.backtracking.iter().filter(|(need, _)| *need == Backtracking::LookAround) {
             self.report
                 .warn(Lint::LookAround, *span, "openai is reported to refuse look-around in a pattern")
                 .help("rewrite the pattern without it");

@@ -6,7 +6,7 @@ mod types;
 
 use std::ops::Index;
 
-pub use schema::{Dependent, Limit, Pattern, Property, Schema, SchemaId, Union};
+pub use schema::{Dependent, Limit, Property, Schema, SchemaId, Union};
 pub use types::{
     Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant, VariantBody,
 };

@@ -1,14 +1,12 @@
 //! One JSON Schema, with its keywords typed and its references resolved. Both dialects end up here.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
-
-use regex_automata::meta::Regex;
 
 use super::DocumentId;
 use crate::kinds::Kinds;
 use crate::node::Node;
 use crate::number::Number;
+use crate::pattern::{Backtracking, Pattern};
 use crate::source::Span;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +48,8 @@ pub struct Schema {
 
     /// The first thing here that only the `jsonschema` crate checks.
     pub full: Option<(String, Span)>,
+    /// The patterns among those things.
+    pub backtracking: Vec<(Backtracking, Span)>,
     /// The subschemas of such keywords that apply to the value itself, and those that apply inside it.
     pub full_in_place: Vec<SchemaId>,
     pub full_inside: Vec<SchemaId>,
@@ -98,21 +98,6 @@ pub enum Limit {
     UniqueItems,
     MinProperties(u64),
     MaxProperties(u64),
-}
-
-pub struct Pattern {
-    pub source: String,
-    /// The same pattern in the syntax of the runtime's engine.
-    pub translated: String,
-    pub regex: OnceCell<Option<Regex>>,
-}
-
-impl Pattern {
-    pub fn is_match(&self, text: &str) -> bool {
-        let build =
-            || Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(&self.translated).ok();
-        self.regex.get_or_init(build).as_ref().is_some_and(|regex| regex.is_match(text))
-    }
 }
 
 impl Schema {

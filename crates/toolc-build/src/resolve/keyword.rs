@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::pattern::{self, Unusable};
 use super::reference::{Reference, Role};
 use super::{Place, Resolver};
 use crate::diagnostic::nearest;
 use crate::keywords::{self, Dialect};
 use crate::kinds::Kinds;
 use crate::lint::Lint;
-use crate::model::{Dependent, Limit, Pattern, Property, Schema, SchemaId, Union};
+use crate::model::{Dependent, Limit, Property, Schema, SchemaId, Union};
 use crate::node::{Entry, Node};
 use crate::number::Number;
+use crate::pattern::{self, Pattern, Unusable};
 use crate::read::expect::expect;
 use crate::source::Span;
 use crate::{lower, names};
@@ -266,8 +266,9 @@ impl Resolver<'_, '_> {
         match self.patterns.entry(source.to_owned()).or_insert_with(|| pattern::compile(source).map(Rc::new))
         {
             Ok(pattern) => return Some(Rc::clone(pattern)),
-            Err(Unusable::NeedsFull(what)) => {
-                schema.full.get_or_insert((format!("a pattern with {what}"), span));
+            Err(Unusable::Needs(need)) => {
+                schema.full.get_or_insert((format!("a pattern with {}", need.describe()), span));
+                schema.backtracking.push((*need, span));
             }
             Err(Unusable::Invalid(problem)) => {
                 self.loader

@@ -2,7 +2,7 @@
 
 mod analyse;
 mod keyword;
-mod pattern;
+
 mod publish;
 mod reference;
 
@@ -14,8 +14,9 @@ use crate::keywords::{self, Dialect};
 use crate::kinds::Kinds;
 use crate::loader::Loader;
 use crate::lower::Lowered;
-use crate::model::{DocumentId, Model, Output, Pattern, Schema, SchemaId, Server, Tool, Ty};
+use crate::model::{DocumentId, Model, Output, Schema, SchemaId, Server, Tool, Ty};
 use crate::node::{Node, Value};
+use crate::pattern::{Pattern, Unusable};
 use reference::Reference;
 
 /// Gives a model unless its references are too broken for later passes to follow.
@@ -65,7 +66,7 @@ struct Resolver<'a, 'b> {
     resources: HashMap<(DocumentId, String), SchemaId>,
     files: HashMap<PathBuf, Option<DocumentId>>,
     references: Vec<Reference>,
-    patterns: HashMap<String, Result<Rc<Pattern>, pattern::Unusable>>,
+    patterns: HashMap<String, Result<Rc<Pattern>, Unusable>>,
 }
 
 /// Where a subschema sits.

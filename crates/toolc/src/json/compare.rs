@@ -32,18 +32,22 @@ impl<'a> Node<'a> {
     }
 
     /// The first key that this object has twice.
+    #[inline]
     pub(crate) fn repeated_key(self) -> Option<Node<'a>> {
         // Most objects have no two keys that agree in length and ends, which one word can show.
         let mut seen = 0u64;
         let distinct = self.members().all(|(key, _)| {
-            let bit = 1 << (fingerprint(key.text().as_bytes()) % 64);
+            let Some(bytes) = key.plain_bytes() else { return false };
+            let bit = 1 << (fingerprint(bytes) % 64);
             let is_new = seen & bit == 0;
             seen |= bit;
             is_new
         });
-        if distinct {
-            return None;
-        }
+        if distinct { None } else { self.search_for_repeated_key() }
+    }
+
+    #[cold]
+    fn search_for_repeated_key(self) -> Option<Node<'a>> {
         let keys = || self.members().map(|(key, _)| key);
         if keys().nth(FEW_KEYS).is_some() {
             let mut seen = HashSet::new();

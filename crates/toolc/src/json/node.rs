@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::kinds::{ARRAY, BOOLEAN, FRACTION, INTEGER, NULL, NUMBER, OBJECT, STRING};
 use super::parse::COMPLEX;
-use super::{Document, Number, Token, next_special, number};
+use super::string::{has_lone_surrogate, unescape};
+use super::{Document, Number, Token, number};
 
 /// A JSON value inside a message.
 #[derive(Clone, Copy)]
@@ -82,17 +83,16 @@ impl<'a> Node<'a> {
     /// The value's text, as it was sent.
     #[inline]
     pub(crate) fn raw(self) -> &'a str {
-        if self.is_container() { &self.document.text[self.span()] } else { self.scalar() }
+        if self.is_container() { self.container() } else { self.scalar() }
     }
 
-    fn span(self) -> std::ops::Range<usize> {
-        let start = self.token().start as usize;
-        if !self.is_container() {
-            return start..start + self.scalar().len();
-        }
-        let bytes = self.document.text.as_bytes();
-        let inside = self.items().last().map_or(start + 1, |last| last.span().end);
-        start..inside + bytes[inside..].iter().take_while(|b| b.is_ascii_whitespace()).count() + 1
+    /// The index does not say where a container's text ends, so that is found from its last value.
+    fn container(self) -> &'a str {
+        let (text, start) = (self.document.text, self.token().start as usize);
+        let inside =
+            self.items().last().map_or(start + 1, |last| last.token().start as usize + last.raw().len());
+        let padding = text.as_bytes()[inside..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        &text[start..inside + padding + 1]
     }
 
     #[inline]
@@ -108,23 +108,32 @@ impl<'a> Node<'a> {
         if end & COMPLEX == 0 { Cow::Borrowed(content) } else { Cow::Owned(unescape(content).0) }
     }
 
+    /// The bytes between a string's quotes, unless it has escapes. This spares the checks that slicing text makes.
+    #[inline(always)]
+    pub(crate) fn plain_bytes(self) -> Option<&'a [u8]> {
+        let Token { start, end } = self.token();
+        // With `COMPLEX` set, the end is past that of any text.
+        self.document.text.as_bytes().get(start as usize + 1..end as usize - 1)
+    }
+
     /// Whether a node that is known to be a string holds this text.
     #[inline(always)]
     pub(crate) fn says(self, text: &str) -> bool {
-        let Token { start, end } = self.token();
-        if end & COMPLEX != 0 {
-            return self.text() == text;
+        match self.plain_bytes() {
+            Some(bytes) => bytes == text.as_bytes(),
+            None => self.says_with_escapes(text),
         }
-        (end - start) as usize == text.len() + 2
-            && self.document.text.as_bytes()[start as usize + 1..end as usize - 1] == *text.as_bytes()
+    }
+
+    #[cold]
+    fn says_with_escapes(self, text: &str) -> bool {
+        self.text() == text
     }
 
     /// Whether this is a string with half of a surrogate pair, which no Rust string can hold.
+    #[inline]
     pub(crate) fn is_broken_string(self) -> bool {
-        self.lead == b'"' && self.is_complex() && {
-            let raw = self.scalar();
-            (raw.contains("\\ud") || raw.contains("\\uD")) && !unescape(&raw[1..raw.len() - 1]).1
-        }
+        self.lead == b'"' && self.is_complex() && has_lone_surrogate(self.scalar())
     }
 
     #[inline]
@@ -230,39 +239,5 @@ impl<'a> Iterator for Members<'a> {
             self.0.next = value.after();
             (Node { document, index: next, lead: b'"' }, value)
         })
-    }
-}
-
-/// The text of a scanned string, and whether all of its surrogates were paired.
-fn unescape(mut rest: &str) -> (String, bool) {
-    let (mut text, mut whole) = (String::with_capacity(rest.len()), true);
-    loop {
-        let (plain, escape) = rest.split_at(next_special(rest.as_bytes(), 0));
-        text.push_str(plain);
-        let Some(&letter) = escape.as_bytes().get(1) else {
-            return (text, whole);
-        };
-        if letter == b'u' {
-            rest = escape;
-            let units = std::iter::from_fn(|| {
-                let (digits, after) = rest.strip_prefix("\\u")?.split_at(4);
-                rest = after;
-                u16::from_str_radix(digits, 16).ok()
-            });
-            for decoded in char::decode_utf16(units) {
-                whole &= decoded.is_ok();
-                text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
-            }
-            continue;
-        }
-        text.push(match letter {
-            b'b' => '\u{8}',
-            b'f' => '\u{c}',
-            b'n' => '\n',
-            b'r' => '\r',
-            b't' => '\t',
-            other => char::from(other),
-        });
-        rest = &escape[2..];
     }
 }

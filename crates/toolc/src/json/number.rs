@@ -14,13 +14,14 @@ impl Number {
     /// Reads a scanned number. It is `complex` if it has a fraction or an exponent.
     #[inline]
     pub(super) fn parse(text: &str, complex: bool) -> Self {
-        match if complex { None } else { text.parse::<i64>().ok() } {
-            Some(small) => Self::Int(small.into()),
-            None => match Decimal::new(text).to_integer() {
-                Some(whole) => Self::Int(whole),
-                None => Self::Float(text.parse().unwrap_or(f64::NAN)),
-            },
+        if !complex && let Ok(small) = text.parse::<i64>() {
+            return Self::Int(small.into());
         }
+        let float = text.parse().unwrap_or(f64::NAN);
+        // Rounding can hide a fraction, but never makes one.
+        let has_fraction = float.abs() < 1e15 && float != (float as i64) as f64;
+        let whole = if has_fraction { None } else { Decimal::new(text).to_integer() };
+        whole.map_or(Self::Float(float), Self::Int)
     }
 
     pub(crate) fn compare(self, other: Self) -> Ordering {

@@ -3,7 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use super::{Node, next_special};
+use super::Node;
+use super::string::next_special;
 
 /// One value or key.
 #[derive(Clone, Copy)]

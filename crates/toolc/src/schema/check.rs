@@ -4,18 +4,23 @@ use super::{Branch, Member, Pattern, Rule, Rules};
 use crate::json::kinds::{ARRAY, NUMBER, OBJECT, STRING};
 use crate::json::{Node, first_repeat, is_multiple};
 
-#[inline]
+#[inline(always)]
 pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
-    rules.iter().all(|rule| match rule {
-        // By far the most common rule, and worth keeping out of the call.
-        Rule::Is(kinds) => value.is(*kinds),
-        _ => holds(rule, value),
-    })
+    for rule in rules {
+        // `Is` is by far the most common rule, and worth keeping out of the call.
+        if !(if let Rule::Is(kinds) = rule { value.is(*kinds) } else { holds(rule, value) }) {
+            return false;
+        }
+    }
+    true
 }
 
 pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
     let order = |limit| value.as_number().map(|number| number.compare(limit));
     let length = || value.as_str().map(|text| text.chars().count() as u64);
+    // A character takes one to four bytes, which mostly settles a length without counting.
+    let bytes =
+        || (value.kind() == STRING).then(|| value.plain_bytes()).flatten().map(|text| text.len() as u64);
     let items = || (value.kind() == ARRAY).then(|| value.items().count() as u64);
     let members = || (value.kind() == OBJECT).then(|| value.members().count() as u64);
     match *rule {
@@ -29,8 +34,13 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
         Rule::MultipleOf(digits, exponent) => {
             value.kind() != NUMBER || is_multiple(value.raw(), digits, exponent)
         }
-        Rule::MinLength(limit) => length().is_none_or(|length| length >= limit),
-        Rule::MaxLength(limit) => length().is_none_or(|length| length <= limit),
+        Rule::MinLength(limit) => {
+            bytes().is_some_and(|bytes| bytes.div_ceil(4) >= limit)
+                || length().is_none_or(|length| length >= limit)
+        }
+        Rule::MaxLength(limit) => {
+            bytes().is_some_and(|bytes| bytes <= limit) || length().is_none_or(|length| length <= limit)
+        }
         Rule::Matches(pattern) => value.kind() != STRING || pattern.is_match(&value.text()),
         Rule::Items(first, rest) => item_rules(first, rest, value).all(|(item, rules)| accepts(rules, item)),
         Rule::MinItems(limit) => items().is_none_or(|count| count >= limit),
@@ -59,8 +69,11 @@ fn members_hold(named: &[Member], patterns: &[(&Pattern, Rules)], rest: Rules, o
     let mut missing = named.iter().filter(|member| member.is_required()).count();
     let mut expected = 0;
     for (key, value) in object.members() {
-        // Keys mostly come in the declared order, so the search starts after the last hit.
-        let position = (expected..named.len()).chain(0..expected).find(|&at| key.says(named[at].name()));
+        // Keys mostly come in the declared order, so the one after the last hit is tried first.
+        let position = match named.get(expected) {
+            Some(member) if key.says(member.name()) => Some(expected),
+            _ => named.iter().position(|member| key.says(member.name())),
+        };
         if let Some(at) = position {
             expected = at + 1;
             missing = missing.saturating_sub(usize::from(named[at].is_required()));

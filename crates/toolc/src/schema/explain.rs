@@ -27,10 +27,11 @@ impl Fault {
 
 /// Finds JSON that readers disagree on, so that a hook and a handler never see different values.
 pub(super) fn ambiguity(root: Node<'_>) -> Option<Fault> {
-    root.descendants().find_map(|node| match node.kind() {
-        OBJECT => node.repeated_key().map(|key| Fault::new(key, "this key is given twice")),
-        STRING if node.is_broken_string() => Some(Fault::new(node, "has half of a surrogate pair")),
-        _ => None,
+    root.descendants().find_map(|node| {
+        if node.is_broken_string() {
+            return Some(Fault::new(node, "has half of a surrogate pair"));
+        }
+        node.repeated_key().map(|key| Fault::new(key, "this key is given twice"))
     })
 }
 

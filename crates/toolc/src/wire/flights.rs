@@ -68,6 +68,7 @@ impl Flights {
         self.waiting.len() < MOST_WAITING && self.waiting_bytes < limits.bytes_in_flight() / 4
     }
 
+    #[inline]
     pub fn has(&self, id: Node<'_>) -> bool {
         !self.is_empty() && {
             let key = key(id);

@@ -51,6 +51,7 @@ impl Refusal {
     }
 }
 
+#[inline]
 pub(crate) fn parse_message<'a>(
     tokens: Vec<Token>,
     bytes: &'a [u8],
@@ -89,32 +90,17 @@ pub(crate) struct Message<'a> {
 impl<'a> Message<'a> {
     /// Reads the envelope. `None` is a message that takes no reply and has no effect, such as a response.
     pub fn read(root: Node<'a>) -> Result<Option<Self>, Refusal> {
-        let [mut version, mut id, mut method, mut params, mut name, mut arguments, mut meta] = [None; 7];
         // A proxy in front might take the other of two values.
-        let (mut has_repeat, mut is_response) = (false, false);
-        for (key, value) in root.members() {
-            match &*key.text() {
-                "jsonrpc" => version = Some(value),
-                "id" => has_repeat |= id.replace(value).is_some(),
-                "method" => has_repeat |= method.replace(value).is_some(),
-                "params" => has_repeat |= params.replace(value).is_some(),
-                "result" | "error" => is_response = true,
-                _ => {}
-            }
-        }
+        let mut has_repeat = false;
+        let [version, id, method, params] =
+            pick(root, ["jsonrpc", "id", "method", "params"], &mut has_repeat);
         let params = params.filter(|params| !params.is(NULL));
-        for (key, value) in params.iter().flat_map(|params| params.members()) {
-            match &*key.text() {
-                "name" => has_repeat |= name.replace(value).is_some(),
-                "arguments" => has_repeat |= arguments.replace(value).is_some(),
-                "_meta" => has_repeat |= meta.replace(value).is_some(),
-                _ => {}
-            }
-        }
+        let [name, arguments, meta] =
+            params.map_or([None; 3], |params| pick(params, ["name", "arguments", "_meta"], &mut has_repeat));
         let valid_id = id.filter(|id| id.is(STRING | INTEGER));
         let refuse = |code, problem| Err(Refusal::new(valid_id.map(Node::raw), code, problem));
         match method {
-            None if is_response => Ok(None),
+            None if root.get("result").or(root.get("error")).is_some() => Ok(None),
             _ if !root.is(OBJECT) => refuse(INVALID_REQUEST, "Invalid request: a message is a JSON object"),
             _ if has_repeat => refuse(INVALID_REQUEST, "Invalid request: a key is given twice"),
             _ if id.is_some() && valid_id.is_none() => {
@@ -168,4 +154,22 @@ impl<'a> Message<'a> {
             (Some(name), arguments) => Ok((name, arguments)),
         }
     }
+}
+
+/// The members with these names, in one pass. Inlined, each comparison is with a constant.
+#[inline(always)]
+fn pick<'a, const N: usize>(
+    object: Node<'a>,
+    names: [&str; N],
+    has_repeat: &mut bool,
+) -> [Option<Node<'a>>; N] {
+    let mut found = [None; N];
+    for (key, value) in object.members() {
+        let position = match key.plain_bytes() {
+            Some(bytes) => names.iter().position(|name| name.as_bytes() == bytes),
+            None => names.iter().position(|name| key.says(name)),
+        };
+        *has_repeat |= position.is_some_and(|at| found[at].replace(value).is_some());
+    }
+    found
 }

@@ -10,12 +10,14 @@ const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 
 /// The version that a request names in its `_meta`, if it does.
-pub(super) fn requested_version(
-    request: &Message<'_>,
-    meta: Option<Node<'_>>,
-) -> Result<Option<Version>, Refusal> {
+#[inline]
+pub(super) fn requested_version(request: &Message<'_>) -> Result<Option<Version>, Refusal> {
+    request.meta.map_or(Ok(None), |meta| version_in(meta, request))
+}
+
+fn version_in(meta: Node<'_>, request: &Message<'_>) -> Result<Option<Version>, Refusal> {
     let invalid = |problem: String| Err(request.refuse(INVALID_PARAMS, format!("Invalid params: {problem}")));
-    let Some(meta) = meta else { return Ok(None) };
+
     if !meta.is(OBJECT) {
         return invalid("_meta must be an object".to_owned());
     }

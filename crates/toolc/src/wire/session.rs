@@ -179,7 +179,7 @@ impl Session {
 
     fn request(&mut self, request: &Message<'_>, id: &str, batch: Batch) -> Result<(), Refusal> {
         let meta = request.meta;
-        let requested = methods::requested_version(request, meta)?;
+        let requested = methods::requested_version(request)?;
         let version = requested.unwrap_or(self.version);
         let has_handshake = version < Version::V2026_07_28;
         match &*request.method.text() {
@@ -217,7 +217,7 @@ impl Session {
         batch: Batch,
     ) -> Result<(), Refusal> {
         let meta = request.meta;
-        let version = methods::requested_version(request, meta)?.unwrap_or(self.version);
+        let version = methods::requested_version(request)?.unwrap_or(self.version);
         let (name, arguments) = request.call()?;
         let name = name.text();
         self.serial += 1;

@@ -3,16 +3,51 @@
 //! The two syntaxes look alike and differ in meaning: there, `\d`, `\w` and `\b` know only
 //! ASCII, `.` stops at four line ends, and `[` inside a class is a plain character.
 
+use std::cell::OnceCell;
 use std::fmt::Write;
 
+use regex_automata::meta::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::limits;
-use crate::model::Pattern;
+
+pub struct Pattern {
+    pub source: String,
+    /// The same pattern in the syntax of the runtime's engine.
+    pub translated: String,
+    regex: OnceCell<Option<Regex>>,
+}
+
+impl Pattern {
+    pub fn is_match(&self, text: &str) -> bool {
+        let build =
+            || Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(&self.translated).ok();
+        self.regex.get_or_init(build).as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+/// What no linear-time engine has. Of the two, providers mind look-around more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Backtracking {
+    BackReference,
+    LookAround,
+}
+
+impl Backtracking {
+    pub fn of(source: &str) -> Option<Self> {
+        if let Err(Unusable::Needs(need)) = compile(source) { Some(need) } else { None }
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::BackReference => "a back-reference",
+            Self::LookAround => "look-around",
+        }
+    }
+}
 
 pub enum Unusable {
-    /// It needs backtracking.
-    NeedsFull(&'static str),
+    Needs(Backtracking),
     Invalid(String),
 }
 
@@ -20,25 +55,28 @@ const SPACE: &str = r"\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
 
 pub fn compile(source: &str) -> Result<Pattern, Unusable> {
-    let mut translator = Translator { rest: source, out: String::new(), needs_full: None };
+    let mut translator = Translator { rest: source, out: String::new(), needs: None, property_ranges: 0 };
     translator.pattern()?;
-    let hir = regex_syntax::parse(&translator.out).map_err(|error| match error {
+    if size(&parse(&translator.out)?) > limits::PATTERN_SIZE {
+        return Err(too_large());
+    }
+    match translator.needs {
+        Some(need) => Err(Unusable::Needs(need)),
+        None => Ok(Pattern { source: source.to_owned(), translated: translator.out, regex: OnceCell::new() }),
+    }
+}
+
+fn parse(translated: &str) -> Result<Hir, Unusable> {
+    regex_syntax::parse(translated).map_err(|error| match error {
         regex_syntax::Error::Parse(error) => invalid(error.kind()),
         regex_syntax::Error::Translate(error) => invalid(error.kind()),
         error => invalid(error),
-    })?;
-    if size(&hir) > limits::PATTERN_SIZE {
-        return Err(Unusable::Invalid(format!(
-            "is past the pattern size limit of {} with its repetitions written out",
-            limits::PATTERN_SIZE
-        )));
-    }
-    match translator.needs_full {
-        Some(what) => Err(Unusable::NeedsFull(what)),
-        None => {
-            Ok(Pattern { source: source.to_owned(), translated: translator.out, regex: Default::default() })
-        }
-    }
+    })
+}
+
+fn too_large() -> Unusable {
+    let limit = limits::PATTERN_SIZE;
+    Unusable::Invalid(format!("is past the pattern size limit of {limit} with its repetitions written out"))
 }
 
 fn invalid(problem: impl std::fmt::Display) -> Unusable {
@@ -68,7 +106,9 @@ enum Atom {
 struct Translator<'a> {
     rest: &'a str,
     out: String,
-    needs_full: Option<&'static str>,
+    needs: Option<Backtracking>,
+    /// How many ranges the Unicode properties so far have been written out as.
+    property_ranges: usize,
 }
 
 impl<'a> Translator<'a> {
@@ -111,7 +151,7 @@ impl<'a> Translator<'a> {
                 '\\' if self.eat("b") => self.out.push_str(r"(?-u:\b)"),
                 '\\' if self.eat("B") => self.out.push_str(r"(?-u:\B)"),
                 '\\' if self.rest.starts_with(|c| matches!(c, '1'..='9')) || self.rest.starts_with("k<") => {
-                    self.needs_full = Some("a back-reference");
+                    self.needs = self.needs.max(Some(Backtracking::BackReference));
                 }
                 _ => match self.atom(c)? {
                     Atom::Set(set) => self.out.push_str(&set),
@@ -138,7 +178,7 @@ impl<'a> Translator<'a> {
 
     fn group(&mut self) -> Result<(), Unusable> {
         if ["?=", "?!", "?<=", "?<!"].iter().any(|opening| self.eat(opening)) {
-            self.needs_full = Some("look-around");
+            self.needs = Some(Backtracking::LookAround);
         } else if self.eat("?<") {
             self.until('>')?;
         } else if !self.eat("?:") && self.rest.starts_with('?') {
@@ -188,9 +228,7 @@ impl<'a> Translator<'a> {
             'd' | 'D' => return set("0-9"),
             'w' | 'W' => return set("0-9A-Za-z_"),
             's' | 'S' => return set(SPACE),
-            'p' | 'P' if self.eat("{") => {
-                return Ok(Atom::Set(format!("\\{letter}{{{}}}", self.until('}')?)));
-            }
+            'p' | 'P' if self.eat("{") => return set(&self.property()?),
             '0' if !self.rest.starts_with(|c: char| c.is_ascii_digit()) => 0,
             'b' => 8,
             't' => 9,
@@ -209,6 +247,24 @@ impl<'a> Translator<'a> {
             }
             _ => letter.into(),
         }))
+    }
+
+    /// The members of `\p{…}`, written out so that servers need not carry Unicode's tables.
+    fn property(&mut self) -> Result<String, Unusable> {
+        let ranges: Vec<_> = match parse(&format!("\\p{{{}}}", self.until('}')?))?.into_kind() {
+            HirKind::Class(Class::Unicode(class)) => {
+                class.ranges().iter().map(|range| (range.start(), range.end())).collect()
+            }
+            HirKind::Literal(only) => String::from_utf8_lossy(&only.0).chars().map(|c| (c, c)).collect(),
+            _ => return Ok(format!("[^{EVERYTHING}]")),
+        };
+        self.property_ranges += ranges.len();
+        if self.property_ranges > limits::PATTERN_SIZE {
+            return Err(too_large());
+        }
+        let mut members = String::new();
+        ranges.into_iter().for_each(|(first, last)| push_range(&mut members, first.into(), last.into()));
+        Ok(members)
     }
 
     fn hex(&mut self, count: usize) -> Result<u32, Unusable> {

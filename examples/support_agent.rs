@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use shop::tools::{self, ToolCall, names};
-use toolc_agent::{Block, Decision, Message, Options, PermissionMode, Rule, ToolUse, query};
+use toolc_agent::{ContentBlock, Decision, Message, Options, PermissionMode, Rule, ToolUse, query};
 
 /// Ask the shop's assistant a question.
 #[derive(Parser)]
@@ -42,7 +42,7 @@ async fn main() -> anyhow::Result<ExitCode> {
     let mut messages = query(arguments.question, options);
     while let Some(message) = messages.next().await {
         match message? {
-            Message::Assistant(said) | Message::User(said) => said.content.iter().for_each(show),
+            Message::Assistant(body) | Message::User(body) => body.content.iter().for_each(show),
             Message::Result(result) => {
                 println!("{}", result.text.unwrap_or(result.subtype));
                 println!("Cost: ${:.4}", result.cost_usd.unwrap_or(0.0));
@@ -54,10 +54,10 @@ async fn main() -> anyhow::Result<ExitCode> {
     Ok(ExitCode::FAILURE)
 }
 
-fn show(block: &Block) {
+fn show(block: &ContentBlock) {
     match block {
-        Block::ToolUse(call) => println!("→ {} {}", call.name, call.input),
-        Block::ToolResult(result) => {
+        ContentBlock::ToolUse(call) => println!("→ {} {}", call.name, call.input),
+        ContentBlock::ToolResult(result) => {
             println!("← {}{}", if result.is_error { "error: " } else { "" }, result.text())
         }
         _ => {}

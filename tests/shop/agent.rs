@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use shop::tools::{ToolCall, names};
-use toolc_agent::{Block, Client, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, query};
+use toolc_agent::{
+    Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, query,
+};
 use toolc_lab::lab::{self, Caller, Lab};
 use toolc_testkit::assert_has;
 use toolc_testkit::project::printed;
@@ -47,10 +49,10 @@ async fn the_model_gets_the_three_tools_and_chains_them() {
     );
     assert!(messages.iter().any(|message| matches!(message, Message::Init(init) if init.tools.len() == 3 && init.mcp_servers[0].status == "connected")));
     let blocks = messages.iter().filter_map(|message| {
-        if let Message::Assistant(said) = message { said.content.first() } else { None }
+        if let Message::Assistant(body) = message { body.content.first() } else { None }
     });
     let calls: Vec<_> = blocks
-        .filter_map(|block| if let Block::ToolUse(call) = block { call.parse("shop") } else { None })
+        .filter_map(|block| if let ContentBlock::ToolUse(call) = block { call.parse("shop") } else { None })
         .collect();
     assert!(
         matches!(&calls[..], [Ok(ToolCall::FindOrders(_)), Ok(ToolCall::GetOrder(args))] if args.order_id == "A1002")

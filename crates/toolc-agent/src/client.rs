@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::io::ErrorKind;
-use std::pin::Pin;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures_core::Stream;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, JoinSet};
@@ -19,7 +17,7 @@ use crate::driver::{Delivery, Driver, write_lines};
 use crate::link::Link;
 use crate::message::{list, text};
 use crate::process::{Group, Process};
-use crate::{Error, Message, Options};
+use crate::{Error, Options, Response};
 
 /// The first Claude Code that can take a prompt verbatim.
 const OLDEST_VERBATIM: [u64; 3] = [2, 1, 248];
@@ -202,34 +200,5 @@ impl Drop for Client {
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Client").field("has_ended", &self.link.has_ended()).finish_non_exhaustive()
-    }
-}
-
-/// The messages of one turn.
-#[derive(Debug)]
-#[must_use = "read it to get the messages"]
-#[non_exhaustive]
-pub struct Response<'a> {
-    client: &'a Client,
-    is_over: bool,
-}
-
-impl Response<'_> {
-    /// The next message, or `None` after the end of the turn.
-    pub async fn next(&mut self) -> Option<Result<Message, Error>> {
-        std::future::poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await
-    }
-}
-
-impl Stream for Response<'_> {
-    type Item = Result<Message, Error>;
-
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        if self.is_over {
-            return Poll::Ready(None);
-        }
-        let (message, is_last) = ready!(self.client.poll_delivery(cx));
-        self.is_over = is_last;
-        Poll::Ready(Some(message))
     }
 }

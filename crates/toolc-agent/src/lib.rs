@@ -31,16 +31,22 @@ mod driver;
 mod error;
 mod launch;
 mod link;
+mod mcp_server;
 mod message;
 mod options;
 mod process;
 mod query;
+mod response;
 mod rule;
 
 pub use callbacks::{Decision, ToolDone};
-pub use client::{Client, Response};
+pub use client::Client;
 pub use error::Error;
-pub use message::{Block, Init, Message, Said, ServerStatus, ToolResult, ToolUse, TurnResult, Usage};
-pub use options::{McpServer, Options, PermissionMode, SettingSource};
+pub use mcp_server::McpServer;
+pub use message::{
+    ContentBlock, Init, Message, MessageBody, ServerStatus, ToolResult, ToolUse, TurnResult, Usage,
+};
+pub use options::{Options, PermissionMode, SettingSource};
 pub use query::{Query, query};
+pub use response::Response;
 pub use rule::Rule;

@@ -12,9 +12,9 @@ pub enum Message {
     /// The system message that opens each turn.
     Init(Init),
     /// Text, thinking and tool calls from the model.
-    Assistant(Said),
+    Assistant(MessageBody),
     /// Tool results, or text that was sent to the model.
-    User(Said),
+    User(MessageBody),
     /// The end of a turn.
     Result(TurnResult),
     /// Any other message, such as a status report or a partial reply, as it came.
@@ -50,9 +50,9 @@ pub struct ServerStatus {
 /// The content of an assistant or user message.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Said {
+pub struct MessageBody {
     /// The blocks, in order.
-    pub content: Vec<Block>,
+    pub content: Vec<ContentBlock>,
     /// The whole message.
     pub raw: Value,
 }
@@ -60,7 +60,7 @@ pub struct Said {
 /// One piece of a message.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub enum Block {
+pub enum ContentBlock {
     /// Text.
     Text(String),
     /// The model's reasoning.
@@ -102,7 +102,7 @@ pub struct ToolResult {
     /// The id of the call.
     pub tool_use_id: String,
     /// Its blocks.
-    pub content: Vec<Block>,
+    pub content: Vec<ContentBlock>,
     /// Whether the call failed or was denied.
     pub is_error: bool,
 }
@@ -110,10 +110,9 @@ pub struct ToolResult {
 impl ToolResult {
     /// The text blocks, joined by newlines.
     pub fn text(&self) -> String {
-        let texts = self
-            .content
-            .iter()
-            .filter_map(|block| if let Block::Text(text) = block { Some(text.as_str()) } else { None });
+        let texts = self.content.iter().filter_map(|block| {
+            if let ContentBlock::Text(text) = block { Some(text.as_str()) } else { None }
+        });
         texts.collect::<Vec<_>>().join("\n")
     }
 }
@@ -178,33 +177,33 @@ impl Message {
                 raw,
             }),
             (Some("assistant"), _) => {
-                Self::Assistant(Said { content: blocks(&raw["message"]["content"]), raw })
+                Self::Assistant(MessageBody { content: blocks(&raw["message"]["content"]), raw })
             }
-            (Some("user"), _) => Self::User(Said { content: blocks(&raw["message"]["content"]), raw }),
+            (Some("user"), _) => Self::User(MessageBody { content: blocks(&raw["message"]["content"]), raw }),
             (Some("result"), _) => Self::Result(turn_result(raw)),
             _ => Self::Other(raw),
         }
     }
 }
 
-fn blocks(content: &Value) -> Vec<Block> {
+fn blocks(content: &Value) -> Vec<ContentBlock> {
     if content.is_string() {
-        return vec![Block::Text(text(content))];
+        return vec![ContentBlock::Text(text(content))];
     }
     list(content, |block| match block["type"].as_str() {
-        Some("text") => Block::Text(text(&block["text"])),
-        Some("thinking") => Block::Thinking(text(&block["thinking"])),
-        Some("tool_use") => Block::ToolUse(ToolUse {
+        Some("text") => ContentBlock::Text(text(&block["text"])),
+        Some("thinking") => ContentBlock::Thinking(text(&block["thinking"])),
+        Some("tool_use") => ContentBlock::ToolUse(ToolUse {
             id: text(&block["id"]),
             name: text(&block["name"]),
             input: block["input"].clone(),
         }),
-        Some("tool_result") => Block::ToolResult(ToolResult {
+        Some("tool_result") => ContentBlock::ToolResult(ToolResult {
             tool_use_id: text(&block["tool_use_id"]),
             content: blocks(&block["content"]),
             is_error: block["is_error"] == true,
         }),
-        _ => Block::Other(block.clone()),
+        _ => ContentBlock::Other(block.clone()),
     })
 }
 

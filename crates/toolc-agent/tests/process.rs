@@ -6,7 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 use tempfile::TempDir;
 use toolc_agent::{
-    Block, Client, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, SettingSource, query,
+    Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, SettingSource,
+    query,
 };
 use toolc_lab::lab::{self, Lab};
 use toolc_testkit::{assert_has, await_executable, eventually};
@@ -111,13 +112,18 @@ async fn unknown_and_huge_messages_get_through() {
     let mut stream = query("Hello?", options);
     let mut next = async || stream.next().await.map(Result::unwrap);
     assert_eq!(next().await, Some(Message::Other(lines[0].clone())));
-    let Some(Message::Assistant(said)) = next().await else { panic!("no assistant message") };
+    let Some(Message::Assistant(body)) = next().await else { panic!("no assistant message") };
     assert_eq!(
-        (said.content, &said.raw["new"]),
-        (vec![Block::Thinking("hm".into()), Block::Other(json!({"type": "hologram"}))], &json!(true))
+        (body.content, &body.raw["new"]),
+        (
+            vec![ContentBlock::Thinking("hm".into()), ContentBlock::Other(json!({"type": "hologram"}))],
+            &json!(true)
+        )
     );
-    let Some(Message::User(said)) = next().await else { panic!("no user message") };
-    assert!(matches!(&said.content[0], Block::ToolResult(result) if result.text().len() == 10_000_000));
+    let Some(Message::User(body)) = next().await else { panic!("no user message") };
+    assert!(
+        matches!(&body.content[0], ContentBlock::ToolResult(result) if result.text().len() == 10_000_000)
+    );
     assert!(matches!(next().await, Some(Message::Result(result)) if result.is_error));
     assert_eq!(next().await, None);
 }

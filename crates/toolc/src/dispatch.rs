@@ -137,7 +137,7 @@ fn parse_with<T>(
     decode: &dyn Fn(Node<'_>) -> Decoded<T>,
 ) -> Result<T, InvalidValue> {
     // A hook must be able to read whatever its server's limits let through.
-    let limits = Limits::default().message_size(usize::MAX).nesting(usize::MAX);
+    let limits = Limits::new().message_size(usize::MAX).nesting(usize::MAX);
     spec.parse(arguments, &limits)
         .and_then(|document| spec.admit(document.root(), &limits, decode))
         .map_err(|refusal| InvalidValue(refusal.text()))

@@ -5,7 +5,7 @@ use std::time::Duration;
 /// The most nesting that any setting allows, because the checks recurse on the stack.
 pub(crate) const DEEPEST: usize = 512;
 
-/// A server's limits: `Limits::default().message_size(1 << 20)`.
+/// A server's limits: `Limits::new().message_size(1 << 20)`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -22,6 +22,11 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// The largest message, in bytes. The default is 16 MiB, and the most is 1 GiB.
     #[must_use]
     pub fn message_size(self, bytes: usize) -> Self {

@@ -11,7 +11,7 @@ fn main() -> ExitCode {
     if setting("LAB_CONFORMANCE").is_some() {
         return conformance::server().run();
     }
-    let mut limits = Limits::default();
+    let mut limits = Limits::new();
     limits = setting("LAB_CALLS").map_or(limits, |calls| limits.calls_in_flight(calls));
     limits = setting("LAB_SIZE").map_or(limits, |bytes| limits.message_size(bytes));
     limits = setting("LAB_GRACE_MS").map_or(limits, |ms| limits.grace(Duration::from_millis(ms as u64)));

@@ -1,61 +1,19 @@
 //! Says why a value was refused, so that a model can mend it in one try.
 
 use super::check::{candidates, holds, item_rules, matching, unnamed_rules};
+use super::fault::{Fault, MOST_FAULTS, render};
+use super::phrases::{describe, enumeration, kind_names, one_of, suggestion};
 use super::{Branch, Member, Pattern, Rule, Rules};
-use crate::json::kinds::{ARRAY, BOOLEAN, FRACTION, INTEGER, NULL, NUMBER, OBJECT, STRING};
+use crate::json::kinds::OBJECT;
 use crate::json::{Node, first_repeat, quoted};
 
-const MOST_FAULTS: usize = 20;
-const LONGEST_LIST: usize = 160;
-const LONGEST_MESSAGE: usize = 3000;
 /// How many untagged unions deep the closest branch is looked for.
 const UNION_DEPTH: usize = 3;
-
-#[derive(PartialEq)]
-pub(crate) struct Fault {
-    token: u32,
-    /// A key that is missing from the object at `token`.
-    missing: Option<&'static str>,
-    text: String,
-}
-
-impl Fault {
-    pub fn new(value: Node<'_>, text: impl Into<String>) -> Self {
-        Self { token: value.index, missing: None, text: text.into() }
-    }
-}
-
-/// Finds JSON that readers disagree on, so that a hook and a handler never see different values.
-pub(super) fn ambiguity(root: Node<'_>) -> Option<Fault> {
-    root.descendants().find_map(|node| {
-        if node.is_broken_string() {
-            return Some(Fault::new(node, "has half of a surrogate pair"));
-        }
-        node.repeated_key().map(|key| Fault::new(key, "this key is given twice"))
-    })
-}
 
 pub(super) fn explain(rules: Rules, value: Node<'_>) -> String {
     let mut faults = Faults { list: Vec::new(), union_depth: 0 };
     faults.collect(rules, value);
     render(value, &faults.list)
-}
-
-pub(super) fn render(root: Node<'_>, faults: &[Fault]) -> String {
-    let mut message = String::new();
-    for (count, fault) in faults.iter().enumerate() {
-        if count == MOST_FAULTS || message.len() > LONGEST_MESSAGE {
-            message.push_str("\n- … and more");
-            break;
-        }
-        let mut path = root.path_to(fault.token);
-        if let Some(key) = fault.missing {
-            path = if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
-        }
-        let separator = if path.is_empty() { "" } else { ": " };
-        message.push_str(&format!("\n- {path}{separator}{}", fault.text));
-    }
-    message
 }
 
 struct Faults {
@@ -246,66 +204,4 @@ impl Faults {
             _ => self.push(Fault::new(value, "fits none of the allowed forms")),
         }
     }
-}
-
-/// The values that the rules list, as JSON texts.
-fn enumeration(rules: Rules) -> Option<Vec<String>> {
-    rules.iter().find_map(|rule| match rule {
-        Rule::Strings(allowed) => Some(allowed.iter().map(|text| quoted(text)).collect()),
-        Rule::Values(allowed) => Some(allowed.iter().map(|json| (*json).to_owned()).collect()),
-        Rule::Ref(schema) => enumeration(schema.0),
-        _ => None,
-    })
-}
-
-/// What the rules ask for, in a few words.
-fn describe(rules: Rules) -> Option<String> {
-    enumeration(rules).map(one_of).or_else(|| {
-        rules.iter().find_map(|rule| match rule {
-            Rule::Is(kinds) => Some(kind_names(*kinds)),
-            Rule::Ref(schema) | Rule::Shared(schema) => describe(schema.0),
-            _ => None,
-        })
-    })
-}
-
-fn kind_names(kinds: u8) -> String {
-    let number = if kinds & FRACTION == 0 { (INTEGER, "an integer") } else { (NUMBER, "a number") };
-    let names = [
-        (STRING, "a string"),
-        number,
-        (BOOLEAN, "a boolean"),
-        (ARRAY, "an array"),
-        (OBJECT, "an object"),
-        (NULL, "null"),
-    ];
-    let names: Vec<_> = names.iter().filter(|(kind, _)| kinds & kind != 0).map(|(_, name)| *name).collect();
-    if names.is_empty() { "nothing".to_owned() } else { names.join(" or ") }
-}
-
-fn one_of(values: impl IntoIterator<Item = String>) -> String {
-    let mut values: Vec<_> = values.into_iter().collect();
-    let (total, mut length) = (values.len(), 0);
-    values.retain(|value| {
-        let has_room = length < LONGEST_LIST;
-        length += value.len() + 2;
-        has_room
-    });
-    match (total, total - values.len()) {
-        (0, _) => "nothing".to_owned(),
-        (1, _) => values.concat(),
-        (_, 0) => format!("one of {}", values.join(", ")),
-        (_, more) => format!("one of {} or {more} more", values.join(", ")),
-    }
-}
-
-fn suggestion<'a>(sent: Node<'_>, known: impl Iterator<Item = &'a str>) -> String {
-    let Some(sent) = sent.as_str().filter(|sent| sent.len() <= 100).map(|sent| sent.to_lowercase()) else {
-        return String::new();
-    };
-    known
-        .map(|name| (strsim::osa_distance(&sent, &name.to_lowercase()), name))
-        .filter(|(distance, name)| *distance <= name.chars().count().div_ceil(3))
-        .min_by_key(|(distance, _)| *distance)
-        .map_or_else(String::new, |(_, name)| format!("; did you mean {}?", quoted(name)))
 }

@@ -5,15 +5,15 @@
 
 mod check;
 mod explain;
+mod fault;
 mod full;
+mod pattern;
+mod phrases;
 mod repair;
 
-use std::sync::OnceLock;
-
-use regex_automata::meta::Regex;
-
-pub(crate) use explain::Fault;
+pub(crate) use fault::Fault;
 pub use full::FullSchema;
+pub use pattern::Pattern;
 
 use crate::codec::Unfit;
 use crate::json::{Document, Node, Number};
@@ -90,33 +90,6 @@ impl Member {
 /// A union's branch: the kinds that it can accept, its tag as JSON text, and its rules.
 pub struct Branch(pub u8, pub Option<&'static str>, pub Rules);
 
-/// A pattern that the compiler translated from ECMA-262, built on first use.
-pub struct Pattern {
-    source: &'static str,
-    translated: &'static str,
-    regex: OnceLock<Option<Regex>>,
-    /// Called through a pointer, so that a program with no patterns links no regex engine.
-    search: fn(&Pattern, &str) -> bool,
-}
-
-impl Pattern {
-    pub const fn new(source: &'static str, translated: &'static str) -> Self {
-        Self { source, translated, regex: OnceLock::new(), search: Self::search }
-    }
-
-    fn is_match(&self, text: &str) -> bool {
-        (self.search)(self, text)
-    }
-
-    fn search(&self, text: &str) -> bool {
-        let regex = self.regex.get_or_init(|| {
-            // The compiler has bounded the size.
-            Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(self.translated).ok()
-        });
-        regex.as_ref().is_some_and(|regex| regex.is_match(text))
-    }
-}
-
 impl Schema {
     /// Checks a value, repairs it if it fails and `repair` is set, and decodes it.
     ///
@@ -128,7 +101,7 @@ impl Schema {
         repair: Option<usize>,
         decode: impl FnOnce(Node<'_>) -> Result<T, Unfit>,
     ) -> Result<T, String> {
-        let ambiguous = |value| explain::ambiguity(value).map(|fault| explain::render(value, &[fault]));
+        let ambiguous = |value| fault::ambiguity(value).map(|found| fault::render(value, &[found]));
         if let Some(fault) = ambiguous(value) {
             return Err(fault);
         }
@@ -149,7 +122,7 @@ impl Schema {
                 return Err(explain::explain(self.0, value));
             }
         }
-        decode(value).map_err(|unfit| explain::render(value, &[*unfit.0]))
+        decode(value).map_err(|unfit| fault::render(value, &[*unfit.0]))
     }
 }
 

@@ -1,34 +1,26 @@
 //! One connection's protocol state. It does no I/O: lines go in, and replies collect in the outbox.
 
+mod calls;
+mod requests;
+
 use std::sync::Arc;
-use std::task::Poll;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::flights::{self, Flight, Flights, Key, Waiting};
+use super::flights::{self, Flights, Waiting};
 use super::lines::{KEPT_BUFFER, Line};
-use super::message::{
-    INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Refusal, UNKNOWN_CURSOR,
-    parse_message,
-};
-use super::methods::{self, Methods};
+use super::message::{INTERNAL_ERROR, INVALID_REQUEST, Message, Refusal, parse_message};
+use super::methods::Methods;
 use super::outbox::{Batch, Outbox};
-use crate::call::{Arguments, Running};
-use crate::gauge::{Counted, Gauge};
-use crate::json::kinds::{ARRAY, INTEGER, STRING};
+use crate::gauge::Gauge;
+use crate::json::kinds::ARRAY;
 use crate::json::{Node, Token};
 use crate::version::Version;
 use crate::{Context, Limits, Outcome, Server};
+use calls::Event;
 
-/// Progress is advisory, so reports past this backlog are dropped.
-const MOST_QUEUED_REPORTS: usize = 1024;
 /// How many errors are added to a full outbox before reading stops.
 const MOST_EXTRA_ERRORS: usize = 1024;
-
-enum Event {
-    Finished(Key, Outcome),
-    Progress { key: Key, serial: u64, notification: String, _queued: Counted },
-}
 
 pub(super) struct Session {
     server: Server,
@@ -177,131 +169,9 @@ impl Session {
         cx
     }
 
-    fn request(&mut self, request: &Message<'_>, id: &str, batch: Batch) -> Result<(), Refusal> {
-        let meta = request.meta;
-        let requested = methods::requested_version(request)?;
-        let version = requested.unwrap_or(self.version);
-        let has_handshake = version < Version::V2026_07_28;
-        match &*request.method.text() {
-            "initialize" if has_handshake => {
-                let asked = request.param("protocolVersion").and_then(Node::as_str);
-                let asked = asked.ok_or_else(|| {
-                    request.refuse(INVALID_PARAMS, "Invalid params: protocolVersion must be a string")
-                })?;
-                self.version = Version::parse(&asked).unwrap_or(Version::DEFAULT).min(Version::DEFAULT);
-                self.outbox.send(batch, |out| self.methods.initialize(id, self.version, out));
-            }
-            "ping" if has_handshake => self.outbox.send(batch, |out| self.methods.ping(id, version, out)),
-            "server/discover" if requested.is_none() => return Err(methods::missing_version(request)),
-            "server/discover" => self.outbox.send(batch, |out| self.methods.discover(id, out)),
-            "tools/list" if request.param("cursor").is_some_and(|cursor| !cursor.equals("\"\"")) => {
-                return Err(request.refuse(INVALID_PARAMS, UNKNOWN_CURSOR));
-            }
-            "tools/list" => {
-                let cx = self.context(meta);
-                self.outbox.send(batch, |out| self.methods.list(id, version, &cx, out));
-            }
-            _ => {
-                return Err(request
-                    .refuse(METHOD_NOT_FOUND, format!("Method not found: {}", request.method.excerpt())));
-            }
-        }
-        Ok(())
-    }
-
-    fn call(
-        &mut self,
-        request: &Message<'_>,
-        id: Node<'_>,
-        size: usize,
-        batch: Batch,
-    ) -> Result<(), Refusal> {
-        let meta = request.meta;
-        let version = methods::requested_version(request)?.unwrap_or(self.version);
-        let (name, arguments) = request.call()?;
-        let name = name.text();
-        self.serial += 1;
-        let mut context = self.context(meta);
-        let token =
-            meta.and_then(|meta| meta.get("progressToken")).filter(|token| token.is(STRING | INTEGER));
-        if let Some(token) = token {
-            context = self.reporting(context, flights::key(id), token.raw().into());
-        }
-        let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
-        let running = self
-            .server
-            .start(&name, arguments, &context)
-            .map_err(|unknown| request.refuse(INVALID_PARAMS, unknown.0))?;
-        let later = match running {
-            Running::Done(outcome) if token.is_none() || self.queued_reports.count() == 0 => {
-                self.outbox.send(batch, |out| self.methods.call(id.raw(), version, &name, outcome, out));
-                return Ok(());
-            }
-            // Its progress reports are queued, and must go out before the reply.
-            Running::Done(outcome) => Box::pin(async { outcome }),
-            Running::Later(outcome) => outcome,
-        };
-        let (key, sender) = (flights::key(id), self.sender.clone());
-        let is_read_only = self.server.tool(&name).is_some_and(|tool| tool.is_read_only());
-        let flight = Flight {
-            serial: self.serial,
-            tool: name.into_owned(),
-            is_read_only,
-            context,
-            version,
-            batch,
-            size,
-            is_withdrawn: false,
-        };
-        self.flights.begin(Arc::clone(&key), flight);
-        tokio::spawn(async move { drop(sender.send(Event::Finished(key, later.await))) });
-        Ok(())
-    }
-
-    fn reporting(&self, cx: Context, key: Key, token: Box<str>) -> Context {
-        let (sender, queued, serial) = (self.sender.clone(), Arc::clone(&self.queued_reports), self.serial);
-        cx.on_progress(move |progress| {
-            if queued.count() < MOST_QUEUED_REPORTS {
-                let notification = methods::progress_notification(&token, &progress);
-                let _ = sender.send(Event::Progress {
-                    key: Arc::clone(&key),
-                    serial,
-                    notification,
-                    _queued: queued.enter(),
-                });
-            }
-        })
-    }
-
     /// Takes in what running calls have sent, and begins waiting requests. Says whether it did any.
     pub fn advance(&mut self, cx: &mut std::task::Context<'_>) -> bool {
-        let mut advanced = false;
-        while (!self.flights.is_empty() || self.queued_reports.count() > 0)
-            && let Poll::Ready(Some(event)) = self.events.poll_recv(cx)
-        {
-            match event {
-                Event::Finished(key, outcome) => {
-                    (advanced, self.is_shedding) = (true, false);
-                    match self.flights.end(&key) {
-                        Some(flight) if !flight.is_withdrawn => {
-                            self.outbox.send(flight.batch, |out| {
-                                self.methods.call(&key, flight.version, &flight.tool, outcome, out)
-                            });
-                        }
-                        flight => self.outbox.skip(flight.and_then(|flight| flight.batch)),
-                    }
-                }
-                Event::Progress { key, serial, notification, .. } => {
-                    let is_live = self
-                        .flights
-                        .get(&key)
-                        .is_some_and(|flight| flight.serial == serial && !flight.is_withdrawn);
-                    if is_live && !self.outbox.is_full() {
-                        self.outbox.send(None, |out| out.push_str(&notification));
-                    }
-                }
-            }
-        }
+        let mut advanced = self.take_events(cx);
         while !self.outbox.is_full()
             && let Some(request) = self.flights.take_ready(&self.limits)
         {

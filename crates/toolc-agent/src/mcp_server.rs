@@ -1,0 +1,57 @@
+//! The MCP servers that a conversation can use.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+use toolc::Server;
+
+/// An MCP server for Claude. A [`toolc::Server`] converts to one that runs in-process.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct McpServer {
+    pub(crate) in_process: Option<Server>,
+    pub(crate) config: Value,
+}
+
+impl McpServer {
+    /// A program that Claude Code starts. It inherits Claude Code's environment, API key included.
+    pub fn stdio(command: impl Into<String>, arguments: impl IntoIterator<Item: Into<String>>) -> Self {
+        let arguments: Vec<String> = arguments.into_iter().map(Into::into).collect();
+        Self {
+            in_process: None,
+            config: json!({"type": "stdio", "command": command.into(), "args": arguments}),
+        }
+    }
+
+    /// A Streamable HTTP endpoint.
+    pub fn http(url: impl Into<String>) -> Self {
+        Self { in_process: None, config: json!({"type": "http", "url": url.into()}) }
+    }
+
+    /// Sets a variable for a stdio server.
+    #[must_use]
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.config["env"][name] = value.into();
+        self
+    }
+
+    /// Sets a header for an HTTP server.
+    #[must_use]
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.config["headers"][name] = value.into();
+        self
+    }
+}
+
+impl From<Server> for McpServer {
+    fn from(server: Server) -> Self {
+        Self { in_process: Some(server), config: json!({"type": "sdk"}) }
+    }
+}
+
+/// Headers and variables are left out, since they hold secrets.
+impl fmt::Debug for McpServer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("McpServer").field("type", &self.config["type"].as_str()).finish_non_exhaustive()
+    }
+}

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::compilation::Compilation;
-use crate::source::read_text;
+use crate::files::read_text;
 use crate::{emit, limits, templates};
 
 /// Compiles a manifest, for `toolc::include_tools!()`. On any error it prints them all and ends the build.

@@ -99,6 +99,16 @@ impl Dialect {
         (if self == Self::Draft7 { ONLY_2020 } else { ONLY_DRAFT_7 }).contains(&keyword)
     }
 
+    /// In draft-07 a reference replaces everything beside it.
+    pub fn replaces(self, schema: &Node) -> bool {
+        self == Self::Draft7 && schema.get("$ref").is_some()
+    }
+
+    /// Whether a keyword of this schema would assert something in the other dialect, and does not here.
+    pub fn ignores(self, schema: &Node, keyword: &str) -> bool {
+        self.lacks(keyword) || self.replaces(schema) && keyword != "$ref" && is_assertion(keyword)
+    }
+
     pub fn definitions(self) -> &'static str {
         if self == Self::Draft7 { "definitions" } else { "$defs" }
     }
@@ -118,6 +128,14 @@ pub fn is_known(keyword: &str) -> bool {
 
 pub fn is_assertion(keyword: &str) -> bool {
     assertions().any(|known| known == keyword)
+}
+
+/// Whether a keyword works together with others of its schema, so that it cannot move to another.
+pub fn sees_neighbours(keyword: &str) -> bool {
+    let objects = ["properties", "patternProperties", "additionalProperties", "unevaluatedProperties"];
+    [&objects[..], &["contains", "minContains", "maxContains"], &["if", "then", "else"]]
+        .iter()
+        .any(|family| family.contains(&keyword))
 }
 
 /// The kinds of value that a keyword says something about.

@@ -27,6 +27,7 @@ mod compilation;
 mod config;
 mod diagnostic;
 mod emit;
+mod files;
 mod graph;
 mod keywords;
 mod kinds;
@@ -39,6 +40,7 @@ mod names;
 mod node;
 mod number;
 mod pattern;
+mod pointer;
 mod read;
 mod resolve;
 mod shape;
@@ -54,20 +56,24 @@ pub use config::{Compiled, Config, Error, compile};
 pub mod __private {
     pub use crate::compilation::Compilation;
     pub use crate::diagnostic::{Diagnostic, Report};
+    pub use crate::files::{files_in, normalize, read_text};
     pub use crate::kinds::Kinds;
     pub use crate::limits::with_stack;
     pub use crate::lint::{Lint, Target};
-    pub use crate::lower::FIELD_KEYS;
+
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
     pub use crate::pattern::Backtracking;
     pub use crate::read::{ANNOTATION_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS};
-    pub use crate::source::{Sources, Span, files_in, normalize, read_text};
-    pub use crate::templates::environment;
-    pub use crate::view::{to_template_value, view};
+    pub use crate::source::Sources;
+    pub use crate::templates::{environment, to_template_value};
+    pub use crate::view::view;
 
     pub mod emit {
         pub use crate::emit::{Names, rust, signature};
+    }
+    pub mod field_keys {
+        pub use crate::lower::field_keys::{PASSED, Takes, all};
     }
     pub mod keywords {
         pub use crate::keywords::*;
@@ -76,7 +82,7 @@ pub mod __private {
         pub use crate::model::*;
     }
     pub mod names {
-        pub use crate::names::{pascal, snake, written};
+        pub use crate::names::{snake, written};
     }
     pub mod yaml {
         pub use crate::yaml::{parse, plain_value};

@@ -4,8 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Report;
+use crate::files::normalize;
 use crate::node::Node;
-use crate::source::{Sources, Span, normalize};
+use crate::source::{Sources, Span};
 use crate::{limits, yaml};
 
 /// Gives a file's text: from the disk, or from a git revision.

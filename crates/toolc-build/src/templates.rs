@@ -5,9 +5,10 @@ use std::path::Path;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior};
 
+use crate::files::{files_in, read_text};
 use crate::model::Model;
-use crate::source::{files_in, read_text};
-use crate::view::{to_template_value, view};
+use crate::node::{Node, Value};
+use crate::view::view;
 
 const EXTENSIONS: [&str; 2] = [".j2", ".jinja"];
 
@@ -48,4 +49,19 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
     let render =
         |(output, name): (String, String)| Ok((output, environment.get_template(&name)?.render(&context)?));
     outputs.into_iter().map(render).collect::<Result<_, _>>().map_err(describe)
+}
+
+pub fn to_template_value(node: &Node) -> minijinja::Value {
+    match &node.value {
+        Value::Null => ().into(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => {
+            number.as_i128().map_or_else(|| number.as_f64().into(), minijinja::Value::from)
+        }
+        Value::String(text) => (&**text).into(),
+        Value::List(items) => items.iter().map(to_template_value).collect(),
+        Value::Map(entries) => minijinja::Value::from_pairs(
+            entries.iter().map(|entry| (&*entry.key, to_template_value(&entry.node))),
+        ),
+    }
 }

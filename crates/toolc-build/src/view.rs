@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::kinds::Kinds;
-use crate::model::{Model, SchemaId, Tool};
-use crate::node::{Node, Value};
+use crate::model::{Limit, Model, SchemaId, Tool};
+use crate::node::Node;
 
 /// Nested fields are listed this deep, and at most this many for one schema.
 const DEEPEST: usize = 8;
@@ -120,7 +120,7 @@ fn field(
     let own: Vec<_> =
         std::iter::once(id).chain(branches.first().copied().filter(|_| branches.len() == 1)).collect();
     let parts = model.conjuncts(&own);
-    let limits = parts.iter().flat_map(|&part| &model[part].limits).map(|limit| limit.keyword());
+    let limits = Limit::strictest(model.limits(&parts)).into_iter().map(Limit::keyword);
     let format = model.annotation(&own, "format").map(|format| ("format", format.clone()));
     let constraint = |(keyword, value): (&str, Node)| {
         Node::from(format!("{keyword}: {}", value.as_str().map_or(value.to_string(), str::to_owned)).as_str())
@@ -158,20 +158,5 @@ fn type_name(model: &Model, id: SchemaId, depth: usize) -> String {
         Kinds::ALL => "any".to_owned(),
         Kinds::NONE => "never".to_owned(),
         _ => kinds.split().map(name).collect::<Vec<_>>().join(" or "),
-    }
-}
-
-pub fn to_template_value(node: &Node) -> minijinja::Value {
-    match &node.value {
-        Value::Null => ().into(),
-        Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => {
-            number.as_i128().map_or_else(|| number.as_f64().into(), minijinja::Value::from)
-        }
-        Value::String(text) => (&**text).into(),
-        Value::List(items) => items.iter().map(to_template_value).collect(),
-        Value::Map(entries) => minijinja::Value::from_pairs(
-            entries.iter().map(|entry| (&*entry.key, to_template_value(&entry.node))),
-        ),
     }
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
+use toolc_build::__private::field_keys::{self, Takes};
 use toolc_build::__private::{Lint, Target, names};
 
 pub fn text() -> anyhow::Result<String> {
@@ -170,59 +171,22 @@ enum Field {
     Map(Box<FieldMap>),
 }
 
-/// Adds the JSON Schema keywords that a field passes through.
+/// Adds the JSON Schema keywords that a field passes through, unless they are described below.
 fn with_keywords(schema: &mut Schema) {
-    let (number, count) = (json!({"type": "number"}), json!({"type": "integer", "minimum": 0}));
-    let keywords: [(&[&str], Value); 6] = [
-        (&["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"], number),
-        (
-            &[
-                "minLength",
-                "maxLength",
-                "minItems",
-                "maxItems",
-                "minContains",
-                "maxContains",
-                "minProperties",
-                "maxProperties",
-            ],
-            count,
-        ),
-        (&["uniqueItems", "deprecated", "readOnly", "writeOnly"], json!({"type": "boolean"})),
-        (
-            &[
-                "title",
-                "pattern",
-                "format",
-                "contentEncoding",
-                "contentMediaType",
-                "$comment",
-                "x-mcp-header",
-            ],
-            json!({"type": ["string", "number"]}),
-        ),
-        (
-            &[
-                "contains",
-                "propertyNames",
-                "patternProperties",
-                "dependentRequired",
-                "dependentSchemas",
-                "not",
-                "if",
-                "then",
-                "else",
-            ],
-            json!({"type": ["object", "boolean"]}),
-        ),
-        (&["const", "examples", "additionalProperties"], json!({})),
-    ];
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-        properties.extend(
-            keywords
-                .iter()
-                .flat_map(|(keys, schema)| keys.iter().map(|key| ((*key).to_owned(), schema.clone()))),
-        );
+        for (takes, key) in
+            field_keys::PASSED.iter().flat_map(|(takes, keys)| keys.iter().map(move |key| (takes, key)))
+        {
+            properties.entry(*key).or_insert(match takes {
+                Takes::Text => json!({"type": ["string", "number"]}),
+                Takes::Number => json!({"type": "number"}),
+                Takes::Count => json!({"type": "integer", "minimum": 0}),
+                Takes::Flag => json!({"type": "boolean"}),
+                Takes::List => json!({"type": "array"}),
+                Takes::Schemas => json!({"type": ["object", "boolean"]}),
+                Takes::Anything => json!({}),
+            });
+        }
     }
     both_spellings(schema);
 }

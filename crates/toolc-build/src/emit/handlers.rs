@@ -109,7 +109,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
         quote!(#variant(#arguments))
     });
     let arms = tools.iter().map(|tool| {
-        let spellings = tool.names();
+        let spellings = tool.names().map(|(name, _)| name);
         let (spec, variant, codec) =
             (tool_static(&tool.method), ident(&tool.type_stem), names.codec(&tool.arguments));
         quote!(#(#spellings)|* => rt::parse_call::<#codec, _>(&rules::#spec, arguments, Self::#variant))

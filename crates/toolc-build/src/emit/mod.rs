@@ -2,20 +2,21 @@
 
 mod codecs;
 mod handlers;
+
 mod rules;
 mod text;
+mod type_names;
 mod types;
-
-use std::collections::HashSet;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
-use crate::model::{Body, Model, Ty};
+use crate::model::{Body, Model};
 use crate::names;
 use crate::source::Sources;
 pub use handlers::signature;
 use rules::Rules;
+pub use type_names::Names;
 
 /// The module exists to scope the lints: names, sizes and prose all come from the manifest.
 const OPENING: &str = "\
@@ -112,73 +113,5 @@ fn ident(name: &str) -> Ident {
         Ident::new_raw(name, Span::call_site())
     } else {
         Ident::new(name, Span::call_site())
-    }
-}
-
-/// Writes types, mindful that the manifest may have taken a name from the prelude.
-pub struct Names<'a> {
-    model: &'a Model,
-    taken: HashSet<&'a str>,
-    /// The path to the generated module, for code that is outside it.
-    prefix: TokenStream,
-}
-
-impl<'a> Names<'a> {
-    pub fn new(model: &'a Model, prefix: &str) -> Self {
-        let taken = model.types.iter().map(|definition| &*definition.name).collect();
-        Self { model, taken, prefix: prefix.parse().unwrap_or_default() }
-    }
-
-    fn prelude(&self, module: &str, name: &str) -> TokenStream {
-        let (module, short) = (ident(module), ident(name));
-        if self.taken.contains(name) { quote!(::std::#module::#short) } else { quote!(#short) }
-    }
-
-    fn ty(&self, ty: &Ty) -> TokenStream {
-        self.write(ty, false)
-    }
-
-    /// The type that implements `Codec` for `ty`.
-    fn codec(&self, ty: &Ty) -> TokenStream {
-        self.write(ty, true)
-    }
-
-    fn write(&self, ty: &Ty, is_codec: bool) -> TokenStream {
-        let generic = |module, name, inner| {
-            let (outer, inner) = (self.prelude(module, name), self.write(inner, is_codec));
-            quote!(#outer<#inner>)
-        };
-        match ty {
-            Ty::Unit => quote!(()),
-            Ty::Bool => quote!(bool),
-            Ty::Int => quote!(i64),
-            Ty::Float => quote!(f64),
-            Ty::String => self.prelude("string", "String"),
-            Ty::Any => quote!(::toolc::Value),
-            Ty::Custom(text) => {
-                let path: TokenStream = text.parse().unwrap_or_default();
-                let is_built_in = names::integer_bounds(text).is_some()
-                    || matches!(&**text, "f32" | "f64" | "toolc::Value");
-                if is_codec && !is_built_in { quote!(rt::Foreign<#path>) } else { path }
-            }
-            Ty::Named(id) => match &self.model[*id].body {
-                Body::Alias(target) if is_codec => self.codec(target),
-                _ => {
-                    let (prefix, name) = (&self.prefix, ident(&self.model[*id].name));
-                    quote!(#prefix #name)
-                }
-            },
-            Ty::Option(inner) => generic("option", "Option", inner),
-            Ty::Boxed(inner) => generic("boxed", "Box", inner),
-            Ty::List(inner) => generic("vec", "Vec", inner),
-            Ty::Map(inner) => {
-                let (key, inner) = (self.prelude("string", "String"), self.write(inner, is_codec));
-                quote!(::std::collections::BTreeMap<#key, #inner>)
-            }
-            Ty::Tuple(items) => {
-                let items = items.iter().map(|item| self.write(item, is_codec));
-                quote!((#(#items,)*))
-            }
-        }
     }
 }

@@ -23,6 +23,7 @@ impl Linter<'_> {
         for id in reachable {
             let schema = &model[id];
             self.check_bounds(schema);
+            self.check_required(id);
             self.check_values(id);
             self.check_normalization(schema);
             self.check_containers(schema);
@@ -33,7 +34,7 @@ impl Linter<'_> {
     }
 
     fn check_root_properties(&mut self, root: &Node) {
-        for property in root.get("properties").map_or(&[][..], Node::entries) {
+        for property in root.entries_of("properties") {
             let is_sound = (1..=64).contains(&property.key.len())
                 && property.key.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
             if !is_sound && self.targets(Target::ClaudeCode) {
@@ -137,9 +138,10 @@ impl Linter<'_> {
                     .help("swap or mend them");
             }
         }
-        let is_closed =
-            schema.additional.is_some_and(|additional| self.model[additional].kinds == Kinds::NONE)
-                && schema.pattern_properties.is_empty();
+    }
+
+    fn check_required(&mut self, id: SchemaId) {
+        let (schema, is_closed) = (&self.model[id], self.model.is_closed(&[id]));
         for name in schema.required.iter().filter(|name| is_closed && schema.property(name).is_none()) {
             let span = schema.source.get("required").map_or(schema.source.span, |required| required.span);
             let known = schema.properties.iter().map(|property| &*property.name);

@@ -1,63 +1,12 @@
 //! One field: a type, or a map that says more.
 
-use super::{Lowerer, schema};
+use std::cmp::Ordering;
+
+use super::{Lowerer, field_keys, schema};
 use crate::kinds::Kinds;
-use crate::names::integer_bounds;
 use crate::node::{Entry, Node, Value};
 use crate::read::expect::{Keys, mismatch};
-
-/// The keys before `description` are the field syntax's own. The rest pass through to the schema.
-pub const FIELD_KEYS: &[&str] = &[
-    "type",
-    "fields",
-    "schema",
-    "extends",
-    "items",
-    "optional",
-    "nullable",
-    "description",
-    "enum",
-    "const",
-    "default",
-    "title",
-    "examples",
-    "deprecated",
-    "readOnly",
-    "writeOnly",
-    "format",
-    "contentEncoding",
-    "contentMediaType",
-    "$comment",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "contains",
-    "minContains",
-    "maxContains",
-    "minProperties",
-    "maxProperties",
-    "propertyNames",
-    "patternProperties",
-    "additionalProperties",
-    "dependentRequired",
-    "dependentSchemas",
-    "not",
-    "if",
-    "then",
-    "else",
-    "x-rust-name",
-    "x-rust-type",
-    "x-mcp-header",
-];
-const OWN_KEYS: usize = 7;
+use crate::read::rust::integer_bounds;
 
 impl Lowerer<'_> {
     /// A field in a place where it cannot be left out, such as a list's items.
@@ -109,14 +58,7 @@ impl Lowerer<'_> {
 
     fn field_map(&mut self, node: &Node) -> (Node, bool) {
         let errors = self.report.diagnostics.len();
-        let keys = Keys::read(node, "a field", FIELD_KEYS, self.report);
-        for diagnostic in &mut self.report.diagnostics[errors..] {
-            if diagnostic.message.contains("`required`") {
-                diagnostic.help("a field is required unless it has `optional: true`, a `?` or a `default`");
-            } else if diagnostic.help.as_ref().is_some_and(|help| help.starts_with("expected")) {
-                diagnostic.help("a nested object goes under `fields`, and plain JSON Schema under `schema`");
-            }
-        }
+        let keys = field_keys::read(node, self.report);
         let has_unknown_keys = self.report.diagnostics.len() > errors;
         let (mut lowered, mut is_optional) = self.base_schema(&keys, node, has_unknown_keys);
         is_optional |= keys.flag("optional", self.report).unwrap_or(false);
@@ -128,7 +70,7 @@ impl Lowerer<'_> {
         }
         let is_text = lowered.str("type") == Some("string");
         let mut entries = lowered.entries().to_vec();
-        for &(key, entry) in keys.0.iter().filter(|(key, _)| !FIELD_KEYS[..OWN_KEYS].contains(key)) {
+        for &(key, entry) in keys.0.iter().filter(|(key, _)| !field_keys::OWN.contains(key)) {
             let value = match key {
                 "enum" if is_text && entry.node.as_list().is_some() => {
                     Node::list(entry.node.items().iter().map(as_typed)).at(entry.node.span)
@@ -142,22 +84,8 @@ impl Lowerer<'_> {
             entries.retain(|earlier| *earlier.key != *key);
             entries.push(Entry { key: key.into(), key_span: entry.key_span, node: value });
         }
-        let mut lowered = self.with_inferred_type(Node::map(entries).at(node.span));
-        if let Some((least, most)) =
-            lowered.str("x-rust-type").and_then(integer_bounds).filter(|_| is_integer(&lowered))
-        {
-            let bound = |key| lowered.get(key).and_then(Node::as_number).and_then(|number| number.as_i128());
-            let (keeps_least, keeps_most) = (
-                bound("minimum").is_some_and(|bound| bound >= least),
-                bound("maximum").is_some_and(|bound| bound <= most),
-            );
-            for (key, bound, is_kept) in [("minimum", least, keeps_least), ("maximum", most, keeps_most)] {
-                // Clients hold numbers as doubles, where a larger bound would be rounded.
-                if !is_kept && bound.unsigned_abs() < 1 << 53 {
-                    lowered = lowered.with(key, bound);
-                }
-            }
-        }
+        let lowered = with_integer_bounds(self.with_inferred_type(Node::map(entries).at(node.span)));
+
         let is_nullable = keys
             .flag("nullable", self.report)
             .unwrap_or_else(|| lowered.get("default").is_some_and(Node::is_null));
@@ -248,6 +176,20 @@ impl Lowerer<'_> {
             _ => lowered,
         }
     }
+}
+
+/// Adds the bounds of an `x-rust-type` such as `u8`, where the field's own are looser.
+fn with_integer_bounds(mut lowered: Node) -> Node {
+    let bounds = lowered.str("x-rust-type").and_then(integer_bounds).filter(|_| is_integer(&lowered));
+    let Some((least, most)) = bounds else { return lowered };
+    for (key, bound, looser) in [("minimum", least, Ordering::Less), ("maximum", most, Ordering::Greater)] {
+        let own = lowered.get(key).and_then(|own| own.as_number()?.as_i128());
+        // Clients hold numbers as doubles, where a larger bound would be rounded.
+        if own.is_none_or(|own| own.cmp(&bound) == looser) && bound.unsigned_abs() < 1 << 53 {
+            lowered = lowered.with(key, bound);
+        }
+    }
+    lowered
 }
 
 /// `int`, or `int | null`.

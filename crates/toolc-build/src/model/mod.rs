@@ -1,12 +1,17 @@
 //! The resolved manifest. Every output is made from this.
 
 mod accepts;
+mod case;
+mod limit;
+mod location;
 mod schema;
 mod types;
 
 use std::ops::Index;
 
-pub use schema::{Dependent, Limit, Property, Schema, SchemaId, Union};
+pub use case::{Case, UnionId};
+pub use limit::Limit;
+pub use schema::{Dependent, Property, Schema, SchemaId, Union};
 pub use types::{
     Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant, VariantBody,
 };
@@ -69,8 +74,9 @@ pub struct Output {
 
 impl Tool {
     /// Its name, and its aliases.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&*self.name).chain(self.aliases.iter().map(|(alias, _)| &**alias))
+    pub fn names(&self) -> impl Iterator<Item = (&str, Span)> {
+        std::iter::once((&*self.name, self.span))
+            .chain(self.aliases.iter().map(|(alias, span)| (&**alias, *span)))
     }
 
     pub fn description(&self) -> Option<&str> {

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::DocumentId;
+use super::{DocumentId, Limit};
 use crate::kinds::Kinds;
 use crate::node::Node;
-use crate::number::Number;
 use crate::pattern::{Backtracking, Pattern};
 use crate::source::Span;
 
@@ -57,7 +56,7 @@ pub struct Schema {
     pub is_recursive: bool,
     /// Its `default`, unless that breaks the schema.
     pub default: Option<Node>,
-    pub rust_name: Option<String>,
+    pub rust_name: Option<(String, Span)>,
     pub rust_type: Option<String>,
 }
 
@@ -80,24 +79,6 @@ pub struct Union {
     pub branches: Vec<SchemaId>,
     /// The key that tells the object branches apart, and each branch's value for it.
     pub tag: Option<(Rc<str>, Vec<Option<Node>>)>,
-}
-
-/// A keyword that bounds a value and has no subschema.
-#[derive(Clone)]
-pub enum Limit {
-    Minimum(Number),
-    ExclusiveMinimum(Number),
-    Maximum(Number),
-    ExclusiveMaximum(Number),
-    MultipleOf(Number),
-    MinLength(u64),
-    MaxLength(u64),
-    Pattern(Rc<Pattern>),
-    MinItems(u64),
-    MaxItems(u64),
-    UniqueItems,
-    MinProperties(u64),
-    MaxProperties(u64),
 }
 
 impl Schema {

@@ -49,6 +49,17 @@ pub struct Keys<'a>(pub Vec<(&'static str, &'a Entry)>);
 impl<'a> Keys<'a> {
     /// Reports unknown and repeated keys. A key in `known` that is camelCase may be snake_case too.
     pub fn read(node: &'a Node, what: &str, known: &[&'static str], report: &mut Report) -> Self {
+        Self::read_advising(node, what, known, report, |_| None)
+    }
+
+    /// `advise` may give the help for an unknown key.
+    pub fn read_advising(
+        node: &'a Node,
+        what: &str,
+        known: &[&'static str],
+        report: &mut Report,
+        advise: impl Fn(&str) -> Option<&'static str>,
+    ) -> Self {
         if !node.is_map() && !node.is_null() {
             report
                 .error(node.span, format!("{what} is a map of keys, not {}", node.describe()))
@@ -63,9 +74,12 @@ impl<'a> Keys<'a> {
                 }
                 Some(key) => found.push((key, entry)),
                 None => {
-                    report
-                        .error(entry.key_span, format!("unknown key `{}` in {what}", entry.key))
-                        .suggest(&entry.key, known.iter().copied());
+                    let diagnostic =
+                        report.error(entry.key_span, format!("unknown key `{}` in {what}", entry.key));
+                    match advise(&entry.key) {
+                        Some(help) => diagnostic.help(help),
+                        None => diagnostic.suggest(&entry.key, known.iter().copied()),
+                    };
                 }
             }
         }

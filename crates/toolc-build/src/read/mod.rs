@@ -1,16 +1,17 @@
 //! The first pass: a manifest's files to its server, types and tools, with schemas still as nodes.
 
 pub mod expect;
+pub mod rust;
 mod server;
 mod tool;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::files::normalize;
 use crate::loader::Loader;
 use crate::model::Server;
 use crate::node::{Entry, Node};
-use crate::source::normalize;
 use expect::Keys;
 pub use server::SERVER_KEYS;
 pub use tool::{ANNOTATION_KEYS, Declared, TOOL_KEYS, ToolEntry};
@@ -45,12 +46,7 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
     let Reader { loader, mut manifest, is_whole, .. } = reader;
     let types = manifest.types.iter().map(|entry| (&*entry.key, entry.key_span));
     refuse_repeats("type", types, loader);
-    let tools = manifest.tools.iter().map(|entry| &entry.tool);
-    let names = tools.flat_map(|tool| {
-        std::iter::once((&*tool.name, tool.span))
-            .chain(tool.aliases.iter().map(|(name, span)| (&**name, *span)))
-    });
-    refuse_repeats("tool or alias", names, loader);
+    refuse_repeats("tool or alias", manifest.tools.iter().flat_map(|entry| entry.tool.names()), loader);
     for entry in &mut manifest.tools {
         entry.tool.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
     }

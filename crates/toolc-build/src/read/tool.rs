@@ -69,7 +69,7 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
         blocking: keys.flag("blocking", report).unwrap_or(false),
         aliases: keys.texts("aliases", report),
         allow: keys.allowed_lints(report),
-        rust_name: keys.get("x-rust-name").and_then(|node| crate::names::read_rust_name(node, report)),
+        rust_name: keys.get("x-rust-name").and_then(|node| super::rust::name(node, report)),
         ..Tool::default()
     };
     let (input, extends) = (declared(&keys, "input", "inputSchema", report), keys.texts("extends", report));

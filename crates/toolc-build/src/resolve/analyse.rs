@@ -9,8 +9,8 @@ use crate::kinds::Kinds;
 use crate::limits;
 use crate::lint::Lint;
 use crate::model::{DocumentId, Model, SchemaId};
-use crate::names::integer_bounds;
 use crate::node::Node;
+use crate::read::rust::integer_bounds;
 
 pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     find_recursion(model, report)?;

@@ -1,10 +1,13 @@
 //! The third pass: JSON Schema nodes to typed schemas with their references resolved.
 
 mod analyse;
+mod bundle;
 mod keyword;
+mod operand;
 
 mod publish;
 mod reference;
+mod uri;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -17,6 +20,7 @@ use crate::lower::Lowered;
 use crate::model::{DocumentId, Model, Output, Schema, SchemaId, Server, Tool, Ty};
 use crate::node::{Node, Value};
 use crate::pattern::{Pattern, Unusable};
+use crate::pointer;
 use reference::Reference;
 
 /// Gives a model unless its references are too broken for later passes to follow.
@@ -83,9 +87,9 @@ impl Place {
     }
 
     fn child(&self, keyword: &str, key: Option<&str>) -> Self {
-        let mut pointer = format!("{}/{}", self.pointer, reference::escape(keyword));
+        let mut pointer = format!("{}/{}", self.pointer, pointer::escape(keyword));
         if let Some(key) = key {
-            pointer.extend(["/", &reference::escape(key)]);
+            pointer.extend(["/", &pointer::escape(key)]);
         }
         Self { pointer: pointer.into(), ..self.clone() }
     }
@@ -126,9 +130,7 @@ impl Resolver<'_, '_> {
         let id = SchemaId(self.model.schemas.len());
         self.model.schemas.push(Schema::default());
         let dialect = self.model[place.document].dialect;
-        // In draft-07 a reference replaces everything beside it.
-        let is_replaced = dialect == Dialect::Draft7 && node.get("$ref").is_some();
-        if !is_replaced {
+        if !dialect.replaces(node) {
             self.identify(id, node, &mut place);
         }
         self.located.insert(location, (id, Rc::clone(&place.base)));
@@ -158,9 +160,7 @@ impl Resolver<'_, '_> {
                 schema.children.push(self.schema(child, place.child(&entry.key, key)));
                 Node::default()
             });
-            if dialect.lacks(&entry.key)
-                || is_replaced && &*entry.key != "$ref" && keywords::is_assertion(&entry.key)
-            {
+            if dialect.ignores(node, &entry.key) {
                 self.ignored(entry, dialect);
             } else {
                 let children = schema.children[first_child..].to_vec();

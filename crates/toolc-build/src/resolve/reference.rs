@@ -1,13 +1,14 @@
 //! `$id`, `$anchor` and `$ref`. Nothing is fetched.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
+use super::uri::{has_scheme, join};
 use super::{Place, Resolver};
 use crate::keywords::Dialect;
 use crate::lower::{EMBEDDED, TYPES};
 use crate::model::{Document, DocumentId, Origin, SchemaId};
 use crate::node::Node;
+use crate::pointer;
 use crate::source::Span;
 
 /// The base URI of a document with no `$id`.
@@ -165,13 +166,11 @@ impl Resolver<'_, '_> {
             return Some(*schema);
         }
         let (mut node, mut place) = (self.model[document].root.clone(), Place::root(document));
-        for step in pointer.split('/').skip(1).map(unescape) {
+        for step in pointer::steps(pointer) {
             if let Some((_, base)) = self.located.get(&(document, Rc::clone(&place.pointer))) {
                 place.base = Rc::clone(base);
             }
-            let Some(next) =
-                node.get(&step).or_else(|| node.items().get(step.parse::<usize>().ok()?)).cloned()
-            else {
+            let Some(next) = node.step(&step).cloned() else {
                 let known = node.entries().iter().map(|entry| &*entry.key);
                 self.loader
                     .report
@@ -186,45 +185,4 @@ impl Resolver<'_, '_> {
         }
         Some(self.schema(&node, place))
     }
-}
-
-/// One step of a JSON pointer.
-pub fn escape(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
-}
-
-pub fn unescape(step: &str) -> String {
-    step.replace("~1", "/").replace("~0", "~")
-}
-
-fn has_scheme(uri: &str) -> bool {
-    uri.split_once(':').is_some_and(|(scheme, _)| {
-        scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-    })
-}
-
-/// Resolves a URI reference with no fragment against a base, by RFC 3986.
-fn join(base: &str, relative: &str) -> String {
-    if relative.is_empty() || has_scheme(relative) {
-        return (if relative.is_empty() { base } else { relative }).to_owned();
-    }
-    let scheme_end = base.find(':').map_or(0, |colon| colon + 1);
-    if relative.starts_with("//") {
-        return format!("{}{relative}", &base[..scheme_end]);
-    }
-    let after_scheme = &base[scheme_end..];
-    let authority =
-        after_scheme.strip_prefix("//").map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
-    let (origin, path) = base.split_at(scheme_end + authority);
-    let folder =
-        if relative.starts_with('/') { "" } else { path.rsplit_once('/').map_or("", |(folder, _)| folder) };
-    let mut steps = Vec::new();
-    for step in folder.split('/').skip(1).chain(relative.trim_start_matches('/').split('/')) {
-        match step {
-            "." => {}
-            ".." => drop(steps.pop()),
-            _ => steps.push(step),
-        }
-    }
-    format!("{origin}/{}", steps.join("/"))
 }

@@ -10,10 +10,8 @@ const LONGEST_TUPLE: usize = 8;
 impl Shaper<'_> {
     pub(super) fn array(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
-        let parts = || all.iter().map(|&part| &model[part]);
-        let limits = || parts().flat_map(|part| &part.limits);
-        let length = parts().map(|part| part.prefix_items.len()).max().unwrap_or(0);
-        let at = |position| Shape::of(parts().filter_map(|part| part.item_schema(position)).collect());
+        let (limits, length) = (|| model.limits(all), model.prefix_length(all));
+        let at = |position| Shape::of(model.item(all, position).parts);
         let rest_place = place.child("item", place.span);
         if length == 0 {
             return Ty::List(Box::new(self.ty(at(0), rest_place)));
@@ -22,10 +20,10 @@ impl Shaper<'_> {
             .filter_map(|limit| if let Limit::MinItems(least) = limit { Some(*least) } else { None })
             .max()
             .unwrap_or(0);
-        let is_closed = self.kinds(&at(length)) == Kinds::NONE
+        let is_closed = model.kinds(&at(length).case) == Kinds::NONE
             || limits().any(|limit| matches!(limit, Limit::MaxItems(most) if *most <= length as u64));
         let item = |shaper: &mut Self, position: usize| Item {
-            docs: shaper.docs(&at(position).parts),
+            docs: shaper.docs(&at(position).case.parts),
             ty: shaper.ty(at(position), place.child(&format!("item{position}"), place.span)),
             is_required: (position as u64) < least,
         };

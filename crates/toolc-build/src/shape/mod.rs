@@ -3,19 +3,22 @@
 //! A type only has to hold every value that its schema allows. The checks are made from
 //! the schemas and never from the types, so no choice here can let a bad value through.
 
+mod arms;
 mod array;
 mod boxing;
 mod handlers;
 mod object;
 mod reduce;
 mod union;
+mod variant_names;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::diagnostic::Report;
 use crate::kinds::Kinds;
 use crate::limits;
-use crate::model::{Body, DocumentId, Model, Origin, SchemaId, Ty, TypeDef, TypeId};
+use crate::lint::Lint;
+use crate::model::{Body, Case, DocumentId, Model, Origin, SchemaId, Ty, TypeDef, TypeId, UnionId};
 use crate::names::{self, Claim};
 use crate::source::Span;
 
@@ -26,6 +29,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         report,
         types: Vec::new(),
         claims: Vec::new(),
+        used_names: HashSet::new(),
         known: HashMap::new(),
         open: HashMap::new(),
         shapes: Default::default(),
@@ -42,13 +46,14 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         }
     }
     let signatures: Vec<_> = (0..model.tools.len()).map(|index| shaper.signature(index)).collect();
+    shaper.report_unused_names();
     let Shaper { mut types, claims, .. } = shaper;
     let reserved: Vec<_> = model.traits.iter().map(|item| &*item.name).chain(["ToolCall"]).collect();
     for (definition, name) in types.iter_mut().zip(names::settle(&claims, &reserved, report)) {
         definition.name = name;
     }
     boxing::break_cycles(&mut types);
-    union::prefer_lossless_arms(&mut types);
+    arms::prefer_lossless_arms(&mut types);
     model.types = types;
     for (tool, (arguments, result)) in model.tools.iter_mut().zip(signatures) {
         tool.arguments = arguments;
@@ -56,20 +61,21 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     }
 }
 
-/// The values of certain kinds that satisfy all of some schemas.
+/// The values that one type has to hold.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Shape {
-    parts: Vec<SchemaId>,
-    kinds: Kinds,
-    /// The unions that a branch has been chosen from, by schema and position.
-    chosen: Vec<(SchemaId, usize)>,
+    case: Case,
     /// Whether the value may also match a branch that names other keys, which must then be kept.
     keeps_rest: bool,
 }
 
 impl Shape {
-    fn of(parts: Vec<SchemaId>) -> Self {
-        Self { parts, kinds: Kinds::ALL, chosen: Vec::new(), keeps_rest: false }
+    fn of(parts: impl IntoIterator<Item = SchemaId>) -> Self {
+        Self { case: Case::of(parts), keeps_rest: false }
+    }
+
+    fn with_kinds(&self, kinds: Kinds) -> Self {
+        Self { case: self.case.with_kinds(kinds), ..*self }
     }
 }
 
@@ -79,6 +85,8 @@ struct Place {
     name: String,
     path: String,
     is_chosen: bool,
+    /// The `x-rust-name` that the name is, or starts with.
+    named_at: Option<Span>,
     span: Span,
 }
 
@@ -88,6 +96,7 @@ impl Place {
             name: names::extend(&self.name, step),
             path: format!("{}/{step}", self.path),
             is_chosen: false,
+            named_at: self.named_at,
             span,
         }
     }
@@ -98,6 +107,8 @@ struct Shaper<'a> {
     report: &'a mut Report,
     types: Vec<TypeDef>,
     claims: Vec<Claim>,
+    /// The places of the `x-rust-name`s that have named something.
+    used_names: HashSet<Span>,
     known: HashMap<Shape, Ty>,
     /// Shapes under way that have no named type, with the `nominal_depth` at which they began.
     open: HashMap<Shape, usize>,
@@ -129,6 +140,20 @@ impl Shaper<'_> {
         (arguments, result.unwrap_or_default())
     }
 
+    fn report_unused_names(&mut self) {
+        let names = self.model.schemas.iter().filter_map(|schema| schema.rust_name.as_ref());
+        for (name, span) in names.filter(|(_, span)| !self.used_names.contains(span)) {
+            let help = if name.starts_with(char::is_lowercase) {
+                "snake_case names a field, so it goes on a property"
+            } else {
+                "PascalCase names the struct or enum that is defined here; write snake_case to name the field"
+            };
+            self.report
+                .warn(Lint::IgnoredKeyword, *span, format!("there is nothing here for `{name}` to name"))
+                .help(help);
+        }
+    }
+
     fn document_place(&self, id: DocumentId) -> Place {
         let document = &self.model[id];
         let of_tool = |index: usize, suffix| {
@@ -146,9 +171,10 @@ impl Shaper<'_> {
         let chosen = document
             .schema
             .filter(|_| matches!(document.origin, Origin::Type(_)))
-            .and_then(|root| self.model[root].rust_name.as_deref());
+            .and_then(|root| self.model[root].rust_name.as_ref());
         Place {
-            name: chosen.map_or(name, names::type_name),
+            name: chosen.map_or(name, |(name, _)| names::type_name(name)),
+            named_at: chosen.map(|(_, span)| *span),
             path,
             is_chosen: matches!(document.origin, Origin::Type(_)),
             span: document.span,
@@ -157,7 +183,7 @@ impl Shaper<'_> {
 
     fn root(&mut self, schema: SchemaId, place: Place) -> Ty {
         (self.fuel, self.root) = (limits::SHAPES, place.clone());
-        let ty = self.ty(Shape::of(vec![schema]), place);
+        let ty = self.ty(Shape::of([schema]), place);
         if self.fuel == 0 {
             let message = format!(
                 "this needs more Rust types than the limit of {}, or nests them too deeply",
@@ -180,16 +206,17 @@ impl Shaper<'_> {
         if matches!(inner, Ty::Named(id) if self.claims[id.0].name == place.name) {
             return ty;
         }
-        Ty::Named(self.reserve(&Shape::of(vec![schema]), place, Body::Alias(ty)))
+        Ty::Named(self.reserve(&Shape::of([schema]), place, Body::Alias(ty)))
     }
 
     fn reserve(&mut self, shape: &Shape, place: Place, body: Body) -> TypeId {
-        let docs = self.docs(&shape.parts);
+        let docs = self.docs(&shape.case.parts);
+        self.used_names.extend(place.named_at);
         self.types.push(TypeDef {
             name: String::new(),
             docs,
-            kinds: shape.kinds,
-            schemas: shape.parts.clone(),
+            kinds: shape.case.kinds,
+            schemas: shape.case.parts.clone(),
             body,
         });
         self.claims.push(Claim {
@@ -219,20 +246,16 @@ impl Shaper<'_> {
             .map(str::to_owned)
     }
 
-    fn kinds(&self, shape: &Shape) -> Kinds {
-        shape.parts.iter().fold(shape.kinds, |kinds, &part| kinds & self.model[part].kinds)
-    }
-
     fn ty(&mut self, mut shape: Shape, place: Place) -> Ty {
         if self.fuel == 0 || self.depth > limits::REFERENCE_DEPTH {
             self.fuel = 0;
             return Ty::Any;
         }
-        let kinds = self.kinds(&shape);
+        let kinds = self.model.kinds(&shape.case);
         if (kinds - Kinds::NULL) == Kinds::NONE {
             return Ty::Unit;
         }
-        shape.kinds = kinds - Kinds::NULL;
+        shape.case.kinds = kinds - Kinds::NULL;
         self.depth += 1;
         let ty = self.non_null(shape, place);
         self.depth -= 1;
@@ -260,28 +283,22 @@ impl Shaper<'_> {
     }
 
     fn build(&mut self, shape: &Shape, place: &Place) -> Ty {
-        let (model, kinds) = (self.model, shape.kinds);
-        let all = model.conjuncts(&shape.parts);
+        let (model, kinds) = (self.model, shape.case.kinds);
+        let all = model.conjuncts(&shape.case.parts);
         if let Some(custom) = all.iter().find_map(|&part| model[part].rust_type.as_ref()) {
             return Ty::Custom(custom.clone());
         }
         let is_scalar = Kinds::NUMBER.contains(kinds) || kinds == Kinds::BOOLEAN;
-        if !is_scalar && let Some(values) = all.iter().find_map(|&part| model[part].values.as_ref()) {
+        if !is_scalar && let Some(values) = model.listed_values(&all) {
             return self.enumeration(shape, place, values);
         }
         // `int | float` stays an enum, because a float cannot hold every integer.
-        let tells_integers_apart = |&(holder, at): &(SchemaId, usize)| {
+        let tells_integers_apart = |&union: &UnionId| {
             kinds == Kinds::NUMBER
-                && model[holder].unions[at]
-                    .branches
-                    .iter()
-                    .any(|&branch| model[branch].declared == Kinds::INTEGER)
+                && model[union].branches.iter().any(|&branch| model[branch].declared == Kinds::INTEGER)
         };
-        if let Some(union) = all
-            .iter()
-            .find_map(|&part| self.open_union(part, shape))
-            .filter(|union| !is_scalar || tells_integers_apart(union))
-        {
+        let union = model.open_unions(&shape.case, &all).find(|&union| self.calls_for_enum(union, kinds));
+        if let Some(union) = union.filter(|union| !is_scalar || tells_integers_apart(union)) {
             return self.union(shape, place, union);
         }
         match kinds {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::reduce::speaks_of_other_keys;
 use super::{Place, Shape, Shaper};
 use crate::kinds::Kinds;
-use crate::model::{Body, Field, Origin, Presence, Rest, SchemaId, Struct, Ty};
+use crate::model::{Body, Case, Field, Origin, Presence, Rest, SchemaId, Struct, Ty};
 use crate::names::{self, Claim};
 use crate::node::Node;
 use crate::source::Span;
@@ -33,10 +33,9 @@ impl Shaper<'_> {
         let member = |(key, span, schema): (&Rc<str>, _, Option<SchemaId>)| Member {
             key: Rc::clone(key),
             span,
-            schemas: schema.filter(|_| is_simple).map_or_else(
-                || parts().flat_map(|part| part.member_schemas(key)).collect(),
-                |schema| vec![schema],
-            ),
+            schemas: schema
+                .filter(|_| is_simple)
+                .map_or_else(|| self.model.member(all, key).parts, |schema| vec![schema]),
             is_required: required.contains(key),
         };
         declared.chain(only_required).filter(|(key, ..)| seen.insert(*key)).map(member).collect()
@@ -52,16 +51,9 @@ impl Shaper<'_> {
         self.model[holder].values.as_ref()?.first().cloned()
     }
 
-    pub(super) fn is_closed(&self, all: &[SchemaId]) -> bool {
-        all.iter().map(|&part| &self.model[part]).any(|part| {
-            part.additional.is_some_and(|additional| self.model[additional].kinds == Kinds::NONE)
-                && part.pattern_properties.is_empty()
-        })
-    }
-
     pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
-        let (members, is_closed) = (self.members(all), self.is_closed(all));
+        let (members, is_closed) = (self.members(all), self.model.is_closed(all));
         let keeps_rest = !is_closed && (shape.keeps_rest || self.speaks_beyond(shape, all, &members));
         // At a tool's root, `properties: {}` says "no parameters". Anywhere else it says "anything".
         let takes_nothing = all.iter().map(|&part| &model[part]).any(|part| {
@@ -98,9 +90,10 @@ impl Shaper<'_> {
             }
             let is_other_branch = |inner: &SchemaId| {
                 shape
+                    .case
                     .chosen
                     .iter()
-                    .any(|&(holder, at)| holder == id && schema.unions[at].branches.contains(inner))
+                    .any(|&union| union.holder == id && model[union].branches.contains(inner))
             };
             queue.extend(schema.in_place().filter(|inner| !is_other_branch(inner) && seen.insert(*inner)));
         }
@@ -144,7 +137,7 @@ impl Shaper<'_> {
                 constants.push((Rc::clone(&member.key), value));
                 false
             }
-            None => member.is_required || self.kinds(&Shape::of(member.schemas.clone())) != Kinds::NONE,
+            None => member.is_required || model.kinds(&Case::of(member.schemas.clone())) != Kinds::NONE,
         });
 
         let base_names: Vec<_> =
@@ -165,7 +158,7 @@ impl Shaper<'_> {
             .map(|(member, name)| self.field(member, name, place))
             .collect();
         for (base, name) in bases.into_iter().zip(&mut names) {
-            let ty = self.ty(Shape::of(vec![base]), place.clone());
+            let ty = self.ty(Shape::of([base]), place.clone());
             fields.push(Field {
                 key: name.as_str().into(),
                 name,
@@ -183,15 +176,20 @@ impl Shaper<'_> {
     }
 
     /// An `x-rust-name` names the field if it is in snake_case, or if there is no type for it to name.
-    fn field_claim(&self, member: &Member) -> Claim {
+    fn field_claim(&mut self, member: &Member) -> Claim {
+        let model = self.model;
         let names_field = |schema: SchemaId, name: &str| {
-            name.starts_with(char::is_lowercase) || !self.says_shape(schema, &Shape::of(Vec::new()))
+            name.starts_with(char::is_lowercase) || !self.says_shape(schema, &Shape::of([]))
         };
-        let chosen = member.schemas.iter().find_map(|&schema| {
-            self.model[schema].rust_name.as_deref().filter(|name| names_field(schema, name))
+        let embedded = member.schemas.iter().filter_map(|&schema| model[schema].reference);
+        let mut own =
+            member.schemas.iter().copied().chain(embedded.filter(|&target| model.is_embedded(target)));
+        let chosen = own.find_map(|schema| {
+            model[schema].rust_name.as_ref().filter(|(name, _)| names_field(schema, name))
         });
+        self.used_names.extend(chosen.map(|(_, span)| span));
         Claim {
-            name: names::snake(chosen.unwrap_or(&member.key)),
+            name: names::snake(chosen.map_or(&member.key, |(name, _)| name)),
             identity: member.key.to_string(),
             is_chosen: chosen.is_some(),
             span: member.span,

@@ -2,8 +2,9 @@
 
 use super::{Place, Shape, Shaper};
 use crate::kinds::Kinds;
-use crate::model::{Origin, Schema, SchemaId};
+use crate::model::{Origin, Schema, SchemaId, UnionId};
 use crate::names;
+use crate::source::Span;
 
 /// Whether the schema itself says what an array or an object holds.
 pub(super) fn has_structure(schema: &Schema, kind: Kinds) -> bool {
@@ -38,19 +39,19 @@ impl Shaper<'_> {
         let mut chosen_name = None;
         loop {
             chosen_name = chosen_name
-                .or_else(|| shape.parts.iter().find_map(|&part| self.chosen_type_name(part, &shape)));
+                .or_else(|| shape.case.parts.iter().find_map(|&part| self.chosen_type_name(part, &shape)));
             let kept: Vec<_> =
-                shape.parts.iter().copied().filter(|&part| self.says_shape(part, &shape)).collect();
+                shape.case.parts.iter().copied().filter(|&part| self.says_shape(part, &shape)).collect();
             let [only] = kept[..] else {
                 let mut seen = std::collections::HashSet::new();
-                shape.parts = kept.into_iter().filter(|part| seen.insert(*part)).collect();
+                shape.case.parts = kept.into_iter().filter(|part| seen.insert(*part)).collect();
                 break;
             };
-            shape.parts = kept;
+            shape.case.parts = kept;
             self.forget_other_unions(&mut shape);
-            if shape.chosen.is_empty()
+            if shape.case.chosen.is_empty()
                 && !shape.keeps_rest
-                && shape.kinds == model[only].kinds - Kinds::NULL
+                && shape.case.kinds == model[only].kinds - Kinds::NULL
                 && let Some(own) = self.own_place(only, &place)
             {
                 // A shared type keeps its own name, wherever it is used first.
@@ -58,31 +59,34 @@ impl Shaper<'_> {
             }
             let mut inner = model[only].conjuncts().filter(|&inner| self.says_shape(inner, &shape));
             match (inner.next(), inner.next()) {
-                (Some(inner), None) if !self.says_shape_itself(only, &shape) => shape.parts = vec![inner],
+                (Some(inner), None) if !self.says_shape_itself(only, &shape) => {
+                    shape.case.parts = vec![inner]
+                }
                 _ => break,
             }
         }
         self.forget_other_unions(&mut shape);
-        if let Some(name) = chosen_name {
-            (place.name, place.is_chosen) = (name, true);
+        if let Some((name, span)) = chosen_name {
+            (place.name, place.is_chosen, place.named_at) = (name, true, Some(span));
         }
         (shape, place)
     }
 
     fn forget_other_unions(&self, shape: &mut Shape) {
-        if !shape.chosen.is_empty() {
-            let all = self.model.conjuncts(&shape.parts);
-            shape.chosen.retain(|(holder, _)| all.contains(holder));
+        if !shape.case.chosen.is_empty() {
+            let all = self.model.conjuncts(&shape.case.parts);
+            shape.case.chosen.retain(|union| all.contains(&union.holder));
         }
     }
 
     /// An `x-rust-name` in PascalCase names a type. That of a union does not name its variants' types.
-    fn chosen_type_name(&self, id: SchemaId, shape: &Shape) -> Option<String> {
+    fn chosen_type_name(&self, id: SchemaId, shape: &Shape) -> Option<(String, Span)> {
         let schema = &self.model[id];
-        let name = schema.rust_name.as_deref().filter(|name| name.starts_with(char::is_uppercase))?;
-        let is_whole = shape.kinds == schema.kinds - Kinds::NULL
-            && !shape.chosen.iter().any(|(holder, _)| *holder == id);
-        is_whole.then(|| names::type_name(name))
+        let (name, span) =
+            schema.rust_name.as_ref().filter(|(name, _)| name.starts_with(char::is_uppercase))?;
+        let is_whole = shape.case.kinds == schema.kinds - Kinds::NULL
+            && !shape.case.chosen.iter().any(|union| union.holder == id);
+        is_whole.then(|| (names::type_name(name), *span))
     }
 
     /// The name that a schema has by being a definition or the root of a document.
@@ -114,7 +118,7 @@ impl Shaper<'_> {
 
     /// Whether the schema says more of a value's shape than its kind.
     pub(super) fn says_shape(&self, id: SchemaId, shape: &Shape) -> bool {
-        if !shape.chosen.is_empty() {
+        if !shape.case.chosen.is_empty() {
             return self.model.conjuncts(&[id]).into_iter().any(|part| self.says_shape_itself(part, shape));
         }
         if let Some(&known) = self.shapes.borrow().get(&id) {
@@ -135,14 +139,14 @@ impl Shaper<'_> {
             || speaks_of_other_keys(schema)
             || !schema.dependents.is_empty()
             || !schema.full_in_place.is_empty()
-            || (0..schema.unions.len()).any(|position| !shape.chosen.contains(&(id, position)))
+            || self.model.open_unions(&shape.case, &[id]).next().is_some()
     }
 
-    /// A union of this schema that calls for an enum. One whose branches only add bounds or `required` does not.
-    pub(super) fn open_union(&self, id: SchemaId, shape: &Shape) -> Option<(SchemaId, usize)> {
+    /// A union whose branches only add bounds or `required` needs no enum.
+    pub(super) fn calls_for_enum(&self, union: UnionId, kinds: Kinds) -> bool {
         let model = self.model;
         let changes_type = |&branch: &SchemaId| {
-            !model[branch].kinds.contains(shape.kinds)
+            !model[branch].kinds.contains(kinds)
                 || model.conjuncts(&[branch]).into_iter().map(|part| &model[part]).any(|part| {
                     let holds_more = !part.properties.is_empty()
                         || part.additional.is_some()
@@ -154,9 +158,6 @@ impl Shaper<'_> {
                         || !part.unions.is_empty()
                 })
         };
-        let unions = &model[id].unions;
-        let position = (0..unions.len())
-            .find(|&at| !shape.chosen.contains(&(id, at)) && unions[at].branches.iter().any(changes_type))?;
-        Some((id, position))
+        model[union].branches.iter().any(changes_type)
     }
 }

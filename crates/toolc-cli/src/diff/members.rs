@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use toolc_build::__private::Kinds;
-use toolc_build::__private::model::{Schema, SchemaId};
+use toolc_build::__private::model::{Case, Schema, SchemaId};
 
-use super::subset::{Gap, Given, Reason, Search, gap};
+use super::gap::{Gap, Reason, gap};
+use super::subset::Search;
 
 impl<'a> Search<'a> {
     pub(super) fn items(&mut self, all: &[SchemaId], wanted: &Schema, path: &str) -> Vec<Gap> {
         let from = self.from;
-        let length =
-            all.iter().map(|&part| from[part].prefix_items.len()).fold(wanted.prefix_items.len(), usize::max);
+        let length = from.prefix_length(all).max(wanted.prefix_items.len());
         let at = |position: usize| {
-            let given = Given::of(all.iter().filter_map(|&part| from[part].item_schema(position)).collect());
+            let given = from.item(all, position);
             let path = if position == length { format!("{path}[]") } else { format!("{path}[{position}]") };
             wanted.item_schema(position).map(|inner| self.gaps(&given, inner, &path)).unwrap_or_default()
         };
@@ -22,16 +22,15 @@ impl<'a> Search<'a> {
 
     pub(super) fn members(
         &mut self,
-        given: &Given,
+        given: &Case,
         all: &[SchemaId],
         wanted: &'a Schema,
         path: &str,
     ) -> Vec<Gap> {
         let from = self.from;
         let parts: Vec<_> = all.iter().map(|&part| &from[part]).collect();
-        let member =
-            |name: &str| Given::of(parts.iter().flat_map(|part| part.member_schemas(name)).collect());
-        let is_required = |name: &str| parts.iter().any(|part| part.requires(name));
+        let member = |name: &str| from.member(all, name);
+        let is_required = |name: &str| from.requires(all, name);
         let mut gaps: Vec<_> = wanted
             .required
             .iter()
@@ -53,18 +52,13 @@ impl<'a> Search<'a> {
         }
         gaps.extend(self.other_members(&parts, wanted, &format!("{path}.*")));
         if let Some(names) = wanted.property_names {
-            let keys = Given {
-                kinds: Kinds::STRING,
-                ..Given::of(parts.iter().filter_map(|part| part.property_names).collect())
-            };
+            let keys =
+                Case::of(parts.iter().filter_map(|part| part.property_names)).with_kinds(Kinds::STRING);
             gaps.extend(self.gaps(&keys, names, &format!("{path} (its keys)")));
         }
 
-        for dependent in wanted
-            .dependents
-            .iter()
-            .filter(|dependent| self.kinds(&member(&dependent.key)) != Kinds::NONE)
-            .collect::<Vec<_>>()
+        for dependent in
+            wanted.dependents.iter().filter(|dependent| from.kinds(&member(&dependent.key)) != Kinds::NONE)
         {
             let own =
                 || parts.iter().flat_map(|part| &part.dependents).filter(|own| own.key == dependent.key);
@@ -107,9 +101,6 @@ impl<'a> Search<'a> {
             });
             questions.extend(dropped.map(|(_, own)| Some(*own)).chain([rest]).map(|own| (own, inner)));
         }
-        questions
-            .into_iter()
-            .flat_map(|(own, inner)| self.gaps(&Given::of(own.into_iter().collect()), inner, path))
-            .collect()
+        questions.into_iter().flat_map(|(own, inner)| self.gaps(&Case::of(own), inner, path)).collect()
     }
 }

@@ -1,22 +1,24 @@
 //! `toolc diff`.
 
+mod changes;
+mod gap;
 mod members;
 mod same;
 mod subset;
+mod unions;
 
-use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, bail};
-use toolc_build::__private::model::{Model, Tool};
-use toolc_build::__private::{Node, read_text, view};
+use toolc_build::__private::model::Model;
+use toolc_build::__private::{Node, read_text};
 
 use crate::manifest::{self, compile_text};
 use crate::output::{print, render};
 use crate::{Verdict, import};
-use subset::{Gap, Reason, gaps};
+use changes::{Severity, compare};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,13 +28,6 @@ pub struct Arguments {
     /// Take OLD from this git revision.
     #[arg(long, value_name = "GIT_REF")]
     against: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Severity {
-    Breaking,
-    Unknown,
-    Compatible,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
@@ -86,123 +81,4 @@ fn from_git(revision: &str, path: &Path) -> io::Result<String> {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
     }
     String::from_utf8(output.stdout).map_err(io::Error::other)
-}
-
-/// Each name that can be called, with the place of its tool.
-fn callable(model: &Model) -> impl Iterator<Item = (&str, usize)> {
-    model.tools.iter().enumerate().flat_map(|(index, tool)| tool.names().map(move |name| (name, index)))
-}
-
-fn compare(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
-    let (before, after): (HashMap<_, _>, HashMap<_, _>) = (callable(old).collect(), callable(new).collect());
-    let views = [old, new].map(|model| view(model).get("tools").cloned().unwrap_or_default());
-    let (mut changes, mut compared) = (Vec::new(), std::collections::HashSet::new());
-    for (name, index) in callable(old) {
-        let mut say = |severity, text: &str| changes.push((severity, name.to_owned(), text.to_owned()));
-        match after.get(name) {
-            None => say(Severity::Breaking, "removed; if it was renamed, keep this name under `aliases`"),
-            Some(&place) if compared.insert((index, place)) => {
-                let pair = Pair {
-                    models: [old, new],
-                    tools: [&old.tools[index], &new.tools[place]],
-                    views: [&views[0].items()[index], &views[1].items()[place]],
-                };
-                pair.compare_schemas(&mut say);
-                pair.compare_the_rest(&mut say);
-            }
-            Some(_) => {}
-        }
-    }
-    let is_new = |(name, place): &(&str, usize)| {
-        !before.contains_key(name)
-            && (new.tools[*place].name != *name || compared.iter().all(|(_, seen)| seen != place))
-    };
-    changes.extend(
-        callable(new)
-            .filter(is_new)
-            .map(|(name, _)| (Severity::Compatible, name.to_owned(), "added".to_owned())),
-    );
-    if old.server.repair && !new.server.repair {
-        changes.push((
-            Severity::Breaking,
-            "server".to_owned(),
-            "`repair` is off, so calls that were repaired now fail".to_owned(),
-        ));
-    }
-    changes
-}
-
-/// One tool, old and new.
-struct Pair<'a> {
-    models: [&'a Model; 2],
-    tools: [&'a Tool; 2],
-    views: [&'a Node; 2],
-}
-
-impl Pair<'_> {
-    fn compare_schemas(&self, say: &mut dyn FnMut(Severity, &str)) {
-        let [old, new] = self.tools;
-        let outputs = old
-            .output
-            .as_ref()
-            .zip(new.output.as_ref())
-            .map(|(old, new)| ("output", [old.schema, new.schema]));
-        for (side, schemas) in std::iter::once(("input", [old.input, new.input])).chain(outputs) {
-            // Callers break when an input narrows, or when an output widens.
-            let narrowed = gaps(self.models[0], schemas[0], self.models[1], schemas[1]);
-            let widened = gaps(self.models[1], schemas[1], self.models[0], schemas[0]);
-            let is_unknown = |gap: &Gap| matches!(gap.reason, Reason::Unknown(_));
-            for (gap, is_narrowing) in
-                narrowed.iter().map(|gap| (gap, true)).chain(widened.iter().map(|gap| (gap, false)))
-            {
-                let severity = match (is_narrowing == (side == "input"), is_unknown(gap)) {
-                    (true, true) => Severity::Unknown,
-                    (true, false) => Severity::Breaking,
-                    (false, true) => continue,
-                    (false, false) => Severity::Compatible,
-                };
-                say(severity, &format!("{side}{}: {}", gap.path, gap.reason.describe(is_narrowing)));
-            }
-        }
-        match (&old.output, &new.output) {
-            (Some(_), None) => say(Severity::Breaking, "the output was removed"),
-            (None, Some(_)) => say(Severity::Compatible, "an output was added"),
-            _ => {}
-        }
-    }
-
-    fn compare_the_rest(&self, say: &mut dyn FnMut(Severity, &str)) {
-        let [old, new] = self.tools;
-        if old.name != new.name {
-            say(Severity::Compatible, &format!("renamed to {}, and still callable", new.name));
-        }
-        if old.is_read_only() && !new.is_read_only() {
-            say(Severity::Breaking, "no longer read-only");
-        } else if !old.is_destructive() && new.is_destructive() {
-            say(Severity::Breaking, "now destructive");
-        } else if old.definition.get("annotations") != new.definition.get("annotations") {
-            say(Severity::Compatible, "`annotations` changed");
-        }
-        for key in ["title", "description", "icons", "execution", "_meta"]
-            .into_iter()
-            .filter(|key| old.definition.get(key) != new.definition.get(key))
-        {
-            say(Severity::Compatible, &format!("`{key}` changed"));
-        }
-        let [before, after] = self.views.map(|view| view.get("parameters").map_or(&[][..], Node::items));
-        for parameter in after {
-            let earlier = before
-                .iter()
-                .find(|earlier| ["name", "when"].iter().all(|key| earlier.get(key) == parameter.get(key)));
-            for key in ["description", "default"]
-                .into_iter()
-                .filter(|key| earlier.is_some_and(|earlier| earlier.get(key) != parameter.get(key)))
-            {
-                say(
-                    Severity::Compatible,
-                    &format!("input.{}: its {key} changed", parameter.str("name").unwrap_or_default()),
-                );
-            }
-        }
-    }
 }

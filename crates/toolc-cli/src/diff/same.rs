@@ -29,7 +29,7 @@ pub fn same(left: &Model, a: SchemaId, right: &Model, b: SchemaId) -> bool {
 /// The keywords in force, by name: each with its value apart from subschemas, and with those.
 fn assertions(model: &Model, id: SchemaId) -> Vec<(&str, Node, Vec<SchemaId>)> {
     let (schema, dialect) = (&model[id], model[model[id].document].dialect);
-    let is_replaced = dialect == keywords::Dialect::Draft7 && schema.reference.is_some();
+
     let (mut children, mut found) = (schema.children.iter().copied(), Vec::new());
     for entry in schema.source.entries() {
         let mut inner = Vec::new();
@@ -42,7 +42,7 @@ fn assertions(model: &Model, id: SchemaId) -> Vec<(&str, Node, Vec<SchemaId>)> {
         inner.sort_by(|a, b| a.0.cmp(&b.0));
         match &*entry.key {
             "$ref" => found.push(("$ref", Node::default(), Vec::new())),
-            key if key == "type" || is_replaced || dialect.lacks(key) || !keywords::is_assertion(key) => {}
+            key if key == "type" || dialect.ignores(&schema.source, key) || !keywords::is_assertion(key) => {}
             key => found.push((key, skeleton, inner.into_iter().map(|(_, child)| child).collect())),
         }
     }

@@ -1,14 +1,17 @@
 //! `toolc export`. What a target cannot take moves into a description; the server still enforces it.
 
+mod loose;
 mod strict;
+mod totals;
 
 use anyhow::ensure;
 use toolc_build::__private::model::{Model, Tool};
-use toolc_build::__private::{Entry, Lint, Node, Target, keywords};
+use toolc_build::__private::{Entry, Lint, Node, Target};
 
 use crate::Verdict;
 use crate::manifest::{self, Faulty, Manifest};
 use crate::output::{note, print};
+use loose::{flat_root, for_openai};
 use strict::Provider;
 
 #[derive(clap::Args)]
@@ -46,7 +49,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let (model, _) = manifest::model(compilation)?;
     let tools = Node::list(model.tools.iter().map(|tool| definition(&model, tool, api)));
     if api == Api::AnthropicStrict {
-        strict::check_anthropic_totals(tools.items());
+        totals::check(tools.items());
     }
     let document = match api {
         Api::Mcp => Node::object([("tools", tools)]),
@@ -112,79 +115,4 @@ fn described(schema: Node, constraints: Vec<Entry>) -> Node {
     };
     let text = format!("{} Must also satisfy: {json}", schema.str("description").unwrap_or_default());
     schema.with("description", text.trim_start())
-}
-
-/// Replaces `anyOf`, `oneOf` and `allOf` at the root with the properties of their branches.
-fn flat_root(root: &Node) -> Node {
-    const COMBINATORS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
-    let moved: Vec<_> = COMBINATORS.iter().filter_map(|key| root.entry(key)).cloned().collect();
-    if moved.is_empty() {
-        return root.clone();
-    }
-    let own = root.get("properties").cloned().unwrap_or_default();
-    let (mut alternatives, mut required) = (Vec::<(Entry, Vec<Node>)>::new(), Vec::new());
-    // Each schema, and whether it always applies.
-    let (mut queue, mut next) = (vec![(root, true)], 0);
-    while let Some(&(schema, is_certain)) = queue.get(next).filter(|_| next < 10_000) {
-        for property in schema
-            .get("properties")
-            .map_or(&[][..], Node::entries)
-            .iter()
-            .filter(|property| own.get(&property.key).is_none())
-        {
-            match alternatives.iter_mut().find(|(known, _)| known.key == property.key) {
-                Some((_, schemas)) => {
-                    schemas.extend((!schemas.contains(&property.node)).then(|| property.node.clone()))
-                }
-                None => alternatives.push((property.clone(), vec![property.node.clone()])),
-            }
-        }
-        for name in schema.get("required").filter(|_| is_certain).map_or(&[][..], Node::items) {
-            required.extend((!required.contains(name)).then(|| name.clone()));
-        }
-        let target = schema.str("$ref").and_then(|target| {
-            target.strip_prefix("#/")?.split('/').try_fold(root, |node, step| node.get(step))
-        });
-        queue.extend(target.map(|target| (target, is_certain)));
-        for key in COMBINATORS {
-            queue.extend(
-                schema
-                    .get(key)
-                    .map_or(&[][..], Node::items)
-                    .iter()
-                    .map(|branch| (branch, is_certain && key == "allOf")),
-            );
-        }
-        next += 1;
-    }
-    let merged = alternatives.into_iter().map(|(entry, schemas)| {
-        if schemas.len() == 1 { entry } else { entry.with(Node::object([("anyOf", Node::list(schemas))])) }
-    });
-    let flat =
-        root.without(&COMBINATORS).with("properties", Node::map(own.entries().iter().cloned().chain(merged)));
-    described(if required.is_empty() { flat } else { flat.with("required", Node::list(required)) }, moved)
-}
-
-fn has_look_around(pattern: &str) -> bool {
-    ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opening| pattern.contains(opening))
-}
-
-fn for_openai(schema: &Node) -> Node {
-    if !schema.is_map() {
-        return schema.clone();
-    }
-    let entries = schema.entries().iter().map(|entry| {
-        entry.with(keywords::map_subschemas(&entry.key, &entry.node, |_, inner| for_openai(inner)))
-    });
-    let (moved, kept): (Vec<_>, Vec<_>) = entries
-        .partition(|entry| &*entry.key == "pattern" && entry.node.as_str().is_some_and(has_look_around));
-    let schema = described(Node::map(kept), moved);
-    let is_object = schema
-        .get("type")
-        .is_some_and(|kind| kind.items().iter().chain([kind]).any(|name| name.as_str() == Some("object")));
-    if is_object && schema.get("properties").is_none() {
-        schema.with("properties", Node::map([]))
-    } else {
-        schema
-    }
 }

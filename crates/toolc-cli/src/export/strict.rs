@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use toolc_build::__private::model::{Limit, Model, SchemaId, Tool};
-use toolc_build::__private::{Entry, Kinds, Node};
+use toolc_build::__private::model::{Case, Limit, Model, SchemaId, Tool};
+use toolc_build::__private::{Backtracking, Entry, Kinds, Node};
 
-use super::{described, has_look_around};
-use crate::output::note;
+use super::described;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Provider {
@@ -39,8 +38,7 @@ pub fn rewrite(model: &Model, tool: &Tool, provider: Provider) -> Rewritten {
         return Err("its input is recursive");
     }
     let mut rewriter = Rewriter { model, provider, properties: 0, enum_values: 0, steps: 0 };
-    let root =
-        Site { parts: vec![tool.input], kinds: Kinds::OBJECT, chosen: Vec::new(), depth: 0, is_alone: true };
+    let root = Site { case: Case::of([tool.input]).with_kinds(Kinds::OBJECT), depth: 0, is_alone: true };
     let schema = rewriter.schema(&root)?;
     match (provider, rewriter.properties, rewriter.enum_values) {
         _ if schema.get("anyOf").is_some() => Err("its input is a union"),
@@ -51,20 +49,17 @@ pub fn rewrite(model: &Model, tool: &Tool, provider: Provider) -> Rewritten {
     }
 }
 
-/// The values of certain kinds that satisfy all of some schemas.
-#[derive(Clone)]
+/// A case, and where it stands in the input.
 struct Site {
-    parts: Vec<SchemaId>,
-    kinds: Kinds,
-    chosen: Vec<(SchemaId, usize)>,
+    case: Case,
     depth: usize,
     /// Whether no alternative beside it takes a string.
     is_alone: bool,
 }
 
 impl Site {
-    fn inside(&self, parts: Vec<SchemaId>) -> Self {
-        Self { parts, kinds: Kinds::ALL, chosen: Vec::new(), depth: self.depth + 1, is_alone: true }
+    fn inside(&self, case: Case) -> Self {
+        Self { case, depth: self.depth + 1, is_alone: true }
     }
 }
 
@@ -91,19 +86,15 @@ fn any_of(mut alternatives: Vec<Node>) -> Node {
 }
 
 impl Rewriter<'_> {
-    fn kinds(&self, site: &Site) -> Kinds {
-        site.parts.iter().fold(site.kinds, |kinds, &part| kinds & self.model[part].kinds)
-    }
-
     /// With its description.
     fn schema(&mut self, site: &Site) -> Rewritten {
         let (model, schema) = (self.model, self.shape(site)?);
         let default = model
-            .annotation(&site.parts, "default")
+            .annotation(&site.case.parts, "default")
             .filter(|default| !default.is_null())
             .map(|default| format!("Default: {default}."));
         let texts = [
-            model.annotation(&site.parts, "description").and_then(Node::as_str),
+            model.annotation(&site.case.parts, "description").and_then(Node::as_str),
             default.as_deref(),
             schema.str("description"),
         ];
@@ -112,29 +103,19 @@ impl Rewriter<'_> {
     }
 
     fn shape(&mut self, site: &Site) -> Rewritten {
-        let (model, kinds) = (self.model, self.kinds(site));
+        let (model, kinds) = (self.model, self.model.kinds(&site.case));
         self.steps += 1;
         if self.steps > 100_000 || self.provider == Provider::OpenAi && site.depth > 10 {
             return Err("it is too large or nested too deeply");
         }
-        let all = model.conjuncts(&site.parts);
-        let site = &Site { kinds, is_alone: site.is_alone && !kinds.overlaps(Kinds::STRING), ..site.clone() };
-        let mut unions = all
-            .iter()
-            .flat_map(|&part| (0..model[part].unions.len()).map(move |at| (part, at)))
-            .filter(|union| !site.chosen.contains(union));
-        if let Some((holder, at)) = unions.next() {
+        let all = model.conjuncts(&site.case.parts);
+        let is_alone = site.is_alone && !kinds.overlaps(Kinds::STRING);
+        let site = &Site { case: site.case.with_kinds(kinds), is_alone, ..*site };
+        if let Some(union) = model.open_unions(&site.case, &all).next() {
             let mut alternatives = Vec::new();
-            for &branch in model[holder].unions[at]
-                .branches
-                .iter()
-                .filter(|&&branch| kinds.overlaps(model[branch].kinds))
+            for &branch in model[union].branches.iter().filter(|&&branch| kinds.overlaps(model[branch].kinds))
             {
-                let narrowed = Site {
-                    parts: [&site.parts[..], &[branch]].concat(),
-                    chosen: [&site.chosen[..], &[(holder, at)]].concat(),
-                    ..site.clone()
-                };
+                let narrowed = Site { case: site.case.choose(union, branch), ..*site };
                 let (alternative, own) = (self.shape(&narrowed)?, model[branch].source.str("description"));
                 let text =
                     own.into_iter().chain(alternative.str("description")).collect::<Vec<_>>().join(" ");
@@ -164,15 +145,10 @@ impl Rewriter<'_> {
         let model = self.model;
         let mut schema = match kind {
             Kinds::OBJECT => self.object(site, all)?,
-            Kinds::ARRAY if all.iter().any(|&part| !model[part].prefix_items.is_empty()) => {
-                self.as_json_text(site, all, "array")?
-            }
+            Kinds::ARRAY if model.prefix_length(all) > 0 => self.as_json_text(site, all, "array")?,
             Kinds::ARRAY => Node::object([
                 ("type", name.into()),
-                (
-                    "items",
-                    self.schema(&site.inside(all.iter().filter_map(|&part| model[part].items).collect()))?,
-                ),
+                ("items", self.schema(&site.inside(model.item(all, 0)))?),
             ]),
             _ => Node::object([("type", name.into())]),
         };
@@ -180,9 +156,10 @@ impl Rewriter<'_> {
             return Ok(schema);
         }
         let mut moved = Vec::new();
-        if let Some(values) = all.iter().find_map(|&part| model[part].values.as_ref()) {
+        if let Some(values) = model.listed_values(all) {
             let is_allowed = |value: &&Node| {
-                kind.overlaps(Kinds::of(value)) && site.parts.iter().all(|&part| model.accepts(part, value))
+                kind.overlaps(Kinds::of(value))
+                    && site.case.parts.iter().all(|&part| model.accepts(part, value))
             };
             let values = Node::list(values.iter().filter(is_allowed).cloned());
             self.enum_values += values.items().len();
@@ -192,9 +169,7 @@ impl Rewriter<'_> {
                 moved.push(Entry::new("enum", values))
             }
         }
-        for limit in
-            all.iter().flat_map(|&part| &model[part].limits).filter(|limit| limit.applies_to().overlaps(kind))
-        {
+        for limit in Limit::strictest(model.limits(all).filter(|limit| limit.applies_to().overlaps(kind))) {
             let (keyword, value) = limit.keyword();
             if self.takes(limit) && schema.get(keyword).is_none() {
                 schema = schema.with(keyword, value)
@@ -202,8 +177,10 @@ impl Rewriter<'_> {
                 moved.push(Entry::new(keyword, value))
             }
         }
-        if let Some(format) =
-            model.annotation(&site.parts, "format").and_then(Node::as_str).filter(|_| kind == Kinds::STRING)
+        if let Some(format) = model
+            .annotation(&site.case.parts, "format")
+            .and_then(Node::as_str)
+            .filter(|_| kind == Kinds::STRING)
         {
             if FORMATS.contains(&format) || format == "uri" && self.provider == Provider::Anthropic {
                 schema = schema.with("format", format)
@@ -215,7 +192,7 @@ impl Rewriter<'_> {
             let is_unusable_pattern = |entry: &Entry| {
                 &*entry.key == "pattern"
                     && kind == Kinds::STRING
-                    && entry.node.as_str().is_some_and(needs_backtracking)
+                    && entry.node.as_str().and_then(Backtracking::of).is_some()
             };
             moved.extend(
                 source
@@ -266,12 +243,8 @@ impl Rewriter<'_> {
         let names = parts()
             .flat_map(|part| part.properties.iter().map(|property| &property.name).chain(&part.required));
         let names: Vec<&Rc<str>> = names.filter(|name| seen.insert(*name)).collect();
-        let is_closed = parts().any(|part| {
-            part.additional.is_some_and(|rest| model[rest].kinds == Kinds::NONE)
-                && part.pattern_properties.is_empty()
-        });
         if names.is_empty()
-            && !is_closed
+            && !model.is_closed(all)
             && (site.depth > 0
                 || parts().any(|part| part.additional.is_some() && part.source.get("properties").is_none()))
         {
@@ -279,9 +252,9 @@ impl Rewriter<'_> {
         }
         let (mut properties, mut required) = (Vec::new(), Vec::new());
         for name in names {
-            let member = site.inside(parts().flat_map(|part| part.member_schemas(name)).collect());
-            let is_required = parts().any(|part| part.requires(name));
-            if !is_required && self.kinds(&member) == Kinds::NONE {
+            let member = site.inside(model.member(all, name));
+            let is_required = model.requires(all, name);
+            if !is_required && self.model.kinds(&member.case) == Kinds::NONE {
                 continue;
             }
             let is_forced = !is_required && self.provider == Provider::OpenAi;
@@ -302,9 +275,9 @@ impl Rewriter<'_> {
     /// OpenAI requires every property, and null stands for "left out".
     fn or_null(&self, schema: Node, member: &Site) -> Rewritten {
         let model = self.model;
-        if self.kinds(member).contains(Kinds::NULL) {
-            let is_patch = member.parts.iter().any(|&part| model[model[part].document].is_from_fields)
-                && model.annotation(&member.parts, "default").is_none();
+        if self.model.kinds(&member.case).contains(Kinds::NULL) {
+            let is_patch = member.case.parts.iter().any(|&part| model[model[part].document].is_from_fields)
+                && model.annotation(&member.case.parts, "default").is_none();
             return if is_patch { Err("a parameter tells null from absent") } else { Ok(schema) };
         } else if !model.server.repair {
             return Err("null for an optional parameter needs `repair`");
@@ -314,49 +287,5 @@ impl Rewriter<'_> {
         Ok(schema
             .get("description")
             .map_or(nullable.clone(), |text| nullable.with("description", text.clone())))
-    }
-}
-
-fn needs_backtracking(pattern: &str) -> bool {
-    has_look_around(pattern)
-        || pattern
-            .replace("\\\\", "")
-            .split('\\')
-            .skip(1)
-            .any(|escaped| escaped.starts_with(|c| matches!(c, '1'..='9' | 'k')))
-}
-
-/// These limits are for one request, so only the caller can keep to them.
-pub fn check_anthropic_totals(tools: &[Node]) {
-    fn count(schema: &Node, optional: &mut usize, unions: &mut usize) {
-        let properties = schema.get("properties").map_or(&[][..], Node::entries);
-        *optional += properties
-            .len()
-            .saturating_sub(schema.get("required").map_or(0, |required| required.items().len()));
-        *unions += usize::from(schema.get("anyOf").is_some());
-        let inner = properties
-            .iter()
-            .map(|property| &property.node)
-            .chain(schema.get("items"))
-            .chain(schema.get("anyOf").map_or(&[][..], Node::items));
-        inner.for_each(|inner| count(inner, optional, unions));
-    }
-    let schemas: Vec<_> = tools
-        .iter()
-        .filter(|tool| tool.get("strict").and_then(Node::as_bool) == Some(true))
-        .filter_map(|tool| tool.get("input_schema"))
-        .collect();
-    let (mut optional, mut unions) = (0, 0);
-    schemas.iter().for_each(|schema| count(schema, &mut optional, &mut unions));
-    for (what, total, most) in [
-        ("strict tools", schemas.len(), 20),
-        ("optional parameters", optional, 24),
-        ("union parameters", unions, 16),
-    ] {
-        if total > most {
-            note(format_args!(
-                "warning: one request takes at most {most} {what}, and these are {total}; send some of the tools at a time"
-            ));
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use toolc_build::__private::{Entry, FIELD_KEYS, Node, keywords};
+use toolc_build::__private::{Entry, Node, field_keys, keywords};
 
 use super::no_other_files;
 use crate::manifest::compile_text;
@@ -65,7 +65,7 @@ fn tidy(schema: &Node) -> Node {
 fn fields(object: &Node) -> Option<Node> {
     (object.str("type") == Some("object") && object.get("additionalProperties")?.as_bool() == Some(false))
         .then_some(())?;
-    let required = object.get("required").map_or(&[][..], Node::items);
+    let required = object.items_of("required");
     let member = |entry: &Entry| entry.with(field(&entry.node, !required.contains(&Node::from(&*entry.key))));
     Some(Node::map(object.get("properties")?.entries().iter().map(member)))
 }
@@ -131,7 +131,9 @@ fn short(schema: &Node) -> Option<Node> {
     let is_null_default = rest.get("default").is_some_and(Node::is_null);
     if is_null_default && !is_nullable
         || !rest.entries().iter().all(|entry| {
-            keywords::is_known(&entry.key) && FIELD_KEYS.contains(&&*entry.key) && &*entry.key != "items"
+            keywords::is_known(&entry.key)
+                && field_keys::all().any(|key| key == &*entry.key)
+                && &*entry.key != "items"
         })
     {
         return None;

@@ -1,17 +1,19 @@
 //! `toolc import`.
 
+mod convert;
 mod fields;
 mod live;
 mod yaml;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
-use toolc_build::__private::{ANNOTATION_KEYS, Entry, Node, Report, Sources, read_text, yaml as reader};
+use anyhow::{Context, ensure};
+use toolc_build::__private::{Node, Report, Sources, read_text, yaml as reader};
 
 use crate::Verdict;
 use crate::manifest::{Faulty, compile_text};
 use crate::output::{self, note};
+use convert::{convert, definitions};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -95,87 +97,4 @@ pub fn as_manifest(label: &str, text: &str, name: &str) -> anyhow::Result<(PathB
     let (path, text) = (PathBuf::from(format!("{label} (imported)")), yaml::write(&convert(&root, name)?));
     crate::manifest::model(compile_text(&path, &text, &no_other_files))?;
     Ok((path, text))
-}
-
-fn definitions(root: &Node) -> Option<&[Node]> {
-    let holder = root.get("result").unwrap_or(root);
-    let list = ["tools", "functions", "functionDeclarations"]
-        .iter()
-        .find_map(|key| holder.get(key))
-        .unwrap_or(holder);
-    let is_single = list.str("name").is_some() || list.get("function").is_some();
-    list.as_list().or(is_single.then(|| std::slice::from_ref(list)))
-}
-
-fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
-    let list = definitions(root)
-        .context("expected a tools/list result, or a list of MCP, Anthropic or OpenAI tool definitions")?;
-    if root.get("result").unwrap_or(root).str("nextCursor").is_some() {
-        note("warning: this is only one page of a list; import from the live server to get them all");
-    }
-    let info = root.get("serverInfo").cloned().unwrap_or_default();
-    let server = [
-        ("name", info.str("name").or(Some(name))),
-        ("version", info.str("version")),
-        ("title", info.str("title")),
-        ("instructions", root.str("instructions")),
-    ];
-    let server = server
-        .into_iter()
-        .filter_map(|(key, text)| Some(Entry::new(key, text.filter(|text| !text.is_empty())?)));
-    let (mut tools, mut seen) = (Vec::new(), std::collections::HashSet::new());
-    for (position, definition) in list.iter().enumerate() {
-        let body = definition.get("function").unwrap_or(definition);
-        match (body.str("name"), definition.str("type")) {
-            (_, Some(kind)) if !matches!(kind, "function" | "custom") => {
-                note(format_args!("warning: left out the provider's own tool {kind:?}"))
-            }
-            (Some(name), _) if seen.insert(name) => tools.push(Entry::new(name, tool(name, body))),
-            (Some(name), _) => bail!("two tools are named {name:?}"),
-            (None, _) => bail!("tool number {} has no name", position + 1),
-        }
-    }
-    Ok(Node::object([("server", Node::map(server)), ("tools", Node::map(tools))]))
-}
-
-fn tool(name: &str, definition: &Node) -> Node {
-    const INPUTS: [&str; 4] = ["inputSchema", "input_schema", "parameters", "parametersJsonSchema"];
-    const COPIED: [&str; 3] = ["icons", "execution", "_meta"];
-    let present = |key: &&str| definition.entry(key).filter(|entry| !entry.node.is_null()).cloned();
-    let known = |node: &Node, keys: &[&str]| {
-        let (kept, unknown): (Vec<_>, _) = node
-            .entries()
-            .iter()
-            .filter(|entry| !entry.node.is_null())
-            .cloned()
-            .partition(|entry| keys.contains(&&*entry.key));
-        unknown.iter().for_each(|entry| {
-            note(format_args!(
-                "warning: left out {:?} of {name:?}, which a manifest has no place for",
-                entry.key
-            ))
-        });
-        Node::map(kept)
-    };
-    known(
-        definition,
-        &[
-            &["name", "type", "strict", "title", "description", "annotations", "outputSchema"][..],
-            &INPUTS,
-            &COPIED,
-        ]
-        .concat(),
-    );
-
-    let mut entries: Vec<_> = ["title", "description"].iter().filter_map(present).collect();
-    entries.extend(present(&"annotations").map(|entry| entry.with(known(&entry.node, ANNOTATION_KEYS))));
-    if let Some(Entry { node, .. }) = INPUTS.iter().find_map(present) {
-        // Providers take the root's type for granted.
-        let schema =
-            if node.is_map() && node.get("type").is_none() { node.with("type", "object") } else { node };
-        entries.extend(fields::declare("input", &schema));
-    }
-    entries.extend(present(&"outputSchema").and_then(|entry| fields::declare("output", &entry.node)));
-    entries.extend(COPIED.iter().filter_map(present));
-    Node::map(entries)
 }

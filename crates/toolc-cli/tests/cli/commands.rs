@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolc_build::__private::{
-    ANNOTATION_KEYS, FIELD_KEYS, Report, SERVER_KEYS, TOOL_KEYS, TOP_KEYS, names, yaml,
+    ANNOTATION_KEYS, Report, SERVER_KEYS, TOOL_KEYS, TOP_KEYS, field_keys, names, yaml,
 };
 use toolc_testkit::{assert_has, workspace};
 
@@ -68,7 +68,7 @@ fn the_schema_has_exactly_the_readers_keys() {
         (definition("Server"), SERVER_KEYS),
         (definition("Tool"), TOOL_KEYS),
         (definition("Annotations"), ANNOTATION_KEYS),
-        (definition("FieldMap"), FIELD_KEYS),
+        (definition("FieldMap"), &field_keys::all().collect::<Vec<_>>()),
     ] {
         let snake = read.iter().filter(|key| key.contains(char::is_uppercase)).map(|key| names::snake(key));
         let expected: std::collections::BTreeSet<_> =

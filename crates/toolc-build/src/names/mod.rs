@@ -1,16 +1,12 @@
 //! Rust names for whatever a manifest calls things. They are users' API, so these rules never change.
 
-use std::collections::{BTreeMap, HashSet};
+mod collisions;
 
 use heck::ToSnakeCase;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::diagnostic::Report;
-use crate::lint::Lint;
-use crate::node::Node;
-use crate::read::expect::expect;
-use crate::source::Span;
+pub use collisions::{Claim, settle};
 
 const KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn", "else",
@@ -19,7 +15,7 @@ const KEYWORDS: &[&str] = &[
     "true", "try", "type", "typeof", "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 /// Keywords that not even `r#` makes usable.
-const UNUSABLE: &[&str] = &["self", "Self", "super", "crate"];
+pub const UNUSABLE: &[&str] = &["self", "Self", "super", "crate"];
 
 /// Symbols that carry meaning wherever they stand.
 const SYMBOLS: &[(char, &str)] = &[
@@ -138,96 +134,4 @@ fn usable(name: String, prefix: &str, suffix: &str) -> String {
 /// The name as source code has it.
 pub fn written(name: &str) -> String {
     if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.to_owned() }
-}
-
-pub fn read_rust_name(node: &Node, report: &mut Report) -> Option<String> {
-    let name = expect("x-rust-name", "text", node, report, Node::as_str)?;
-    let name = name.strip_prefix("r#").unwrap_or(name);
-    let is_sound = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_sound || UNUSABLE.contains(&name) {
-        report
-            .error(node.span, format!("`{name}` cannot be a Rust name"))
-            .help("use `snake_case` for a field or a method, `PascalCase` for a type");
-        return None;
-    }
-    Some(name.to_owned())
-}
-
-pub fn read_rust_type(node: &Node, report: &mut Report) -> Option<String> {
-    const LONGEST: usize = 200;
-    let text = expect("x-rust-type", "text", node, report, Node::as_str)?;
-    // No braces, quotes or `!`, so that a type cannot hold code.
-    let is_plain =
-        text.len() <= LONGEST && text.chars().all(|c| c.is_ascii_alphanumeric() || "_:<>, ()[];".contains(c));
-    if !is_plain || syn::parse_str::<syn::TypePath>(text).is_err() {
-        report
-            .error(node.span, format!("`{text}` is not the path of a Rust type"))
-            .help("write one such as `uuid::Uuid` or `crate::Money`");
-        return None;
-    }
-    Some(text.trim().to_owned())
-}
-
-/// The range of one of Rust's integer types, as far as `i128` reaches.
-pub fn integer_bounds(name: &str) -> Option<(i128, i128)> {
-    let bits = match name.get(1..)? {
-        "size" => 64,
-        bits @ ("8" | "16" | "32" | "64" | "128") => bits.parse::<u32>().ok()?,
-        _ => return None,
-    };
-    match name.get(..1)? {
-        "i" => Some((i128::MIN >> (128 - bits), i128::MAX >> (128 - bits))),
-        "u" => Some((0, (u128::MAX >> (128 - bits)).try_into().unwrap_or(i128::MAX))),
-        _ => None,
-    }
-}
-
-/// Something that wants a name.
-pub struct Claim {
-    pub name: String,
-    /// What the manifest calls it. It decides who keeps a contested name, and the others' suffixes.
-    pub identity: String,
-    /// Whether the user wrote this very name.
-    pub is_chosen: bool,
-    pub span: Span,
-}
-
-/// Gives each claim a distinct name, whatever the order of the claims.
-pub fn settle(claims: &[Claim], reserved: &[&str], report: &mut Report) -> Vec<String> {
-    let mut rivals: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (index, claim) in claims.iter().enumerate() {
-        rivals.entry(&claim.name).or_default().push(index);
-    }
-    let mut names: Vec<_> = claims.iter().map(|claim| claim.name.clone()).collect();
-    let mut added = HashSet::new();
-    for (name, indices) in &rivals {
-        let mut indices = indices.clone();
-        indices.sort_by_key(|&index| {
-            let claim = &claims[index];
-            (!claim.is_chosen, claim.identity != *name, claim.identity.len(), &claim.identity)
-        });
-        for &index in &indices[usize::from(!reserved.contains(name))..] {
-            let claim = &claims[index];
-            let hash = claim
-                .identity
-                .bytes()
-                .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-            let joint = if name.starts_with(char::is_lowercase) { "_" } else { "X" };
-            let mut suffixed = format!("{}{joint}{:04x}", name.trim_end_matches('_'), hash >> 16);
-            while rivals.contains_key(&*suffixed) || !added.insert(suffixed.clone()) {
-                suffixed.push('x');
-            }
-            let help = "give one of the two another name with `x-rust-name`; an enum's value takes it in a `oneOf` of `const`s";
-            report
-                .warn(
-                    Lint::NameCollision,
-                    claim.span,
-                    format!("the Rust name `{name}` is taken, so this is `{suffixed}`"),
-                )
-                .help(help);
-            names[index] = suffixed;
-        }
-    }
-    names
 }

@@ -1,0 +1,132 @@
+//! A tool's input and output, each an object at its root.
+
+use std::collections::HashSet;
+
+use super::object::closed_object;
+use super::{EMBEDDED, Lowerer, Roots, TYPES};
+use crate::lint::Lint;
+use crate::model::{DocumentId, Origin};
+use crate::node::{Entry, Node};
+use crate::read::{Declared, ToolEntry};
+use crate::source::Span;
+use crate::{keywords, limits};
+
+impl Lowerer<'_> {
+    pub(super) fn tool(&mut self, index: usize, entry: &ToolEntry) -> Roots {
+        let no_fields = Declared::Fields(Node::map([]).at(entry.tool.span));
+        let input = match entry.input.as_ref().unwrap_or(&no_fields) {
+            Declared::Fields(node) if node.is_map() => {
+                let root = self.root_object(node, "input", &entry.extends);
+                self.add(root, Origin::Input(index), true)
+            }
+            declared => {
+                if let Some((_, span)) = entry.extends.first() {
+                    self.report.error(*span, "`extends` needs an `input` that is a map of fields");
+                }
+                self.typed_input(index, declared)
+            }
+        };
+        Roots { input, output: entry.output.as_ref().map(|declared| self.output(index, declared)) }
+    }
+
+    fn typed_input(&mut self, index: usize, declared: &Declared) -> DocumentId {
+        match declared {
+            Declared::Schema(node) => {
+                self.require_object_root(node, "input");
+                self.add(node.clone(), Origin::Input(index), false)
+            }
+            Declared::Fields(node) => {
+                let errors = self.report.diagnostics.len();
+                let root = self.plain_field(node);
+                if errors == self.report.diagnostics.len() && !self.is_object(&root, &mut HashSet::new()) {
+                    self.report
+                        .error(node.span, "an input is an object at its root")
+                        .help(format!("give it a name, as in `input: {{value: {node}}}`"));
+                }
+                self.add(root.with("type", "object"), Origin::Input(index), true)
+            }
+        }
+    }
+
+    fn output(&mut self, index: usize, declared: &Declared) -> (DocumentId, bool) {
+        let result = match declared {
+            Declared::Schema(node) if node.get("type").is_none_or(|kind| kind.as_str() == Some("object")) => {
+                self.require_object_root(node, "output");
+                return (self.add(node.clone(), Origin::Output(index), false), false);
+            }
+            Declared::Schema(node) => self.embed(node),
+            Declared::Fields(node) if node.is_map() => self.root_object(node, "output", &[]),
+            Declared::Fields(node) => self.plain_field(node),
+        };
+        if matches!(declared, Declared::Fields(_)) && self.is_object(&result, &mut HashSet::new()) {
+            return (self.add(result.with("type", "object"), Origin::Output(index), true), false);
+        }
+        let wrapper = closed_object(result.span, vec![Entry::new("result", result)], vec!["result".into()]);
+        (self.add(wrapper, Origin::Output(index), true), true)
+    }
+
+    fn require_object_root(&mut self, node: &Node, side: &str) {
+        if node.str("type") == Some("object") {
+            return;
+        }
+        let diagnostic =
+            self.report.error(node.span, format!("`{side}_schema` needs `type: object` at its root"));
+        if node.as_str().is_some()
+            || node.entries().iter().any(|entry| !keywords::is_known(&entry.key))
+                && node.get("properties").is_none()
+        {
+            diagnostic
+                .help(format!("this is not JSON Schema: a type or a map of fields goes under `{side}`"));
+        } else {
+            diagnostic.help("add it; clients drop a tool without it");
+        }
+    }
+
+    fn root_object(&mut self, fields: &Node, side: &str, extends: &[(String, Span)]) -> Node {
+        let help = format!("JSON Schema goes under `{side}_schema`; `{side}` takes a map of fields");
+        let is_field = |node: &Node| {
+            node.as_str().is_some()
+                || node.get("type").is_some_and(|kind| !kind.is_map())
+                || ["enum", "const", "fields", "schema"].iter().any(|key| node.get(key).is_some())
+        };
+        if let Some(entry) = fields
+            .entry("properties")
+            .filter(|entry| fields.str("type") == Some("object") && !is_field(&entry.node))
+        {
+            self.report.error(entry.key_span, format!("this is JSON Schema, under `{side}`")).help(help);
+            return closed_object(fields.span, Vec::new(), Vec::new());
+        }
+        let is_container = |kind: &str| {
+            ["object", "array", "list", "dict"].contains(&kind.split('[').next().unwrap_or_default())
+        };
+        if fields.str("type").is_some_and(is_container)
+            && fields.without(&["type", "items", "description"]).entries().is_empty()
+        {
+            let help = format!("write `{side}: TYPE` for a type, or put JSON Schema under `{side}_schema`");
+            self.report
+                .warn(Lint::SchemaAsFields, fields.span, "this declares a field named `type`")
+                .help(help);
+        }
+        self.object(fields, extends)
+    }
+
+    /// Whether a lowered schema takes only objects. A type met before adds nothing to the answer.
+    fn is_object(&self, node: &Node, seen: &mut HashSet<usize>) -> bool {
+        let target = node.str("$ref").and_then(|target| match target.strip_prefix(TYPES) {
+            Some(name) => self.names.get(name).map(|id| id.0),
+            None => target.strip_prefix(EMBEDDED)?.parse().ok(),
+        });
+        if let Some(kind) = node.get("type") {
+            kind.as_str() == Some("object")
+        } else if let Some((index, document)) =
+            target.and_then(|index| Some((index, self.documents.get(index)?)))
+        {
+            seen.len() < limits::REFERENCE_DEPTH
+                && (!seen.insert(index) || self.is_object(&document.root, seen))
+        } else {
+            node.get("anyOf")
+                .or(node.get("oneOf"))
+                .is_some_and(|branches| branches.items().iter().all(|branch| self.is_object(branch, seen)))
+        }
+    }
+}

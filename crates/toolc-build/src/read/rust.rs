@@ -1,0 +1,49 @@
+//! The keys `x-rust-name` and `x-rust-type`.
+
+use super::expect::expect;
+use crate::diagnostic::Report;
+use crate::names::UNUSABLE;
+use crate::node::Node;
+
+pub fn name(node: &Node, report: &mut Report) -> Option<String> {
+    let name = expect("x-rust-name", "text", node, report, Node::as_str)?;
+    let name = name.strip_prefix("r#").unwrap_or(name);
+    let is_sound = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_sound || UNUSABLE.contains(&name) {
+        report
+            .error(node.span, format!("`{name}` cannot be a Rust name"))
+            .help("use `snake_case` for a field or a method, `PascalCase` for a type");
+        return None;
+    }
+    Some(name.to_owned())
+}
+
+pub fn type_path(node: &Node, report: &mut Report) -> Option<String> {
+    const LONGEST: usize = 200;
+    let text = expect("x-rust-type", "text", node, report, Node::as_str)?;
+    // No braces, quotes or `!`, so that a type cannot hold code.
+    let is_plain =
+        text.len() <= LONGEST && text.chars().all(|c| c.is_ascii_alphanumeric() || "_:<>, ()[];".contains(c));
+    if !is_plain || syn::parse_str::<syn::TypePath>(text).is_err() {
+        report
+            .error(node.span, format!("`{text}` is not the path of a Rust type"))
+            .help("write one such as `uuid::Uuid` or `crate::Money`");
+        return None;
+    }
+    Some(text.trim().to_owned())
+}
+
+/// The range of one of Rust's integer types, as far as `i128` reaches.
+pub fn integer_bounds(name: &str) -> Option<(i128, i128)> {
+    let bits = match name.get(1..)? {
+        "size" => 64,
+        bits @ ("8" | "16" | "32" | "64" | "128") => bits.parse::<u32>().ok()?,
+        _ => return None,
+    };
+    match name.get(..1)? {
+        "i" => Some((i128::MIN >> (128 - bits), i128::MAX >> (128 - bits))),
+        "u" => Some((0, (u128::MAX >> (128 - bits)).try_into().unwrap_or(i128::MAX))),
+        _ => None,
+    }
+}

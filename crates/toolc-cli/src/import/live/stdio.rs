@@ -1,0 +1,62 @@
+//! A server that is started as a child process.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow};
+use serde_json::Value;
+use toolc_build::__private::Node;
+
+use super::{MOST_BYTES, TIMEOUT, Transport, is_reply_to, list};
+
+pub fn from_command(words: &[String]) -> anyhow::Result<Node> {
+    let (program, arguments) = words.split_first().context("no command was given")?;
+    let started = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child = started.with_context(|| format!("cannot start {program}"))?;
+    let ((sender, lines), output) = (sync_channel(16), child.stdout.take().context("it has no output")?);
+    std::thread::spawn(move || {
+        BufReader::new(output.take(MOST_BYTES))
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
+    });
+    list(&mut Process { input: child.stdin.take(), child, lines })
+}
+
+struct Process {
+    child: Child,
+    input: Option<ChildStdin>,
+    lines: Receiver<String>,
+}
+
+impl Transport for Process {
+    fn exchange(&mut self, message: &Value, _: Option<&str>) -> anyhow::Result<String> {
+        let input = self.input.as_mut().context("it has no input")?;
+        input.write_all(format!("{message}\n").as_bytes()).context("the server has exited")?;
+        let deadline = Instant::now() + TIMEOUT;
+        while message.get("id").is_some() {
+            let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            let line = line.map_err(|_| {
+                anyhow!("the server exited, or did not answer {} in {TIMEOUT:?}", message["method"])
+            })?;
+            if is_reply_to(&line, message) {
+                return Ok(line);
+            }
+        }
+        Ok(String::new())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // The end of its input also reaches a server behind a launcher such as npx, which a kill would not.
+        self.input = None;
+        let deadline = Instant::now() + Duration::from_secs(2);
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

@@ -3,14 +3,14 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use toolc_agent::{
     Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, SettingSource,
     query,
 };
 use toolc_lab::lab::{self, Lab};
-use toolc_testkit::{assert_has, await_executable, eventually};
+use toolc_testkit::{assert_has, await_executable, call, eventually};
 
 const HANDSHAKE: &str = r#"read line
 echo 'a line that is not JSON'
@@ -151,4 +151,55 @@ async fn dropping_leaves_no_process_even_one_that_ignores_sigterm() {
             std::fs::read_to_string(&child).map_or(true, |stat| stat.contains(") Z "))
         });
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_processes_that_claude_code_started_get_time_to_clean_up() {
+    let helper = "(trap 'sleep 0.2; touch cleaned; exit' TERM; touch ready; sleep 600 & wait) &";
+    let (folder, options) = fake(&format!("{helper}\n{HANDSHAKE}wait"));
+    let client = Client::connect(options).await.unwrap();
+    eventually("the helper is ready", || folder.path().join("ready").exists());
+    drop(client);
+    eventually("the helper has cleaned up", || folder.path().join("cleaned").exists());
+}
+
+/// Connects the lab, and for each prompt sends it the next of these calls. The answers go to `answers`.
+fn fake_with_lab(server: toolc::Server, calls: &[Value]) -> (TempDir, Options) {
+    let servers = json!({"mcpServers": [{"name": "lab", "status": "connected"}]});
+    let status = json!({"type": "control_response", "response": {"subtype": "success", "request_id": "r2", "response": servers}});
+    let mut script = format!("{HANDSHAKE}read line; echo '{status}'\n");
+    for call in calls {
+        let request = json!({"subtype": "mcp_message", "server_name": "lab", "message": call});
+        let line = json!({"type": "control_request", "request_id": call["id"], "request": request});
+        script += &format!("read prompt; echo '{line}'\n");
+    }
+    let (folder, options) = fake(&(script + "cat > answers"));
+    (folder, options.mcp_server("lab", server))
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_call_to_a_server_that_has_stopped_is_answered() {
+    let (folder, options) = fake_with_lab(lab::server(&Lab::default()), &[call("c", "echo", json!({}))]);
+    let cx = toolc::Context::new();
+    cx.cancel();
+    let client = Client::connect(options.context(cx)).await.unwrap();
+    client.query("Go.").unwrap();
+    eventually("the call is answered", || {
+        std::fs::read_to_string(folder.path().join("answers")).is_ok_and(|text| text.contains("has stopped"))
+    });
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn closing_waits_for_its_own_writes_and_leaves_those_of_others() {
+    let lab = Lab::default();
+    let (server, mut conversations) = (lab::server(&lab), Vec::new());
+    for label in ["theirs", "mine"] {
+        let (folder, options) = fake_with_lab(server.clone(), &[call("c", "write", json!({"label": label}))]);
+        let client = Client::connect(options).await.unwrap();
+        client.query("Go.").unwrap();
+        eventually("the write starts", || lab.has(&format!("{label}: started")));
+        conversations.push((folder, client));
+    }
+    conversations.pop().unwrap().1.close().await;
+    assert!(lab.has("mine: finished, though cancelled") && !lab.has("theirs: finished, though cancelled"));
 }

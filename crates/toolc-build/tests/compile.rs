@@ -94,6 +94,10 @@ fn input_past_a_limit_is_refused_by_name() {
         ),
         ("types: {T: {type: str, pattern: '(a{1000}){1000}'}}".to_owned(), "pattern size limit"),
         (
+            format!("types: {{T: {{type: str, pattern: '{}'}}}}", r"\p{L}".repeat(100_000)),
+            "pattern size limit",
+        ),
+        (
             format!("types: {{T: {{schema: {{type: object, allOf: [{}]}}}}}}", numbered(24, union)),
             "more Rust types than the limit",
         ),
@@ -136,6 +140,50 @@ fn names_depend_neither_on_order_nor_on_other_tools() {
         names(with_server("tools:\n  get: {input: {fooBar: {fields: {}}, foo_bar: {fields: {}}}}").unwrap());
     let after = names(with_server("tools:\n  add: {}\n  get: {input: {z: {fields: {}}, foo_bar: {fields: {}}, fooBar: {fields: {}}}}").unwrap());
     assert!(before.len() == 5 && before.iter().all(|name| after.contains(name)), "{before:?} {after:?}");
+}
+
+#[test]
+fn a_chosen_name_has_an_effect_or_a_warning() {
+    let compile = |field: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tools.yaml");
+        let types = "types: {Shared: {fields: {}}, Base: {fields: {b: {type: int, x-rust-name: inherited}}}}";
+        let tools = format!("tools: {{t: {{description: T., extends: Base, input: {{a: {field}}}}}}}");
+        std::fs::write(&path, format!("server: {{name: s}}\n{types}\n{tools}")).unwrap();
+        let compiled = Config::new().out_dir(folder.path()).try_compile(&path).unwrap();
+        (std::fs::read_to_string(path.with_extension("rs")).unwrap(), compiled.warnings)
+    };
+    for (field, code) in [
+        ("{type: Shared, x-rust-name: mine}", "pub mine: Shared"),
+        ("{type: str, x-rust-name: Mine}", "pub mine: String"),
+        ("{fields: {}, nullable: true, x-rust-name: Mine}", "pub a: Option<Mine>"),
+        ("{type: list, items: {fields: {}}, x-rust-name: Mine}", "pub a: Vec<MineItem>"),
+        ("{schema: {type: string, x-rust-name: mine}}", "pub mine: String"),
+        ("{schema: {enum: [x], x-rust-name: Mine}}", "pub a: Mine"),
+        ("{schema: {oneOf: [{const: x, x-rust-name: Mine}, {const: y}]}}", "Self::Mine"),
+    ] {
+        let (generated, warnings) = compile(field);
+        assert!(generated.contains(code) && warnings.is_empty(), "{field}: {warnings:?}");
+    }
+    for field in [
+        "{type: Shared, x-rust-name: Mine}",
+        "{type: 'list[str]', x-rust-name: Mine}",
+        "{type: list, items: {type: str, x-rust-name: mine}}",
+        "{const: x, x-rust-name: mine}",
+    ] {
+        let (_, warnings) = compile(field);
+        assert!(
+            matches!(&warnings[..], [only] if only.contains("nothing here for")),
+            "{field}: {warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn look_around_is_found_behind_other_rare_keywords() {
+    let field = "{type: str, not: {const: x}, pattern: '(?=a)(a)\\1'}";
+    let manifest = format!("server: {{name: s, targets: openai}}\ntools: {{a.b: {{input: {{a: {field}}}}}}}");
+    assert!(compile(manifest.as_bytes()).unwrap_err().contains("warning[look-around]"));
 }
 
 #[test]

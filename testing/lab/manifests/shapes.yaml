@@ -79,6 +79,12 @@ tools:
       big: {type: "int?", x-rust-type: u64}
       price: {type: "float?", multipleOf: 0.01}
       short: {type: "str?", maxLength: 2}
+      long: {type: "str?", minLength: 3}
+      rows:
+        type: list?
+        items:
+          fields:
+            note: {type: str, default: A default that is far longer than the two bytes that ask for it.}
       any: any?
       code: {type: "str?", enum: [007, 1.0, no]}
   patterns:
@@ -89,6 +95,7 @@ tools:
       space: {type: "str?", pattern: '^\s$'}
       class: {type: "str?", pattern: '^[[a&&\-]+{x}[^]$'}
       letters: {type: "str?", pattern: '^\p{L}\uD83D\uDE00$'}
+      properties: {type: "str?", pattern: '^\p{Script=Greek}[\p{L}\p{Zl}]+\P{Lu}$'}
       evil: {type: "str?", pattern: '^(a+)+$'}
       ahead: {type: "str?", pattern: '^(?!admin)'}
   plain:

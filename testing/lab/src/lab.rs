@@ -42,6 +42,10 @@ pub fn with_policies(lab: &Lab) -> Server {
             if call.arguments().contains("forbidden") {
                 return Outcome::refused("Not today.");
             }
+            if call.arguments().contains("left behind") {
+                drop(tokio::time::timeout(Duration::from_millis(1), call.run()).await);
+                return Outcome::refused("It goes on.");
+            }
             call.with(7_u8).run().await
         })
         .show_errors(|error: &std::num::ParseIntError| Some(format!("Not a number: {error}")))
@@ -70,13 +74,20 @@ impl Lab {
 
     /// Waits, or once cancelled takes a moment more to finish, as a write that commits would.
     async fn wait(&self, args: Wait, cx: &Context) -> Result<Content> {
-        self.note(&args.label, "started");
+        self.start(&args.label);
         let mut unfinished = Unfinished(Some((self, &args.label)));
         if tokio::time::timeout(Duration::from_millis(args.ms.into()), cx.cancelled()).await.is_ok() {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         unfinished.0 = None;
         self.finish(&args.label, cx)
+    }
+
+    fn start(&self, label: &str) {
+        self.note(label, "started");
+        if !label.is_empty() {
+            eprintln!("{label} started");
+        }
     }
 
     fn finish(&self, label: &str, cx: &Context) -> Result<Content> {
@@ -106,7 +117,7 @@ impl SlowTools for Lab {
     }
 
     fn block(&self, args: Wait, cx: &Context) -> Result<Content> {
-        self.note(&args.label, "started");
+        self.start(&args.label);
         let end = Instant::now() + Duration::from_millis(args.ms.into());
         while !cx.is_cancelled() && Instant::now() < end {
             std::thread::sleep(Duration::from_millis(2));

@@ -48,6 +48,19 @@ fn docs_keep_markup_as_text() {
 }
 
 #[test]
+fn docs_give_only_the_values_and_bounds_that_count() {
+    let types =
+        "types:\n  Size: {type: int, minimum: 1, maximum: 20}\n  Colour: {enum: [red, green, blue]}\n";
+    let fields =
+        "size: {type: Size, maximum: 10}, warm: {type: Colour, enum: [red, pink]}, all: 'list[Colour]'";
+    let manifest = format!("server: {{name: s}}\n{types}tools: {{t: {{input: {{{fields}}}}}}}");
+    let markdown = Folder::with(&[("tools.yaml", &manifest)]).toolc(&["docs"]).exits(0).out;
+    assert_has(&markdown, "| size | integer | yes | maximum: 10, minimum: 1 |");
+    assert_has(&markdown, "| warm | string | yes | One of \"red\". |");
+    assert_has(&markdown, "| all | array of string | yes | One of \"red\", \"green\", \"blue\". |");
+}
+
+#[test]
 fn generate_writes_and_checks_only_its_own_file() {
     let folder = Folder::with(&[("tools.yaml", MANIFEST), ("mine.rs", "fn main() {}")]);
     for (arguments, code) in [(&["--check"][..], 1), (&[], 0), (&["--check"], 0), (&["-o", "mine.rs"], 2)] {

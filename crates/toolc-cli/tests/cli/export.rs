@@ -32,6 +32,37 @@ fn what_a_target_cannot_take_moves_into_the_description() {
     );
 }
 
+fn exported_input(schema: &Value, target: &str) -> Value {
+    let manifest = json!({"server": {"name": "s"}, "tools": {"t": {"input_schema": schema}}}).to_string();
+    let mut tools =
+        Folder::with(&[("tools.yaml", &manifest)]).toolc(&["export", "--target", target]).exits(0).json();
+    tools[0]["function"]["parameters"].take()
+}
+
+#[test]
+fn no_bound_or_value_is_lost_where_schemas_combine() {
+    let number = json!({"type": "integer", "allOf": [{"maximum": 20, "multipleOf": 2}, {"maximum": 10, "multipleOf": 3}]});
+    let word = json!({"type": "string", "allOf": [{"enum": ["a", "b"]}, {"enum": ["b", "c"]}]});
+    let schema = json!({"type": "object", "properties": {"n": number, "w": word}, "required": ["n", "w"]});
+    assert_eq!(
+        exported_input(&schema, "openai-strict")["properties"],
+        json!({
+            "n": {"type": "integer", "maximum": 10, "multipleOf": 2, "description": "Must also satisfy: {\"multipleOf\":3}"},
+            "w": {"type": "string", "enum": ["b"]},
+        })
+    );
+}
+
+#[test]
+fn patterns_and_pointers_are_read_and_not_guessed_at() {
+    let (ahead, alike) =
+        (json!({"type": "string", "pattern": "^(?=a)"}), json!({"type": "string", "pattern": "[(?=]"}));
+    let form = json!({"properties": {"ahead": ahead, "alike": alike}});
+    let schema = json!({"type": "object", "allOf": [{"$ref": "#/$defs/a~1b%20c"}], "$defs": {"a/b c": form}});
+    let properties = &exported_input(&schema, "openai")["properties"];
+    assert_eq!((&properties["alike"], properties["ahead"].get("pattern")), (&alike, None));
+}
+
 #[test]
 fn a_root_union_is_flattened_and_a_bad_name_is_a_finding() {
     let manifest = "server: {name: s}\ntypes:\n  A: {fields: {k: {const: a}, x: int}}\n  B: {fields: {k: {const: b}}}\ntools:\n  t: {input: A | B}\n";

@@ -84,6 +84,8 @@ fn each_fault_is_named_with_its_path() {
         ("loose", r#"{"byte":"256"}"#, "byte: expected at most 255, got 256"),
         ("loose", r#"{"price":19.999}"#, "price: expected a multiple of 0.01"),
         ("loose", r#"{"short":"abc"}"#, "short: expected at most 2 characters, got 3"),
+        ("loose", r#"{"long":"😀😀"}"#, "long: expected at least 3 characters, got 2"),
+        ("loose", r#"{"long":"\u0061\u0062"}"#, "long: expected at least 3 characters, got 2"),
         ("loose", r#"{"id":"x"}"#, "id: UUID parsing failed"),
         ("loose", r#"{"page":{"limt":1}}"#, r#"page.limt: unknown key; did you mean "limit"?"#),
         ("loose", r#"{"int":1,"\u0069nt":2}"#, "int: this key is given twice"),
@@ -131,6 +133,9 @@ fn patterns_mean_what_ecma_262_says() {
         ("space", "\u{feff}", "\u{85}"),
         ("class", "[a&-{x}\n", "b{x}\n"),
         ("letters", "中😀", "1😀"),
+        ("properties", "Ωa\u{2028}1", "Ω1\u{2028}1"),
+        ("properties", "ω中\u{2028}-", "a中\u{2028}-"),
+        ("properties", "Ωa\u{2028}1", "Ωa\u{2028}A"),
         ("evil", "aaa", &evil),
         ("ahead", "user", "administrator"),
     ] {
@@ -155,6 +160,13 @@ fn the_parser_agrees_with_serde_json_on_damaged_text() {
         let got = read("loose", &text).map(|json| serde_json::from_str::<Value>(&json).unwrap());
         assert_eq!(got.ok(), serde_json::from_str::<Value>(&text).ok(), "{text}");
     }
+}
+
+#[test]
+fn defaults_count_against_the_memory_limit() {
+    let rows = |count| format!("{{\"rows\":[{}]}}", vec!["{}"; count].join(","));
+    assert!(read("loose", &rows(1000)).is_ok());
+    assert_has(&read("loose", &rows(100_000)).unwrap_err(), "memory limit");
 }
 
 #[test]

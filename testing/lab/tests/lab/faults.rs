@@ -4,10 +4,10 @@ use std::io::Write;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use toolc_testkit::stdio::Client;
+use toolc_testkit::stdio::{Client, Process};
 use toolc_testkit::{assert_has, call, cancel, text};
 
-use crate::{await_event, lab};
+use crate::{await_event, lab, lab_command};
 
 fn assert_alive(client: &mut Client) {
     assert_eq!(text(&client.call("echo", json!({"text": "alive"}))), "alive");
@@ -31,6 +31,7 @@ fn a_bad_message_gets_its_error_and_the_server_goes_on() {
             -32600,
             json!(1),
         ),
+        (br#"{"jsonrpc":"2.0","id":1,"method":"ping","\u006dethod":"ping"}"#, -32600, json!(1)),
         (br#"{"jsonrpc":"2.0","id":"x","method":7}"#, -32600, json!("x")),
         (br#"{"jsonrpc":"2.0","id":1,"method":"resources/list"}"#, -32601, json!(1)),
         (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call"}"#, -32602, json!(1)),
@@ -233,6 +234,23 @@ fn stopping_finishes_the_writes_in_flight() {
         assert!(client.process.wait().success(), "{stop}");
         client.process.logged("the write finished");
     }
+}
+
+#[test]
+fn the_end_of_input_waits_for_a_write_that_a_hook_stopped_awaiting() {
+    let mut client = lab(&[("LAB_POLICIES", "1")]);
+    assert_eq!(text(&client.call("write", json!({"label": "left behind"}))), "It goes on.");
+    client.finish();
+    client.process.logged("left behind finished");
+}
+
+#[test]
+fn a_signal_during_the_call_command_lets_the_write_finish() {
+    let mut process = Process::spawn(lab_command(&[]).args(["call", "write", r#"{"label": "w"}"#]));
+    process.logged("w started");
+    process.signal("INT");
+    assert_eq!(process.wait().code(), Some(1));
+    assert_has(&process.logged("outcome is unknown"), "w finished");
 }
 
 #[test]

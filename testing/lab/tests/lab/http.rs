@@ -81,6 +81,26 @@ fn definitions_keep_their_key_order_and_numbers_their_digits() {
 }
 
 #[test]
+fn a_call_means_the_same_however_its_envelope_is_written() {
+    let (_server, url) = lab_http(&[]);
+    let many = format!("[{}0]", "0,".repeat(30_000));
+    for (params, part) in [
+        (r#"{ "arguments" : { "text" : "hi" } , "name" : "echo" }"#.to_owned(), r#""text":"hi""#),
+        (r#"{"name":"\u0065cho","\u0061rguments":{"text":"hi"}}"#.to_owned(), r#""text":"hi""#),
+        (r#"{"name":"echo","arguments":null}"#.to_owned(), r#""isError":false"#),
+        (format!(r#"{{"name":"absorb","arguments":{{"numbers":{many}}}}}"#), "30001 numbers"),
+        (format!(r#"{{"name":"echo","_meta":{{"k":{many}}}}}"#), "limit of 20000 values"),
+    ] {
+        let body = format!(
+            "\u{feff}{{\"params\":{params},\"method\":\"tools/call\",\"jsonrpc\":\"2.0\",\"id\":\"é\"}}"
+        );
+        let response = post_bytes(&url, &[], body.as_bytes()).unwrap();
+        assert_has(&response.body, part);
+        assert_eq!(response.reply()["id"], "é");
+    }
+}
+
+#[test]
 fn progress_is_streamed_in_both_eras() {
     let (_server, url) = lab_http(&[]);
     let counting = request(

@@ -102,19 +102,32 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def target(goal: float, is_met: bool) -> str:
+    return f"{goal:g}×" if is_met else f"{goal:g}×, missed"
+
+
 class Table:
     """Rows of figures. The lead is how many times better toolc is than rmcp."""
 
     def __init__(self, *columns: str) -> None:
         self.columns = columns
-        print(f"\n| Measure | {' | '.join(columns)} | Lead | Must |")
-        print("| --- " * (len(columns) + 3) + "|", flush=True)
+        print(f"\n| Measure | {' | '.join(columns)} | Lead | Must | Aim |")
+        print("| --- " * (len(columns) + 4) + "|", flush=True)
 
-    def row(self, name: str, figures: Figures, must: float, rate: bool = False) -> None:
+    def row(
+        self,
+        name: str,
+        figures: Figures,
+        must: float,
+        aim: float | None,
+        rate: bool = False,
+    ) -> None:
         lead = (figures["rmcp"] / figures["toolc"]) ** (-1 if rate else 1)
         cells = " | ".join(number(figures.get(column)) for column in self.columns)
-        verdict = "" if lead >= must else ", missed"
-        print(f"| {name} | {cells} | {lead:.2f}× | {must:g}×{verdict} |", flush=True)
+        targets = " | ".join(
+            target(goal, lead >= goal) if goal else "" for goal in (must, aim)
+        )
+        print(f"| {name} | {cells} | {lead:.2f}× | {targets} |", flush=True)
 
 
 def python_peer() -> Command:
@@ -134,21 +147,23 @@ def calls() -> None:
     rust: dict[str, Command] = {name: [path] for name, path in binaries.items()}
     servers: dict[str, Command] = {**rust, "Python": python_peer(), "cat": ["cat"]}
     table = Table(*servers)
-    for tool, must in [("add", 6), ("order", 2.5)]:
+    for tool, must, aim in [("add", 6, 10), ("order", 2.5, 4)]:
         counts = {name: instructions(command, tool) for name, command in rust.items()}
-        table.row(f"Instructions a call, `{tool}`", counts, must)
+        table.row(f"Instructions a call, `{tool}`", counts, must, aim)
     for link in ("pipe", "socket"):
         busy = interleaved(servers, "add", link, 30_000, 64)
-        table.row(f"Server CPU a call, 64 in flight, {link}s (µs)", busy["cpu_us"], 5)
+        table.row(
+            f"Server CPU a call, 64 in flight, {link}s (µs)", busy["cpu_us"], 5, 10
+        )
     single = interleaved(servers, "add", "pipe", 5000, 1)
-    table.row("One call at a time (µs)", single["wall_us"], 1)
+    table.row("One call at a time (µs)", single["wall_us"], 1, 2)
     echo = interleaved(servers, "echo", "pipe", 50, 1)
-    table.row("A 1 MiB echo (µs)", echo["wall_us"], 1)
+    table.row("A 1 MiB echo (µs)", echo["wall_us"], 1, 2)
     start = interleaved(servers, "add", "pipe", 1, 1, turns=301)
-    table.row("Start to first reply (ms)", start["start_ms"], 1)
-    table.row("Idle memory (MB)", start["idle_mb"], 1)
+    table.row("Start to first reply (ms)", start["start_ms"], 1, 2)
+    table.row("Idle memory (MB)", start["idle_mb"], 1, 2)
     sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
-    table.row("Stripped binary (MB)", sizes, 1)
+    table.row("Stripped binary (MB)", sizes, 1, 2)
 
 
 def http() -> None:
@@ -157,14 +172,31 @@ def http() -> None:
         "toolc": [projects.toolc_server("toolc/http"), *serve],
         "rmcp": [projects.rmcp_server("http")],
     }
-    figures = interleaved(servers, "add", "http", 20_000, 16, turns=31)
+    # The same binary twice shows how much of a difference is noise.
+    servers["rmcp again"] = servers["rmcp"]
+    figures = interleaved(servers, "add", "http", 20_000, 16, turns=101)
     table = Table(*servers)
-    table.row("HTTP calls a second, 16 connections", figures["rate"], 0.9, rate=True)
-    table.row("HTTP p99 (ms)", figures["p99_ms"], 0.9)
+    table.row(
+        "HTTP calls a second, 16 connections", figures["rate"], 0.9, None, rate=True
+    )
+    table.row("HTTP p99 (ms)", figures["p99_ms"], 0.9, None)
 
 
 def build(folder: Path, name: str) -> float:
     return run("cargo", "build", "-q", cwd=folder, target=f"debug-{name}").cpu_seconds
+
+
+def build_and_rebuild(count: int) -> tuple[Figures, Figures]:
+    handlers = {
+        "toolc": projects.many_toolc_tools(count),
+        "rmcp": projects.many_rmcp_tools(count),
+    }
+    for name in handlers:
+        shutil.rmtree(WORK / f"debug-{name}/debug/incremental")
+    first = {name: build(path.parent, name) for name, path in handlers.items()}
+    for path in handlers.values():
+        path.write_text(path.read_text().replace("Hello", "Howdy", 1))
+    return first, {name: build(path.parent, name) for name, path in handlers.items()}
 
 
 def builds() -> None:
@@ -176,20 +208,17 @@ def builds() -> None:
     for name in fresh:
         shutil.rmtree(WORK / f"debug-{name}", ignore_errors=True)
     cold = {name: build(folder, name) for name, folder in fresh.items()}
-    table.row("Cold debug build of a new project (CPU s)", cold, 0.8)
+    table.row("Cold debug build of a new project (CPU s)", cold, 0.8, 1)
     for count in (100, 1000):
-        handlers = {
-            "toolc": projects.many_toolc_tools(count),
-            "rmcp": projects.many_rmcp_tools(count),
-        }
-        for name in handlers:
-            shutil.rmtree(WORK / f"debug-{name}/debug/incremental")
-        first = {name: build(path.parent, name) for name, path in handlers.items()}
-        table.row(f"Debug build, {count:,} tools (CPU s)", first, 3)
-        for path in handlers.values():
-            path.write_text(path.read_text().replace("Hello", "Howdy", 1))
-        again = {name: build(path.parent, name) for name, path in handlers.items()}
-        table.row(f"Rebuild after editing a handler, {count:,} tools (CPU s)", again, 2)
+        rounds = [build_and_rebuild(count) for _ in range(SLOW_ROUNDS)]
+        first, again = (
+            {name: median(costs[name] for costs in step) for name in fresh}
+            for step in zip(*rounds, strict=True)
+        )
+        table.row(f"Debug build, {count:,} tools (CPU s)", first, 3, 6)
+        table.row(
+            f"Rebuild after editing a handler, {count:,} tools (CPU s)", again, 2, 4
+        )
 
 
 def scaling() -> None:
@@ -206,13 +235,14 @@ def scaling() -> None:
         sorted(costs, key=lambda cost: cost.cpu_seconds)[SLOW_ROUNDS // 2]
         for costs in zip(*rounds, strict=True)
     )
-    print("\n| The compiler | 1,000 tools | 10,000 tools | Growth | Must |")
-    print("| --- " * 5 + "|")
+    print("\n| The compiler | 1,000 tools | 10,000 tools | Growth | Must | Aim |")
+    print("| --- " * 6 + "|")
     for name, before, after in [
         ("Time (CPU s)", small.cpu_seconds, large.cpu_seconds),
         ("Peak memory (MB)", small.peak_mb, large.peak_mb),
     ]:
-        growth = f"{after / before:.1f}× | 12×{', missed' * (after > 12 * before)}"
+        targets = " | ".join(target(most, after <= most * before) for most in (12, 10))
+        growth = f"{after / before:.1f}× | {targets}"
         print(f"| {name} | {number(before)} | {number(after)} | {growth} |")
 
 

@@ -113,14 +113,17 @@ pub fn tool_set<H: Send + Sync + 'static>(
     handlers: Arc<H>,
     tools: &[(&'static ToolSpec, Start<H>)],
 ) -> ToolSet {
-    let starts: Vec<_> = tools.iter().map(|(_, start)| *start).collect();
-    let handlers: Arc<dyn Handlers> = Arc::new((handlers, starts));
-    let tool = |(index, (spec, _)): (usize, &(&'static ToolSpec, _))| Tool {
-        spec,
-        handlers: Arc::clone(&handlers),
-        index,
-    };
-    ToolSet(tools.iter().enumerate().map(tool).collect())
+    let (mut specs, mut starts) = (Vec::new(), Vec::new());
+    for &(spec, start) in tools {
+        specs.push(spec);
+        starts.push(start);
+    }
+    bind(&specs, &(Arc::new((handlers, starts)) as _))
+}
+
+fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
+    let tool = |(index, &spec)| Tool { spec, handlers: Arc::clone(handlers), index };
+    ToolSet(specs.iter().enumerate().map(tool).collect())
 }
 
 pub fn parse_call<C: Codec, T>(

@@ -102,8 +102,10 @@ pub struct ServerSpec(pub &'static str, pub &'static str);
 
 impl ServerSpec {
     /// Joins the groups of one manifest, whose names the compiler has found distinct.
-    pub fn with(self, groups: impl IntoIterator<Item = ToolSet>) -> Server {
-        let mut tools: Vec<_> = groups.into_iter().flat_map(|set| set.0).collect();
+    ///
+    /// It is not generic, so that the sort is not compiled again in each user's crate.
+    pub fn with(self, groups: &[ToolSet]) -> Server {
+        let mut tools: Vec<_> = groups.iter().flat_map(|set| &set.0).cloned().collect();
         tools.sort_by_key(|tool| tool.spec.position);
         Server::new(self.0, self.1).add(tools)
     }

@@ -70,7 +70,7 @@ fn server(names: &Names<'_>) -> TokenStream {
         /// The server, with one value that handles every tool.
         pub fn server(handlers: impl #(#traits)+*) -> ::toolc::Server {
             let handlers = ::std::sync::Arc::new(handlers);
-            rt::ServerSpec(#name, #version).with([#(#functions(::std::sync::Arc::clone(&handlers))),*]) #(.title(#title))* #(.instructions(#instructions))*
+            rt::ServerSpec(#name, #version).with(&[#(#functions(::std::sync::Arc::clone(&handlers))),*]) #(.title(#title))* #(.instructions(#instructions))*
         }
     }
 }

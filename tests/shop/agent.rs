@@ -281,7 +281,7 @@ async fn a_prompt_reads_no_file_unless_it_is_trusted() {
         assert_eq!(rig.log().contains("swordfish"), is_trusted);
     }
     let rig = Rig::new(json!([[says("No.")]]));
-    converse("/context", rig.options().append_system_prompt("Be brief, please.")).await;
+    converse("/context", rig.options().keep_default_prompt().system_prompt("Be brief, please.")).await;
     assert_has(&rig.requests()[0]["messages"].to_string(), "/context");
     assert_has(&rig.requests()[0]["system"].to_string(), "Be brief, please.");
 }
@@ -299,6 +299,6 @@ async fn failures_of_the_api_and_of_a_server_are_typed() {
     let error = Client::connect(rig.options().mcp_server("broken", McpServer::stdio("false", ["x"])))
         .await
         .unwrap_err();
-    assert!(matches!(&error, Error::ServerFailed { name, .. } if name == "broken"), "{error}");
+    assert!(matches!(&error, Error::ServerFailed { key, .. } if key == "broken"), "{error}");
     assert_eq!(rig.requests(), [] as [Value; 0]);
 }

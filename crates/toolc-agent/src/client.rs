@@ -127,7 +127,7 @@ impl Client {
                 let status = state(key)["status"].as_str().unwrap_or("pending");
                 if status != "pending" || Instant::now() > deadline {
                     return Err(Error::ServerFailed {
-                        name: key.clone(),
+                        key: key.clone(),
                         reason: format!("{status} {}", text(&state(key)["error"])).trim_end().to_owned(),
                     });
                 }
@@ -169,16 +169,19 @@ impl Client {
     }
 
     /// Lets Claude Code save the session and exit, and waits for handlers that are still writing.
-    pub async fn close(mut self) {
+    ///
+    /// Returns whether both ended by themselves: Claude Code within five seconds, and the handlers in ten more.
+    pub async fn close(mut self) -> bool {
         self.link.hang_up();
-        for by_force in [false, true] {
-            if timeout(CLOSE_TIMEOUT, &mut self.driver).await.is_ok() {
-                break;
+        let has_exited = timeout(CLOSE_TIMEOUT, &mut self.driver).await.is_ok();
+        if !has_exited {
+            self.group.stop(false);
+            if timeout(CLOSE_TIMEOUT, &mut self.driver).await.is_err() {
+                self.group.stop(true);
             }
-            self.group.stop(by_force);
         }
         self.driver.abort();
-        let _ = timeout(HANDLERS_TIMEOUT, &mut self.handlers).await;
+        timeout(HANDLERS_TIMEOUT, &mut self.handlers).await.is_ok() && has_exited
     }
 
     pub(crate) fn poll_delivery(&self, cx: &mut Context<'_>) -> Poll<Delivery> {

@@ -30,7 +30,7 @@ pub enum Error {
     #[non_exhaustive]
     ServerFailed {
         /// Its key in the options.
-        name: String,
+        key: String,
         /// What Claude Code said of it.
         reason: String,
     },
@@ -65,8 +65,8 @@ impl fmt::Display for Error {
                 write!(f, "Claude Code ended early ({status}): {stderr}")
             }
             Self::Crashed { status: None, stderr } => write!(f, "Claude Code ended early: {stderr}"),
-            Self::ServerFailed { name, reason } => {
-                write!(f, "the MCP server `{name}` did not connect: {reason}")
+            Self::ServerFailed { key, reason } => {
+                write!(f, "the MCP server `{key}` did not connect: {reason}")
             }
             Self::Api { result, .. } => write!(
                 f,

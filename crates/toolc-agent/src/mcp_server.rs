@@ -30,15 +30,15 @@ impl McpServer {
 
     /// Sets a variable for a stdio server.
     #[must_use]
-    pub fn env(mut self, name: &str, value: &str) -> Self {
-        self.config["env"][name] = value.into();
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.config["env"][name.into()] = value.into().into();
         self
     }
 
     /// Sets a header for an HTTP server.
     #[must_use]
-    pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.config["headers"][name] = value.into();
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.config["headers"][name.into()] = value.into().into();
         self
     }
 }

@@ -42,7 +42,7 @@ pub struct Init {
 #[non_exhaustive]
 pub struct ServerStatus {
     /// Its key in the options.
-    pub name: String,
+    pub key: String,
     /// Such as `connected`, `pending` or `failed`.
     pub status: String,
 }
@@ -61,10 +61,18 @@ pub struct MessageBody {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum ContentBlock {
-    /// Text.
-    Text(String),
+    /// Plain text.
+    #[non_exhaustive]
+    Text {
+        /// The text.
+        text: String,
+    },
     /// The model's reasoning.
-    Thinking(String),
+    #[non_exhaustive]
+    Thinking {
+        /// The reasoning.
+        text: String,
+    },
     /// A call of a tool.
     ToolUse(ToolUse),
     /// What the model got back from a call.
@@ -89,8 +97,8 @@ impl ToolUse {
     /// The call as a manifest's generated `ToolCall`, if it is for that server, given by its key.
     ///
     /// The arguments are checked and repaired as the server does, so they are what the handler gets.
-    pub fn parse<T: FromCall>(&self, server: &str) -> Option<Result<T, InvalidValue>> {
-        let name = T::NAMES.iter().find(|name| full_name(server, name) == self.name)?;
+    pub fn parse<T: FromCall>(&self, key: &str) -> Option<Result<T, InvalidValue>> {
+        let name = T::NAMES.iter().find(|name| full_name(key, name) == self.name)?;
         Some(T::from_call(name, &self.input.to_string()))
     }
 }
@@ -111,7 +119,7 @@ impl ToolResult {
     /// The text blocks, joined by newlines.
     pub fn text(&self) -> String {
         let texts = self.content.iter().filter_map(|block| {
-            if let ContentBlock::Text(text) = block { Some(text.as_str()) } else { None }
+            if let ContentBlock::Text { text } = block { Some(text.as_str()) } else { None }
         });
         texts.collect::<Vec<_>>().join("\n")
     }
@@ -164,6 +172,17 @@ pub(crate) fn list<T>(value: &Value, read: impl Fn(&Value) -> T) -> Vec<T> {
 }
 
 impl Message {
+    /// The whole message as it came, whatever its kind.
+    pub fn raw(&self) -> &Value {
+        match self {
+            Self::Init(Init { raw, .. })
+            | Self::Assistant(MessageBody { raw, .. })
+            | Self::User(MessageBody { raw, .. })
+            | Self::Result(TurnResult { raw, .. })
+            | Self::Other(raw) => raw,
+        }
+    }
+
     pub(crate) fn read(raw: Value) -> Self {
         match (raw["type"].as_str(), raw["subtype"].as_str()) {
             (Some("system"), Some("init")) => Self::Init(Init {
@@ -171,7 +190,7 @@ impl Message {
                 model: text(&raw["model"]),
                 tools: list(&raw["tools"], text),
                 mcp_servers: list(&raw["mcp_servers"], |server| ServerStatus {
-                    name: text(&server["name"]),
+                    key: text(&server["name"]),
                     status: text(&server["status"]),
                 }),
                 raw,
@@ -188,11 +207,11 @@ impl Message {
 
 fn blocks(content: &Value) -> Vec<ContentBlock> {
     if content.is_string() {
-        return vec![ContentBlock::Text(text(content))];
+        return vec![ContentBlock::Text { text: text(content) }];
     }
     list(content, |block| match block["type"].as_str() {
-        Some("text") => ContentBlock::Text(text(&block["text"])),
-        Some("thinking") => ContentBlock::Thinking(text(&block["thinking"])),
+        Some("text") => ContentBlock::Text { text: text(&block["text"]) },
+        Some("thinking") => ContentBlock::Thinking { text: text(&block["thinking"]) },
         Some("tool_use") => ContentBlock::ToolUse(ToolUse {
             id: text(&block["id"]),
             name: text(&block["name"]),

@@ -120,13 +120,13 @@ impl Options {
     /// The system prompt.
     #[must_use]
     pub fn system_prompt(self, prompt: impl Into<String>) -> Self {
-        Self { system_prompt: prompt.into(), keeps_default_prompt: false, ..self }
+        Self { system_prompt: prompt.into(), ..self }
     }
 
-    /// Uses Claude Code's own system prompt, followed by this text.
+    /// Puts Claude Code's own system prompt before the text of [`Options::system_prompt`].
     #[must_use]
-    pub fn append_system_prompt(self, text: impl Into<String>) -> Self {
-        Self { system_prompt: text.into(), keeps_default_prompt: true, ..self }
+    pub fn keep_default_prompt(self) -> Self {
+        Self { keeps_default_prompt: true, ..self }
     }
 
     /// The model, by name or alias.

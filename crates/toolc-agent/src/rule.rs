@@ -17,18 +17,18 @@ enum Kind {
 
 impl Rule {
     /// One tool of the server with this key: `Rule::tool("shop", tools::names::GET_ORDER)`.
-    pub fn tool(server: &str, tool: &str) -> Self {
-        full_name(server, tool).into()
+    pub fn tool(key: &str, tool: &str) -> Self {
+        full_name(key, tool).into()
     }
 
     /// Every tool of the server with this key.
-    pub fn server(server: &str) -> Self {
-        format!("mcp__{server}__*").into()
+    pub fn server(key: &str) -> Self {
+        format!("mcp__{key}__*").into()
     }
 
     /// Every read-only tool of the in-process server with this key.
-    pub fn read_only(server: &str) -> Self {
-        Self(Kind::ReadOnly(server.to_owned()))
+    pub fn read_only(key: &str) -> Self {
+        Self(Kind::ReadOnly(key.to_owned()))
     }
 }
 
@@ -49,9 +49,9 @@ pub(crate) fn is_name_character(c: char) -> bool {
 }
 
 /// The name that Claude Code gives a tool. It replaces each UTF-16 unit that it does not like.
-pub(crate) fn full_name(server: &str, tool: &str) -> String {
+pub(crate) fn full_name(key: &str, tool: &str) -> String {
     let unit = |unit| char::from_u32(u32::from(unit)).filter(|c| is_name_character(*c)).unwrap_or('_');
-    format!("mcp__{server}__{tool}").encode_utf16().map(unit).collect()
+    format!("mcp__{key}__{tool}").encode_utf16().map(unit).collect()
 }
 
 fn matches(pattern: &str, name: &str) -> bool {

@@ -66,6 +66,8 @@ async fn options_reach_the_command() {
         .env("GREETING", "hi")
         .tools(["Read", "Grep"])
         .resume("--dangerous")
+        .keep_default_prompt()
+        .system_prompt("Be brief.")
         .max_turns(3)
         .max_budget_usd(0.5)
         .setting_sources([SettingSource::Project])
@@ -74,7 +76,7 @@ async fn options_reach_the_command() {
     let Error::Crashed { status, stderr, .. } = failure(options).await else { panic!("it must crash") };
     let flags =
         "--max-budget-usd=0.5 --max-turns=3 --resume=--dangerous --setting-sources=project --tools=Read,Grep";
-    ["hi --output-format", flags, "--include-partial-messages"]
+    ["hi --output-format", flags, "--append-system-prompt-file=", "--include-partial-messages"]
         .iter()
         .for_each(|part| assert_has(&stderr, part));
     assert_eq!((status.unwrap().code(), stderr.contains("sesame")), (Some(3), false));
@@ -113,13 +115,9 @@ async fn unknown_and_huge_messages_get_through() {
     let mut next = async || stream.next().await.map(Result::unwrap);
     assert_eq!(next().await, Some(Message::Other(lines[0].clone())));
     let Some(Message::Assistant(body)) = next().await else { panic!("no assistant message") };
-    assert_eq!(
-        (body.content, &body.raw["new"]),
-        (
-            vec![ContentBlock::Thinking("hm".into()), ContentBlock::Other(json!({"type": "hologram"}))],
-            &json!(true)
-        )
-    );
+    assert!(matches!(&body.content[0], ContentBlock::Thinking { text, .. } if text == "hm"));
+    assert_eq!(body.content[1..], [ContentBlock::Other(json!({"type": "hologram"}))]);
+    assert_eq!(Message::Assistant(body).raw(), &lines[1]);
     let Some(Message::User(body)) = next().await else { panic!("no user message") };
     assert!(
         matches!(&body.content[0], ContentBlock::ToolResult(result) if result.text().len() == 10_000_000)
@@ -200,6 +198,6 @@ async fn closing_waits_for_its_own_writes_and_leaves_those_of_others() {
         eventually("the write starts", || lab.has(&format!("{label}: started")));
         conversations.push((folder, client));
     }
-    conversations.pop().unwrap().1.close().await;
+    assert!(conversations.pop().unwrap().1.close().await);
     assert!(lab.has("mine: finished, though cancelled") && !lab.has("theirs: finished, though cancelled"));
 }

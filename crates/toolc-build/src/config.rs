@@ -26,7 +26,7 @@ pub struct Config {
 }
 
 /// What a compilation did.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Compiled {
     /// The files and folders that it read.

@@ -160,6 +160,12 @@ fn a_chosen_name_has_an_effect_or_a_warning() {
         ("{type: list, items: {fields: {}}, x-rust-name: Mine}", "pub a: Vec<MineItem>"),
         ("{schema: {type: string, x-rust-name: mine}}", "pub mine: String"),
         ("{schema: {enum: [x], x-rust-name: Mine}}", "pub a: Mine"),
+        ("{schema: {type: string, $defs: {unused: {enum: [x], x-rust-name: Mine}}}}", "pub a: String"),
+        ("{fields: {z: {type: str, x-rust-name: mine}}, x-rust-type: crate::Own}", "pub a: crate::Own"),
+        (
+            "{schema: {allOf: [{properties: {z: {x-rust-name: mine}}}, {properties: {z: {x-rust-name: mine}}}]}}",
+            "pub mine: ",
+        ),
         ("{schema: {oneOf: [{const: x, x-rust-name: Mine}, {const: y}]}}", "Self::Mine"),
     ] {
         let (generated, warnings) = compile(field);
@@ -170,6 +176,7 @@ fn a_chosen_name_has_an_effect_or_a_warning() {
         "{type: 'list[str]', x-rust-name: Mine}",
         "{type: list, items: {type: str, x-rust-name: mine}}",
         "{const: x, x-rust-name: mine}",
+        "{schema: {anyOf: [{type: string, minLength: 3}, {type: string, x-rust-name: Merged}, {type: integer}]}}",
     ] {
         let (_, warnings) = compile(field);
         assert!(

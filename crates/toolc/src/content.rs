@@ -81,10 +81,10 @@ pub enum Block {
     Link { uri: String, name: String, description: Option<String>, mime_type: Option<String> },
     /// An embedded text resource.
     #[non_exhaustive]
-    TextResource { uri: String, text: String, mime_type: String },
+    TextResource { uri: String, text: String, mime_type: Option<String> },
     /// An embedded binary resource.
     #[non_exhaustive]
-    BlobResource { uri: String, data: Vec<u8>, mime_type: String },
+    BlobResource { uri: String, data: Vec<u8>, mime_type: Option<String> },
 }
 
 impl Block {
@@ -129,7 +129,7 @@ impl Block {
         text: impl Into<String>,
         mime_type: impl Into<String>,
     ) -> Self {
-        Self::TextResource { uri: uri.into(), text: text.into(), mime_type: mime_type.into() }
+        Self::TextResource { uri: uri.into(), text: text.into(), mime_type: Some(mime_type.into()) }
     }
 
     /// An embedded binary resource.
@@ -138,7 +138,7 @@ impl Block {
         data: impl Into<Vec<u8>>,
         mime_type: impl Into<String>,
     ) -> Self {
-        Self::BlobResource { uri: uri.into(), data: data.into(), mime_type: mime_type.into() }
+        Self::BlobResource { uri: uri.into(), data: data.into(), mime_type: Some(mime_type.into()) }
     }
 
     /// Writes the block, or the nearest one that `version` has.
@@ -168,7 +168,7 @@ impl Block {
             }
             Self::TextResource { uri, mime_type, .. } | Self::BlobResource { uri, mime_type, .. } => {
                 member(r#"{"type":"resource","resource":{"uri":"#, uri);
-                member(r#","mimeType":"#, mime_type);
+                mime_type.iter().for_each(|text| member(r#","mimeType":"#, text));
                 if let Self::TextResource { text, .. } = self {
                     member(r#","text":"#, text);
                 } else if let Self::BlobResource { data, .. } = self {

@@ -78,7 +78,7 @@ impl Context {
     /// The host's value of type `T`. Over HTTP this also finds the request's extensions.
     pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
         let own = self.own::<T>();
-        #[cfg(feature = "rmcp")]
+        #[cfg(any(feature = "http", feature = "rmcp"))]
         let own = own.or_else(|| crate::rmcp::extension(self.own()?));
         own
     }

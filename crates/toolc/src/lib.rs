@@ -19,7 +19,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `http` | Streamable HTTP: `serve --http ADDR`, `Server::serve_http`, `Server::http_route` |
+//! | `http` | Streamable HTTP: `serve --http ADDR`, `Server::serve_http`, `Server::http_service` |
 //! | `rmcp` | Generated tools inside an rmcp server: `Server::rmcp_tools`, `Server::rmcp_call` |
 //! | `full-schema` | The rare JSON Schema keywords, such as `not` and `if` |
 
@@ -46,7 +46,7 @@ mod log;
 mod outcome;
 mod patch;
 mod progress;
-#[cfg(feature = "rmcp")]
+#[cfg(any(feature = "http", feature = "rmcp"))]
 mod rmcp;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;
@@ -63,7 +63,7 @@ pub use context::Context;
 pub use error::{DuplicateTool, InvalidValue, Result, ToolError, UnknownTool};
 pub use hook::Call;
 #[cfg(feature = "http")]
-pub use http::HttpOptions;
+pub use http::{HttpOptions, HttpService};
 pub use limits::Limits;
 pub use outcome::{Outcome, Status};
 pub use patch::Patch;

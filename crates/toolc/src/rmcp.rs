@@ -1,8 +1,7 @@
 //! Generated tools, behind rmcp's types.
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Extensions,
-    ProgressNotificationParam, ProgressToken,
+    CallToolResponse, CallToolResult, ContentBlock, Extensions, ProgressNotificationParam, ProgressToken,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
@@ -21,6 +20,7 @@ struct Reports {
     queue: mpsc::Receiver<Progress>,
 }
 
+#[cfg(feature = "rmcp")]
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
     pub fn rmcp_tools(&self, request: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
@@ -34,13 +34,15 @@ impl Server {
     /// With code -32602, if there is no such tool for this caller.
     pub async fn rmcp_call(
         &self,
-        call: CallToolRequestParams,
+        call: rmcp::model::CallToolRequestParams,
         mut request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = serde_json::Value::Object(call.arguments.unwrap_or_default()).to_string();
         self.rmcp_call_text(&call.name, &arguments, &mut request).await
     }
+}
 
+impl Server {
     pub(crate) async fn rmcp_call_text(
         &self,
         name: &str,

@@ -104,7 +104,7 @@ async fn main() -> anyhow::Result<()> {
         .hook(audit)
         .hook(limit_rate);
     let router = axum::Router::new()
-        .route("/mcp", server.http_route(HttpOptions::new()))
+        .route_service("/mcp", server.http_service(HttpOptions::new()))
         .layer(from_fn_with_state(Arc::new(tenants), identify));
     let listener =
         tokio::net::TcpListener::bind(std::env::args().nth(1).as_deref().unwrap_or("127.0.0.1:8080")).await?;

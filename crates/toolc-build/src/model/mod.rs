@@ -7,6 +7,7 @@ mod location;
 mod schema;
 mod types;
 
+use std::collections::HashSet;
 use std::ops::Index;
 
 pub use case::{Case, UnionId};
@@ -168,9 +169,21 @@ impl Model {
 
     /// Every schema that a check against `root` can reach, itself first.
     pub fn reachable(&self, root: SchemaId) -> Vec<SchemaId> {
-        let (mut found, mut seen, mut next) = (vec![root], std::collections::HashSet::from([root]), 0);
+        self.reachable_where([root], |_| true)
+    }
+
+    /// The roots, and what they reach through the schemas that `is_entered` accepts.
+    pub fn reachable_where(
+        &self,
+        roots: impl IntoIterator<Item = SchemaId>,
+        is_entered: impl Fn(&Schema) -> bool,
+    ) -> Vec<SchemaId> {
+        let (mut found, mut next): (Vec<_>, _) = (roots.into_iter().collect(), 0);
+        let mut seen: HashSet<_> = found.iter().copied().collect();
         while let Some(&id) = found.get(next) {
-            found.extend(self[id].applied().filter(|inner| seen.insert(*inner)));
+            if is_entered(&self[id]) {
+                found.extend(self[id].applied().filter(|inner| seen.insert(*inner)));
+            }
             next += 1;
         }
         found

@@ -140,8 +140,14 @@ impl Shaper<'_> {
         (arguments, result.unwrap_or_default())
     }
 
+    /// Definitions that nothing uses, and the inside of an `x-rust-type`, may serve other manifests.
     fn report_unused_names(&mut self) {
-        let names = self.model.schemas.iter().filter_map(|schema| schema.rust_name.as_ref());
+        let model = self.model;
+        let roots = model.documents.iter().filter(|document| !matches!(document.origin, Origin::File(_)));
+        let typed = model.reachable_where(roots.filter_map(|document| document.schema), |schema| {
+            schema.rust_type.is_none()
+        });
+        let names = typed.into_iter().filter_map(|id| model[id].rust_name.as_ref());
         for (name, span) in names.filter(|(_, span)| !self.used_names.contains(span)) {
             let help = if name.starts_with(char::is_lowercase) {
                 "snake_case names a field, so it goes on a property"

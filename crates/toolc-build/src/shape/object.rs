@@ -182,14 +182,15 @@ impl Shaper<'_> {
             name.starts_with(char::is_lowercase) || !self.says_shape(schema, &Shape::of([]))
         };
         let embedded = member.schemas.iter().filter_map(|&schema| model[schema].reference);
-        let mut own =
-            member.schemas.iter().copied().chain(embedded.filter(|&target| model.is_embedded(target)));
-        let chosen = own.find_map(|schema| {
-            model[schema].rust_name.as_ref().filter(|(name, _)| names_field(schema, name))
-        });
-        self.used_names.extend(chosen.map(|(_, span)| span));
+        let own = member.schemas.iter().copied().chain(embedded.filter(|&target| model.is_embedded(target)));
+        let name_in =
+            |schema: SchemaId| model[schema].rust_name.as_ref().filter(|(name, _)| names_field(schema, name));
+        let written: Vec<_> = own.filter_map(name_in).collect();
+        let chosen = written.first().map(|(name, _)| name.as_str());
+        self.used_names
+            .extend(written.iter().filter(|(name, _)| Some(&**name) == chosen).map(|(_, span)| span));
         Claim {
-            name: names::snake(chosen.map_or(&member.key, |(name, _)| name)),
+            name: names::snake(chosen.unwrap_or(&member.key)),
             identity: member.key.to_string(),
             is_chosen: chosen.is_some(),
             span: member.span,

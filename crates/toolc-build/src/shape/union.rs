@@ -15,6 +15,8 @@ use crate::source::Span;
 /// One way for a value to belong to an enum.
 pub(super) struct Alternative {
     pub claim: Claim,
+    /// Its `x-rust-name`.
+    named_at: Option<Span>,
     docs: Option<String>,
     pub kinds: Kinds,
     pub content: Content,
@@ -32,7 +34,7 @@ pub(super) enum Content {
 impl Alternative {
     fn new(name: &str, kinds: Kinds, content: Content, span: Span) -> Self {
         let claim = Claim { name: names::pascal(name), identity: name.to_owned(), is_chosen: false, span };
-        Self { claim, docs: None, kinds, content, tag: None, branch: None }
+        Self { claim, named_at: None, docs: None, kinds, content, tag: None, branch: None }
     }
 }
 
@@ -118,7 +120,7 @@ impl Shaper<'_> {
                 schema.source.span,
             );
             if let Some((chosen, span)) = &schema.rust_name {
-                self.used_names.insert(*span);
+                alternative.named_at = Some(*span);
                 (alternative.claim.name, alternative.claim.is_chosen) = (names::type_name(chosen), true);
             }
             alternative.tag = tag.map(|(key, value)| Test::HasTag(key.clone(), value.clone()));
@@ -209,6 +211,7 @@ impl Shaper<'_> {
             ([_], Some(Some(ty))) => return ty.clone(),
             _ => {}
         }
+        self.used_names.extend(firsts.iter().filter_map(|&first| alternatives[first].named_at));
         let names = self.variant_names(firsts.iter().map(|&first| &alternatives[first]).collect());
         self.define(shape, place, |shaper| {
             let variant = |(&first, name): (&usize, String)| {

@@ -1,11 +1,12 @@
 //! The endpoint: what happens to a request before rmcp sees it, and to the response after.
 
 use std::convert::Infallible;
+use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::Poll;
 
-use axum::body::{Body, to_bytes};
+use axum::body::{Body, Bytes, HttpBody, to_bytes};
 use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
@@ -19,28 +20,39 @@ use super::intake::Intake;
 use super::{HttpOptions, Rejection};
 use crate::Server;
 
+/// A server's MCP endpoint, as a tower service for any request body. See [`Server::http_service`].
 #[derive(Clone)]
-pub(super) struct Gate(Arc<Inner>);
+#[non_exhaustive]
+pub struct HttpService(Arc<Gate>);
 
-struct Inner {
+struct Gate {
     options: HttpOptions,
     intake: Intake,
     handler: Handler,
     service: StreamableHttpService<Handler, NeverSessionManager>,
 }
 
-impl Gate {
-    pub fn new(server: &Server, options: HttpOptions) -> Self {
+impl HttpService {
+    pub(super) fn new(server: &Server, options: HttpOptions) -> Self {
         let (limits, handler) = (server.0.limits, Handler::new(server));
         let config = options.to_rmcp().with_max_request_body_bytes(limits.message_size);
         let for_each_request = handler.clone();
         let service =
             StreamableHttpService::new(move || Ok(for_each_request.clone()), Arc::default(), config);
-        Self(Arc::new(Inner { options, intake: Intake::new(limits), handler, service }))
+        Self(Arc::new(Gate { options, intake: Intake::new(limits), handler, service }))
     }
 }
 
-impl tower_service::Service<Request> for Gate {
+impl fmt::Debug for HttpService {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("HttpService").field(&self.0.options).finish()
+    }
+}
+
+impl<B> tower_service::Service<Request<B>> for HttpService
+where
+    B: HttpBody<Data = Bytes, Error: Into<axum::BoxError>> + Send + 'static,
+{
     type Response = Response;
     type Error = Infallible;
     type Future = Pin<Box<dyn Future<Output = Result<Response, Infallible>> + Send>>;
@@ -49,12 +61,12 @@ impl tower_service::Service<Request> for Gate {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, request: Request) -> Self::Future {
-        Box::pin(Arc::clone(&self.0).handle(request))
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        Box::pin(Arc::clone(&self.0).handle(request.map(Body::new)))
     }
 }
 
-impl Inner {
+impl Gate {
     async fn handle(self: Arc<Self>, request: Request) -> Result<Response, Infallible> {
         if !self.options.admits(request.headers()) {
             let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];

@@ -10,11 +10,11 @@ use std::io;
 
 use axum::Router;
 use axum::http::StatusCode;
-use axum::routing::{MethodRouter, any_service, get};
+use axum::routing::get;
 use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 
-use gate::Gate;
+pub use gate::HttpService;
 pub use options::HttpOptions;
 
 use crate::future::unless;
@@ -31,12 +31,12 @@ impl Rejection {
 }
 
 impl Server {
-    /// The MCP endpoint, for your own axum router: `.route("/mcp", server.http_route(options))`.
+    /// The MCP endpoint, for your own axum router: `.route_service("/mcp", server.http_service(options))`.
     ///
     /// What your middleware puts in the request's extensions reaches [`Context::get`]. When
     /// you stop serving, await [`Server::drain`].
-    pub fn http_route<S: Clone + Send + Sync + 'static>(&self, options: HttpOptions) -> MethodRouter<S> {
-        any_service(Gate::new(self, options))
+    pub fn http_service(&self, options: HttpOptions) -> HttpService {
+        HttpService::new(self, options)
     }
 
     /// Serves `/mcp` and `/health` at `address`, such as `127.0.0.1:8080`, until SIGINT or SIGTERM.
@@ -61,7 +61,8 @@ impl Server {
         if !bound.ip().is_unspecified() {
             options = options.allow_host(bound.to_string());
         }
-        let router = Router::new().route("/mcp", self.http_route(options)).route("/health", get("ok\n"));
+        let router =
+            Router::new().route_service("/mcp", self.http_service(options)).route("/health", get("ok\n"));
         log::info(format_args!("listening on http://{bound}/mcp"));
 
         let stopping = Context::new();

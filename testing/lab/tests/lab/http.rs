@@ -204,11 +204,11 @@ fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let url = format!("http://{}/api/tools", listener.local_addr().unwrap());
-    let route = lab::with_policies(&Lab::default()).http_route(HttpOptions::new());
+    let service = lab::with_policies(&Lab::default()).http_service(HttpOptions::new());
     runtime.spawn(
         axum::serve(
             listener,
-            axum::Router::new().route("/api/tools", route).layer(axum::Extension(Caller("li"))),
+            axum::Router::new().route_service("/api/tools", service).layer(axum::Extension(Caller("li"))),
         )
         .into_future(),
     );

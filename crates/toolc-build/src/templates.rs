@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::{Environment, UndefinedBehavior, escape_formatter};
 
 use crate::files::{files_in, read_text};
 use crate::model::Model;
@@ -17,6 +17,10 @@ pub fn environment<'a>() -> Environment<'a> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_debug(true);
+    // A missing description must not put the word `None` in a prompt.
+    environment.set_formatter(
+        |out, state, value| if value.is_none() { Ok(()) } else { escape_formatter(out, state, value) },
+    );
     if let Ok(syntax) =
         SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()
     {
@@ -30,8 +34,9 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
     let paths = files_in(folder)
         .map_err(|error| format!("error: cannot read the templates in {}: {error}", folder.display()))?;
     let (mut environment, mut outputs) = (environment(), Vec::new());
-    let describe =
-        |error: minijinja::Error| format!("error: in the templates in {}: {error:#}", folder.display());
+    let describe = |error: minijinja::Error| {
+        format!("error: in the templates in {}: {}", folder.display(), brief(&error))
+    };
     for path in paths {
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
         let Some(output) = EXTENSIONS.iter().find_map(|extension| name.strip_suffix(extension)) else {
@@ -49,6 +54,14 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
     let render =
         |(output, name): (String, String)| Ok((output, environment.get_template(&name)?.render(&context)?));
     outputs.into_iter().map(render).collect::<Result<_, _>>().map_err(describe)
+}
+
+/// The cause and its lines, without minijinja's dump of every variable.
+fn brief(error: &minijinja::Error) -> String {
+    let causes =
+        std::iter::successors(Some(error), |error| std::error::Error::source(*error)?.downcast_ref());
+    let full = format!("{:#}", causes.last().unwrap_or(error));
+    full.lines().take_while(|line| !line.starts_with("~~~")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn to_template_value(node: &Node) -> minijinja::Value {

@@ -94,6 +94,9 @@ impl<'a> Reader<'a> {
             {
                 "inside `{…}`, brackets and commas are YAML's own: quote the type, as in `{type: \"list[str]\"}`"
             }
+            _ if line.contains('{') && line.contains("pattern: ") && !line.contains("pattern: '") => {
+                "inside `{…}`, brackets and commas are YAML's own: put the pattern in single quotes"
+            }
             _ if line.contains('{') && line.contains(": #") => {
                 "an unquoted `#` starts a comment: quote the value, as in `$ref: \"#/$defs/Name\"`"
             }
@@ -198,7 +201,11 @@ impl<'a> Reader<'a> {
                 continue;
             };
             if is_flow && is_blank && !has_colon {
-                let help = "inside `{…}`, a comma ends the value before it: quote text that holds a comma";
+                let help = if key.contains(':') {
+                    "put a space after the `:`"
+                } else {
+                    "inside `{…}`, a comma ends the value before it: quote text that holds a comma"
+                };
                 self.report.error(key_span, format!("`{key}` is read as a key with no value")).help(help);
             } else if is_merge {
                 let maps = node.as_list().unwrap_or(std::slice::from_ref(&node));

@@ -209,5 +209,9 @@ fn templates_are_rendered_and_their_slips_are_errors() {
     assert_eq!(std::fs::read_to_string(path("out/templates/list.txt")).unwrap(), "get: string!\n");
     assert_eq!(compiled.inputs, [path("tools.yaml"), path("in")]);
     assert!(!Path::exists(&path("out/templates/_each")));
-    assert!(render("{{ server.nmae }}").unwrap_err().to_string().contains("list.txt.j2:1"));
+    render("[{{ server.title }}]").unwrap();
+    assert_eq!(std::fs::read_to_string(path("out/templates/list.txt")).unwrap(), "[]");
+    std::fs::write(path("in/_each.j2"), "{{ tools[0].nmae }}").unwrap();
+    let said = render("{% include '_each.j2' %}").unwrap_err().to_string();
+    assert!(said.contains("_each.j2:1") && said.contains("nmae") && said.lines().count() < 8, "{said}");
 }

@@ -39,6 +39,11 @@ impl ToolError {
         Self(Failure::Shown(message.into()))
     }
 
+    /// An error that is logged and masked, from text or a boxed error, which `?` cannot convert.
+    pub fn internal(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        anyhow::Error::from_boxed(cause.into()).into()
+    }
+
     /// The message for the model, unless the error is internal.
     pub fn shown(&self) -> Option<&str> {
         match &self.0 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::call::OutcomeFuture;
 use crate::future::catching;
-use crate::{Context, Outcome, Server, Status, Tool};
+use crate::{Context, FromCall, InvalidValue, Outcome, Server, Status, Tool};
 
 pub(crate) type Hook = dyn Fn(Call) -> OutcomeFuture + Send + Sync;
 
@@ -46,10 +46,16 @@ impl Call {
 
     /// The arguments as they were sent: JSON text, neither checked nor repaired.
     ///
-    /// For a rule on their values, decode them with [`FromCall`](crate::FromCall), which
-    /// gives what the handler will get.
+    /// For a rule on their values, use [`Call::parse`].
     pub fn arguments(&self) -> &str {
         &self.arguments
+    }
+
+    /// The call as a manifest's generated `ToolCall`, if the tool is one of that manifest's.
+    ///
+    /// The arguments are checked and repaired as the server does, so they are what the handler gets.
+    pub fn parse<T: FromCall>(&self) -> Option<Result<T, InvalidValue>> {
+        T::NAMES.contains(&self.tool.name()).then(|| T::from_call(self.tool.name(), &self.arguments))
     }
 
     /// The call's context.

@@ -16,7 +16,7 @@ type Mask = dyn Fn(&str) -> String + Send + Sync;
 
 /// An MCP server. Clones are cheap, and share the handlers.
 ///
-/// The generated `server` function makes one. [`Server::new`] and [`Server::with`]
+/// The generated `server` function makes one. [`Server::new`] and [`Server::with_tools`]
 /// combine tool sets from any manifests.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -72,7 +72,7 @@ impl Server {
     /// # Errors
     ///
     /// If one of its names or aliases is taken.
-    pub fn with(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
+    pub fn with_tools(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
         match tools.0.iter().flat_map(|tool| tool.spec.names()).find(|name| self.0.index.contains_key(name)) {
             Some(name) => Err(DuplicateTool(format!("the server already has a tool named {name}"))),
             None => Ok(self.add(tools.0)),
@@ -156,7 +156,7 @@ impl Server {
 
     /// Rewords the sentence that the model gets for a masked error. `sentence` takes the error's id.
     #[must_use]
-    pub fn mask_errors_with(self, sentence: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
+    pub fn mask_errors(self, sentence: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
         self.change(|inner| inner.mask = Arc::new(sentence))
     }
 

@@ -44,7 +44,7 @@ impl fmt::Debug for Tool {
     }
 }
 
-/// The tools of one group with their handlers, for [`Server::with`](crate::Server::with).
+/// The tools of one group with their handlers, for [`Server::with_tools`](crate::Server::with_tools).
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ToolSet(pub(crate) Vec<Tool>);

@@ -36,7 +36,7 @@ tools:
   fail:
     input:
       how:
-        enum: [shown, io, anyhow, panic, late_panic, mapped]
+        enum: [shown, io, anyhow, panic, late_panic, mapped, boxed]
   fail_blocking:
     blocking: true
   every_block: {}
@@ -65,5 +65,6 @@ tools:
   write: {group: slow, input: Wait}
   block: {group: slow, input: Wait, blocking: true}
   hasty_read: {<<: *read_only, group: slow, input: Wait, timeout: 30ms}
+  hasty_block: {<<: *read_only, group: slow, input: Wait, timeout: 30ms, blocking: true}
   hasty_write: {group: slow, input: Wait, timeout: 30ms}
   secret: {}

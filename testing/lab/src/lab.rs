@@ -49,7 +49,7 @@ pub fn with_policies(lab: &Lab) -> Server {
             call.with(7_u8).run().await
         })
         .show_errors(|error: &std::num::ParseIntError| Some(format!("Not a number: {error}")))
-        .mask_errors_with(|id| format!("出错了 (id {id})"))
+        .mask_errors(|id| format!("出错了 (id {id})"))
 }
 
 /// Notes that a handler was dropped before its end.
@@ -116,6 +116,10 @@ impl SlowTools for Lab {
         self.wait(args, cx).await
     }
 
+    fn hasty_block(&self, args: Wait, cx: &Context) -> Result<Content> {
+        self.block(args, cx)
+    }
+
     fn block(&self, args: Wait, cx: &Context) -> Result<Content> {
         self.start(&args.label);
         let end = Instant::now() + Duration::from_millis(args.ms.into());
@@ -139,6 +143,7 @@ impl LabTools for Lab {
         let secret = || std::io::Error::other("no route to db.internal");
         match args.how {
             FailArgsHow::Shown => Err(ToolError::new("Try another way.")),
+            FailArgsHow::Boxed => Err(ToolError::internal("no route to db.internal")),
             FailArgsHow::Io => Err(secret().into()),
             FailArgsHow::Anyhow => Err(anyhow::Error::new(secret()).context("while loading").into()),
             FailArgsHow::Mapped => Ok("x".parse::<u8>().context("at db.internal")?.to_string().into()),

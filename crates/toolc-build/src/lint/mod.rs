@@ -4,6 +4,7 @@
 //! behaviour, shows that the tool is dropped or the request fails.
 
 mod schemas;
+mod slips;
 mod tools;
 
 use crate::diagnostic::{Diagnostic, Report};
@@ -58,6 +59,8 @@ named_enum! {
         ContradictoryHints = "contradictory-hints",
         InvalidDefault = "invalid-default",
         Unsatisfiable = "unsatisfiable",
+        MistypedPattern = "mistyped-pattern",
+        RepeatedTag = "repeated-tag",
         IgnoredKeyword = "ignored-keyword",
         SchemaAsFields = "schema-as-fields",
         NameCollision = "name-collision",

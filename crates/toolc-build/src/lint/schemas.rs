@@ -1,4 +1,4 @@
-//! Rules about a tool's input schema.
+//! Rules about what clients do with a tool's input schema.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
 use super::{Lint, Linter, Target};
 use crate::kinds::Kinds;
-use crate::model::{Limit, Schema, SchemaId, Tool};
+use crate::model::{Schema, SchemaId, Tool};
 use crate::node::Node;
 use crate::pattern::Backtracking;
 use crate::source::Span;
@@ -22,9 +22,7 @@ impl Linter<'_> {
         self.check_headers(tool, &reachable);
         for id in reachable {
             let schema = &model[id];
-            self.check_bounds(schema);
-            self.check_required(id);
-            self.check_values(id);
+            self.slips(id);
             self.check_normalization(schema);
             self.check_containers(schema);
             if let Some(description) = schema.source.get("description") {
@@ -39,8 +37,12 @@ impl Linter<'_> {
                 && property.key.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
             if !is_sound && self.targets(Target::ClaudeCode) {
                 let message = format!("claude-code drops a tool with a parameter named `{}`", property.key);
-                self.error(Lint::PropertyName, property.key_span, message)
-                    .help("use 1 to 64 ASCII letters, digits, `_`, `.` and `-`");
+                let help = if property.key.ends_with('?') {
+                    "for an optional field, the `?` goes after the type"
+                } else {
+                    "use 1 to 64 ASCII letters, digits, `_`, `.` and `-`"
+                };
+                self.error(Lint::PropertyName, property.key_span, message).help(help);
             }
             if property.node.as_bool().is_some()
                 && (self.targets(Target::Mcp) || self.targets(Target::ClaudeCode))
@@ -119,59 +121,6 @@ impl Linter<'_> {
                 format!("HTTP clients drop this tool: its `x-mcp-header` {problem}"),
             )
             .help("mend or remove it");
-        }
-    }
-
-    fn check_bounds(&mut self, schema: &Schema) {
-        let bounds: Vec<_> = schema.limits.iter().map(Limit::keyword).collect();
-        let bound = |keyword| bounds.iter().find(|(known, _)| *known == keyword)?.1.as_number();
-        for (least, most) in [
-            ("minimum", "maximum"),
-            ("minLength", "maxLength"),
-            ("minItems", "maxItems"),
-            ("minProperties", "maxProperties"),
-        ] {
-            if bound(least).zip(bound(most)).is_some_and(|(least, most)| least.compare(most).is_gt()) {
-                let span = schema.source.entry(least).map_or(schema.source.span, |entry| entry.key_span);
-                self.report
-                    .warn(Lint::Unsatisfiable, span, format!("`{least}` is above `{most}`, so no value fits"))
-                    .help("swap or mend them");
-            }
-        }
-    }
-
-    fn check_required(&mut self, id: SchemaId) {
-        let (schema, is_closed) = (&self.model[id], self.model.is_closed(&[id]));
-        for name in schema.required.iter().filter(|name| is_closed && schema.property(name).is_none()) {
-            let span = schema.source.get("required").map_or(schema.source.span, |required| required.span);
-            let known = schema.properties.iter().map(|property| &*property.name);
-            self.report
-                .warn(
-                    Lint::Unsatisfiable,
-                    span,
-                    format!("`{name}` is required, but is not an allowed property"),
-                )
-                .suggest(name, known);
-        }
-    }
-
-    fn check_values(&mut self, id: SchemaId) {
-        let schema = &self.model[id];
-        let Some(values) = &schema.values else { return };
-        if values.is_empty() {
-            self.report
-                .warn(Lint::Unsatisfiable, schema.source.span, "this enum has no values")
-                .help("list at least one");
-        }
-        // Generators often list null for an optional field, and that does no harm.
-        for value in
-            values.iter().filter(|value| !value.is_null() && !schema.declared.overlaps(Kinds::of(value)))
-        {
-            let message =
-                format!("this is {}, which `type` does not allow, so it can never be sent", value.describe());
-            self.report
-                .warn(Lint::Unsatisfiable, value.span, message)
-                .help("put it in quotes if it is text, or change `type`");
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Lowerer, field_keys, schema};
+use super::{Lowerer, field_keys, habits, schema};
 use crate::kinds::Kinds;
 use crate::node::{Entry, Node, Value};
 use crate::read::expect::{Keys, mismatch};
@@ -45,6 +45,7 @@ impl Lowerer<'_> {
             Value::Map(_) => self.field_map(node),
             _ => {
                 let help = match node.as_list() {
+                    Some([first, ..]) if first.is_map() => "fields are a map, so they take no `-`",
                     Some(_) => "write `list[T]` for a list, or `enum: [a, b]` for a choice of values",
                     None => "write a type such as `str`, or a map with `type`",
                 };
@@ -142,10 +143,9 @@ impl Lowerer<'_> {
         if let Some((name, _)) =
             declared.filter(|(_, kinds)| !kinds.overlaps(crate::keywords::applies_to(key)))
         {
-            let help = "numbers take `minimum` and `maximum`, strings `minLength` and `maxLength`, lists `minItems` and `maxItems`";
             self.report
                 .error(entry.key_span, format!("`{key}` has no effect on the type `{name}`"))
-                .help(help);
+                .help(habits::BOUNDS);
         }
     }
 

@@ -1,5 +1,6 @@
 //! The keys that a field's map may have.
 
+use super::habits;
 use crate::diagnostic::{Report, nearest};
 use crate::node::Node;
 use crate::read::expect::Keys;
@@ -42,9 +43,8 @@ pub fn all() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn read<'a>(field: &'a Node, report: &mut Report) -> Keys<'a> {
-    Keys::read_advising(field, "a field", &all().collect::<Vec<_>>(), report, |key| match key {
-        "required" => Some("a field is required unless it has `optional: true`, a `?` or a `default`"),
-        _ if nearest(key, all()).is_some() => None,
-        _ => Some("a nested object goes under `fields`, and plain JSON Schema under `schema`"),
+    Keys::read_advising(field, "a field", &all().collect::<Vec<_>>(), report, |key| {
+        let general = "a nested object goes under `fields`, and plain JSON Schema under `schema`";
+        habits::for_key(key).or_else(|| nearest(key, all()).is_none().then_some(general))
     })
 }

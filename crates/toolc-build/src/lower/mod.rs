@@ -2,6 +2,7 @@
 
 mod field;
 pub mod field_keys;
+mod habits;
 mod object;
 mod tool;
 mod type_expression;
@@ -112,12 +113,16 @@ impl Lowerer<'_> {
         self.documents[id.0].root.clone()
     }
 
-    fn lookup(&mut self, name: &str, span: Span) -> Option<DocumentId> {
+    /// `built_in` are the other names that could stand here.
+    fn lookup(&mut self, name: &str, span: Span, built_in: &[&str]) -> Option<DocumentId> {
         let found = self.names.get(name).copied();
         if found.is_none() {
-            let known =
-                type_expression::BUILT_IN.iter().copied().chain(self.names.keys().map(|name| &**name));
-            self.report.error(span, format!("unknown type `{name}`")).suggest(name, known);
+            let known = built_in.iter().copied().chain(self.names.keys().map(|name| &**name));
+            let diagnostic = self.report.error(span, format!("unknown type `{name}`"));
+            match habits::for_type(name) {
+                Some(help) => diagnostic.help(help),
+                None => diagnostic.suggest(name, known),
+            };
         }
         found
     }

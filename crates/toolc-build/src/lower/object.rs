@@ -44,7 +44,7 @@ impl Lowerer<'_> {
     }
 
     fn base(&mut self, name: &str, span: Span) -> Option<Node> {
-        let id = self.lookup(name, span)?;
+        let id = self.lookup(name, span, &[])?;
         let written = &self.types[id.0].node;
         let problem = if self.open.contains(&id) {
             format!("`extends` forms a cycle through `{name}`")

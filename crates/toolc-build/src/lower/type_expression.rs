@@ -5,7 +5,7 @@ use crate::limits;
 use crate::node::Node;
 use crate::source::Span;
 
-pub const BUILT_IN: &[&str] = &[
+const BUILT_IN: &[&str] = &[
     "str", "int", "float", "bool", "list", "dict", "any", "string", "integer", "number", "boolean", "array",
     "object",
 ];
@@ -153,7 +153,13 @@ impl Parser<'_, '_> {
                     "write `A | B` for a union, and `enum: [a, b]` for values",
                 ));
             }
-            _ if self.lowerer.lookup(name, span).is_none() => {
+            _ if self.rest.starts_with(':') && !self.rest.starts_with("::") => {
+                return Err((
+                    format!("`{name}:` is read as a type, and not as a key"),
+                    "put a space after the `:`",
+                ));
+            }
+            _ if self.lowerer.lookup(name, span, BUILT_IN).is_none() => {
                 // The unknown name is the one error worth reporting.
                 self.rest = if depth == 0 { "" } else { self.rest };
                 schema(span, [])

@@ -1,7 +1,7 @@
 //! One entry under `tools`.
 
 use super::expect::{Keys, expect};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, nearest};
 use crate::model::Tool;
 use crate::node::{Entry, Node};
 use crate::source::Span;
@@ -44,7 +44,10 @@ pub struct ToolEntry {
 }
 
 pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
-    let keys = Keys::read(&entry.node, "a tool", TOOL_KEYS, report);
+    let keys = Keys::read_advising(&entry.node, "a tool", TOOL_KEYS, report, |key| {
+        nearest(key, ANNOTATION_KEYS.iter().copied().filter(|key| *key != "title"))
+            .map(|_| "this goes under `annotations`")
+    });
     if entry.key.is_empty() {
         report.error(entry.key_span, "a tool needs a name");
     }

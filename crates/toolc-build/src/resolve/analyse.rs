@@ -159,7 +159,10 @@ fn check_default(model: &mut Model, id: SchemaId, report: &mut Report) {
         (true, true) => "a recursive field cannot have an object as its default",
     };
     if is_from_fields {
-        report.error(default.span, problem).help("change the default, or the field");
+        let diagnostic = report.error(default.span, problem).help("change the default, or the field");
+        if let Some((text, values)) = default.as_str().zip(model.listed_values(&model.conjuncts(&[id]))) {
+            diagnostic.suggest(text, values.iter().filter_map(Node::as_str).filter(|value| *value != text));
+        }
     } else {
         report
             .warn(Lint::InvalidDefault, default.span, problem)

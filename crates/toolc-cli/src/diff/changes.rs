@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use toolc_build::__private::model::{Model, Tool};
+use toolc_build::__private::model::{Model, Server, Tool};
 use toolc_build::__private::{Node, view};
 
 use super::gap::{Gap, Reason};
@@ -20,11 +20,22 @@ fn callable(model: &Model) -> impl Iterator<Item = (&str, usize)> {
     model.tools.iter().enumerate().flat_map(|(index, tool)| tool.names().map(move |(name, _)| (name, index)))
 }
 
-pub fn compare(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
+pub struct Side {
+    pub model: Model,
+    /// Imported definitions say nothing of aliases, timeouts, `repair` or the server.
+    pub is_manifest: bool,
+}
+
+pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
+    let (old, new, are_manifests) = (&old.model, &new.model, old.is_manifest && new.is_manifest);
+    let is_known =
+        |model: &Model, (name, place): (&str, usize)| are_manifests || model.tools[place].name == name;
     let (before, after): (HashMap<_, _>, HashMap<_, _>) = (callable(old).collect(), callable(new).collect());
     let views = [old, new].map(|model| view(model).get("tools").cloned().unwrap_or_default());
     let (mut changes, mut compared) = (Vec::new(), std::collections::HashSet::new());
-    for (name, index) in callable(old) {
+    for (name, index) in
+        callable(old).filter(|&(name, index)| is_known(old, (name, index)) || after.contains_key(name))
+    {
         let mut say = |severity, text: &str| changes.push((severity, name.to_owned(), text.to_owned()));
         match after.get(name) {
             None => say(Severity::Breaking, "removed; if it was renamed, keep this name under `aliases`"),
@@ -36,12 +47,16 @@ pub fn compare(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
                 };
                 pair.compare_schemas(&mut say);
                 pair.compare_the_rest(&mut say);
+                if are_manifests && old.tools[index].timeout_ms != new.tools[place].timeout_ms {
+                    say(Severity::Compatible, "`timeout` changed");
+                }
             }
             Some(_) => {}
         }
     }
     let is_new = |(name, place): &(&str, usize)| {
         !before.contains_key(name)
+            && is_known(new, (name, *place))
             && (new.tools[*place].name != *name || compared.iter().all(|(_, seen)| seen != place))
     };
     changes.extend(
@@ -49,14 +64,28 @@ pub fn compare(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
             .filter(is_new)
             .map(|(name, _)| (Severity::Compatible, name.to_owned(), "added".to_owned())),
     );
-    if old.server.repair && !new.server.repair {
-        changes.push((
-            Severity::Breaking,
-            "server".to_owned(),
-            "`repair` is off, so calls that were repaired now fail".to_owned(),
-        ));
+    if are_manifests {
+        compare_servers(&old.server, &new.server, |severity, text| {
+            changes.push((severity, "server".to_owned(), text))
+        });
     }
     changes
+}
+
+fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, String)) {
+    if old.repair && !new.repair {
+        say(Severity::Breaking, "`repair` is off, so calls that were repaired now fail".to_owned());
+    }
+    for (key, has_changed) in [
+        ("name", old.name != new.name),
+        ("version", old.version != new.version),
+        ("title", old.title != new.title),
+        ("instructions", old.instructions != new.instructions),
+    ] {
+        if has_changed {
+            say(Severity::Compatible, format!("`{key}` changed"));
+        }
+    }
 }
 
 /// One tool, old and new.
@@ -78,6 +107,14 @@ impl Pair<'_> {
             // Callers break when an input narrows, or when an output widens.
             let narrowed = gaps(self.models[0], schemas[0], self.models[1], schemas[1]);
             let widened = gaps(self.models[1], schemas[1], self.models[0], schemas[0]);
+            // Of a key that came or went, it is enough to say how that breaks callers.
+            let breaking = if side == "input" { &narrowed } else { &widened };
+            let is_moot = |gap: &Gap| {
+                matches!(gap.reason, Reason::Absent | Reason::Required)
+                    && breaking.iter().any(|other| {
+                        other.path == gap.path && matches!(other.reason, Reason::Absent | Reason::Required)
+                    })
+            };
             let is_unknown = |gap: &Gap| matches!(gap.reason, Reason::Unknown(_));
             for (gap, is_narrowing) in
                 narrowed.iter().map(|gap| (gap, true)).chain(widened.iter().map(|gap| (gap, false)))
@@ -85,8 +122,8 @@ impl Pair<'_> {
                 let severity = match (is_narrowing == (side == "input"), is_unknown(gap)) {
                     (true, true) => Severity::Unknown,
                     (true, false) => Severity::Breaking,
-                    (false, true) => continue,
-                    (false, false) => Severity::Compatible,
+                    (false, false) if !is_moot(gap) => Severity::Compatible,
+                    (false, _) => continue,
                 };
                 say(severity, &format!("{side}{}: {}", gap.path, gap.reason.describe(is_narrowing)));
             }

@@ -12,17 +12,17 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, bail};
-use toolc_build::__private::model::Model;
+
 use toolc_build::__private::{Node, read_text};
 
 use crate::manifest::{self, compile_text};
 use crate::output::{print, render};
 use crate::{Verdict, import};
-use changes::{Severity, compare};
+use changes::{Severity, Side, compare};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// OLD and NEW: manifests, or definitions that `import` reads. NEW is tools.yaml by default.
+    /// OLD and NEW: manifests, or files or URLs that `import` reads. NEW is tools.yaml by default.
     #[arg(value_name = "FILE", num_args = 0..=2)]
     files: Vec<String>,
     /// Take OLD from this git revision.
@@ -59,9 +59,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     Ok(Verdict::findings_if(changes.iter().any(|(severity, ..)| *severity != Severity::Compatible)))
 }
 
-fn load(label: &str, text: &str, read: &dyn Fn(&Path) -> io::Result<String>) -> anyhow::Result<Model> {
+fn load(label: &str, text: &str, read: &dyn Fn(&Path) -> io::Result<String>) -> anyhow::Result<Side> {
     let (path, text) = import::as_manifest(label, text, "imported")?;
-    Ok(manifest::model(compile_text(&path, &text, read))?.0)
+    let (model, _) = manifest::model(compile_text(&path, &text, read))?;
+    Ok(Side { model, is_manifest: path == Path::new(label) })
 }
 
 fn from_git(revision: &str, path: &Path) -> io::Result<String> {

@@ -5,14 +5,14 @@ mod scan;
 
 use std::path::PathBuf;
 
-use syn::ImplItem;
+use syn::{ReturnType, Signature, Type};
 use toolc_build::__private::model::{Model, Tool};
 use toolc_build::__private::{emit, names};
 
 use crate::manifest::{self, Manifest};
 use crate::{Verdict, output};
 use file::File;
-use scan::scan;
+use scan::{Block, scan};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,6 +41,28 @@ fn indented(code: &str, indent: &str) -> String {
         .collect()
 }
 
+fn handles(method: &Signature, tool: &Tool) -> bool {
+    method.ident == names::written(&tool.method)
+}
+
+/// The methods that will not compile as they stand. Only their author can mend those.
+fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
+    let misfit = |method: &Signature| {
+        let tool =
+            block.item.tools.iter().map(|&index| &model.tools[index]).find(|tool| handles(method, tool));
+        let is_async = method.asyncness.is_some()
+            || matches!(&method.output, ReturnType::Type(_, ty) if matches!(**ty, Type::ImplTrait(_)));
+        let problem = match (tool.map(|tool| tool.blocking), is_async) {
+            (None, _) => format!("handles no tool of {}; remove or move it", block.item.name),
+            (Some(true), true) => "must be a plain `fn`, because its tool is `blocking`".to_owned(),
+            (Some(false), false) => "must be an `async fn`, because its tool is not `blocking`".to_owned(),
+            _ => return None,
+        };
+        Some(format!("`{}` {problem}", method.ident))
+    };
+    block.methods().filter_map(misfit).collect()
+}
+
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let (model, _) = manifest::model(arguments.manifest.compile(&[])?)?;
     let root = arguments.src.clone().unwrap_or_else(|| arguments.manifest.path.with_file_name("src"));
@@ -55,9 +77,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     };
     let mut added = Vec::new();
     for block in &blocks {
-        let has = |tool: &Tool| {
-            block.syntax.items.iter().any(|item| matches!(item, ImplItem::Fn(method) if method.sig.ident == names::written(&tool.method)))
-        };
+        let has = |tool: &Tool| block.methods().any(|method| handles(method, tool));
+        for problem in misfits(block, &model) {
+            output::note(format_args!("warning: in {}, {problem}", files[block.file].path.display()));
+        }
         let missing: Vec<_> =
             block.item.tools.iter().map(|&index| &model.tools[index]).filter(|tool| !has(tool)).collect();
         if !missing.is_empty() {

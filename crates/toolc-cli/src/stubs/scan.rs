@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use syn::visit::Visit;
-use syn::{ItemImpl, UseTree};
+use syn::{ImplItem, ItemImpl, Signature, UseTree};
 use toolc_build::__private::model::{Model, Trait};
 use toolc_build::__private::{files_in, read_text};
 
@@ -17,6 +17,15 @@ pub struct Block<'a> {
     /// The path of the generated module as seen from the block, such as `tools::`.
     pub prefix: String,
     pub syntax: ItemImpl,
+}
+
+impl Block<'_> {
+    pub fn methods(&self) -> impl Iterator<Item = &Signature> {
+        self.syntax
+            .items
+            .iter()
+            .filter_map(|item| if let ImplItem::Fn(method) = item { Some(&method.sig) } else { None })
+    }
 }
 
 pub fn scan<'a>(root: &Path, model: &'a Model) -> anyhow::Result<(Vec<File>, Vec<Block<'a>>)> {

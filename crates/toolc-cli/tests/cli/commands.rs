@@ -137,3 +137,17 @@ fn stubs_only_insert() {
     folder.write("src/deep/app.rs", "");
     assert_has(&folder.toolc(&["stubs"]).exits(1).err, "impl tools::DemoTools for YourType {}");
 }
+
+#[test]
+fn stubs_point_out_the_handlers_that_no_longer_fit() {
+    let manifest = "server: {name: demo}\ntools: {a: {blocking: true}, b: {}, c: {}}";
+    let code =
+        "impl DemoTools for App { async fn a() {} fn b() {} fn c() -> impl Future {} async fn old() {} }";
+    let said = Folder::with(&[("tools.yaml", manifest), ("src/lib.rs", code)]).toolc(&["stubs"]).exits(0).err;
+    for part in
+        ["`a` must be a plain `fn`", "`b` must be an `async fn`", "`old` handles no tool of DemoTools"]
+    {
+        assert_has(&said, part);
+    }
+    assert_eq!(said.lines().count(), 3);
+}

@@ -70,6 +70,30 @@ fn changes_are_told_apart() {
 }
 
 #[test]
+fn what_only_a_manifest_says_is_compared_only_between_manifests() {
+    let manifest =
+        "server: {name: s, repair: false}\ntools: {t: {aliases: [u], timeout: 1s, input: {city: str}}}";
+    let folder = Folder::with(&[("tools.yaml", manifest)]);
+    folder.write("listed.json", &folder.toolc(&["export", "--target", "mcp"]).exits(0).out);
+    for sides in [["listed.json", "tools.yaml"], ["tools.yaml", "listed.json"]] {
+        assert_eq!(folder.toolc(&["diff", sides[0], sides[1]]).exits(0).out, "no changes\n");
+    }
+    folder.write(
+        "new.yaml",
+        &manifest.replace("1s", "2s").replace("name: s", "name: z").replace("city", "town"),
+    );
+    assert_eq!(
+        folder.toolc(&["diff", "tools.yaml", "new.yaml"]).exits(1).out.lines().collect::<Vec<_>>(),
+        [
+            "breaking: t: input.town: now required",
+            "breaking: t: input.city: no longer allowed",
+            "compatible: t: `timeout` changed",
+            "compatible: server: `name` changed",
+        ]
+    );
+}
+
+#[test]
 fn a_git_revision_brings_its_own_includes() {
     let folder = Folder::with(&[
         ("tools.yaml", "server: {name: s}\ninclude: more/tools.yaml"),

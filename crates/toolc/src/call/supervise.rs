@@ -72,12 +72,12 @@ impl Server {
             return conclude(reply);
         }
         cx.cancel();
-        if is_droppable {
-            return Outcome::new(Status::TimedOut, format!("The tool timed out after {timeout:?}."));
+        if !is_droppable {
+            self.finish_overdue(spec, work, cx);
         }
-        self.finish_overdue(spec, work, cx);
-        let advice = "It may still finish, so its outcome is unknown. Check before you call it again.";
-        Outcome::new(Status::TimedOut, format!("The tool timed out after {timeout:?}. {advice}"))
+        let caution = " It may still finish, so its outcome is unknown. Check before you call it again.";
+        let advice = if spec.read_only { "" } else { caution };
+        Outcome::new(Status::TimedOut, format!("The tool timed out after {timeout:?}.{advice}"))
     }
 
     /// Lets a handler run to its end after its timeout, and logs how it ended.

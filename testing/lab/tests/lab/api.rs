@@ -21,12 +21,12 @@ async fn await_event(lab: &Lab, event: &str) {
 #[test]
 fn tool_sets_combine_and_refuse_duplicates() {
     let (lab, cx) = (Arc::new(Lab::default()), Context::new());
-    let slow = Server::new("mine", "1").with(tools::slow_tools(Arc::clone(&lab))).unwrap();
-    assert_eq!(slow.tools(&cx).map(|tool| tool.group()).collect::<Vec<_>>(), [Some("slow"); 5]);
-    let both = slow.with(tools::lab_tools(Arc::clone(&lab))).unwrap();
+    let slow = Server::new("mine", "1").with_tools(tools::slow_tools(Arc::clone(&lab))).unwrap();
+    assert_eq!(slow.tools(&cx).map(|tool| tool.group()).collect::<Vec<_>>(), [Some("slow"); 6]);
+    let both = slow.with_tools(tools::lab_tools(Arc::clone(&lab))).unwrap();
     assert_eq!(both.tool("sum").unwrap().name(), tools::names::ADD);
     assert_eq!(
-        both.with(tools::slow_tools(lab)).unwrap_err().to_string(),
+        both.with_tools(tools::slow_tools(lab)).unwrap_err().to_string(),
         "the server already has a tool named read"
     );
 }
@@ -46,6 +46,29 @@ async fn a_host_sets_values_and_hears_progress() {
     assert_eq!(*reports.lock().unwrap(), [1.0, 2.0, 1.0, 2.0]);
     server.call("hasty_read", "{}", &cx).await.unwrap();
     assert!(!cx.is_cancelled(), "one call's timeout must not cancel the host's context");
+}
+
+#[tokio::test]
+async fn a_hook_reads_the_arguments_that_the_handler_will_get() {
+    let server = lab::server(&Lab::default()).hook(|call: toolc::Call| async move {
+        assert!(call.parse::<toolc_lab::shapes::ToolCall>().is_none());
+        match call.parse() {
+            Some(Ok(tools::ToolCall::Add(args))) if args.a == 13 => toolc::Outcome::refused("Unlucky."),
+            _ => call.run().await,
+        }
+    });
+    for (a, status) in [("13", Status::Refused), ("12", Status::Ok), ("x", Status::InvalidArguments)] {
+        assert_eq!(
+            server.call("sum", json!({"a": a, "b": 1}), &Context::new()).await.unwrap().status(),
+            status
+        );
+    }
+}
+
+#[tokio::test]
+async fn only_a_write_that_times_out_has_an_unknown_outcome() {
+    let outcome = lab::server(&Lab::default()).call("hasty_block", "{}", &Context::new()).await.unwrap();
+    assert_eq!(outcome.text(), "The tool timed out after 30ms.");
 }
 
 #[tokio::test]

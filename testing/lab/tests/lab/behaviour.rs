@@ -27,6 +27,7 @@ const TABLE: &[(&str, &str, bool, &str, &str)] = &[
     ("fail", r#"{"how": "shown"}"#, true, "Try another way.", "tool_error"),
     ("fail", r#"{"how": "mapped"}"#, true, "Not a number: invalid digit", ""),
     ("fail", r#"{"how": "io"}"#, true, "出错了 (id ", "internal_error"),
+    ("fail", r#"{"how": "boxed"}"#, true, "出错了 (id ", ""),
     ("fail", r#"{"how": "anyhow"}"#, true, "出错了 (id ", ""),
     ("fail", r#"{"how": "panic"}"#, true, "出错了 (id ", "panicked"),
     ("fail", r#"{"how": "late_panic"}"#, true, "出错了 (id ", ""),

@@ -1,0 +1,3 @@
+server: {name: shop}
+types:
+  Word: {type: str, pattern: ^[a-z]+$}

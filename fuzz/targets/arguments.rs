@@ -3,7 +3,7 @@
 
 use toolc::FromCall;
 
-use tools::ToolCall;
+use tools::{LooseArgs, LooseArgsWide, ToolCall};
 
 mod tools {
     toolc::include_tools!("shapes");
@@ -27,6 +27,9 @@ libfuzzer_sys::fuzz_target!(|arguments: &str| {
             ToolCall::Patterns(args) => serde_json::to_string(args),
             ToolCall::Plain(args) => serde_json::to_string(args),
         };
-        assert_eq!(ToolCall::from_call(name, &json.unwrap()), Ok(call));
+        let again = ToolCall::from_call(name, &json.unwrap()).unwrap();
+        // The nearest float to a long fraction can be whole, and `int | float` then reads it back as an int.
+        let is_rounded_whole = matches!(&call, ToolCall::Loose(LooseArgs { wide: Some(LooseArgsWide::Number(float)), .. }) if float.fract() == 0.0);
+        assert!(again == call || is_rounded_whole, "{again:?} is not {call:?}");
     }
 });

@@ -74,7 +74,7 @@ fn every_real_server_keeps_its_meaning() {
     let mut rng = fastrand::Rng::with_seed(3);
     for path in real_servers() {
         let folder = Folder::with(&[]);
-        folder.toolc(&["import", &path, "-o", "tools.yaml"]).exits(0);
+        folder.toolc(&["import", &path, "--name", "plain", "-o", "tools.yaml"]).exits(0);
         let exported = folder.toolc(&["export", "--target", "mcp"]).exits(0);
         let original: Value = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
         // As plain schemas, so that this side does not pass through `import`.

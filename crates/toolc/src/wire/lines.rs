@@ -8,6 +8,8 @@ use tokio::io::{AsyncRead, ReadBuf};
 
 use super::id_scanner::IdScanner;
 
+/// Each page that is cleared delays the first reply, so the buffer is this small until a read fills it.
+const FIRST_SIZE: usize = 4 << 10;
 const READ_SIZE: usize = 64 << 10;
 /// A buffer that grew past this is given back once it is empty.
 pub(super) const KEPT_BUFFER: usize = 4 << 20;
@@ -26,18 +28,20 @@ pub(super) struct Lines {
     end: usize,
     limit: usize,
     dropping: Option<IdScanner>,
+    has_been_full: bool,
     is_closed: bool,
 }
 
 impl Lines {
     pub fn new(limit: usize) -> Self {
         Self {
-            buffer: vec![0; READ_SIZE],
+            buffer: vec![0; FIRST_SIZE],
             start: 0,
             scanned: 0,
             end: 0,
             limit,
             dropping: None,
+            has_been_full: false,
             is_closed: false,
         }
     }
@@ -74,12 +78,13 @@ impl Lines {
         }
         if self.end == 0 && self.buffer.len() > KEPT_BUFFER {
             self.buffer = vec![0; READ_SIZE];
-        } else if self.buffer.len() - self.end < READ_SIZE / 2 {
+        } else if self.has_been_full && self.buffer.len() - self.end < READ_SIZE / 2 {
             self.buffer.resize(self.end + 4 * READ_SIZE, 0);
         }
         let mut space = ReadBuf::new(&mut self.buffer[self.end..]);
         let result = ready!(input.poll_read(cx, &mut space));
         self.end += space.filled().len();
+        self.has_been_full |= space.remaining() == 0;
         self.is_closed = space.filled().is_empty();
         Poll::Ready(result)
     }

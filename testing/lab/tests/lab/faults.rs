@@ -54,6 +54,17 @@ fn a_bad_message_gets_its_error_and_the_server_goes_on() {
 }
 
 #[test]
+fn a_first_line_of_any_size_around_the_first_buffer_is_read_whole() {
+    let empty = line("echo", r#"{"text":""}"#).len();
+    for size in [4095, 4096, 4097, 8192] {
+        let (mut client, sent) = (lab(&[]), "x".repeat(size - empty));
+        client.write(line("echo", &json!({"text": sent}).to_string()).as_bytes());
+        assert_eq!(text(&client.receive()), sent);
+        assert_alive(&mut client);
+    }
+}
+
+#[test]
 fn a_reused_id_is_refused_and_the_first_call_goes_on() {
     let mut client = lab(&[]);
     client.send(&call("a", "read", json!({"label": "first"})));

@@ -74,6 +74,7 @@ impl Rig {
     }
 
     /// The tool results that the model had seen by its last request: whether each is an error, and its content.
+    /// They are in the order of the calls, because Claude Code lists those of concurrent calls as they finish.
     pub fn results(&self) -> Vec<(bool, String)> {
         let last = self.requests().pop().unwrap();
         let blocks = last["messages"]
@@ -82,10 +83,11 @@ impl Rig {
             .iter()
             .filter_map(|message| message["content"].as_array())
             .flatten();
-        blocks
-            .filter(|block| block["type"] == "tool_result")
-            .map(|block| (block["is_error"] == true, block["content"].to_string()))
-            .collect()
+        let of_type = |kind: &'static str| blocks.clone().filter(move |block| block["type"] == kind);
+        let mut results: Vec<_> = of_type("tool_result").collect();
+        results
+            .sort_by_key(|result| of_type("tool_use").position(|call| call["id"] == result["tool_use_id"]));
+        results.iter().map(|result| (result["is_error"] == true, result["content"].to_string())).collect()
     }
 
     #[track_caller]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::compilation::Compilation;
 use crate::files::read_text;
+use crate::save::save;
 use crate::{emit, limits, templates};
 
 /// Compiles a manifest, for `toolc::include_tools!()`. On any error it prints them all and ends the build.
@@ -125,8 +126,7 @@ impl Config {
 }
 
 fn write(path: &Path, text: &str) -> Result<(), String> {
-    let written = std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(path, text));
-    written.map_err(|error| format!("error: cannot write {}: {error}", path.display()))
+    save([(path, text)]).map_err(|error| format!("error: {error}"))
 }
 
 impl fmt::Display for Error {

@@ -43,6 +43,7 @@ mod pattern;
 mod pointer;
 mod read;
 mod resolve;
+mod save;
 mod shape;
 mod source;
 mod templates;
@@ -65,6 +66,7 @@ pub mod __private {
     pub use crate::number::Number;
     pub use crate::pattern::Backtracking;
     pub use crate::read::{ANNOTATION_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS};
+    pub use crate::save::save;
     pub use crate::source::Sources;
     pub use crate::templates::{environment, to_template_value};
     pub use crate::view::view;

@@ -82,6 +82,9 @@ fn run(command: Command) -> anyhow::Result<Verdict> {
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    // Caught, a file size limit fails the write, which is then undone. Otherwise it kills the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     match with_stack(|| run(command)).unwrap_or_else(|error| Err(error.into())) {
         Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::Findings)),
         Err(error) if error.is::<manifest::Faulty>() => {

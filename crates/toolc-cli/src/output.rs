@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use anyhow::Context;
-use toolc_build::__private::{Node, environment, is_invisible, to_template_value};
+use toolc_build::__private::{Node, environment, is_invisible, save, to_template_value};
 
 /// Renders one of the files in `templates/`. One whose name has `.html` escapes its values.
 macro_rules! render {
@@ -65,7 +64,5 @@ pub fn note(text: impl Display) {
 }
 
 pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
-    std::fs::create_dir_all(path.with_file_name(""))
-        .and_then(|()| std::fs::write(path, text))
-        .with_context(|| format!("cannot write {}", path.display()))
+    Ok(save([(path, text)])?)
 }

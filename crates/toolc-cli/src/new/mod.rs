@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use toolc_build::__private::model::{Model, Trait};
-use toolc_build::__private::{Node, Sources, names, normalize, read_text};
+use toolc_build::__private::{Node, Sources, names, normalize, read_text, save};
 
 use crate::manifest::{self, Faulty, compile_text};
 use crate::output::{self, render};
@@ -83,11 +83,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         ("tests/tools.rs".into(), render!("new/test.rs", &context)?),
     ];
     files.extend(manifest_files(&sources)?);
-    for (relative, _) in &files {
-        let path = arguments.folder.join(relative);
+    for (path, _) in &mut files {
+        *path = arguments.folder.join(&*path);
         ensure!(path.symlink_metadata().is_err(), "{} exists, and nothing is overwritten", path.display());
     }
-    files.iter().try_for_each(|(relative, text)| output::write(&arguments.folder.join(relative), text))?;
+    save(files.iter().map(|(path, text)| (path.as_path(), text.as_str())))?;
     let context = context
         .with("folder", &*arguments.folder.to_string_lossy())
         .with("custom_types", custom_types(&model));

@@ -1,13 +1,12 @@
 //! A source file, and the text to insert in it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::LineColumn;
 use syn::ItemImpl;
 use syn::spanned::Spanned;
 
 use super::indented;
-use crate::output;
 
 pub struct File {
     pub path: PathBuf,
@@ -65,12 +64,13 @@ impl File {
         ));
     }
 
-    pub fn save(&mut self) -> anyhow::Result<()> {
+    /// The file's path and new text, if anything was added.
+    pub fn finish(&mut self) -> Option<(&Path, &str)> {
         let line_end = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         self.insertions.sort_by_key(|(offset, _)| *offset);
         for (offset, text) in self.insertions.iter().rev() {
             self.text.insert_str(*offset, &text.replace('\n', line_end));
         }
-        if self.insertions.is_empty() { Ok(()) } else { output::write(&self.path, &self.text) }
+        (!self.insertions.is_empty()).then_some((&self.path, &self.text))
     }
 }

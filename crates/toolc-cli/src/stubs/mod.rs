@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use syn::{ReturnType, Signature, Type};
 use toolc_build::__private::model::{Model, Tool};
-use toolc_build::__private::{emit, names};
+use toolc_build::__private::{emit, names, save};
 
 use crate::manifest::{self, Manifest};
 use crate::{Verdict, output};
@@ -98,7 +98,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         );
         added.extend(tools().map(|tool| (first.file, tool)));
     }
-    files.iter_mut().try_for_each(File::save)?;
+    save(files.iter_mut().filter_map(File::finish))?;
     let lines = added
         .iter()
         .map(|(file, tool)| format!("added {} to {}\n", tool.method, files[*file].path.display()));

@@ -6,6 +6,8 @@ mod export;
 mod import;
 mod project;
 mod tutorial;
+#[cfg(unix)]
+mod writing;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,3 +1,5 @@
 fn main() {
-    toolc_build::Config::new().templates("templates").compile("tools.yaml");
+    toolc_build::Config::new()
+        .templates("templates")
+        .compile("tools.yaml");
 }

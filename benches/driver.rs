@@ -57,11 +57,17 @@ fn main() {
     };
     let mut command = Command::new(&words[5]);
     command.args(&words[6..]);
-    if words[0] == "http" { http(&load, command) } else { stdio(&load, command, words[0] == "socket") }
+    if words[0] == "http" {
+        http(&load, command)
+    } else {
+        stdio(&load, command, words[0] == "socket")
+    }
 }
 
 fn cpu_nanoseconds(pid: u32) -> f64 {
-    let tasks = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+    let tasks = std::fs::read_dir(format!("/proc/{pid}/task"))
+        .unwrap()
+        .flatten();
     tasks
         .filter_map(|task| {
             std::fs::read_to_string(task.path().join("schedstat"))
@@ -77,30 +83,47 @@ fn cpu_nanoseconds(pid: u32) -> f64 {
 fn stdio(load: &Load, mut command: Command, is_socket: bool) {
     let (mut input, output): (Box<dyn Write + Send>, Box<dyn Read>) = if is_socket {
         let (near, far) = UnixStream::pair().unwrap();
-        command.stdin(OwnedFd::from(far.try_clone().unwrap())).stdout(OwnedFd::from(far));
+        command
+            .stdin(OwnedFd::from(far.try_clone().unwrap()))
+            .stdout(OwnedFd::from(far));
         (Box::new(near.try_clone().unwrap()), Box::new(near))
     } else {
         let (requests, replies) = (std::io::pipe().unwrap(), std::io::pipe().unwrap());
         command.stdin(requests.0).stdout(replies.1);
         (Box::new(requests.1), Box::new(replies.0))
     };
-    let (mut output, mut line, spawned) =
-        (BufReader::with_capacity(1 << 16, output), String::new(), Instant::now());
+    let (mut output, mut line, spawned) = (
+        BufReader::with_capacity(1 << 16, output),
+        String::new(),
+        Instant::now(),
+    );
     let mut child = command.spawn().unwrap();
     drop(command);
-    input.write_all(format!("{INITIALIZE}\n").as_bytes()).unwrap();
+    input
+        .write_all(format!("{INITIALIZE}\n").as_bytes())
+        .unwrap();
     output.read_line(&mut line).unwrap();
     let start_ms = spawned.elapsed().as_secs_f64() * 1e3;
-    input.write_all(format!("{INITIALIZED}\n").as_bytes()).unwrap();
+    input
+        .write_all(format!("{INITIALIZED}\n").as_bytes())
+        .unwrap();
     if load.expected.is_empty() {
         output.read_line(&mut line).unwrap();
     }
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-    let idle_kb: f64 =
-        status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    let idle_kb: f64 = status
+        .split("VmRSS:")
+        .nth(1)
+        .unwrap()
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
 
     let (cpu_before, began) = (cpu_nanoseconds(child.id()), Instant::now());
-    let (mut answered, mut sent, mut received, mut batch) = (vec![false; load.calls], 0, 0, String::new());
+    let (mut answered, mut sent, mut received, mut batch) =
+        (vec![false; load.calls], 0, 0, String::new());
     while received < load.calls {
         batch.clear();
         while sent < load.calls.min(received + load.window) {
@@ -111,7 +134,10 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
         let mut receive = || loop {
             line.clear();
             output.read_line(&mut line).unwrap();
-            assert!(!std::mem::replace(&mut answered[load.check(&line)], true), "two replies to one call");
+            assert!(
+                !std::mem::replace(&mut answered[load.check(&line)], true),
+                "two replies to one call"
+            );
             received += 1;
             if output.buffer().is_empty() {
                 return;
@@ -128,8 +154,10 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
         }
     }
     let per_call = |nanoseconds: f64| nanoseconds / 1e3 / load.calls as f64;
-    let (wall_us, cpu_us) =
-        (per_call(began.elapsed().as_nanos() as f64), per_call(cpu_nanoseconds(child.id()) - cpu_before));
+    let (wall_us, cpu_us) = (
+        per_call(began.elapsed().as_nanos() as f64),
+        per_call(cpu_nanoseconds(child.id()) - cpu_before),
+    );
     drop((input, output));
     child.wait().unwrap();
     println!(
@@ -139,18 +167,31 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
 }
 
 fn http(load: &Load, mut command: Command) {
-    let (mut child, mut line) = (command.stderr(Stdio::piped()).spawn().unwrap(), String::new());
-    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    let (mut child, mut line) = (
+        command.stderr(Stdio::piped()).spawn().unwrap(),
+        String::new(),
+    );
+    BufReader::new(child.stderr.as_mut().unwrap())
+        .read_line(&mut line)
+        .unwrap();
     let address = line.split('/').nth(2).unwrap();
     let began = Instant::now();
     let mut times: Vec<f64> = std::thread::scope(|scope| {
-        let clients: Vec<_> = (0..load.window).map(|_| scope.spawn(|| connection(load, address))).collect();
-        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
+        let clients: Vec<_> = (0..load.window)
+            .map(|_| scope.spawn(|| connection(load, address)))
+            .collect();
+        clients
+            .into_iter()
+            .flat_map(|client| client.join().unwrap())
+            .collect()
     });
     let rate = times.len() as f64 / began.elapsed().as_secs_f64();
     child.kill().and_then(|()| child.wait()).unwrap();
     times.sort_by(f64::total_cmp);
-    println!(r#"{{"rate":{rate},"p99_ms":{}}}"#, times[times.len() * 99 / 100] * 1e3);
+    println!(
+        r#"{{"rate":{rate},"p99_ms":{}}}"#,
+        times[times.len() * 99 / 100] * 1e3
+    );
 }
 
 /// The seconds that each call took, on one kept-alive connection.
@@ -164,12 +205,19 @@ fn connection(load: &Load, address: &str) -> Vec<f64> {
             .get_mut()
             .write_all(format!("{HEAD}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
             .unwrap();
-        let headers = stream.by_ref().lines().map(Result::unwrap).take_while(|header| !header.is_empty());
+        let headers = stream
+            .by_ref()
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|header| !header.is_empty());
         let length = headers
             .filter_map(|header| header.strip_prefix("content-length: ")?.parse().ok())
             .last()
             .unwrap();
-        assert_eq!(load.check(&std::io::read_to_string(stream.by_ref().take(length)).unwrap()), id);
+        assert_eq!(
+            load.check(&std::io::read_to_string(stream.by_ref().take(length)).unwrap()),
+            id
+        );
         began.elapsed().as_secs_f64()
     };
     (0..load.calls / load.window).map(call).collect()

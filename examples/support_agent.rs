@@ -32,9 +32,15 @@ async fn main() -> anyhow::Result<ExitCode> {
         .no_built_in_tools()
         .system_prompt(shop::SYSTEM_PROMPT)
         .allowed_tools([Rule::read_only("shop")])
-        .allowed_tools(arguments.allow_refunds.then(|| Rule::tool("shop", names::REFUND_ORDER)));
+        .allowed_tools(
+            arguments
+                .allow_refunds
+                .then(|| Rule::tool("shop", names::REFUND_ORDER)),
+        );
     let options = if arguments.confirm_refunds {
-        options.permission_mode(PermissionMode::Default).can_use_tool(confirm)
+        options
+            .permission_mode(PermissionMode::Default)
+            .can_use_tool(confirm)
     } else {
         options.permission_mode(PermissionMode::DontAsk)
     };
@@ -58,7 +64,11 @@ fn show(block: &ContentBlock) {
     match block {
         ContentBlock::ToolUse(call) => println!("→ {} {}", call.name, call.input),
         ContentBlock::ToolResult(result) => {
-            println!("← {}{}", if result.is_error { "error: " } else { "" }, result.text())
+            println!(
+                "← {}{}",
+                if result.is_error { "error: " } else { "" },
+                result.text()
+            )
         }
         _ => {}
     }
@@ -71,9 +81,19 @@ async fn confirm(call: ToolUse) -> toolc::Result<Decision> {
         _ => return Ok(Decision::Deny("This tool is not available.".into())),
     };
     // The model wrote these, so they are shown quoted and cannot drive the terminal.
-    print!("Refund order {:?} because {:?}? [y/N] ", refund.order_id, refund.reason);
+    print!(
+        "Refund order {:?} because {:?}? [y/N] ",
+        refund.order_id, refund.reason
+    );
     std::io::stdout().flush()?;
-    let answer = tokio::task::spawn_blocking(|| std::io::stdin().lock().lines().next()).await?.transpose()?;
-    let is_yes = answer.is_some_and(|answer| matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"));
-    Ok(if is_yes { Decision::Allow } else { Decision::Deny("The operator declined this refund.".into()) })
+    let answer = tokio::task::spawn_blocking(|| std::io::stdin().lock().lines().next())
+        .await?
+        .transpose()?;
+    let is_yes =
+        answer.is_some_and(|answer| matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"));
+    Ok(if is_yes {
+        Decision::Allow
+    } else {
+        Decision::Deny("The operator declined this refund.".into())
+    })
 }

@@ -26,17 +26,26 @@ pub struct Shop {
 impl Shop {
     /// Opens the file that `SHOP_DB` names, or else a database in memory.
     pub fn from_env() -> anyhow::Result<Self> {
-        Self::open(std::env::var_os("SHOP_DB").filter(|path| !path.is_empty()).as_deref().map(Path::new))
+        Self::open(
+            std::env::var_os("SHOP_DB")
+                .filter(|path| !path.is_empty())
+                .as_deref()
+                .map(Path::new),
+        )
     }
 
     /// Opens a database file, or one in memory. A new database gets the sample orders.
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
-        Ok(Self { orders: Orders::open(path)? })
+        Ok(Self {
+            orders: Orders::open(path)?,
+        })
     }
 }
 
 fn no_such_order(id: &str) -> ToolError {
-    ToolError::new(format!("There is no order {id}. Look the customer's orders up with find_orders."))
+    ToolError::new(format!(
+        "There is no order {id}. Look the customer's orders up with find_orders."
+    ))
 }
 
 impl tools::ShopTools for Shop {
@@ -45,7 +54,9 @@ impl tools::ShopTools for Shop {
     }
 
     fn get_order(&self, args: GetOrderArgs, _cx: &Context) -> toolc::Result<Order> {
-        self.orders.find(args.order_id.trim())?.ok_or_else(|| no_such_order(&args.order_id))
+        self.orders
+            .find(args.order_id.trim())?
+            .ok_or_else(|| no_such_order(&args.order_id))
     }
 
     fn refund_order(&self, args: RefundOrderArgs, _cx: &Context) -> toolc::Result<Order> {
@@ -53,9 +64,9 @@ impl tools::ShopTools for Shop {
         match self.orders.refund(id, &args.reason)? {
             Refund::Made(order) => Ok(order),
             Refund::NoSuchOrder => Err(no_such_order(id)),
-            Refund::Refused(Status::Refunded) => {
-                Err(ToolError::new(format!("Order {id} has already been refunded.")))
-            }
+            Refund::Refused(Status::Refunded) => Err(ToolError::new(format!(
+                "Order {id} has already been refunded."
+            ))),
             Refund::Refused(status) => Err(ToolError::new(format!(
                 "Order {id} is {status}. Only a paid or shipped order can be refunded."
             ))),

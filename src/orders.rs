@@ -25,8 +25,8 @@ pub enum Refund {
 impl Orders {
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
         let path = path.unwrap_or(Path::new(":memory:"));
-        let connection =
-            connect(path).with_context(|| format!("cannot open the database {}", path.display()))?;
+        let connection = connect(path)
+            .with_context(|| format!("cannot open the database {}", path.display()))?;
         Ok(Self(Mutex::new(connection)))
     }
 
@@ -39,7 +39,11 @@ impl Orders {
         find(&self.connection(), id)
     }
 
-    pub fn of_customer(&self, customer: &str, status: Option<Status>) -> rusqlite::Result<Vec<Order>> {
+    pub fn of_customer(
+        &self,
+        customer: &str,
+        status: Option<Status>,
+    ) -> rusqlite::Result<Vec<Order>> {
         let query = format!(
             "{SELECT} WHERE (customer = ?1 OR email = ?1) AND (?2 IS NULL OR status = ?2) ORDER BY id"
         );
@@ -59,9 +63,15 @@ impl Orders {
             None => return Ok(Refund::NoSuchOrder),
         };
         transaction.execute("UPDATE orders SET status = 'refunded' WHERE id = ?1", [id])?;
-        transaction.execute("INSERT INTO refunds (order_id, reason) VALUES (?1, ?2)", (&order.id, reason))?;
+        transaction.execute(
+            "INSERT INTO refunds (order_id, reason) VALUES (?1, ?2)",
+            (&order.id, reason),
+        )?;
         transaction.commit()?;
-        Ok(Refund::Made(Order { status: Status::Refunded, ..order }))
+        Ok(Refund::Made(Order {
+            status: Status::Refunded,
+            ..order
+        }))
     }
 }
 
@@ -82,7 +92,10 @@ fn connect(path: &Path) -> anyhow::Result<Connection> {
 }
 
 fn find(connection: &Connection, id: &str) -> rusqlite::Result<Option<Order>> {
-    connection.prepare_cached(&format!("{SELECT} WHERE id = ?1"))?.query_row([id], order).optional()
+    connection
+        .prepare_cached(&format!("{SELECT} WHERE id = ?1"))?
+        .query_row([id], order)
+        .optional()
 }
 
 fn order(row: &Row<'_>) -> rusqlite::Result<Order> {
@@ -91,8 +104,9 @@ fn order(row: &Row<'_>) -> rusqlite::Result<Order> {
         id: row.get(0)?,
         customer: row.get(1)?,
         item: row.get(2)?,
-        status: status
-            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(3, Type::Text, Box::new(error)))?,
+        status: status.map_err(|error| {
+            rusqlite::Error::FromSqlConversionFailure(3, Type::Text, Box::new(error))
+        })?,
         amount_cents: row.get(4)?,
         tracking: row.get(5)?,
     })

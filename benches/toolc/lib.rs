@@ -16,7 +16,11 @@ impl tools::BenchTools for Handlers {
     }
 
     async fn order(&self, args: tools::OrderArgs, _cx: &Context) -> Result<Content> {
-        let total: f64 = args.lines.iter().map(|line| line.quantity as f64 * line.price).sum();
+        let total: f64 = args
+            .lines
+            .iter()
+            .map(|line| line.quantity as f64 * line.price)
+            .sum();
         Ok(format!("{} owes {total}", args.customer.name).into())
     }
 

@@ -30,6 +30,9 @@ libfuzzer_sys::fuzz_target!(|arguments: &str| {
         let again = ToolCall::from_call(name, &json.unwrap()).unwrap();
         // The nearest float to a long fraction can be whole, and `int | float` then reads it back as an int.
         let is_rounded_whole = matches!(&call, ToolCall::Loose(LooseArgs { wide: Some(LooseArgsWide::Number(float)), .. }) if float.fract() == 0.0);
-        assert!(again == call || is_rounded_whole, "{again:?} is not {call:?}");
+        assert!(
+            again == call || is_rounded_whole,
+            "{again:?} is not {call:?}"
+        );
     }
 });

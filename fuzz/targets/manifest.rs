@@ -10,8 +10,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (manifest, other) = text.split_once('\0').unwrap_or((text, "{}"));
     let path = Path::new("tools.yaml");
     with_stack(|| {
-        let compilation =
-            Compilation::new(path, &|file| Ok(if file == path { manifest } else { other }.to_owned()), &[]);
+        let compilation = Compilation::new(
+            path,
+            &|file| Ok(if file == path { manifest } else { other }.to_owned()),
+            &[],
+        );
         compilation.render();
         if let Some(model) = &compilation.model {
             emit::rust(model, &compilation.sources).unwrap();

@@ -8,7 +8,10 @@ use toolc_build::__private::{Compilation, Entry, Node, Report, emit, read_text, 
 
 fn main() {
     println!("cargo::rerun-if-env-changed=TOOLC_DATA");
-    let mut corpus = Corpus { out: std::env::var_os("OUT_DIR").unwrap().into(), ..Corpus::default() };
+    let mut corpus = Corpus {
+        out: std::env::var_os("OUT_DIR").unwrap().into(),
+        ..Corpus::default()
+    };
     if let Some(data) = std::env::var_os("TOOLC_DATA").map(PathBuf::from) {
         println!("cargo::rerun-if-changed={}", data.display());
         files(&data.join("servers")).for_each(|(name, file)| corpus.server(&name, &file));
@@ -16,11 +19,21 @@ fn main() {
             corpus.suite(dialect, &data.join("json-schema-suite").join(dialect));
         }
     }
-    let Corpus { out, modules, servers, refused, counts } = corpus;
+    let Corpus {
+        out,
+        modules,
+        servers,
+        refused,
+        counts,
+    } = corpus;
     let code = format!(
         "{modules}pub const SERVERS: &[Entry] = &[{servers}];\npub const REFUSED: &[(&str, &str)] = &[{refused}];\npub const COUNTS: {counts:?};"
     );
-    std::fs::write(out.join("corpus.rs"), code.replace("COUNTS: Counts", "COUNTS: Counts = Counts")).unwrap();
+    std::fs::write(
+        out.join("corpus.rs"),
+        code.replace("COUNTS: Counts", "COUNTS: Counts = Counts"),
+    )
+    .unwrap();
 }
 
 fn parse(text: &str) -> Node {
@@ -28,10 +41,16 @@ fn parse(text: &str) -> Node {
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = (String, Node)> {
-    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths.into_iter().map(|path| {
-        (path.file_stem().unwrap().to_string_lossy().into_owned(), parse(&read_text(&path).unwrap()))
+        (
+            path.file_stem().unwrap().to_string_lossy().into_owned(),
+            parse(&read_text(&path).unwrap()),
+        )
     })
 }
 
@@ -53,13 +72,22 @@ struct Corpus {
 }
 
 fn compile(name: &str, tools: &[Entry], targets: &str) -> Compilation {
-    let server = parse(&format!("{{name: {name}, repair: false, targets: [{targets}]}}"));
-    let text =
-        Node::map([Entry::new("server", server), Entry::new("tools", Node::map(tools.to_vec()))]).pretty();
+    let server = parse(&format!(
+        "{{name: {name}, repair: false, targets: [{targets}]}}"
+    ));
+    let text = Node::map([
+        Entry::new("server", server),
+        Entry::new("tools", Node::map(tools.to_vec())),
+    ])
+    .pretty();
     Compilation::new(
         Path::new(name),
         &|path| {
-            if path == Path::new(name) { Ok(text.clone()) } else { Err(std::io::ErrorKind::NotFound.into()) }
+            if path == Path::new(name) {
+                Ok(text.clone())
+            } else {
+                Err(std::io::ErrorKind::NotFound.into())
+            }
         },
         &[],
     )
@@ -68,20 +96,36 @@ fn compile(name: &str, tools: &[Entry], targets: &str) -> Compilation {
 impl Corpus {
     fn server(&mut self, name: &str, file: &Node) {
         let tool = |tool: &Node| Entry::new(tool.str("name").unwrap(), tool.without(&["name"]));
-        let tools: Vec<_> = file.get("tools").unwrap().items().iter().map(tool).collect();
+        let tools: Vec<_> = file
+            .get("tools")
+            .unwrap()
+            .items()
+            .iter()
+            .map(tool)
+            .collect();
         let compilation = compile(name, &tools, "claude-code");
         let model = self.module(name, &compilation);
         self.counts.warnings += compilation.diagnostics.len();
         std::fs::write(self.out.join(format!("{name}.lints")), compilation.render()).unwrap();
         for tool in &model.tools {
-            let roots = std::iter::once(tool.input).chain(tool.output.as_ref().map(|output| output.schema));
-            self.counts.needing_full_schema +=
-                usize::from(roots.flat_map(|root| model.reachable(root)).any(|id| model[id].full.is_some()));
+            let roots =
+                std::iter::once(tool.input).chain(tool.output.as_ref().map(|output| output.schema));
+            self.counts.needing_full_schema += usize::from(
+                roots
+                    .flat_map(|root| model.reachable(root))
+                    .any(|id| model[id].full.is_some()),
+            );
         }
         for definition in &model.types {
-            let Body::Struct(body) = &definition.body else { continue };
+            let Body::Struct(body) = &definition.body else {
+                continue;
+            };
             self.counts.fields += body.fields.len();
-            self.counts.value_fields += body.fields.iter().filter(|field| field.ty == Ty::Any).count();
+            self.counts.value_fields += body
+                .fields
+                .iter()
+                .filter(|field| field.ty == Ty::Any)
+                .count();
         }
     }
 
@@ -96,7 +140,11 @@ impl Corpus {
                 }
                 let tool = Entry::new(&format!("{file}_{number}"), parse(&declaration(&schema)));
                 let alone = compile("suite", std::slice::from_ref(&tool), "");
-                match alone.diagnostics.iter().find(|diagnostic| diagnostic.is_error) {
+                match alone
+                    .diagnostics
+                    .iter()
+                    .find(|diagnostic| diagnostic.is_error)
+                {
                     Some(error) => write!(
                         self.refused,
                         "({:?}, {:?}),",
@@ -128,15 +176,21 @@ impl Corpus {
             };
             emit::signature(&names, tool, body).unwrap()
         };
-        let (handlers, name_of_trait) =
-            (model.tools.iter().map(handler).collect::<String>(), &model.traits[0].name);
+        let (handlers, name_of_trait) = (
+            model.tools.iter().map(handler).collect::<String>(),
+            &model.traits[0].name,
+        );
         let tools = format!("pub mod tools {{ toolc::include_tools!({module:?}); }}");
         writeln!(
             self.modules,
             "pub mod {module} {{ {tools} impl tools::{name_of_trait} for crate::Echo {{ {handlers} }} }}"
         )
         .unwrap();
-        write!(self.servers, "({name:?}, || {module}::tools::server(Echo)),").unwrap();
+        write!(
+            self.servers,
+            "({name:?}, || {module}::tools::server(Echo)),"
+        )
+        .unwrap();
         model
     }
 }
@@ -144,7 +198,9 @@ impl Corpus {
 /// `$dynamicRef` cannot be bundled, so such a case becomes a resource inside a plain input schema.
 fn declaration(schema: &Node) -> String {
     if !schema.to_string().contains("$dynamicRef") {
-        return format!(r#"{{"description": "A case.", "input": {{"value": {{"schema": {schema}}}}}}}"#);
+        return format!(
+            r#"{{"description": "A case.", "input": {{"value": {{"schema": {schema}}}}}}}"#
+        );
     }
     let id = schema.str("$id").unwrap_or("https://example.com/case");
     let input = r#""type": "object", "required": ["value"]"#;

@@ -1,5 +1,7 @@
 fn main() {
     for manifest in ["lab", "shapes", "hazards", "conformance"] {
-        toolc_build::Config::new().deny_warnings().compile(format!("manifests/{manifest}.yaml"));
+        toolc_build::Config::new()
+            .deny_warnings()
+            .compile(format!("manifests/{manifest}.yaml"));
     }
 }

@@ -6,11 +6,17 @@ use std::path::{Path, PathBuf};
 fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     println!("cargo::rerun-if-changed=../../README.md\ncargo::rerun-if-changed=../../docs");
-    let mut pages: Vec<_> =
-        std::fs::read_dir("../../docs").unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut pages: Vec<_> = std::fs::read_dir("../../docs")
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     pages.sort();
     let mut code = String::new();
-    for page in pages.iter().map(PathBuf::as_path).chain([Path::new("../../README.md")]) {
+    for page in pages
+        .iter()
+        .map(PathBuf::as_path)
+        .chain([Path::new("../../README.md")])
+    {
         let (text, stem) = (
             std::fs::read_to_string(page).unwrap(),
             page.file_stem().unwrap().to_string_lossy().to_lowercase(),
@@ -23,7 +29,10 @@ fn main() {
                 ("yaml", manifest) => {
                     let path = out.join(format!("{name}.yaml"));
                     std::fs::write(&path, manifest).unwrap();
-                    toolc_build::Config::new().deny_warnings().try_compile(path).unwrap();
+                    toolc_build::Config::new()
+                        .deny_warnings()
+                        .try_compile(path)
+                        .unwrap();
                     tools = format!("mod tools {{ toolc::include_tools!({name:?}); }}");
                     writeln!(code, "mod {name} {{ {tools} }}").unwrap();
                 }

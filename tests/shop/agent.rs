@@ -18,11 +18,16 @@ use crate::rig::{Rig, converse, says, uses};
 use crate::{Database, SHOP};
 
 fn shop_options(rig: &Rig, database: &Database) -> Options {
-    rig.options().mcp_server("shop", database.server()).allowed_tools([Rule::read_only("shop")])
+    rig.options()
+        .mcp_server("shop", database.server())
+        .allowed_tools([Rule::read_only("shop")])
 }
 
 fn refund(order: &str) -> Value {
-    uses("shop__refund_order", json!({"order_id": order, "reason": "asked"}))
+    uses(
+        "shop__refund_order",
+        json!({"order_id": order, "reason": "asked"}),
+    )
 }
 
 #[tokio::test]
@@ -32,27 +37,56 @@ async fn the_model_gets_the_three_tools_and_chains_them() {
         uses("shop__find_orders", json!({"customer": "张三"})),
         uses("shop__get_order", json!({"order_id": "A1002"})),
     );
-    let (rig, database) = (Rig::new(json!([[find], [get], [says("It has shipped.")]])), Database::new());
+    let (rig, database) = (
+        Rig::new(json!([[find], [get], [says("It has shipped.")]])),
+        Database::new(),
+    );
     let (messages, result) = converse(
         "Where is it?",
-        shop_options(&rig, &database).system_prompt(shop::SYSTEM_PROMPT).model("scripted-1"),
+        shop_options(&rig, &database)
+            .system_prompt(shop::SYSTEM_PROMPT)
+            .model("scripted-1"),
     )
     .await;
 
-    assert_eq!(rig.offered(), ["mcp__shop__find_orders", "mcp__shop__get_order", "mcp__shop__refund_order"]);
-    assert_has(&rig.requests()[0]["system"].to_string(), "support assistant of an online shop");
+    assert_eq!(
+        rig.offered(),
+        [
+            "mcp__shop__find_orders",
+            "mcp__shop__get_order",
+            "mcp__shop__refund_order"
+        ]
+    );
+    assert_has(
+        &rig.requests()[0]["system"].to_string(),
+        "support assistant of an online shop",
+    );
     assert_eq!(rig.requests()[0]["model"], "scripted-1");
     rig.assert_results(&[(false, "A1001"), (false, "SF1234567890")]);
     assert_eq!(
-        (result.text.as_deref(), result.turns, result.usage.output_tokens),
+        (
+            result.text.as_deref(),
+            result.turns,
+            result.usage.output_tokens
+        ),
         (Some("It has shipped."), 3, 15)
     );
     assert!(messages.iter().any(|message| matches!(message, Message::Init(init) if init.tools.len() == 3 && init.mcp_servers[0].status == "connected")));
     let blocks = messages.iter().filter_map(|message| {
-        if let Message::Assistant(body) = message { body.content.first() } else { None }
+        if let Message::Assistant(body) = message {
+            body.content.first()
+        } else {
+            None
+        }
     });
     let calls: Vec<_> = blocks
-        .filter_map(|block| if let ContentBlock::ToolUse(call) = block { call.parse("shop") } else { None })
+        .filter_map(|block| {
+            if let ContentBlock::ToolUse(call) = block {
+                call.parse("shop")
+            } else {
+                None
+            }
+        })
         .collect();
     assert!(
         matches!(&calls[..], [Ok(ToolCall::FindOrders(_)), Ok(ToolCall::GetOrder(args))] if args.order_id == "A1002")
@@ -68,16 +102,34 @@ async fn errors_tell_the_model_what_to_do() {
     ];
     let (rig, database) = (Rig::new(json!([calls, [says("Sorry.")]])), Database::new());
     converse("Find it.", shop_options(&rig, &database)).await;
-    rig.assert_results(&[(true, "find_orders"), (true, "did you mean \\\"order_id\\\"")]);
+    rig.assert_results(&[
+        (true, "find_orders"),
+        (true, "did you mean \\\"order_id\\\""),
+    ]);
 }
 
 /// Runs the example, which `cargo test` builds beside the shop.
 fn support_agent(rig: &Rig, database: &Database, flags: &[&str], typed: &str) -> String {
-    let mut command = Command::new(std::path::Path::new(SHOP).with_file_name("examples/support_agent"));
-    command.arg("--claude").arg(rig.cli()).args(flags).arg("Refund it.").env("SHOP_DB", database.path());
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(typed.as_bytes()).unwrap();
+    let mut command =
+        Command::new(std::path::Path::new(SHOP).with_file_name("examples/support_agent"));
+    command
+        .arg("--claude")
+        .arg(rig.cli())
+        .args(flags)
+        .arg("Refund it.")
+        .env("SHOP_DB", database.path());
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(typed.as_bytes())
+        .unwrap();
     let (succeeded, output) = printed(&child.wait_with_output().unwrap());
     assert!(succeeded, "{output}");
     output
@@ -86,7 +138,10 @@ fn support_agent(rig: &Rig, database: &Database, flags: &[&str], typed: &str) ->
 #[test]
 #[ignore = "needs TOOLC_CLAUDE"]
 fn a_host_name_reaches_the_log_and_not_the_api() {
-    let (rig, database) = (Rig::new(json!([[refund("A1003")], [says("Sorry.")]])), Database::new());
+    let (rig, database) = (
+        Rig::new(json!([[refund("A1003")], [says("Sorry.")]])),
+        Database::new(),
+    );
     database.sabotage();
     assert_has(
         &support_agent(&rig, &database, &["--allow-refunds"], ""),
@@ -99,15 +154,26 @@ fn a_host_name_reaches_the_log_and_not_the_api() {
 #[test]
 #[ignore = "needs TOOLC_CLAUDE"]
 fn the_example_refunds_only_when_it_may() {
-    for (flags, typed, refunds) in
-        [(&[][..], "", &[][..]), (&["--confirm-refunds"], "n\ny\n", &["A1003 asked"])]
-    {
-        let (rig, database) =
-            (Rig::new(json!([[refund("A1002")], [refund("A1003")], [says("All done.")]])), Database::new());
+    for (flags, typed, refunds) in [
+        (&[][..], "", &[][..]),
+        (&["--confirm-refunds"], "n\ny\n", &["A1003 asked"]),
+    ] {
+        let (rig, database) = (
+            Rig::new(json!([
+                [refund("A1002")],
+                [refund("A1003")],
+                [says("All done.")]
+            ])),
+            Database::new(),
+        );
         let output = support_agent(&rig, &database, flags, typed);
-        ["→ mcp__shop__refund_order", "← error: ", "All done.\nCost: $"]
-            .iter()
-            .for_each(|part| assert_has(&output, part));
+        [
+            "→ mcp__shop__refund_order",
+            "← error: ",
+            "All done.\nCost: $",
+        ]
+        .iter()
+        .for_each(|part| assert_has(&output, part));
         assert_eq!(database.refunds(), refunds);
     }
 }
@@ -115,11 +181,20 @@ fn the_example_refunds_only_when_it_may() {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn a_refund_reaches_the_handler_only_if_it_is_allowed() {
-    for rule in [None, Some(Rule::tool("shop", names::REFUND_ORDER)), Some("mcp__shop__*".into())] {
-        let (rig, database) =
-            (Rig::new(json!([[refund("A1003"), refund("A1001")], [says("Done.")]])), Database::new());
-        let (_, result) =
-            converse("Refund both.", shop_options(&rig, &database).allowed_tools(rule.clone())).await;
+    for rule in [
+        None,
+        Some(Rule::tool("shop", names::REFUND_ORDER)),
+        Some("mcp__shop__*".into()),
+    ] {
+        let (rig, database) = (
+            Rig::new(json!([[refund("A1003"), refund("A1001")], [says("Done.")]])),
+            Database::new(),
+        );
+        let (_, result) = converse(
+            "Refund both.",
+            shop_options(&rig, &database).allowed_tools(rule.clone()),
+        )
+        .await;
         if rule.is_some() {
             rig.assert_results(&[(false, "refunded"), (true, "is delivered")]);
             assert_eq!(database.refunds(), ["A1003 asked"]);
@@ -134,12 +209,18 @@ async fn a_refund_reaches_the_handler_only_if_it_is_allowed() {
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn can_use_tool_allows_edits_and_denies() {
     let (rig, database) = (
-        Rig::new(json!([(["A1002", "edit", "deny", "fail", "panic"].map(refund)), [says("Done.")]])),
+        Rig::new(json!([
+            (["A1002", "edit", "deny", "fail", "panic"].map(refund)),
+            [says("Done.")]
+        ])),
         Database::new(),
     );
-    let options = shop_options(&rig, &database).permission_mode(PermissionMode::Default).can_use_tool(
-        |call| async move {
-            let Some(Ok(ToolCall::RefundOrder(args))) = call.parse("shop") else { panic!("not a refund") };
+    let options = shop_options(&rig, &database)
+        .permission_mode(PermissionMode::Default)
+        .can_use_tool(|call| async move {
+            let Some(Ok(ToolCall::RefundOrder(args))) = call.parse("shop") else {
+                panic!("not a refund")
+            };
             Ok(match args.order_id.as_str() {
                 "edit" => Decision::Edit(json!({"order_id": "A1003", "reason": "edited"})),
                 "deny" => Decision::Deny("Ask a manager.".into()),
@@ -147,8 +228,7 @@ async fn can_use_tool_allows_edits_and_denies() {
                 "panic" => panic!("db.internal"),
                 _ => Decision::Allow,
             })
-        },
-    );
+        });
     converse("Refund them.", options).await;
     rig.assert_results(&[
         (false, "A1002"),
@@ -164,8 +244,13 @@ async fn can_use_tool_allows_edits_and_denies() {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn a_failing_hook_blocks_and_a_disallowed_tool_is_not_offered() {
-    let (rig, database) =
-        (Rig::new(json!([(["A1002", "edit", "A1001"].map(refund)), [says("Done.")]])), Database::new());
+    let (rig, database) = (
+        Rig::new(json!([
+            (["A1002", "edit", "A1001"].map(refund)),
+            [says("Done.")]
+        ])),
+        Database::new(),
+    );
     let finished = Arc::new(Mutex::new(Vec::new()));
     let seen = Arc::clone(&finished);
     let options = shop_options(&rig, &database)
@@ -184,10 +269,19 @@ async fn a_failing_hook_blocks_and_a_disallowed_tool_is_not_offered() {
             async { Ok(()) }
         });
     converse("Refund them.", options).await;
-    assert_eq!(rig.offered(), ["mcp__shop__get_order", "mcp__shop__refund_order"]);
-    rig.assert_results(&[(true, "was denied"), (false, "A1003"), (true, "is delivered")]);
+    assert_eq!(
+        rig.offered(),
+        ["mcp__shop__get_order", "mcp__shop__refund_order"]
+    );
+    rig.assert_results(&[
+        (true, "was denied"),
+        (false, "A1003"),
+        (true, "is delivered"),
+    ]);
     assert_eq!(database.refunds(), ["A1003 hooked"]);
-    assert!(matches!(&finished.lock().unwrap()[..], [None, Some(error)] if error.contains("is delivered")));
+    assert!(
+        matches!(&finished.lock().unwrap()[..], [None, Some(error)] if error.contains("is delivered"))
+    );
 }
 
 async fn until(is_done: impl Fn() -> bool) {
@@ -196,7 +290,9 @@ async fn until(is_done: impl Fn() -> bool) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };
-    tokio::time::timeout(Duration::from_secs(120), done).await.unwrap();
+    tokio::time::timeout(Duration::from_secs(120), done)
+        .await
+        .unwrap();
 }
 
 #[tokio::test]
@@ -210,7 +306,9 @@ async fn reads_overlap_an_interrupt_cancels_them_and_the_next_turn_works() {
         Lab::default(),
     );
     let client = Client::connect(
-        rig.options().mcp_server("lab", lab::server(&lab)).allowed_tools([Rule::read_only("lab")]),
+        rig.options()
+            .mcp_server("lab", lab::server(&lab))
+            .allowed_tools([Rule::read_only("lab")]),
     )
     .await
     .unwrap();
@@ -219,7 +317,9 @@ async fn reads_overlap_an_interrupt_cancels_them_and_the_next_turn_works() {
         while let Some(message) = response.next().await {
             last = Some(message.unwrap());
         }
-        let Some(Message::Result(result)) = last else { panic!("no result") };
+        let Some(Message::Result(result)) = last else {
+            panic!("no result")
+        };
         result
     };
     client.query("Wait twice.").unwrap();
@@ -239,16 +339,28 @@ const PIXEL: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x02
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn servers_of_every_kind_share_a_conversation() {
     let order = json!({"order_id": "A1002"});
-    let calls = ["shop", "piped", "remote"].map(|key| uses(&format!("{key}__get_order"), order.clone()));
-    let big = uses("lab__echo", json!({"text": "0123456789", "repeat": 1_000_000}));
+    let calls =
+        ["shop", "piped", "remote"].map(|key| uses(&format!("{key}__get_order"), order.clone()));
+    let big = uses(
+        "lab__echo",
+        json!({"text": "0123456789", "repeat": 1_000_000}),
+    );
     let sidecar = format!(
         "TOOLC_TOKEN=sesame {SHOP:?} serve --http 127.0.0.1:8931 </dev/null >/dev/null 2>log &\nuntil grep -qs listening log; do sleep 0.05; done"
     );
-    let rig =
-        Rig::with_sidecar(json!([calls, [uses("lab__whoami", json!({}))], [big], [says("Done.")]]), &sidecar);
+    let rig = Rig::with_sidecar(
+        json!([
+            calls,
+            [uses("lab__whoami", json!({}))],
+            [big],
+            [says("Done.")]
+        ]),
+        &sidecar,
+    );
     let lab = lab::server(&Lab::default()).hook(|call| async move {
         if call.tool().name() == "whoami" {
-            call.context().attach(toolc::Block::image(PIXEL, "image/png"));
+            call.context()
+                .attach(toolc::Block::image(PIXEL, "image/png"));
         }
         call.run().await
     });
@@ -264,7 +376,13 @@ async fn servers_of_every_kind_share_a_conversation() {
         .context(toolc::Context::new().with(Caller("li")));
     converse("Use them all.", options).await;
     let shipped = (false, "SF1234567890");
-    rig.assert_results(&[shipped, shipped, shipped, (false, "li None"), (false, "10,000,000 characters")]);
+    rig.assert_results(&[
+        shipped,
+        shipped,
+        shipped,
+        (false, "li None"),
+        (false, "10,000,000 characters"),
+    ]);
     assert_has(&rig.results()[3].1, r#""media_type":"image/png""#);
 }
 
@@ -276,14 +394,27 @@ async fn a_prompt_reads_no_file_unless_it_is_trusted() {
     std::fs::write(&file, "swordfish").unwrap();
     for is_trusted in [false, true] {
         let rig = Rig::new(json!([[says("No.")]]));
-        let options = if is_trusted { rig.options().interpret_prompts() } else { rig.options() };
+        let options = if is_trusted {
+            rig.options().interpret_prompts()
+        } else {
+            rig.options()
+        };
         converse(&format!("Read @{}", file.display()), options).await;
         assert_eq!(rig.log().contains("swordfish"), is_trusted);
     }
     let rig = Rig::new(json!([[says("No.")]]));
-    converse("/context", rig.options().keep_default_prompt().system_prompt("Be brief, please.")).await;
+    converse(
+        "/context",
+        rig.options()
+            .keep_default_prompt()
+            .system_prompt("Be brief, please."),
+    )
+    .await;
     assert_has(&rig.requests()[0]["messages"].to_string(), "/context");
-    assert_has(&rig.requests()[0]["system"].to_string(), "Be brief, please.");
+    assert_has(
+        &rig.requests()[0]["system"].to_string(),
+        "Be brief, please.",
+    );
 }
 
 #[tokio::test]
@@ -294,11 +425,26 @@ async fn failures_of_the_api_and_of_a_server_are_typed() {
     while let Some(message) = stream.next().await {
         last = Some(message);
     }
-    assert!(matches!(last, Some(Err(Error::Api { status: Some(400), .. }))), "{last:?}");
+    assert!(
+        matches!(
+            last,
+            Some(Err(Error::Api {
+                status: Some(400),
+                ..
+            }))
+        ),
+        "{last:?}"
+    );
 
-    let error = Client::connect(rig.options().mcp_server("broken", McpServer::stdio("false", ["x"])))
-        .await
-        .unwrap_err();
-    assert!(matches!(&error, Error::ServerFailed { key, .. } if key == "broken"), "{error}");
+    let error = Client::connect(
+        rig.options()
+            .mcp_server("broken", McpServer::stdio("false", ["x"])),
+    )
+    .await
+    .unwrap_err();
+    assert!(
+        matches!(&error, Error::ServerFailed { key, .. } if key == "broken"),
+        "{error}"
+    );
     assert_eq!(rig.requests(), [] as [Value; 0]);
 }

@@ -36,12 +36,17 @@ impl Database {
 
     fn command(&self) -> Command {
         let mut command = Command::new(SHOP);
-        command.env("SHOP_DB", self.path()).env_remove("TOOLC_TOKEN");
+        command
+            .env("SHOP_DB", self.path())
+            .env_remove("TOOLC_TOKEN");
         command
     }
 
     fn execute(&self, sql: &str) {
-        rusqlite::Connection::open(self.path()).unwrap().execute_batch(sql).unwrap();
+        rusqlite::Connection::open(self.path())
+            .unwrap()
+            .execute_batch(sql)
+            .unwrap();
     }
 
     /// Makes every refund fail with an error that names a host.

@@ -17,20 +17,39 @@ async fn orders_are_found_by_customer_and_by_number() {
     let shop = database.server();
     for (arguments, expected) in [
         (json!({"customer": "张三"}), &["A1001", "A1002"][..]),
-        (json!({"customer": "ALICE@example.com", "status": "paid"}), &["A1003"]),
+        (
+            json!({"customer": "ALICE@example.com", "status": "paid"}),
+            &["A1003"],
+        ),
         (json!({"customer": "' OR 1=1 --"}), &[]),
     ] {
-        let found = call(&shop, "find_orders", arguments).await.structured().unwrap();
+        let found = call(&shop, "find_orders", arguments)
+            .await
+            .structured()
+            .unwrap();
         assert_eq!(
-            found["result"].as_array().unwrap().iter().map(|order| &order["id"]).collect::<Vec<_>>(),
+            found["result"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|order| &order["id"])
+                .collect::<Vec<_>>(),
             expected
         );
     }
     assert_eq!(
-        call(&shop, "get_order", json!({"order_id": "a1002"})).await.structured().unwrap()["tracking"],
+        call(&shop, "get_order", json!({"order_id": "a1002"}))
+            .await
+            .structured()
+            .unwrap()["tracking"],
         "SF1234567890"
     );
-    assert_has(&call(&shop, "get_order", json!({"order_id": "A9"})).await.text(), "find_orders");
+    assert_has(
+        &call(&shop, "get_order", json!({"order_id": "A9"}))
+            .await
+            .text(),
+        "find_orders",
+    );
 }
 
 #[tokio::test]
@@ -44,7 +63,12 @@ async fn only_a_paid_or_shipped_order_is_refunded() {
         ("A1004", true, "already been refunded"),
         ("A9", true, "find_orders"),
     ] {
-        let outcome = call(&shop, "refund_order", json!({"order_id": order, "reason": "不想要了"})).await;
+        let outcome = call(
+            &shop,
+            "refund_order",
+            json!({"order_id": order, "reason": "不想要了"}),
+        )
+        .await;
         assert_eq!(outcome.is_error(), is_error);
         assert_has(&outcome.text(), part);
     }
@@ -62,9 +86,23 @@ async fn concurrent_refunds_succeed_once() {
             &Context::new(),
         )
     };
-    let outcomes = (0..20).map(refund).collect::<tokio::task::JoinSet<_>>().join_all().await;
-    let texts: Vec<_> = outcomes.into_iter().map(|outcome| outcome.unwrap().text()).collect();
-    assert_eq!(texts.iter().filter(|text| text.contains("already been refunded")).count(), 19, "{texts:?}");
+    let outcomes = (0..20)
+        .map(refund)
+        .collect::<tokio::task::JoinSet<_>>()
+        .join_all()
+        .await;
+    let texts: Vec<_> = outcomes
+        .into_iter()
+        .map(|outcome| outcome.unwrap().text())
+        .collect();
+    assert_eq!(
+        texts
+            .iter()
+            .filter(|text| text.contains("already been refunded"))
+            .count(),
+        19,
+        "{texts:?}"
+    );
     assert_eq!(database.refunds(), ["A1003 race"]);
 }
 
@@ -74,29 +112,46 @@ fn a_database_failure_reveals_nothing_and_changes_nothing() {
     database.sabotage();
     let output = database
         .command()
-        .args(["call", "refund_order", r#"{"order_id":"A1003","reason":"x"}"#])
+        .args([
+            "call",
+            "refund_order",
+            r#"{"order_id":"A1003","reason":"x"}"#,
+        ])
         .output()
         .unwrap();
-    let (shown, logged) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let (shown, logged) = (
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr),
+    );
     assert!(
-        shown.contains("internal error") && !shown.contains("db.internal") && logged.contains("db.internal"),
+        shown.contains("internal error")
+            && !shown.contains("db.internal")
+            && logged.contains("db.internal"),
         "{shown} {logged}"
     );
-    assert_eq!((output.status.code(), database.refunds().len()), (Some(1), 0));
+    assert_eq!(
+        (output.status.code(), database.refunds().len()),
+        (Some(1), 0)
+    );
 }
 
 #[test]
 fn a_database_of_a_later_format_is_left_alone() {
     let database = Database::new();
     database.execute("PRAGMA user_version = 2");
-    assert_has(&printed(&database.command().arg("list").output().unwrap()).1, "it has format 2");
+    assert_has(
+        &printed(&database.command().arg("list").output().unwrap()).1,
+        "it has format 2",
+    );
 }
 
 #[test]
 fn the_system_prompt_names_every_tool() {
-    for line in
-        ["- find_orders(customer, status): List", "- get_order(order_id): Get", "undone.\n  It changes data"]
-    {
+    for line in [
+        "- find_orders(customer, status): List",
+        "- get_order(order_id): Get",
+        "undone.\n  It changes data",
+    ] {
         assert_has(shop::SYSTEM_PROMPT, line);
     }
 }

@@ -18,15 +18,26 @@ const ORDERS: usize = 200;
 fn every_acknowledged_refund_is_recorded_once() {
     let database = Database::new();
     let rows: Vec<_> = (0..ORDERS)
-        .map(|number| format!("('B{number:03}', 'Load', 'load@example.com', 'Thing', 'paid', 100, NULL)"))
+        .map(|number| {
+            format!("('B{number:03}', 'Load', 'load@example.com', 'Thing', 'paid', 100, NULL)")
+        })
         .collect();
     database.execute(&format!("INSERT INTO orders VALUES {}", rows.join(",")));
     let [(doomed, first), (_survivor, second)] =
         [(); 2].map(|()| listen(database.command().args(["serve", "--http", "127.0.0.1:0"])));
 
-    let (folder, front) =
-        (database.0.path(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let address = |url: &str| url.trim_start_matches("http://").trim_end_matches("/mcp").to_owned();
+    let (folder, front) = (
+        database.0.path(),
+        TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap(),
+    );
+    let address = |url: &str| {
+        url.trim_start_matches("http://")
+            .trim_end_matches("/mcp")
+            .to_owned()
+    };
     let config = include_str!("nginx.conf")
         .replace("FRONT", &front.to_string())
         .replace("FIRST", &address(&first))
@@ -37,19 +48,30 @@ fn every_acknowledged_refund_is_recorded_once() {
             .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
             .arg(folder),
     );
-    eventually("nginx is up", || get(&format!("http://{front}/health")).is_ok());
+    eventually("nginx is up", || {
+        get(&format!("http://{front}/health")).is_ok()
+    });
 
     // Every client asks for every refund, and asks again until it gets an answer.
     let acknowledged = Mutex::new(Vec::new());
     let refund_all = |client: usize| {
-        for order in (0..ORDERS).map(|number| format!("B{:03}", (number + client / 2 * 50) % ORDERS)) {
-            let body =
-                call(1, "refund_order", json!({"order_id": order, "reason": format!("client {client}")}))
-                    .to_string();
+        for order in
+            (0..ORDERS).map(|number| format!("B{:03}", (number + client / 2 * 50) % ORDERS))
+        {
+            let body = call(
+                1,
+                "refund_order",
+                json!({"order_id": order, "reason": format!("client {client}")}),
+            )
+            .to_string();
             eventually("a refund is answered", || {
-                let response = post_bytes(&format!("http://{front}/mcp"), &[], body.as_bytes()).unwrap();
+                let response =
+                    post_bytes(&format!("http://{front}/mcp"), &[], body.as_bytes()).unwrap();
                 if response.status == 200 && response.reply()["result"]["isError"] == false {
-                    acknowledged.lock().unwrap().push(format!("{order} client {client}"));
+                    acknowledged
+                        .lock()
+                        .unwrap()
+                        .push(format!("{order} client {client}"));
                 }
                 response.status == 200
             });
@@ -59,7 +81,9 @@ fn every_acknowledged_refund_is_recorded_once() {
         for client in 0..6 {
             scope.spawn(move || refund_all(client));
         }
-        eventually("the load is under way", || acknowledged.lock().unwrap().len() >= ORDERS / 4);
+        eventually("the load is under way", || {
+            acknowledged.lock().unwrap().len() >= ORDERS / 4
+        });
         doomed.signal("KILL");
     });
 
@@ -67,8 +91,13 @@ fn every_acknowledged_refund_is_recorded_once() {
     acknowledged.sort();
     assert!(
         acknowledged.iter().all(|refund| recorded.contains(refund))
-            && acknowledged.windows(2).all(|pair| pair[0][..4] != pair[1][..4])
+            && acknowledged
+                .windows(2)
+                .all(|pair| pair[0][..4] != pair[1][..4])
     );
     assert!(recorded.len() == ORDERS && !recorded.concat().contains("unrecorded"));
-    assert!(acknowledged.len() >= ORDERS - 6, "only calls in flight at the kill may go unacknowledged");
+    assert!(
+        acknowledged.len() >= ORDERS - 6,
+        "only calls in flight at the kill may go unacknowledged"
+    );
 }

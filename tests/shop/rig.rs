@@ -26,10 +26,17 @@ impl Rig {
     /// Also runs a shell command inside Claude Code's network namespace, before it.
     pub fn with_sidecar(turns: Value, sidecar: &str) -> Self {
         let rig = Self(tempfile::tempdir().unwrap());
-        let (tools, folder, claude) =
-            (workspace().join("testing/rig"), rig.0.path(), required_path("TOOLC_CLAUDE"));
+        let (tools, folder, claude) = (
+            workspace().join("testing/rig"),
+            rig.0.path(),
+            required_path("TOOLC_CLAUDE"),
+        );
         std::fs::write(folder.join("turns.json"), turns.to_string()).unwrap();
-        std::fs::write(folder.join("inner"), format!("{sidecar}\nexec {claude:?} \"$@\"\n")).unwrap();
+        std::fs::write(
+            folder.join("inner"),
+            format!("{sidecar}\nexec {claude:?} \"$@\"\n"),
+        )
+        .unwrap();
         let passed = "${ENABLE_TOOL_SEARCH+ENABLE_TOOL_SEARCH=$ENABLE_TOOL_SEARCH}";
         let api = format!("{tools:?}/scripted_api.py {folder:?}/turns.json --log {folder:?}/log");
         let script = format!(
@@ -46,7 +53,10 @@ impl Rig {
     }
 
     pub fn options(&self) -> Options {
-        Options::new().cli_path(self.cli()).no_built_in_tools().permission_mode(PermissionMode::DontAsk)
+        Options::new()
+            .cli_path(self.cli())
+            .no_built_in_tools()
+            .permission_mode(PermissionMode::DontAsk)
     }
 
     /// Everything that the API received.
@@ -55,8 +65,11 @@ impl Rig {
     }
 
     pub fn requests(&self) -> Vec<Value> {
-        let entries: Vec<Value> =
-            self.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let entries: Vec<Value> = self
+            .log()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
         entries
             .into_iter()
             .map(|entry| entry["body"].clone())
@@ -83,11 +96,16 @@ impl Rig {
             .iter()
             .filter_map(|message| message["content"].as_array())
             .flatten();
-        let of_type = |kind: &'static str| blocks.clone().filter(move |block| block["type"] == kind);
+        let of_type =
+            |kind: &'static str| blocks.clone().filter(move |block| block["type"] == kind);
         let mut results: Vec<_> = of_type("tool_result").collect();
+        results.sort_by_key(|result| {
+            of_type("tool_use").position(|call| call["id"] == result["tool_use_id"])
+        });
         results
-            .sort_by_key(|result| of_type("tool_use").position(|call| call["id"] == result["tool_use_id"]));
-        results.iter().map(|result| (result["is_error"] == true, result["content"].to_string())).collect()
+            .iter()
+            .map(|result| (result["is_error"] == true, result["content"].to_string()))
+            .collect()
     }
 
     #[track_caller]
@@ -106,6 +124,8 @@ pub async fn converse(prompt: &str, options: Options) -> (Vec<Message>, TurnResu
     while let Some(message) = stream.next().await {
         messages.push(message.unwrap());
     }
-    let Some(Message::Result(result)) = messages.pop() else { panic!("no result in {messages:?}") };
+    let Some(Message::Result(result)) = messages.pop() else {
+        panic!("no result in {messages:?}")
+    };
     (messages, result)
 }

@@ -23,7 +23,10 @@ impl ServerHandler for Peer {}
 #[cfg(feature = "readme")]
 #[tokio::main]
 async fn main() -> Outcome {
-    rmcp::ServiceExt::serve(Peer, rmcp::transport::stdio()).await?.waiting().await?;
+    rmcp::ServiceExt::serve(Peer, rmcp::transport::stdio())
+        .await?
+        .waiting()
+        .await?;
     Ok(())
 }
 
@@ -34,10 +37,12 @@ async fn main() -> Outcome {
 
     use rmcp::ServiceExt;
 
-    let socket = std::os::unix::net::UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let socket =
+        std::os::unix::net::UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     let running = if socket.local_addr().is_ok() {
         socket.set_nonblocking(true)?;
-        Peer.serve(tokio::net::UnixStream::from_std(socket)?.into_split()).await?
+        Peer.serve(tokio::net::UnixStream::from_std(socket)?.into_split())
+            .await?
     } else {
         Peer.serve(rmcp::transport::io::stdio_pipes()).await?
     };
@@ -52,10 +57,14 @@ async fn main() -> Outcome {
     use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
     use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-    let config =
-        StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-    let service =
-        StreamableHttpService::<Peer, NeverSessionManager>::new(|| Ok(Peer), Default::default(), config);
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let service = StreamableHttpService::<Peer, NeverSessionManager>::new(
+        || Ok(Peer),
+        Default::default(),
+        config,
+    );
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     eprintln!("listening on http://{}/mcp", listener.local_addr()?);
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));

@@ -73,7 +73,11 @@ impl crate::Peer {
 
     #[tool(description = "Place an order.")]
     async fn order(&self, Parameters(args): Parameters<Order>) -> String {
-        let total: f64 = args.lines.iter().map(|line| line.quantity as f64 * line.price).sum();
+        let total: f64 = args
+            .lines
+            .iter()
+            .map(|line| line.quantity as f64 * line.price)
+            .sum();
         format!("{} owes {total}", args.customer.name)
     }
 

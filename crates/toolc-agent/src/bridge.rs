@@ -31,12 +31,19 @@ impl Awaited {
     fn add(&self, id: &Value, request: &str) -> bool {
         let mut awaited = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         awaited.as_mut().is_some_and(|awaited| {
-            awaited.entry(id.to_string()).or_insert_with(|| request.to_owned()) == request
+            awaited
+                .entry(id.to_string())
+                .or_insert_with(|| request.to_owned())
+                == request
         })
     }
 
     fn take(&self, id: &Value) -> Option<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_mut()?.remove(&id.to_string())
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_mut()?
+            .remove(&id.to_string())
     }
 }
 
@@ -74,18 +81,29 @@ impl Bridge {
             let mut lines = BufReader::with_capacity(PIPE_SIZE, replies).lines();
             while let Ok(Some(line)) = lines.next_line().await {
                 // Progress has no id, and Claude Code would show it to no one.
-                let id = serde_json::from_str::<Envelope>(&line).ok().and_then(|reply| reply.id);
+                let id = serde_json::from_str::<Envelope>(&line)
+                    .ok()
+                    .and_then(|reply| reply.id);
                 if let Some(request) = id.and_then(|id| unanswered.take(&id)) {
                     respond(&replier, &request, line);
                 }
             }
-            for (_, request) in
-                unanswered.0.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default()
+            for (_, request) in unanswered
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .take()
+                .unwrap_or_default()
             {
                 replier.respond(&request, Err("the server has stopped"));
             }
         });
-        Self { link: Arc::clone(link), to_server, awaited, _tasks: tasks }
+        Self {
+            link: Arc::clone(link),
+            to_server,
+            awaited,
+            _tasks: tasks,
+        }
     }
 
     pub fn forward(&self, request: &str, message: &RawValue) {
@@ -94,7 +112,9 @@ impl Bridge {
         };
         match id.filter(|_| method.is_some()) {
             Some(id) if !self.awaited.add(&id, request) => {
-                return self.link.respond(request, Err("the server has stopped, or this id is in use"));
+                return self
+                    .link
+                    .respond(request, Err("the server has stopped, or this id is in use"));
             }
             Some(_) => {}
             None => respond(&self.link, request, json!({"jsonrpc": "2.0", "result": {}})),
@@ -105,7 +125,10 @@ impl Bridge {
         let cancelled = params
             .and_then(|params| params.request_id)
             .filter(|_| method.as_deref() == Some("notifications/cancelled"));
-        if let Some((id, request)) = cancelled.as_ref().and_then(|id| Some((id, self.awaited.take(id)?))) {
+        if let Some((id, request)) = cancelled
+            .as_ref()
+            .and_then(|id| Some((id, self.awaited.take(id)?)))
+        {
             respond(
                 &self.link,
                 &request,

@@ -34,7 +34,9 @@ pub struct ToolDone {
 type Callback<In, Out> =
     Arc<dyn Fn(In) -> Pin<Box<dyn Future<Output = toolc::Result<Out>> + Send>> + Send + Sync>;
 
-pub(crate) fn callback<In, Out, F>(function: impl Fn(In) -> F + Send + Sync + 'static) -> Callback<In, Out>
+pub(crate) fn callback<In, Out, F>(
+    function: impl Fn(In) -> F + Send + Sync + 'static,
+) -> Callback<In, Out>
 where
     F: Future<Output = toolc::Result<Out>> + Send + 'static,
 {
@@ -58,15 +60,24 @@ impl Callbacks {
         if !self.before.is_empty() {
             hooks["PreToolUse"] = json!([{"hookCallbackIds": ["before"], "onFailure": "block", "timeout": HOOK_TIMEOUT_SECONDS}]);
         }
-        for event in ["PostToolUse", "PostToolUseFailure"].into_iter().filter(|_| !self.after.is_empty()) {
+        for event in ["PostToolUse", "PostToolUseFailure"]
+            .into_iter()
+            .filter(|_| !self.after.is_empty())
+        {
             hooks[event] = json!([{"hookCallbackIds": [event]}]);
         }
         hooks
     }
 
     pub async fn answer(&self, request: &Value) -> Result<Value, String> {
-        match (request["subtype"].as_str(), request["callback_id"].as_str(), &self.can_use_tool) {
-            (Some("can_use_tool"), _, Some(decide)) => Ok(permit(decide, tool_use(request, "input")).await),
+        match (
+            request["subtype"].as_str(),
+            request["callback_id"].as_str(),
+            &self.can_use_tool,
+        ) {
+            (Some("can_use_tool"), _, Some(decide)) => {
+                Ok(permit(decide, tool_use(request, "input")).await)
+            }
             (Some("hook_callback"), Some("before"), _) => {
                 Ok(self.before(tool_use(&request["input"], "tool_input")).await)
             }
@@ -77,7 +88,10 @@ impl Callbacks {
                 } else {
                     Err(text(&input["error"]))
                 };
-                let done = ToolDone { call: tool_use(input, "tool_input"), result };
+                let done = ToolDone {
+                    call: tool_use(input, "tool_input"),
+                    result,
+                };
                 for hook in &self.after {
                     // The tool has run, so a failure here can only be logged.
                     let _ = guarded(hook, done.clone()).await;
@@ -91,9 +105,14 @@ impl Callbacks {
     async fn before(&self, mut call: ToolUse) -> Value {
         let mut output = json!({"hookEventName": "PreToolUse"});
         for hook in &self.before {
-            match guarded(hook, call.clone()).await.unwrap_or_else(Decision::Deny) {
+            match guarded(hook, call.clone())
+                .await
+                .unwrap_or_else(Decision::Deny)
+            {
                 Decision::Allow => {}
-                Decision::Edit(input) => (output["updatedInput"], call.input) = (input.clone(), input),
+                Decision::Edit(input) => {
+                    (output["updatedInput"], call.input) = (input.clone(), input)
+                }
                 Decision::Deny(reason) => {
                     output = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
                     break;
@@ -105,7 +124,10 @@ impl Callbacks {
 }
 
 async fn permit(decide: &Callback<ToolUse, Decision>, call: ToolUse) -> Value {
-    match guarded(decide, call.clone()).await.unwrap_or_else(Decision::Deny) {
+    match guarded(decide, call.clone())
+        .await
+        .unwrap_or_else(Decision::Deny)
+    {
         Decision::Allow => json!({"behavior": "allow", "updatedInput": call.input}),
         Decision::Edit(input) => json!({"behavior": "allow", "updatedInput": input}),
         Decision::Deny(message) => json!({"behavior": "deny", "message": message}),
@@ -129,6 +151,10 @@ async fn guarded<In: Send + 'static, Out: Send + 'static>(
         Some(Err(panic)) => panic.to_string(),
         None => String::new(),
     };
-    let id = toolc::__private::log_masked(format_args!("a hook or permission callback failed: {cause}"));
-    Err(format!("The call was denied because of an internal error (id {id})."))
+    let id = toolc::__private::log_masked(format_args!(
+        "a hook or permission callback failed: {cause}"
+    ));
+    Err(format!(
+        "The call was denied because of an internal error (id {id})."
+    ))
 }

@@ -65,15 +65,20 @@ impl Client {
             .request(json!({"subtype": "initialize", "hooks": options.callbacks.registration()}))
             .await?;
         let version = abilities["claude_code_version"].as_str();
-        let numbers =
-            version.unwrap_or_default().split(['.', '-']).map_while(|number| number.parse::<u64>().ok());
+        let numbers = version
+            .unwrap_or_default()
+            .split(['.', '-'])
+            .map_while(|number| number.parse::<u64>().ok());
         if !options.interprets_prompts && numbers.lt(OLDEST_VERBATIM) {
             return Err(Error::CliTooOld(version.map(str::to_owned)));
         }
         if !options.callbacks.before.is_empty()
-            && (abilities["hook_on_failure_supported"] != true || abilities["hooks_applied"] == false)
+            && (abilities["hook_on_failure_supported"] != true
+                || abilities["hooks_applied"] == false)
         {
-            return Err(Error::Protocol("it would let a tool run when a hook fails; upgrade it".to_owned()));
+            return Err(Error::Protocol(
+                "it would let a tool run when a hook fails; upgrade it".to_owned(),
+            ));
         }
         client.await_servers(&options).await?;
         Ok(client)
@@ -88,17 +93,23 @@ impl Client {
             })?;
         let ((outgoing, lines), (deliver, deliveries)) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let (link, mut tasks, group) = (Arc::new(Link::new(outgoing)), JoinSet::new(), process.group);
+        let (link, mut tasks, group) =
+            (Arc::new(Link::new(outgoing)), JoinSet::new(), process.group);
         tasks.spawn(write_lines(lines, input));
         let servers = || {
-            options.servers.iter().filter_map(|(key, server)| Some((key.clone(), server.in_process.clone()?)))
+            options
+                .servers
+                .iter()
+                .filter_map(|(key, server)| Some((key.clone(), server.in_process.clone()?)))
         };
         struct InUse(#[expect(dead_code, reason = "only its drop counts")] oneshot::Sender<()>);
         let (in_use, handlers) = oneshot::channel();
         let cx = options.context.clone().with(InUse(in_use));
         let driver = Driver {
             link: Arc::clone(&link),
-            bridges: servers().map(|(key, server)| (key, Bridge::new(server, cx.clone(), &link))).collect(),
+            bridges: servers()
+                .map(|(key, server)| (key, Bridge::new(server, cx.clone(), &link)))
+                .collect(),
             callbacks: Arc::new(options.callbacks.clone()),
             deliveries: deliver,
             tasks,
@@ -121,14 +132,21 @@ impl Client {
         while !waiting.is_empty() {
             let report = self.link.request(json!({"subtype": "mcp_status"})).await?;
             let states = list(&report["mcpServers"], Value::clone);
-            let state = |key: &str| states.iter().find(|state| state["name"] == key).unwrap_or(&Value::Null);
+            let state = |key: &str| {
+                states
+                    .iter()
+                    .find(|state| state["name"] == key)
+                    .unwrap_or(&Value::Null)
+            };
             waiting.retain(|key| state(key)["status"] != "connected");
             for &key in &waiting {
                 let status = state(key)["status"].as_str().unwrap_or("pending");
                 if status != "pending" || Instant::now() > deadline {
                     return Err(Error::ServerFailed {
                         key: key.clone(),
-                        reason: format!("{status} {}", text(&state(key)["error"])).trim_end().to_owned(),
+                        reason: format!("{status} {}", text(&state(key)["error"]))
+                            .trim_end()
+                            .to_owned(),
                     });
                 }
                 sleep(Duration::from_millis(20)).await;
@@ -156,7 +174,10 @@ impl Client {
 
     /// The messages up to and including the end of the current turn.
     pub fn receive_response(&self) -> Response<'_> {
-        Response { client: self, is_over: false }
+        Response {
+            client: self,
+            is_over: false,
+        }
     }
 
     /// Stops the current turn, and cancels its calls. The turn still ends with a result.
@@ -165,7 +186,10 @@ impl Client {
     ///
     /// If Claude Code has ended, or does not answer.
     pub async fn interrupt(&self) -> Result<(), Error> {
-        self.link.request(json!({"subtype": "interrupt"})).await.map(drop)
+        self.link
+            .request(json!({"subtype": "interrupt"}))
+            .await
+            .map(drop)
     }
 
     /// Lets Claude Code save the session and exit, and waits for handlers that are still writing.
@@ -185,7 +209,12 @@ impl Client {
     }
 
     pub(crate) fn poll_delivery(&self, cx: &mut Context<'_>) -> Poll<Delivery> {
-        let delivery = ready!(self.deliveries.lock().unwrap_or_else(PoisonError::into_inner).poll_recv(cx));
+        let delivery = ready!(
+            self.deliveries
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .poll_recv(cx)
+        );
         Poll::Ready(delivery.unwrap_or_else(|| (Err(self.link.crash()), true)))
     }
 }
@@ -202,6 +231,8 @@ impl Drop for Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("has_ended", &self.link.has_ended()).finish_non_exhaustive()
+        f.debug_struct("Client")
+            .field("has_ended", &self.link.has_ended())
+            .finish_non_exhaustive()
     }
 }

@@ -82,27 +82,37 @@ impl Driver {
 
     fn line(&mut self, line: &[u8]) {
         // Wrappers and runtimes print other things on this stream.
-        let Ok(head) = serde_json::from_slice::<Head<'_>>(line) else { return };
+        let Ok(head) = serde_json::from_slice::<Head<'_>>(line) else {
+            return;
+        };
         let whole = || serde_json::from_slice::<Value>(line);
         match (head.kind.as_str(), head.request_id, head.request) {
             ("control_request", Some(id), Some(request)) => self.request(id, request),
-            ("control_cancel_request", Some(id), _) => {
-                self.deciding.remove(&id).into_iter().for_each(|task| task.abort())
-            }
-            ("control_response", ..) => {
-                whole().into_iter().for_each(|mut line| self.link.answered(line["response"].take()))
-            }
+            ("control_cancel_request", Some(id), _) => self
+                .deciding
+                .remove(&id)
+                .into_iter()
+                .for_each(|task| task.abort()),
+            ("control_response", ..) => whole()
+                .into_iter()
+                .for_each(|mut line| self.link.answered(line["response"].take())),
             (kind, ..) => {
                 let message = match whole().map(Message::read) {
-                    Ok(Message::Result(result)) if result.is_error && result.subtype == "success" => {
-                        let status =
-                            result.raw["api_error_status"].as_u64().and_then(|status| status.try_into().ok());
-                        Err(Error::Api { status, result: Box::new(result) })
+                    Ok(Message::Result(result))
+                        if result.is_error && result.subtype == "success" =>
+                    {
+                        let status = result.raw["api_error_status"]
+                            .as_u64()
+                            .and_then(|status| status.try_into().ok());
+                        Err(Error::Api {
+                            status,
+                            result: Box::new(result),
+                        })
                     }
                     Ok(message) => Ok(message),
-                    Err(error) => {
-                        Err(Error::Protocol(format!("a message of type {kind} cannot be read: {error}")))
-                    }
+                    Err(error) => Err(Error::Protocol(format!(
+                        "a message of type {kind} cannot be read: {error}"
+                    ))),
                 };
                 let _ = self.deliveries.send((message, kind == "result"));
             }
@@ -129,7 +139,10 @@ impl Driver {
         );
         let task = self.tasks.spawn(async move {
             let answer = match request {
-                Ok(request) => callbacks.answer(&request).await.map(|answer| answer.to_string()),
+                Ok(request) => callbacks
+                    .answer(&request)
+                    .await
+                    .map(|answer| answer.to_string()),
                 Err(error) => Err(error.to_string()),
             };
             link.respond(&id, answer.as_deref().map_err(String::as_str));

@@ -51,7 +51,11 @@ impl fmt::Display for Error {
         match self {
             Self::InvalidOptions(problem) => write!(f, "invalid options: {problem}"),
             Self::CliNotFound(path) => {
-                write!(f, "Claude Code was not found at `{}`; install it, or give its path", path.display())
+                write!(
+                    f,
+                    "Claude Code was not found at `{}`; install it, or give its path",
+                    path.display()
+                )
             }
             Self::Start(error) => write!(f, "cannot start Claude Code: {error}"),
             Self::CliTooOld(version) => {
@@ -61,10 +65,16 @@ impl fmt::Display for Error {
                     version.as_deref().unwrap_or("unknown")
                 )
             }
-            Self::Crashed { status: Some(status), stderr } => {
+            Self::Crashed {
+                status: Some(status),
+                stderr,
+            } => {
                 write!(f, "Claude Code ended early ({status}): {stderr}")
             }
-            Self::Crashed { status: None, stderr } => write!(f, "Claude Code ended early: {stderr}"),
+            Self::Crashed {
+                status: None,
+                stderr,
+            } => write!(f, "Claude Code ended early: {stderr}"),
             Self::ServerFailed { key, reason } => {
                 write!(f, "the MCP server `{key}` did not connect: {reason}")
             }

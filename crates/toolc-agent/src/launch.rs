@@ -12,7 +12,9 @@ use crate::{Error, Options};
 
 impl Options {
     pub(crate) fn loads_settings(&self) -> bool {
-        self.flags.get("setting-sources").is_some_and(|sources| !sources.is_empty())
+        self.flags
+            .get("setting-sources")
+            .is_some_and(|sources| !sources.is_empty())
     }
 
     pub(crate) fn cli(&self) -> PathBuf {
@@ -37,28 +39,54 @@ impl Options {
         ];
         flags.extend(rules.into_iter().filter(|(_, rules)| !rules.is_empty()));
         flags.extend(
-            self.callbacks.can_use_tool.as_ref().map(|_| ("permission-prompt-tool", "stdio".to_owned())),
+            self.callbacks
+                .can_use_tool
+                .as_ref()
+                .map(|_| ("permission-prompt-tool", "stdio".to_owned())),
         );
 
         let mut command = Command::new(self.cli());
-        command.args(["--output-format=stream-json", "--input-format=stream-json", "--verbose"]);
+        command.args([
+            "--output-format=stream-json",
+            "--input-format=stream-json",
+            "--verbose",
+        ]);
         // Joined by `=`, a value that starts with `-` cannot become a flag.
-        command.args(flags.iter().map(|(name, value)| format!("--{name}={value}")));
+        command.args(
+            flags
+                .iter()
+                .map(|(name, value)| format!("--{name}={value}")),
+        );
         command.args((!self.loads_settings()).then_some("--strict-mcp-config"));
         let folder = private_folder().map_err(Error::Start)?;
-        let prompt_flag =
-            if self.keeps_default_prompt { "append-system-prompt-file" } else { "system-prompt-file" };
-        for (flag, text) in [(prompt_flag, &self.system_prompt), ("mcp-config", &self.mcp_config()?)] {
+        let prompt_flag = if self.keeps_default_prompt {
+            "append-system-prompt-file"
+        } else {
+            "system-prompt-file"
+        };
+        for (flag, text) in [
+            (prompt_flag, &self.system_prompt),
+            ("mcp-config", &self.mcp_config()?),
+        ] {
             let path = folder.path().join(flag);
             std::fs::write(&path, text).map_err(Error::Start)?;
-            command.arg(OsString::from_iter([format!("--{flag}=").into(), path.into_os_string()]));
+            command.arg(OsString::from_iter([
+                format!("--{flag}=").into(),
+                path.into_os_string(),
+            ]));
         }
-        if flags.get("tools").is_some_and(|tools| tools != "default" && !tools.contains("ToolSearch")) {
+        if flags
+            .get("tools")
+            .is_some_and(|tools| tools != "default" && !tools.contains("ToolSearch"))
+        {
             // Otherwise a placeholder tool is sent, for a search that the model does not have.
             command.env("ENABLE_TOOL_SEARCH", "false");
         }
         // With this variable set, Claude Code takes itself to be nested in another.
-        command.args(&self.extra_arguments).env_remove("CLAUDECODE").envs(self.env.iter().cloned());
+        command
+            .args(&self.extra_arguments)
+            .env_remove("CLAUDECODE")
+            .envs(self.env.iter().cloned());
         if let Some(cwd) = &self.cwd {
             command.current_dir(cwd);
         }
@@ -71,12 +99,13 @@ impl Options {
             .get("permission-mode")
             .filter(|mode| matches!(mode.as_str(), "dontAsk" | "bypassPermissions"));
         match (&self.cwd, never_asks) {
-            (Some(cwd), _) if !cwd.is_dir() => {
-                Err(Error::InvalidOptions(format!("the working directory {} is not a folder", cwd.display())))
-            }
-            (_, Some(mode)) if self.callbacks.can_use_tool.is_some() => {
-                Err(Error::InvalidOptions(format!("`can_use_tool` is never asked in the mode {mode}")))
-            }
+            (Some(cwd), _) if !cwd.is_dir() => Err(Error::InvalidOptions(format!(
+                "the working directory {} is not a folder",
+                cwd.display()
+            ))),
+            (_, Some(mode)) if self.callbacks.can_use_tool.is_some() => Err(Error::InvalidOptions(
+                format!("`can_use_tool` is never asked in the mode {mode}"),
+            )),
             _ => Ok(()),
         }
     }
@@ -98,7 +127,9 @@ impl Options {
                 config["name"] = key.as_str().into();
             }
             if servers.insert(key.clone(), config).is_some() {
-                return Err(Error::InvalidOptions(format!("two servers have the key `{key}`")));
+                return Err(Error::InvalidOptions(format!(
+                    "two servers have the key `{key}`"
+                )));
             }
         }
         Ok(json!({"mcpServers": servers}).to_string())

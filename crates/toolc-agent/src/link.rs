@@ -27,7 +27,11 @@ struct State {
 impl Link {
     pub fn new(outgoing: mpsc::UnboundedSender<String>) -> Self {
         Self {
-            state: Mutex::new(State { outgoing: Some(outgoing), awaited: HashMap::new(), exit: None }),
+            state: Mutex::new(State {
+                outgoing: Some(outgoing),
+                awaited: HashMap::new(),
+                exit: None,
+            }),
             next_id: AtomicU64::new(1),
         }
     }
@@ -53,8 +57,10 @@ impl Link {
     }
 
     pub async fn request(&self, request: Value) -> Result<Value, Error> {
-        let (id, (sender, answer)) =
-            (format!("r{}", self.next_id.fetch_add(1, Ordering::Relaxed)), oneshot::channel());
+        let (id, (sender, answer)) = (
+            format!("r{}", self.next_id.fetch_add(1, Ordering::Relaxed)),
+            oneshot::channel(),
+        );
         self.state().awaited.insert(id.clone(), sender);
         if self.has_ended() {
             return Err(self.crash());
@@ -62,9 +68,10 @@ impl Link {
         self.send(json!({"type": "control_request", "request_id": id, "request": request}));
         match tokio::time::timeout(ANSWER_TIMEOUT, answer).await {
             Ok(Ok(mut answer)) if answer["subtype"] == "success" => Ok(answer["response"].take()),
-            Ok(Ok(answer)) => {
-                Err(Error::Protocol(format!("it refused {}: {}", request["subtype"], answer["error"])))
-            }
+            Ok(Ok(answer)) => Err(Error::Protocol(format!(
+                "it refused {}: {}",
+                request["subtype"], answer["error"]
+            ))),
             Ok(Err(_)) => Err(self.crash()),
             Err(_) => Err(Error::Protocol(format!(
                 "it did not answer {} in {ANSWER_TIMEOUT:?}",
@@ -74,7 +81,10 @@ impl Link {
     }
 
     pub fn answered(&self, answer: Value) {
-        if let Some(awaited) = answer["request_id"].as_str().and_then(|id| self.state().awaited.remove(id)) {
+        if let Some(awaited) = answer["request_id"]
+            .as_str()
+            .and_then(|id| self.state().awaited.remove(id))
+        {
             let _ = awaited.send(answer);
         }
     }

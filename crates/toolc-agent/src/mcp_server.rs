@@ -15,7 +15,10 @@ pub struct McpServer {
 
 impl McpServer {
     /// A program that Claude Code starts. It inherits Claude Code's environment, API key included.
-    pub fn stdio(command: impl Into<String>, arguments: impl IntoIterator<Item: Into<String>>) -> Self {
+    pub fn stdio(
+        command: impl Into<String>,
+        arguments: impl IntoIterator<Item: Into<String>>,
+    ) -> Self {
         let arguments: Vec<String> = arguments.into_iter().map(Into::into).collect();
         Self {
             in_process: None,
@@ -25,7 +28,10 @@ impl McpServer {
 
     /// A Streamable HTTP endpoint.
     pub fn http(url: impl Into<String>) -> Self {
-        Self { in_process: None, config: json!({"type": "http", "url": url.into()}) }
+        Self {
+            in_process: None,
+            config: json!({"type": "http", "url": url.into()}),
+        }
     }
 
     /// Sets a variable for a stdio server.
@@ -45,13 +51,18 @@ impl McpServer {
 
 impl From<Server> for McpServer {
     fn from(server: Server) -> Self {
-        Self { in_process: Some(server), config: json!({"type": "sdk"}) }
+        Self {
+            in_process: Some(server),
+            config: json!({"type": "sdk"}),
+        }
     }
 }
 
 /// Headers and variables are left out, since they hold secrets.
 impl fmt::Debug for McpServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("McpServer").field("type", &self.config["type"].as_str()).finish_non_exhaustive()
+        f.debug_struct("McpServer")
+            .field("type", &self.config["type"].as_str())
+            .finish_non_exhaustive()
     }
 }

@@ -98,7 +98,9 @@ impl ToolUse {
     ///
     /// The arguments are checked and repaired as the server does, so they are what the handler gets.
     pub fn parse<T: FromCall>(&self, key: &str) -> Option<Result<T, InvalidValue>> {
-        let name = T::NAMES.iter().find(|name| full_name(key, name) == self.name)?;
+        let name = T::NAMES
+            .iter()
+            .find(|name| full_name(key, name) == self.name)?;
         Some(T::from_call(name, &self.input.to_string()))
     }
 }
@@ -119,7 +121,11 @@ impl ToolResult {
     /// The text blocks, joined by newlines.
     pub fn text(&self) -> String {
         let texts = self.content.iter().filter_map(|block| {
-            if let ContentBlock::Text { text } = block { Some(text.as_str()) } else { None }
+            if let ContentBlock::Text { text } = block {
+                Some(text.as_str())
+            } else {
+                None
+            }
         });
         texts.collect::<Vec<_>>().join("\n")
     }
@@ -195,10 +201,14 @@ impl Message {
                 }),
                 raw,
             }),
-            (Some("assistant"), _) => {
-                Self::Assistant(MessageBody { content: blocks(&raw["message"]["content"]), raw })
-            }
-            (Some("user"), _) => Self::User(MessageBody { content: blocks(&raw["message"]["content"]), raw }),
+            (Some("assistant"), _) => Self::Assistant(MessageBody {
+                content: blocks(&raw["message"]["content"]),
+                raw,
+            }),
+            (Some("user"), _) => Self::User(MessageBody {
+                content: blocks(&raw["message"]["content"]),
+                raw,
+            }),
             (Some("result"), _) => Self::Result(turn_result(raw)),
             _ => Self::Other(raw),
         }
@@ -207,11 +217,17 @@ impl Message {
 
 fn blocks(content: &Value) -> Vec<ContentBlock> {
     if content.is_string() {
-        return vec![ContentBlock::Text { text: text(content) }];
+        return vec![ContentBlock::Text {
+            text: text(content),
+        }];
     }
     list(content, |block| match block["type"].as_str() {
-        Some("text") => ContentBlock::Text { text: text(&block["text"]) },
-        Some("thinking") => ContentBlock::Thinking { text: text(&block["thinking"]) },
+        Some("text") => ContentBlock::Text {
+            text: text(&block["text"]),
+        },
+        Some("thinking") => ContentBlock::Thinking {
+            text: text(&block["thinking"]),
+        },
         Some("tool_use") => ContentBlock::ToolUse(ToolUse {
             id: text(&block["id"]),
             name: text(&block["name"]),
@@ -250,7 +266,9 @@ fn turn_result(raw: Value) -> TurnResult {
             cache_read_input_tokens: tokens("cache_read_input_tokens"),
             cache_creation_input_tokens: tokens("cache_creation_input_tokens"),
         },
-        denials: list(&raw["permission_denials"], |denial| tool_use(denial, "tool_input")),
+        denials: list(&raw["permission_denials"], |denial| {
+            tool_use(denial, "tool_input")
+        }),
         raw,
     }
 }

@@ -80,7 +80,14 @@ impl Options {
     /// The built-in tools that the model sees, such as `Read`. An empty list removes them all.
     #[must_use]
     pub fn tools(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.flag("tools", names.into_iter().map(Into::into).collect::<Vec<String>>().join(","))
+        self.flag(
+            "tools",
+            names
+                .into_iter()
+                .map(Into::into)
+                .collect::<Vec<String>>()
+                .join(","),
+        )
     }
 
     /// Removes every built-in tool.
@@ -120,13 +127,19 @@ impl Options {
     /// The system prompt.
     #[must_use]
     pub fn system_prompt(self, prompt: impl Into<String>) -> Self {
-        Self { system_prompt: prompt.into(), ..self }
+        Self {
+            system_prompt: prompt.into(),
+            ..self
+        }
     }
 
     /// Puts Claude Code's own system prompt before the text of [`Options::system_prompt`].
     #[must_use]
     pub fn keep_default_prompt(self) -> Self {
-        Self { keeps_default_prompt: true, ..self }
+        Self {
+            keeps_default_prompt: true,
+            ..self
+        }
     }
 
     /// The model, by name or alias.
@@ -161,13 +174,19 @@ impl Options {
             SettingSource::Project => "project",
             SettingSource::Local => "local",
         };
-        self.flag("setting-sources", sources.into_iter().map(name).collect::<Vec<_>>().join(","))
+        self.flag(
+            "setting-sources",
+            sources.into_iter().map(name).collect::<Vec<_>>().join(","),
+        )
     }
 
     /// Claude Code's working directory.
     #[must_use]
     pub fn cwd(self, folder: impl Into<PathBuf>) -> Self {
-        Self { cwd: Some(folder.into()), ..self }
+        Self {
+            cwd: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Sets a variable for Claude Code, which inherits the rest.
@@ -180,13 +199,17 @@ impl Options {
     /// Where Claude Code is. The default is `claude` on `PATH`.
     #[must_use]
     pub fn cli_path(self, path: impl Into<PathBuf>) -> Self {
-        Self { cli_path: Some(path.into()), ..self }
+        Self {
+            cli_path: Some(path.into()),
+            ..self
+        }
     }
 
     /// More arguments for Claude Code, such as `--include-partial-messages`.
     #[must_use]
     pub fn extra_args(mut self, arguments: impl IntoIterator<Item: Into<OsString>>) -> Self {
-        self.extra_arguments.extend(arguments.into_iter().map(Into::into));
+        self.extra_arguments
+            .extend(arguments.into_iter().map(Into::into));
         self
     }
 
@@ -199,7 +222,10 @@ impl Options {
     /// Lets `@path` in a prompt read a file, and `/name` run a command. Only for prompts that you trust.
     #[must_use]
     pub fn interpret_prompts(self) -> Self {
-        Self { interprets_prompts: true, ..self }
+        Self {
+            interprets_prompts: true,
+            ..self
+        }
     }
 
     /// Decides on calls that no rule covers. An error or a panic denies the call.

@@ -35,7 +35,8 @@ impl Group {
 
     #[cfg(unix)]
     fn has_members(self) -> bool {
-        self.leader().is_some_and(|leader| rustix::process::test_kill_process_group(leader).is_ok())
+        self.leader()
+            .is_some_and(|leader| rustix::process::test_kill_process_group(leader).is_ok())
     }
 
     #[cfg(unix)]
@@ -63,7 +64,10 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, files: TempDir) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
+    pub fn spawn(
+        mut command: Command,
+        files: TempDir,
+    ) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
         #[cfg(unix)]
         command.process_group(0);
         let mut child = command
@@ -80,7 +84,13 @@ impl Process {
         let stderr = Arc::default();
         let stderr_reader = tokio::spawn(keep_tail(errors, Arc::clone(&stderr)));
         Ok((
-            Self { group: Group(child.id()), child: Some(child), stderr, stderr_reader, _files: files },
+            Self {
+                group: Group(child.id()),
+                child: Some(child),
+                stderr,
+                stderr_reader,
+                _files: files,
+            },
             input,
             output,
         ))
@@ -92,14 +102,19 @@ impl Process {
 
     /// How it ended. One that closed its output and lives on is not waited for.
     pub async fn exit(&mut self) -> Exit {
-        let status = tokio::time::timeout(LAST_WORDS, self.wait()).await.ok().flatten();
+        let status = tokio::time::timeout(LAST_WORDS, self.wait())
+            .await
+            .ok()
+            .flatten();
         // A process that it left behind may hold the pipe open.
         let _ = tokio::time::timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
         Exit {
             status,
-            stderr: String::from_utf8_lossy(&self.stderr.lock().unwrap_or_else(PoisonError::into_inner))
-                .trim()
-                .to_owned(),
+            stderr: String::from_utf8_lossy(
+                &self.stderr.lock().unwrap_or_else(PoisonError::into_inner),
+            )
+            .trim()
+            .to_owned(),
         }
     }
 }
@@ -117,7 +132,9 @@ async fn keep_tail(mut source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>) {
 impl Drop for Process {
     fn drop(&mut self) {
         self.stderr_reader.abort();
-        let (group, Some(mut child)) = (self.group, self.child.take()) else { return };
+        let (group, Some(mut child)) = (self.group, self.child.take()) else {
+            return;
+        };
         if !group.stop(false) {
             return;
         }

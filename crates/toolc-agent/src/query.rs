@@ -16,7 +16,10 @@ type Step = (Result<Message, Error>, Option<Client>);
 pub fn query(prompt: impl Into<String>, options: Options) -> Query {
     let prompt = prompt.into();
     Query(Some(Box::pin(async move {
-        match Client::connect(options).await.and_then(|client| client.query(prompt).map(|()| client)) {
+        match Client::connect(options)
+            .await
+            .and_then(|client| client.query(prompt).map(|()| client))
+        {
             Ok(client) => step(client).await,
             Err(error) => (Err(error), None),
         }
@@ -50,7 +53,9 @@ impl Stream for Query {
     type Item = Result<Message, Error>;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let Some(pending) = &mut self.0 else { return Poll::Ready(None) };
+        let Some(pending) = &mut self.0 else {
+            return Poll::Ready(None);
+        };
         let (message, client) = ready!(pending.as_mut().poll(cx));
         self.0 = client.map(|client| Box::pin(step(client)) as _);
         Poll::Ready(Some(message))

@@ -50,16 +50,31 @@ pub(crate) fn is_name_character(c: char) -> bool {
 
 /// The name that Claude Code gives a tool. It replaces each UTF-16 unit that it does not like.
 pub(crate) fn full_name(key: &str, tool: &str) -> String {
-    let unit = |unit| char::from_u32(u32::from(unit)).filter(|c| is_name_character(*c)).unwrap_or('_');
-    format!("mcp__{key}__{tool}").encode_utf16().map(unit).collect()
+    let unit = |unit| {
+        char::from_u32(u32::from(unit))
+            .filter(|c| is_name_character(*c))
+            .unwrap_or('_')
+    };
+    format!("mcp__{key}__{tool}")
+        .encode_utf16()
+        .map(unit)
+        .collect()
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once('*') else { return pattern == name };
+    let Some((start, pattern)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
     let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let rest = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    rest.and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
-        .is_some()
+    let rest = name
+        .strip_prefix(start)
+        .and_then(|rest| rest.strip_suffix(end));
+    rest.and_then(|rest| {
+        middle
+            .split('*')
+            .try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
+    })
+    .is_some()
 }
 
 impl Options {
@@ -69,8 +84,9 @@ impl Options {
         for Rule(kind) in rules {
             match kind {
                 Kind::Written(rule) => {
-                    self.check(rule, is_allowing)
-                        .map_err(|problem| Error::InvalidOptions(format!("the rule `{rule}` {problem}")))?;
+                    self.check(rule, is_allowing).map_err(|problem| {
+                        Error::InvalidOptions(format!("the rule `{rule}` {problem}"))
+                    })?;
                     spelt.push(rule.clone());
                 }
                 Kind::ReadOnly(key) => {
@@ -90,26 +106,41 @@ impl Options {
     }
 
     fn in_process(&self, key: &str) -> Option<&toolc::Server> {
-        self.servers.iter().find(|(known, _)| known == key)?.1.in_process.as_ref()
+        self.servers
+            .iter()
+            .find(|(known, _)| known == key)?
+            .1
+            .in_process
+            .as_ref()
     }
 
     /// A rule that matches nothing fails in silence, and on a deny list that is a hole.
     fn check(&self, rule: &str, is_allowing: bool) -> Result<(), String> {
         let Some(rest) = rule.strip_prefix("mcp__") else {
             let is_meant = |(_, server): &&(String, crate::McpServer)| {
-                server.in_process.as_ref().is_some_and(|server| server.tool(rule).is_some())
+                server
+                    .in_process
+                    .as_ref()
+                    .is_some_and(|server| server.tool(rule).is_some())
             };
             return match self.servers.iter().find(is_meant) {
-                Some((key, _)) if !rule.starts_with(char::is_uppercase) => {
-                    Err(format!("needs its server: write `{}`", full_name(key, rule)))
+                Some((key, _)) if !rule.starts_with(char::is_uppercase) => Err(format!(
+                    "needs its server: write `{}`",
+                    full_name(key, rule)
+                )),
+                _ if is_allowing && rule == "*" => {
+                    Err("allows nothing; name each server".to_owned())
                 }
-                _ if is_allowing && rule == "*" => Err("allows nothing; name each server".to_owned()),
                 _ => Ok(()),
             };
         };
         let (key, pattern) = rest.split_once("__").unwrap_or((rest, "*"));
         if key.contains('*') {
-            return if is_allowing { Err("allows nothing; name each server".to_owned()) } else { Ok(()) };
+            return if is_allowing {
+                Err("allows nothing; name each server".to_owned())
+            } else {
+                Ok(())
+            };
         }
         let Some(server) = self.in_process(key) else {
             let may_exist = self.servers.iter().any(|(known, _)| known == key)
@@ -122,8 +153,15 @@ impl Options {
             };
         };
         // A filter may hide a tool from this caller only, so the rule is held to all of them.
-        let names: Vec<_> = server.all_tools().iter().map(|tool| full_name(key, tool.name())).collect();
-        if names.iter().any(|name| matches(&format!("mcp__{key}__{pattern}"), name)) {
+        let names: Vec<_> = server
+            .all_tools()
+            .iter()
+            .map(|tool| full_name(key, tool.name()))
+            .collect();
+        if names
+            .iter()
+            .any(|name| matches(&format!("mcp__{key}__{pattern}"), name))
+        {
             return Ok(());
         }
         Err(format!("matches none of {}", names.join(", ")))

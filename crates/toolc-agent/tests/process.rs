@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use toolc_agent::{
-    Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, SettingSource,
-    query,
+    Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule,
+    SettingSource, query,
 };
 use toolc_lab::lab::{self, Lab};
 use toolc_testkit::{assert_has, await_executable, call, eventually};
@@ -33,17 +33,38 @@ async fn failure(options: Options) -> Error {
 
 #[tokio::test]
 async fn faulty_options_are_refused_before_anything_starts() {
-    let options =
-        || Options::new().cli_path("/nowhere/claude").mcp_server("lab", lab::server(&Lab::default()));
+    let options = || {
+        Options::new()
+            .cli_path("/nowhere/claude")
+            .mcp_server("lab", lab::server(&Lab::default()))
+    };
     for (options, part) in [
-        (options().allowed_tools(["mcp__lab__ad"]), "matches none of mcp__lab__add, "),
-        (options().disallowed_tools(["mcp__lab__zap_*"]), "matches none"),
-        (options().disallowed_tools(["mcp__lap__add"]), "no server has the key `lap`"),
+        (
+            options().allowed_tools(["mcp__lab__ad"]),
+            "matches none of mcp__lab__add, ",
+        ),
+        (
+            options().disallowed_tools(["mcp__lab__zap_*"]),
+            "matches none",
+        ),
+        (
+            options().disallowed_tools(["mcp__lap__add"]),
+            "no server has the key `lap`",
+        ),
         (options().allowed_tools(["add"]), "write `mcp__lab__add`"),
         (options().allowed_tools(["mcp__*"]), "allows nothing"),
-        (options().allowed_tools([Rule::read_only("other")]), "no in-process server"),
-        (options().mcp_server("lab", McpServer::http("http://127.0.0.1:1")), "two servers"),
-        (options().mcp_server("my shop", McpServer::http("http://127.0.0.1:1")), "cannot be a server's key"),
+        (
+            options().allowed_tools([Rule::read_only("other")]),
+            "no in-process server",
+        ),
+        (
+            options().mcp_server("lab", McpServer::http("http://127.0.0.1:1")),
+            "two servers",
+        ),
+        (
+            options().mcp_server("my shop", McpServer::http("http://127.0.0.1:1")),
+            "cannot be a server's key",
+        ),
         (
             options()
                 .permission_mode(PermissionMode::DontAsk)
@@ -52,7 +73,9 @@ async fn faulty_options_are_refused_before_anything_starts() {
         ),
         (options().cwd("/nowhere"), "not a folder"),
     ] {
-        let Error::InvalidOptions(problem) = failure(options).await else { panic!("{part}") };
+        let Error::InvalidOptions(problem) = failure(options).await else {
+            panic!("{part}")
+        };
         assert_has(&problem, part);
     }
     let sound = options().allowed_tools(["mcp__lab", "mcp__lab__hasty_*", "Bash(git log:*)"]);
@@ -72,34 +95,52 @@ async fn options_reach_the_command() {
         .max_budget_usd(0.5)
         .setting_sources([SettingSource::Project])
         .extra_args(["--include-partial-messages"])
-        .mcp_server("remote", McpServer::http("http://127.0.0.1:1").header("Authorization", "sesame"));
-    let Error::Crashed { status, stderr, .. } = failure(options).await else { panic!("it must crash") };
-    let flags =
-        "--max-budget-usd=0.5 --max-turns=3 --resume=--dangerous --setting-sources=project --tools=Read,Grep";
-    ["hi --output-format", flags, "--append-system-prompt-file=", "--include-partial-messages"]
-        .iter()
-        .for_each(|part| assert_has(&stderr, part));
-    assert_eq!((status.unwrap().code(), stderr.contains("sesame")), (Some(3), false));
+        .mcp_server(
+            "remote",
+            McpServer::http("http://127.0.0.1:1").header("Authorization", "sesame"),
+        );
+    let Error::Crashed { status, stderr, .. } = failure(options).await else {
+        panic!("it must crash")
+    };
+    let flags = "--max-budget-usd=0.5 --max-turns=3 --resume=--dangerous --setting-sources=project --tools=Read,Grep";
+    [
+        "hi --output-format",
+        flags,
+        "--append-system-prompt-file=",
+        "--include-partial-messages",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&stderr, part));
+    assert_eq!(
+        (status.unwrap().code(), stderr.contains("sesame")),
+        (Some(3), false)
+    );
 }
 
 #[tokio::test]
 async fn a_crash_gives_the_end_of_stderr_even_if_a_child_holds_the_pipes() {
-    let (_folder, options) =
-        fake(&format!("{HANDSHAKE}read prompt; sleep 600 & seq 100000 >&2; echo the cause >&2; exit 1"));
-    let Error::Crashed { stderr, .. } = failure(options).await else { panic!("it must crash") };
+    let (_folder, options) = fake(&format!(
+        "{HANDSHAKE}read prompt; sleep 600 & seq 100000 >&2; echo the cause >&2; exit 1"
+    ));
+    let Error::Crashed { stderr, .. } = failure(options).await else {
+        panic!("it must crash")
+    };
     assert!(stderr.ends_with("100000\nthe cause") && stderr.len() <= 4096);
 }
 
 #[tokio::test]
 async fn a_cli_that_would_interpret_prompts_is_refused() {
     let (_folder, options) = fake(&(HANDSHAKE.replace("2.1.358", "2.1.99") + "cat"));
-    assert!(matches!(failure(options).await, Error::CliTooOld(Some(version)) if version == "2.1.99"));
+    assert!(
+        matches!(failure(options).await, Error::CliTooOld(Some(version)) if version == "2.1.99")
+    );
 }
 
 #[tokio::test]
 async fn unknown_and_huge_messages_get_through() {
     let (folder, options) = fake(&format!("{HANDSHAKE}read prompt; cat messages; read end"));
-    let result = json!({"type": "tool_result", "tool_use_id": "t", "content": "x".repeat(10_000_000)});
+    let result =
+        json!({"type": "tool_result", "tool_use_id": "t", "content": "x".repeat(10_000_000)});
     let lines = [
         json!({"type": "novelty", "n": 1}),
         json!({"type": "assistant", "new": true, "message": {"content": [{"type": "thinking", "thinking": "hm"}, {"type": "hologram"}]}}),
@@ -108,17 +149,27 @@ async fn unknown_and_huge_messages_get_through() {
     ];
     std::fs::write(
         folder.path().join("messages"),
-        lines.iter().map(|line| format!("{line}\n")).collect::<String>(),
+        lines
+            .iter()
+            .map(|line| format!("{line}\n"))
+            .collect::<String>(),
     )
     .unwrap();
     let mut stream = query("Hello?", options);
     let mut next = async || stream.next().await.map(Result::unwrap);
     assert_eq!(next().await, Some(Message::Other(lines[0].clone())));
-    let Some(Message::Assistant(body)) = next().await else { panic!("no assistant message") };
+    let Some(Message::Assistant(body)) = next().await else {
+        panic!("no assistant message")
+    };
     assert!(matches!(&body.content[0], ContentBlock::Thinking { text, .. } if text == "hm"));
-    assert_eq!(body.content[1..], [ContentBlock::Other(json!({"type": "hologram"}))]);
+    assert_eq!(
+        body.content[1..],
+        [ContentBlock::Other(json!({"type": "hologram"}))]
+    );
     assert_eq!(Message::Assistant(body).raw(), &lines[1]);
-    let Some(Message::User(body)) = next().await else { panic!("no user message") };
+    let Some(Message::User(body)) = next().await else {
+        panic!("no user message")
+    };
     assert!(
         matches!(&body.content[0], ContentBlock::ToolResult(result) if result.text().len() == 10_000_000)
     );
@@ -144,7 +195,9 @@ async fn dropping_leaves_no_process_even_one_that_ignores_sigterm() {
             .collect::<Vec<_>>()
             .try_into()
             .unwrap();
-        eventually("the CLI is reaped", || std::fs::read_to_string(&leader).is_err());
+        eventually("the CLI is reaped", || {
+            std::fs::read_to_string(&leader).is_err()
+        });
         eventually("its child is dead", || {
             std::fs::read_to_string(&child).map_or(true, |stat| stat.contains(") Z "))
         });
@@ -156,9 +209,13 @@ async fn the_processes_that_claude_code_started_get_time_to_clean_up() {
     let helper = "(trap 'sleep 0.2; touch cleaned; exit' TERM; touch ready; sleep 600 & wait) &";
     let (folder, options) = fake(&format!("{helper}\n{HANDSHAKE}wait"));
     let client = Client::connect(options).await.unwrap();
-    eventually("the helper is ready", || folder.path().join("ready").exists());
+    eventually("the helper is ready", || {
+        folder.path().join("ready").exists()
+    });
     drop(client);
-    eventually("the helper has cleaned up", || folder.path().join("cleaned").exists());
+    eventually("the helper has cleaned up", || {
+        folder.path().join("cleaned").exists()
+    });
 }
 
 /// Connects the lab, and for each prompt sends it the next of these calls. The answers go to `answers`.
@@ -177,13 +234,17 @@ fn fake_with_lab(server: toolc::Server, calls: &[Value]) -> (TempDir, Options) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_call_to_a_server_that_has_stopped_is_answered() {
-    let (folder, options) = fake_with_lab(lab::server(&Lab::default()), &[call("c", "echo", json!({}))]);
+    let (folder, options) = fake_with_lab(
+        lab::server(&Lab::default()),
+        &[call("c", "echo", json!({}))],
+    );
     let cx = toolc::Context::new();
     cx.cancel();
     let client = Client::connect(options.context(cx)).await.unwrap();
     client.query("Go.").unwrap();
     eventually("the call is answered", || {
-        std::fs::read_to_string(folder.path().join("answers")).is_ok_and(|text| text.contains("has stopped"))
+        std::fs::read_to_string(folder.path().join("answers"))
+            .is_ok_and(|text| text.contains("has stopped"))
     });
 }
 
@@ -192,12 +253,18 @@ async fn closing_waits_for_its_own_writes_and_leaves_those_of_others() {
     let lab = Lab::default();
     let (server, mut conversations) = (lab::server(&lab), Vec::new());
     for label in ["theirs", "mine"] {
-        let (folder, options) = fake_with_lab(server.clone(), &[call("c", "write", json!({"label": label}))]);
+        let (folder, options) = fake_with_lab(
+            server.clone(),
+            &[call("c", "write", json!({"label": label}))],
+        );
         let client = Client::connect(options).await.unwrap();
         client.query("Go.").unwrap();
         eventually("the write starts", || lab.has(&format!("{label}: started")));
         conversations.push((folder, client));
     }
     assert!(conversations.pop().unwrap().1.close().await);
-    assert!(lab.has("mine: finished, though cancelled") && !lab.has("theirs: finished, though cancelled"));
+    assert!(
+        lab.has("mine: finished, though cancelled")
+            && !lab.has("theirs: finished, though cancelled")
+    );
 }

@@ -27,12 +27,20 @@ impl Compilation {
         diagnostics.sort();
         // A schema that is used twice is read twice.
         diagnostics.dedup();
-        let is_at_fault = diagnostics.iter().any(|diagnostic| diagnostic.lint.is_none());
-        Self { model: model.filter(|_| !is_at_fault), sources: loader.sources, diagnostics }
+        let is_at_fault = diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.lint.is_none());
+        Self {
+            model: model.filter(|_| !is_at_fault),
+            sources: loader.sources,
+            diagnostics,
+        }
     }
 
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+        self.diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.is_error)
     }
 
     /// The diagnostics in the style of rustc.
@@ -40,11 +48,21 @@ impl Compilation {
         const MOST_SHOWN: usize = 200;
         // Warnings must not crowd out the errors.
         let is_crowded = self.diagnostics.len() > MOST_SHOWN && self.has_errors();
-        let shown =
-            self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error || !is_crowded).take(MOST_SHOWN);
-        let shown: Vec<_> = shown.map(|diagnostic| diagnostic.render(&self.sources) + "\n\n").collect();
+        let shown = self
+            .diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.is_error || !is_crowded)
+            .take(MOST_SHOWN);
+        let shown: Vec<_> = shown
+            .map(|diagnostic| diagnostic.render(&self.sources) + "\n\n")
+            .collect();
         let hidden = self.diagnostics.len() - shown.len();
-        shown.concat() + &(if hidden > 0 { format!("… and {hidden} more\n") } else { String::new() })
+        shown.concat()
+            + &(if hidden > 0 {
+                format!("… and {hidden} more\n")
+            } else {
+                String::new()
+            })
     }
 }
 
@@ -61,7 +79,11 @@ fn passes(path: &Path, loader: &mut Loader<'_>, targets: &[Target]) -> Option<Mo
     lint::lint(
         &model,
         &loader.sources,
-        if targets.is_empty() { &model.server.targets } else { targets },
+        if targets.is_empty() {
+            &model.server.targets
+        } else {
+            targets
+        },
         &mut loader.report,
     );
     Some(model)

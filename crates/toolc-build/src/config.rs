@@ -50,19 +50,28 @@ impl Config {
     /// Renders each `NAME.j2` in this folder, for `toolc::include_template!("NAME")`.
     #[must_use]
     pub fn templates(self, folder: impl Into<PathBuf>) -> Self {
-        Self { templates: Some(folder.into()), ..self }
+        Self {
+            templates: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Writes here instead of to `OUT_DIR`.
     #[must_use]
     pub fn out_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self { out_dir: Some(folder.into()), ..self }
+        Self {
+            out_dir: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Fails on warnings too.
     #[must_use]
     pub fn deny_warnings(self) -> Self {
-        Self { deny_warnings: true, ..self }
+        Self {
+            deny_warnings: true,
+            ..self
+        }
     }
 
     /// Compiles a manifest from a build script. On any error it prints them all and ends the build.
@@ -73,7 +82,10 @@ impl Config {
                     .inputs
                     .iter()
                     .for_each(|input| println!("cargo::rerun-if-changed={}", input.display()));
-                compiled.warnings.iter().for_each(|warning| println!("cargo::warning={warning}"));
+                compiled
+                    .warnings
+                    .iter()
+                    .for_each(|warning| println!("cargo::warning={warning}"));
             }
             // `cargo::error` would keep only the first line.
             Err(error) => {
@@ -96,18 +108,29 @@ impl Config {
     }
 
     fn run(&self, manifest: &Path) -> Result<Compiled, String> {
-        let out_dir = self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
-        let out_dir =
-            out_dir.ok_or("error: OUT_DIR is not set; call this from build.rs, or use `Config::out_dir`")?;
+        let out_dir = self
+            .out_dir
+            .clone()
+            .or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
+        let out_dir = out_dir.ok_or(
+            "error: OUT_DIR is not set; call this from build.rs, or use `Config::out_dir`",
+        )?;
         let compilation = Compilation::new(manifest, &read_text, &[]);
         let is_refused =
             compilation.has_errors() || self.deny_warnings && !compilation.diagnostics.is_empty();
-        let (Some(model), sources, false) = (&compilation.model, &compilation.sources, is_refused) else {
+        let (Some(model), sources, false) = (&compilation.model, &compilation.sources, is_refused)
+        else {
             return Err(compilation.render().trim_end().to_owned());
         };
-        let code = emit::rust(model, sources)
-            .map_err(|error| format!("error: toolc wrote invalid Rust, which is a bug in toolc: {error}"))?;
-        write(&out_dir.join(manifest.file_name().unwrap_or_default()).with_extension("rs"), &code)?;
+        let code = emit::rust(model, sources).map_err(|error| {
+            format!("error: toolc wrote invalid Rust, which is a bug in toolc: {error}")
+        })?;
+        write(
+            &out_dir
+                .join(manifest.file_name().unwrap_or_default())
+                .with_extension("rs"),
+            &code,
+        )?;
         if let Some(folder) = &self.templates {
             for (name, text) in templates::render(model, folder)? {
                 write(&out_dir.join("templates").join(name), &text)?;
@@ -120,7 +143,11 @@ impl Config {
                 .map(|file| file.path.clone())
                 .chain(self.templates.clone())
                 .collect(),
-            warnings: compilation.diagnostics.iter().map(|warning| warning.summary(sources)).collect(),
+            warnings: compilation
+                .diagnostics
+                .iter()
+                .map(|warning| warning.summary(sources))
+                .collect(),
         })
     }
 }

@@ -24,19 +24,31 @@ impl Diagnostic {
     }
 
     /// Suggests the known word nearest to `word`, or else lists a few.
-    pub fn suggest<'a>(&mut self, word: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> &mut Self {
+    pub fn suggest<'a>(
+        &mut self,
+        word: &str,
+        known: impl IntoIterator<Item = &'a str> + Clone,
+    ) -> &mut Self {
         const MOST_LISTED: usize = 30;
         if let Some(near) = nearest(word, known.clone()) {
             return self.help(format!("did you mean `{near}`?"));
         }
         let listed: Vec<_> = known.into_iter().take(MOST_LISTED).collect();
-        if listed.is_empty() { self } else { self.help(format!("expected one of `{}`", listed.join("`, `"))) }
+        if listed.is_empty() {
+            self
+        } else {
+            self.help(format!("expected one of `{}`", listed.join("`, `")))
+        }
     }
 
     /// In the style of rustc, with the source line.
     pub fn render(&self, sources: &Sources) -> String {
-        let mut title =
-            if self.is_error { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
+        let mut title = if self.is_error {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        }
+        .primary_title(&self.message);
         if let Some(lint) = self.lint {
             title = title.id(lint.name());
         }
@@ -45,16 +57,20 @@ impl Diagnostic {
             let file = sources.file(span);
             let index = file.line_index((span.start as usize).min(file.text.len()));
             let line = file.line_range(index);
-            let clamp = |offset: usize| file.text.floor_char_boundary(offset.clamp(line.start, line.end));
+            let clamp = |offset: usize| {
+                file.text
+                    .floor_char_boundary(offset.clamp(line.start, line.end))
+            };
             let start = clamp(span.start as usize);
             let end = clamp((span.end as usize).min(start + CONTEXT)).max(start);
             let shown = clamp(start.saturating_sub(CONTEXT))..clamp(end + CONTEXT);
             let snippet = Snippet::source(&file.text[shown.clone()])
                 .line_start(index + 1)
                 .path(file.path.to_string_lossy());
-            group = group.element(
-                snippet.annotation(AnnotationKind::Primary.span(start - shown.start..end - shown.start)),
-            );
+            group =
+                group.element(snippet.annotation(
+                    AnnotationKind::Primary.span(start - shown.start..end - shown.start),
+                ));
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
@@ -64,9 +80,16 @@ impl Diagnostic {
 
     /// On one line, which is all that cargo shows of a warning.
     pub fn summary(&self, sources: &Sources) -> String {
-        let place = self.span.map_or_else(String::new, |span| format!("{}: ", sources.locate(span)));
-        let lint = self.lint.map_or_else(String::new, |lint| format!(" [{}]", lint.name()));
-        let help = self.help.as_ref().map_or_else(String::new, |help| format!("; help: {help}"));
+        let place = self
+            .span
+            .map_or_else(String::new, |span| format!("{}: ", sources.locate(span)));
+        let lint = self
+            .lint
+            .map_or_else(String::new, |lint| format!(" [{}]", lint.name()));
+        let help = self
+            .help
+            .as_ref()
+            .map_or_else(String::new, |help| format!("; help: {help}"));
         format!("{place}{}{lint}{help}", self.message).replace(char::is_control, " ")
     }
 }
@@ -78,7 +101,11 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn error(&mut self, span: impl Into<Option<Span>>, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn error(
+        &mut self,
+        span: impl Into<Option<Span>>,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic {
             span: span.into(),
             message: message.into(),
@@ -105,7 +132,9 @@ impl Report {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+        self.diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.is_error)
     }
 }
 
@@ -113,7 +142,11 @@ impl Report {
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_COMPARED: usize = 2000;
     let fold = |text: &str| {
-        text.chars().take(64).filter(|c| !matches!(c, '_' | '-')).collect::<String>().to_lowercase()
+        text.chars()
+            .take(64)
+            .filter(|c| !matches!(c, '_' | '-'))
+            .collect::<String>()
+            .to_lowercase()
     };
     let word = fold(word);
     known

@@ -8,7 +8,9 @@ use crate::limits;
 /// Reads a UTF-8 file of at most the size limit.
 pub fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limits::FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?
+        .take(limits::FILE_SIZE + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limits::FILE_SIZE {
         return Err(io::Error::other(format!(
             "it is larger than the file size limit of {} MiB",
@@ -16,7 +18,10 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         )));
     }
     String::from_utf8(bytes).map_err(|error| {
-        io::Error::other(format!("it is not UTF-8 ({}); save it as UTF-8", error.utf8_error()))
+        io::Error::other(format!(
+            "it is not UTF-8 ({}); save it as UTF-8",
+            error.utf8_error()
+        ))
     })
 }
 

@@ -16,7 +16,9 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
                 path.push((vertex, open.len(), 0));
                 open.push(vertex);
             }
-            let Some((vertex, place, next_edge)) = path.last_mut() else { break };
+            let Some((vertex, place, next_edge)) = path.last_mut() else {
+                break;
+            };
             match edges[*vertex].get(*next_edge) {
                 Some(&target) if lowest[target] == UNSEEN => entering = Some(target),
                 Some(&target) => {
@@ -38,5 +40,8 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 pub fn is_cycle(component: &[usize], edges: &[Vec<usize>]) -> bool {
-    component.len() > 1 || component.iter().any(|vertex| edges[*vertex].contains(vertex))
+    component.len() > 1
+        || component
+            .iter()
+            .any(|vertex| edges[*vertex].contains(vertex))
 }

@@ -19,13 +19,41 @@ pub const ANNOTATIONS: &[&str] = &[
     "contentSchema",
 ];
 /// Keywords that only name a schema or hold definitions.
-pub const STRUCTURAL: &[&str] =
-    &["$schema", "$id", "$anchor", "$dynamicAnchor", "$vocabulary", "$defs", "definitions"];
+pub const STRUCTURAL: &[&str] = &[
+    "$schema",
+    "$id",
+    "$anchor",
+    "$dynamicAnchor",
+    "$vocabulary",
+    "$defs",
+    "definitions",
+];
 
-const GENERAL: &[&str] =
-    &["type", "enum", "const", "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+const GENERAL: &[&str] = &[
+    "type",
+    "enum",
+    "const",
+    "$ref",
+    "$dynamicRef",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+];
 const BY_KIND: [(Kinds, &[&str]); 4] = [
-    (Kinds::NUMBER, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]),
+    (
+        Kinds::NUMBER,
+        &[
+            "minimum",
+            "maximum",
+            "exclusiveMinimum",
+            "exclusiveMaximum",
+            "multipleOf",
+        ],
+    ),
     (Kinds::STRING, &["minLength", "maxLength", "pattern"]),
     (
         Kinds::ARRAY,
@@ -91,12 +119,21 @@ impl Dialect {
     }
 
     pub fn name(self) -> &'static str {
-        if self == Self::Draft7 { "draft-07" } else { "2020-12" }
+        if self == Self::Draft7 {
+            "draft-07"
+        } else {
+            "2020-12"
+        }
     }
 
     /// Whether the keyword belongs to the other dialect alone, and so means nothing in this one.
     pub fn lacks(self, keyword: &str) -> bool {
-        (if self == Self::Draft7 { ONLY_2020 } else { ONLY_DRAFT_7 }).contains(&keyword)
+        (if self == Self::Draft7 {
+            ONLY_2020
+        } else {
+            ONLY_DRAFT_7
+        })
+        .contains(&keyword)
     }
 
     /// In draft-07 a reference replaces everything beside it.
@@ -110,12 +147,19 @@ impl Dialect {
     }
 
     pub fn definitions(self) -> &'static str {
-        if self == Self::Draft7 { "definitions" } else { "$defs" }
+        if self == Self::Draft7 {
+            "definitions"
+        } else {
+            "$defs"
+        }
     }
 }
 
 pub fn assertions() -> impl Iterator<Item = &'static str> + Clone {
-    GENERAL.iter().chain(BY_KIND.iter().flat_map(|(_, keywords)| *keywords)).copied()
+    GENERAL
+        .iter()
+        .chain(BY_KIND.iter().flat_map(|(_, keywords)| *keywords))
+        .copied()
 }
 
 pub fn all() -> impl Iterator<Item = &'static str> + Clone {
@@ -132,15 +176,27 @@ pub fn is_assertion(keyword: &str) -> bool {
 
 /// Whether a keyword works together with others of its schema, so that it cannot move to another.
 pub fn sees_neighbours(keyword: &str) -> bool {
-    let objects = ["properties", "patternProperties", "additionalProperties", "unevaluatedProperties"];
-    [&objects[..], &["contains", "minContains", "maxContains"], &["if", "then", "else"]]
-        .iter()
-        .any(|family| family.contains(&keyword))
+    let objects = [
+        "properties",
+        "patternProperties",
+        "additionalProperties",
+        "unevaluatedProperties",
+    ];
+    [
+        &objects[..],
+        &["contains", "minContains", "maxContains"],
+        &["if", "then", "else"],
+    ]
+    .iter()
+    .any(|family| family.contains(&keyword))
 }
 
 /// The kinds of value that a keyword says something about.
 pub fn applies_to(keyword: &str) -> Kinds {
-    BY_KIND.iter().find(|(_, keywords)| keywords.contains(&keyword)).map_or(Kinds::ALL, |(kinds, _)| *kinds)
+    BY_KIND
+        .iter()
+        .find(|(_, keywords)| keywords.contains(&keyword))
+        .map_or(Kinds::ALL, |(kinds, _)| *kinds)
 }
 
 /// Rebuilds a keyword's value with each of its subschemas replaced, in order.
@@ -152,13 +208,15 @@ pub fn map_subschemas(
     mut replace: impl FnMut(Option<&str>, &Node) -> Node,
 ) -> Node {
     match keyword {
-        "allOf" | "anyOf" | "oneOf" | "prefixItems" | "items" if node.as_list().is_some() => Node::list(
-            node.items()
-                .iter()
-                .enumerate()
-                .map(|(position, item)| replace(Some(&position.to_string()), item)),
-        )
-        .at(node.span),
+        "allOf" | "anyOf" | "oneOf" | "prefixItems" | "items" if node.as_list().is_some() => {
+            Node::list(
+                node.items()
+                    .iter()
+                    .enumerate()
+                    .map(|(position, item)| replace(Some(&position.to_string()), item)),
+            )
+            .at(node.span)
+        }
         "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
         | "dependencies"
             if node.is_map() =>

@@ -31,7 +31,10 @@ impl Kinds {
     ];
 
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::NAMED.iter().find(|(_, known)| *known == name).map(|(kinds, _)| *kinds)
+        Self::NAMED
+            .iter()
+            .find(|(_, known)| *known == name)
+            .map(|(kinds, _)| *kinds)
     }
 
     pub fn of(node: &Node) -> Self {
@@ -56,8 +59,14 @@ impl Kinds {
 
     /// The named kinds that cover this set, each once.
     pub fn split(self) -> impl Iterator<Item = (Self, &'static str)> {
-        let skipped = if self.overlaps(Self::FRACTION) { Self::INTEGER } else { Self::NUMBER };
-        Self::NAMED.into_iter().filter(move |(kinds, _)| *kinds != skipped && self.overlaps(*kinds))
+        let skipped = if self.overlaps(Self::FRACTION) {
+            Self::INTEGER
+        } else {
+            Self::NUMBER
+        };
+        Self::NAMED
+            .into_iter()
+            .filter(move |(kinds, _)| *kinds != skipped && self.overlaps(*kinds))
     }
 
     pub fn names(self) -> Vec<&'static str> {

@@ -23,7 +23,10 @@ impl Number {
             Some(whole) => whole.to_string(),
             None => decimal_json(typed)?,
         };
-        Some(Self { typed: typed.into(), json: json.into() })
+        Some(Self {
+            typed: typed.into(),
+            json: json.into(),
+        })
     }
 
     pub fn typed(&self) -> &str {
@@ -41,16 +44,22 @@ impl Number {
 
     /// The significant digits, and the power of ten that scales them.
     pub fn decimal(&self) -> Option<(i128, i32)> {
-        let (mantissa, exponent) = self.json.split_once(['e', 'E']).unwrap_or((&self.json, "0"));
+        let (mantissa, exponent) = self
+            .json
+            .split_once(['e', 'E'])
+            .unwrap_or((&self.json, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let digits = format!("{whole}{fraction}");
         let significant = digits.trim_end_matches('0');
         if matches!(significant, "" | "-") {
             return Some((0, 0));
         }
-        let shift =
-            i32::try_from(digits.len() - significant.len()).ok()? - i32::try_from(fraction.len()).ok()?;
-        Some((significant.parse().ok()?, exponent.parse::<i32>().ok()?.checked_add(shift)?))
+        let shift = i32::try_from(digits.len() - significant.len()).ok()?
+            - i32::try_from(fraction.len()).ok()?;
+        Some((
+            significant.parse().ok()?,
+            exponent.parse::<i32>().ok()?.checked_add(shift)?,
+        ))
     }
 
     pub fn as_i128(&self) -> Option<i128> {
@@ -59,43 +68,61 @@ impl Number {
     }
 
     pub fn is_integer(&self) -> bool {
-        self.decimal().map_or_else(|| self.as_f64().fract() == 0.0, |(_, exponent)| exponent >= 0)
+        self.decimal().map_or_else(
+            || self.as_f64().fract() == 0.0,
+            |(_, exponent)| exponent >= 0,
+        )
     }
 
     pub fn is_multiple_of(&self, step: &Self) -> bool {
-        let (Some((digits, exponent)), Some((step, step_exponent))) = (self.decimal(), step.decimal()) else {
+        let (Some((digits, exponent)), Some((step, step_exponent))) =
+            (self.decimal(), step.decimal())
+        else {
             return false;
         };
         let shift = i64::from(exponent) - i64::from(step_exponent);
-        let rest = (0..shift.min(128)).try_fold(digits, |rest, _| rest.checked_rem(step)?.checked_mul(10));
+        let rest =
+            (0..shift.min(128)).try_fold(digits, |rest, _| rest.checked_rem(step)?.checked_mul(10));
         digits == 0 || shift >= 0 && rest.and_then(|rest| rest.checked_rem(step)) == Some(0)
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
         match (self.as_i128(), other.as_i128()) {
             (Some(a), Some(b)) => a.cmp(&b),
-            _ => self.as_f64().partial_cmp(&other.as_f64()).unwrap_or(Ordering::Equal),
+            _ => self
+                .as_f64()
+                .partial_cmp(&other.as_f64())
+                .unwrap_or(Ordering::Equal),
         }
     }
 }
 
 fn decimal_json(typed: &str) -> Option<String> {
     let unsigned = typed.strip_prefix(['-', '+']).unwrap_or(typed);
-    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') || typed.parse::<f64>().is_err() {
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+        || typed.parse::<f64>().is_err()
+    {
         return None;
     }
-    let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    let (mantissa, exponent) =
+        unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let whole = whole.trim_start_matches('0');
     let sign = if typed.starts_with('-') { "-" } else { "" };
     let point = if fraction.is_empty() { "" } else { "." };
-    Some(format!("{sign}{}{point}{fraction}{exponent}", if whole.is_empty() { "0" } else { whole }))
+    Some(format!(
+        "{sign}{}{point}{fraction}{exponent}",
+        if whole.is_empty() { "0" } else { whole }
+    ))
 }
 
 impl From<i128> for Number {
     fn from(whole: i128) -> Self {
         let json: Rc<str> = whole.to_string().into();
-        Self { typed: Rc::clone(&json), json }
+        Self {
+            typed: Rc::clone(&json),
+            json,
+        }
     }
 }
 

@@ -20,9 +20,16 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn is_match(&self, text: &str) -> bool {
-        let build =
-            || Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(&self.translated).ok();
-        self.regex.get_or_init(build).as_ref().is_some_and(|regex| regex.is_match(text))
+        let build = || {
+            Regex::builder()
+                .configure(Regex::config().nfa_size_limit(None))
+                .build(&self.translated)
+                .ok()
+        };
+        self.regex
+            .get_or_init(build)
+            .as_ref()
+            .is_some_and(|regex| regex.is_match(text))
     }
 }
 
@@ -35,7 +42,11 @@ pub enum Backtracking {
 
 impl Backtracking {
     pub fn of(source: &str) -> Option<Self> {
-        if let Err(Unusable::Needs(need)) = compile(source) { Some(need) } else { None }
+        if let Err(Unusable::Needs(need)) = compile(source) {
+            Some(need)
+        } else {
+            None
+        }
     }
 
     pub fn describe(self) -> &'static str {
@@ -51,18 +62,28 @@ pub enum Unusable {
     Invalid(String),
 }
 
-const SPACE: &str = r"\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
+const SPACE: &str =
+    r"\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
 
 pub fn compile(source: &str) -> Result<Pattern, Unusable> {
-    let mut translator = Translator { rest: source, out: String::new(), needs: None, property_ranges: 0 };
+    let mut translator = Translator {
+        rest: source,
+        out: String::new(),
+        needs: None,
+        property_ranges: 0,
+    };
     translator.pattern()?;
     if size(&parse(&translator.out)?) > limits::PATTERN_SIZE {
         return Err(too_large());
     }
     match translator.needs {
         Some(need) => Err(Unusable::Needs(need)),
-        None => Ok(Pattern { source: source.to_owned(), translated: translator.out, regex: OnceCell::new() }),
+        None => Ok(Pattern {
+            source: source.to_owned(),
+            translated: translator.out,
+            regex: OnceCell::new(),
+        }),
     }
 }
 
@@ -76,7 +97,9 @@ fn parse(translated: &str) -> Result<Hir, Unusable> {
 
 fn too_large() -> Unusable {
     let limit = limits::PATTERN_SIZE;
-    Unusable::Invalid(format!("is past the pattern size limit of {limit} with its repetitions written out"))
+    Unusable::Invalid(format!(
+        "is past the pattern size limit of {limit} with its repetitions written out"
+    ))
 }
 
 fn invalid(problem: impl std::fmt::Display) -> Unusable {
@@ -86,9 +109,11 @@ fn invalid(problem: impl std::fmt::Display) -> Unusable {
 fn size(hir: &Hir) -> usize {
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.len(),
-        HirKind::Class(Class::Unicode(class)) => {
-            class.ranges().iter().map(|range| range.end().len_utf8()).sum()
-        }
+        HirKind::Class(Class::Unicode(class)) => class
+            .ranges()
+            .iter()
+            .map(|range| range.end().len_utf8())
+            .sum(),
         HirKind::Repetition(repeat) => {
             size(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
         }
@@ -119,12 +144,17 @@ impl<'a> Translator<'a> {
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn until(&mut self, end: char) -> Result<&'a str, Unusable> {
-        let (inside, rest) =
-            self.rest.split_once(end).ok_or_else(|| invalid(format!("a `{end}` is missing")))?;
+        let (inside, rest) = self
+            .rest
+            .split_once(end)
+            .ok_or_else(|| invalid(format!("a `{end}` is missing")))?;
         self.rest = rest;
         Ok(inside)
     }
@@ -150,7 +180,9 @@ impl<'a> Translator<'a> {
                 '[' => self.class()?,
                 '\\' if self.eat("b") => self.out.push_str(r"(?-u:\b)"),
                 '\\' if self.eat("B") => self.out.push_str(r"(?-u:\B)"),
-                '\\' if self.rest.starts_with(|c| matches!(c, '1'..='9')) || self.rest.starts_with("k<") => {
+                '\\' if self.rest.starts_with(|c| matches!(c, '1'..='9'))
+                    || self.rest.starts_with("k<") =>
+                {
                     self.needs = self.needs.max(Some(Backtracking::BackReference));
                 }
                 _ => match self.atom(c)? {
@@ -170,19 +202,26 @@ impl<'a> Translator<'a> {
         }
         let counts = &self.rest[..self.rest.find(|c: char| !c.is_ascii_digit() && c != ',')?];
         let rest = self.rest[counts.len()..].strip_prefix('}')?;
-        (counts.starts_with(|c: char| c.is_ascii_digit()) && counts.matches(',').count() < 2).then(|| {
-            self.rest = rest;
-            format!("{{{counts}}}")
-        })
+        (counts.starts_with(|c: char| c.is_ascii_digit()) && counts.matches(',').count() < 2).then(
+            || {
+                self.rest = rest;
+                format!("{{{counts}}}")
+            },
+        )
     }
 
     fn group(&mut self) -> Result<(), Unusable> {
-        if ["?=", "?!", "?<=", "?<!"].iter().any(|opening| self.eat(opening)) {
+        if ["?=", "?!", "?<=", "?<!"]
+            .iter()
+            .any(|opening| self.eat(opening))
+        {
             self.needs = Some(Backtracking::LookAround);
         } else if self.eat("?<") {
             self.until('>')?;
         } else if !self.eat("?:") && self.rest.starts_with('?') {
-            return Err(invalid("flags such as `(?i)`, and `(?P<name>`, belong to other engines"));
+            return Err(invalid(
+                "flags such as `(?i)`, and `(?P<name>`, belong to other engines",
+            ));
         }
         self.out.push_str("(?:");
         Ok(())
@@ -206,8 +245,20 @@ impl<'a> Translator<'a> {
                     .for_each(|atom| push_member(&mut members, atom)),
             }
         }
-        let opening = if is_negated == members.is_empty() { "[" } else { "[^" };
-        self.out.extend([opening, if members.is_empty() { EVERYTHING } else { &members }, "]"]);
+        let opening = if is_negated == members.is_empty() {
+            "["
+        } else {
+            "[^"
+        };
+        self.out.extend([
+            opening,
+            if members.is_empty() {
+                EVERYTHING
+            } else {
+                &members
+            },
+            "]",
+        ]);
         Ok(())
     }
 
@@ -220,9 +271,14 @@ impl<'a> Translator<'a> {
         if c != '\\' {
             return Ok(Atom::Code(c.into()));
         }
-        let letter = self.next().ok_or_else(|| invalid("it ends in a backslash"))?;
+        let letter = self
+            .next()
+            .ok_or_else(|| invalid("it ends in a backslash"))?;
         let set = |members: &str| {
-            Ok(Atom::Set(format!("[{}{members}]", if letter.is_uppercase() { "^" } else { "" })))
+            Ok(Atom::Set(format!(
+                "[{}{members}]",
+                if letter.is_uppercase() { "^" } else { "" }
+            )))
         };
         Ok(Atom::Code(match letter {
             'd' | 'D' => return set("0-9"),
@@ -252,10 +308,15 @@ impl<'a> Translator<'a> {
     /// The members of `\p{…}`, written out so that servers need not carry Unicode's tables.
     fn property(&mut self) -> Result<String, Unusable> {
         let ranges: Vec<_> = match parse(&format!("\\p{{{}}}", self.until('}')?))?.into_kind() {
-            HirKind::Class(Class::Unicode(class)) => {
-                class.ranges().iter().map(|range| (range.start(), range.end())).collect()
-            }
-            HirKind::Literal(only) => String::from_utf8_lossy(&only.0).chars().map(|c| (c, c)).collect(),
+            HirKind::Class(Class::Unicode(class)) => class
+                .ranges()
+                .iter()
+                .map(|range| (range.start(), range.end()))
+                .collect(),
+            HirKind::Literal(only) => String::from_utf8_lossy(&only.0)
+                .chars()
+                .map(|c| (c, c))
+                .collect(),
             _ => return Ok(format!("[^{EVERYTHING}]")),
         };
         self.property_ranges += ranges.len();
@@ -263,7 +324,9 @@ impl<'a> Translator<'a> {
             return Err(too_large());
         }
         let mut members = String::new();
-        ranges.into_iter().for_each(|(first, last)| push_range(&mut members, first.into(), last.into()));
+        ranges
+            .into_iter()
+            .for_each(|(first, last)| push_range(&mut members, first.into(), last.into()));
         Ok(members)
     }
 
@@ -303,8 +366,16 @@ fn push_member(members: &mut String, atom: Atom) {
 /// Leaves out surrogates, which no checked string holds.
 fn push_range(members: &mut String, first: u32, last: u32) {
     let surrogates = 0xD800..=0xDFFF;
-    let first = if surrogates.contains(&first) { 0xE000 } else { first };
-    let last = if surrogates.contains(&last) { 0xD7FF } else { last };
+    let first = if surrogates.contains(&first) {
+        0xE000
+    } else {
+        first
+    };
+    let last = if surrogates.contains(&last) {
+        0xD7FF
+    } else {
+        last
+    };
     if first <= last {
         push_code(members, first);
     }

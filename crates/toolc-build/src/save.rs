@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 pub fn save<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> io::Result<()> {
     let mut drafts = Drafts::default();
     for (path, text) in files {
-        drafts.add(path, text).map_err(|error| naming(path, &error))?;
+        drafts
+            .add(path, text)
+            .map_err(|error| naming(path, &error))?;
     }
     for (draft, path) in &drafts.files {
         fs::rename(draft, path).map_err(|error| naming(path, &error))?;
@@ -22,7 +24,10 @@ pub fn save<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> io::Res
 }
 
 fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+    io::Error::new(
+        error.kind(),
+        format!("cannot write {}: {error}", path.display()),
+    )
 }
 
 /// What is still listed here is removed on drop.
@@ -36,7 +41,10 @@ struct Drafts {
 impl Drafts {
     fn add(&mut self, path: &Path, text: &str) -> io::Result<()> {
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        if existing
+            .as_ref()
+            .is_some_and(|existing| !existing.is_file())
+        {
             // A device or a pipe has nothing to lose, and must not be replaced.
             return fs::write(path, text);
         }

@@ -25,7 +25,11 @@ impl File {
     /// The bytes of a line, without its line break.
     pub fn line_range(&self, index: usize) -> std::ops::Range<usize> {
         let start = self.line_starts[index];
-        let end = self.line_starts.get(index + 1).copied().unwrap_or(self.text.len());
+        let end = self
+            .line_starts
+            .get(index + 1)
+            .copied()
+            .unwrap_or(self.text.len());
         start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
     }
 }
@@ -38,8 +42,14 @@ pub struct Sources {
 impl Sources {
     pub fn add(&mut self, path: &Path, text: &str) -> u32 {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(File { path: path.to_owned(), text, line_starts });
+        let line_starts = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
+        self.files.push(File {
+            path: path.to_owned(),
+            text,
+            line_starts,
+        });
         self.files.len() as u32 - 1
     }
 
@@ -52,7 +62,10 @@ impl Sources {
         let file = self.file(span);
         let offset = file.text.floor_char_boundary(span.start as usize);
         let line = file.line_index(offset);
-        (line + 1, file.text[file.line_starts[line]..offset].chars().count() + 1)
+        (
+            line + 1,
+            file.text[file.line_starts[line]..offset].chars().count() + 1,
+        )
     }
 
     /// `path:line:column`.

@@ -20,16 +20,28 @@ pub fn view(model: &Model) -> Node {
     ]);
     Node::object([
         ("server", server),
-        ("tools", Node::list(model.tools.iter().map(|each| tool(model, each)))),
+        (
+            "tools",
+            Node::list(model.tools.iter().map(|each| tool(model, each))),
+        ),
     ])
 }
 
 fn tool(model: &Model, tool: &Tool) -> Node {
     let published = |key| tool.definition.get(key);
-    let title = tool.definition.str("title").or_else(|| published("annotations")?.str("title"));
+    let title = tool
+        .definition
+        .str("title")
+        .or_else(|| published("annotations")?.str("title"));
     let fields = |root: Option<SchemaId>| {
-        let mut lister = Lister { model, fields: Vec::new(), open: HashSet::new(), steps: 0 };
-        root.into_iter().for_each(|root| lister.list(root, "", None, 0));
+        let mut lister = Lister {
+            model,
+            fields: Vec::new(),
+            open: HashSet::new(),
+            steps: 0,
+        };
+        root.into_iter()
+            .for_each(|root| lister.list(root, "", None, 0));
         Node::list(lister.fields)
     };
     Node::object([
@@ -37,16 +49,39 @@ fn tool(model: &Model, tool: &Tool) -> Node {
         ("title", Node::from(title)),
         ("description", Node::from(tool.description())),
         ("group", Node::from(tool.group.as_deref())),
-        ("aliases", Node::list(tool.aliases.iter().map(|(alias, _)| alias.as_str().into()))),
+        (
+            "aliases",
+            Node::list(tool.aliases.iter().map(|(alias, _)| alias.as_str().into())),
+        ),
         ("read_only", tool.is_read_only().into()),
         ("destructive", tool.is_destructive().into()),
-        ("idempotent", tool.hint("idempotentHint").unwrap_or(false).into()),
-        ("open_world", tool.hint("openWorldHint").unwrap_or(true).into()),
-        ("timeout_ms", tool.timeout_ms.map(|timeout| i128::from(timeout).into()).unwrap_or_default()),
+        (
+            "idempotent",
+            tool.hint("idempotentHint").unwrap_or(false).into(),
+        ),
+        (
+            "open_world",
+            tool.hint("openWorldHint").unwrap_or(true).into(),
+        ),
+        (
+            "timeout_ms",
+            tool.timeout_ms
+                .map(|timeout| i128::from(timeout).into())
+                .unwrap_or_default(),
+        ),
         ("parameters", fields(Some(tool.input))),
-        ("outputs", fields(tool.output.as_ref().map(|output| output.schema))),
-        ("input_schema", Node::from(published("inputSchema").map(Node::pretty).as_deref())),
-        ("output_schema", Node::from(published("outputSchema").map(Node::pretty).as_deref())),
+        (
+            "outputs",
+            fields(tool.output.as_ref().map(|output| output.schema)),
+        ),
+        (
+            "input_schema",
+            Node::from(published("inputSchema").map(Node::pretty).as_deref()),
+        ),
+        (
+            "output_schema",
+            Node::from(published("outputSchema").map(Node::pretty).as_deref()),
+        ),
     ])
 }
 
@@ -70,8 +105,11 @@ impl Lister<'_> {
         }
         let (model, schema) = (self.model, &self.model[id]);
         for property in &schema.properties {
-            let path =
-                if path.is_empty() { property.name.to_string() } else { format!("{path}.{}", property.name) };
+            let path = if path.is_empty() {
+                property.name.to_string()
+            } else {
+                format!("{path}.{}", property.name)
+            };
             self.fields.push(field(
                 model,
                 property.schema,
@@ -82,13 +120,24 @@ impl Lister<'_> {
             ));
             self.list(property.schema, &path, when, depth + 1);
         }
-        schema.items.into_iter().for_each(|items| self.list(items, &format!("{path}[]"), when, depth));
-        schema.additional.into_iter().for_each(|values| self.list(values, &format!("{path}.*"), when, depth));
-        schema.conjuncts().for_each(|inner| self.list(inner, path, when, depth));
+        schema
+            .items
+            .into_iter()
+            .for_each(|items| self.list(items, &format!("{path}[]"), when, depth));
+        schema
+            .additional
+            .into_iter()
+            .for_each(|values| self.list(values, &format!("{path}.*"), when, depth));
+        schema
+            .conjuncts()
+            .for_each(|inner| self.list(inner, path, when, depth));
         for union in &schema.unions {
-            let is_choice =
-                union.branches.iter().filter(|&&branch| model[branch].kinds.overlaps(Kinds::OBJECT)).count()
-                    > 1;
+            let is_choice = union
+                .branches
+                .iter()
+                .filter(|&&branch| model[branch].kinds.overlaps(Kinds::OBJECT))
+                .count()
+                > 1;
             for (at, &branch) in union.branches.iter().enumerate() {
                 let tag = union
                     .tag
@@ -116,38 +165,83 @@ fn field(
         .into_iter()
         .flat_map(|part| &model[part].unions)
         .flat_map(|union| &union.branches);
-    let branches: Vec<_> = branches.copied().filter(|&branch| model[branch].kinds != Kinds::NULL).collect();
-    let own: Vec<_> =
-        std::iter::once(id).chain(branches.first().copied().filter(|_| branches.len() == 1)).collect();
+    let branches: Vec<_> = branches
+        .copied()
+        .filter(|&branch| model[branch].kinds != Kinds::NULL)
+        .collect();
+    let own: Vec<_> = std::iter::once(id)
+        .chain(branches.first().copied().filter(|_| branches.len() == 1))
+        .collect();
     let parts = model.conjuncts(&own);
-    let limits = Limit::strictest(model.limits(&parts)).into_iter().map(Limit::keyword);
-    let format = model.annotation(&own, "format").map(|format| ("format", format.clone()));
+    let limits = Limit::strictest(model.limits(&parts))
+        .into_iter()
+        .map(Limit::keyword);
+    let format = model
+        .annotation(&own, "format")
+        .map(|format| ("format", format.clone()));
     let constraint = |(keyword, value): (&str, Node)| {
-        Node::from(format!("{keyword}: {}", value.as_str().map_or(value.to_string(), str::to_owned)).as_str())
+        Node::from(
+            format!(
+                "{keyword}: {}",
+                value.as_str().map_or(value.to_string(), str::to_owned)
+            )
+            .as_str(),
+        )
     };
     // The values of a list's items are what its reader wants to know.
-    let listed = parts.iter().find_map(|&part| model[part].items).unwrap_or(id);
-    let choices = model.conjuncts(&if listed == id { [&own[..], &branches].concat() } else { vec![listed] });
+    let listed = parts
+        .iter()
+        .find_map(|&part| model[part].items)
+        .unwrap_or(id);
+    let choices = model.conjuncts(&if listed == id {
+        [&own[..], &branches].concat()
+    } else {
+        vec![listed]
+    });
     let mut seen = HashSet::new();
-    let values = choices.iter().filter_map(|&part| model[part].values.as_ref()).flatten();
-    let values = values.filter(|value| model.accepts(listed, value) && seen.insert(value.to_string()));
+    let values = choices
+        .iter()
+        .filter_map(|&part| model[part].values.as_ref())
+        .flatten();
+    let values =
+        values.filter(|value| model.accepts(listed, value) && seen.insert(value.to_string()));
     Node::object([
         ("name", path.into()),
         ("depth", Node::count(depth)),
         ("type", type_name(model, id, 0).as_str().into()),
         ("required", is_required.into()),
         ("when", Node::from(when)),
-        ("description", Node::from(model.annotation(&own, "description").and_then(Node::as_str))),
-        ("default", Node::from(model.annotation(&[id], "default").map(Node::to_string).as_deref())),
-        ("values", Node::list(values.map(|value| value.to_string().as_str().into()))),
-        ("constraints", Node::list(limits.chain(format).map(constraint))),
+        (
+            "description",
+            Node::from(model.annotation(&own, "description").and_then(Node::as_str)),
+        ),
+        (
+            "default",
+            Node::from(
+                model
+                    .annotation(&[id], "default")
+                    .map(Node::to_string)
+                    .as_deref(),
+            ),
+        ),
+        (
+            "values",
+            Node::list(values.map(|value| value.to_string().as_str().into())),
+        ),
+        (
+            "constraints",
+            Node::list(limits.chain(format).map(constraint)),
+        ),
     ])
 }
 
 fn type_name(model: &Model, id: SchemaId, depth: usize) -> String {
     let kinds = model[id].kinds;
-    let items =
-        model.conjuncts(&[id]).into_iter().find_map(|part| model[part].items).filter(|_| depth < DEEPEST);
+    let items = model
+        .conjuncts(&[id])
+        .into_iter()
+        .find_map(|part| model[part].items)
+        .filter(|_| depth < DEEPEST);
     let name = |(kind, name): (Kinds, &str)| match items {
         Some(items) if kind == Kinds::ARRAY && model[items].kinds != Kinds::ALL => {
             format!("array of {}", type_name(model, items, depth + 1))

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag};
+use granit_parser::{
+    ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag,
+};
 
 use crate::diagnostic::Report;
 use crate::limits;
@@ -24,7 +26,13 @@ pub fn parse(file: u32, text: &str, report: &mut Report) -> Option<Node> {
     loop {
         match reader.next()? {
             (Event::StreamEnd { .. }, _) => {
-                return Some(root.unwrap_or_else(|| Node::default().at(Span { file, start: 0, end: 0 })));
+                return Some(root.unwrap_or_else(|| {
+                    Node::default().at(Span {
+                        file,
+                        start: 0,
+                        end: 0,
+                    })
+                }));
             }
             (event, span) if event.is_node() => {
                 let node = reader.node(event, span, 0)?;
@@ -63,7 +71,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn span(&self, start: usize, end: usize) -> Span {
-        Span { file: self.file, start: start as u32, end: end as u32 }
+        Span {
+            file: self.file,
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     fn next(&mut self) -> Option<(Event<'a>, Span)> {
@@ -77,24 +89,37 @@ impl<'a> Reader<'a> {
     }
 
     fn syntax_error<T>(&mut self, error: &ScanError) -> Option<T> {
-        let at = self.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
+        let at = self
+            .text
+            .floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
         let line_start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let line = self.text[line_start..].lines().next().unwrap_or_default();
         let indent = &line[..line.len() - line.trim_start().len()];
         let help = match error.kind() {
             ErrorKind::RecursionLimitExceeded => return self.too_deep(self.span(at, at + 1)),
-            _ if indent.contains('\t') => "this line is indented with a tab; YAML takes only spaces",
-            _ if self.text.trim_start().starts_with("```") => "remove the Markdown fence around the manifest",
+            _ if indent.contains('\t') => {
+                "this line is indented with a tab; YAML takes only spaces"
+            }
+            _ if self.text.trim_start().starts_with("```") => {
+                "remove the Markdown fence around the manifest"
+            }
             _ if self.text.contains(":\u{a0}") || self.text.contains("\n\u{a0}") => {
                 "the file has a no-break space after a `:` or as indentation; retype it as a space"
             }
-            _ if self.text.contains('\0') => "the file holds NUL bytes, as UTF-16 does; save it as UTF-8",
+            _ if self.text.contains('\0') => {
+                "the file holds NUL bytes, as UTF-16 does; save it as UTF-8"
+            }
             _ if line.contains('{')
-                && ["list[", "dict[", "Optional["].iter().any(|name| line.contains(name)) =>
+                && ["list[", "dict[", "Optional["]
+                    .iter()
+                    .any(|name| line.contains(name)) =>
             {
                 "inside `{…}`, brackets and commas are YAML's own: quote the type, as in `{type: \"list[str]\"}`"
             }
-            _ if line.contains('{') && line.contains("pattern: ") && !line.contains("pattern: '") => {
+            _ if line.contains('{')
+                && line.contains("pattern: ")
+                && !line.contains("pattern: '") =>
+            {
                 "inside `{…}`, brackets and commas are YAML's own: put the pattern in single quotes"
             }
             _ if line.contains('{') && line.contains(": #") => {
@@ -106,15 +131,28 @@ impl<'a> Reader<'a> {
             ErrorKind::UnknownAnchor => {
                 "an unquoted `*` starts an alias: quote the text, or define the anchor earlier"
             }
-            ErrorKind::UnknownQuotedScalarEscape => "use single quotes around text with backslashes",
+            ErrorKind::UnknownQuotedScalarEscape => {
+                "use single quotes around text with backslashes"
+            }
             _ => "check the indentation and the quotes, here and just above",
         };
-        self.report.error(self.span(at, at + 1), format!("not valid YAML: {}", error.kind())).help(help);
+        self.report
+            .error(
+                self.span(at, at + 1),
+                format!("not valid YAML: {}", error.kind()),
+            )
+            .help(help);
         None
     }
 
     fn too_deep<T>(&mut self, span: Span) -> Option<T> {
-        self.report.error(span, format!("this is past the nesting limit of {} levels", limits::NESTING));
+        self.report.error(
+            span,
+            format!(
+                "this is past the nesting limit of {} levels",
+                limits::NESTING
+            ),
+        );
         None
     }
 
@@ -122,16 +160,25 @@ impl<'a> Reader<'a> {
         if depth > limits::NESTING {
             return self.too_deep(span);
         }
-        let is_text = event.tag().is_some_and(|tag: &Tag| tag.is_yaml_core_schema_tag("str"));
+        let is_text = event
+            .tag()
+            .is_some_and(|tag: &Tag| tag.is_yaml_core_schema_tag("str"));
         if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
             self.report
-                .error(span, format!("the YAML tag `{}` means nothing here", tag.original()))
+                .error(
+                    span,
+                    format!("the YAML tag `{}` means nothing here", tag.original()),
+                )
                 .help("quote text that starts with `!`");
         }
         let anchor = event.anchor_id();
         let value = match event {
             Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
-            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if !is_text => plain_value(&value),
+            Event::Scalar {
+                value,
+                style: ScalarStyle::Plain { .. },
+                ..
+            } if !is_text => plain_value(&value),
             Event::Scalar { value, .. } => Value::String(value.into()),
             Event::SequenceStart { .. } => self.list(depth)?,
             Event::MappingStart { style, .. } => self.map(style == StructureStyle::Flow, depth)?,
@@ -156,12 +203,20 @@ impl<'a> Reader<'a> {
         };
         self.expansion += node.weight();
         if self.expansion > limits::EXPANSION {
-            let message =
-                format!("aliases add more than the alias expansion limit of {} values", limits::EXPANSION);
-            self.report.error(span, message).help("share large schemas through `types:`");
+            let message = format!(
+                "aliases add more than the alias expansion limit of {} values",
+                limits::EXPANSION
+            );
+            self.report
+                .error(span, message)
+                .help("share large schemas through `types:`");
             return None;
         }
-        if depth + node.depth() > limits::NESTING { self.too_deep(span) } else { Some(node) }
+        if depth + node.depth() > limits::NESTING {
+            self.too_deep(span)
+        } else {
+            Some(node)
+        }
     }
 
     fn list(&mut self, depth: usize) -> Option<Value> {
@@ -192,11 +247,16 @@ impl<'a> Reader<'a> {
             if is_blank {
                 node.span = key_span;
             }
-            let has_colon =
-                self.text.get(key_span.end as usize..).is_some_and(|rest| rest.trim_start().starts_with(':'));
+            let has_colon = self
+                .text
+                .get(key_span.end as usize..)
+                .is_some_and(|rest| rest.trim_start().starts_with(':'));
             let Some(key) = typed.or_else(|| key_node.as_text().map(Into::into)) else {
                 self.report
-                    .error(key_span, format!("a key is text, not {}", key_node.describe()))
+                    .error(
+                        key_span,
+                        format!("a key is text, not {}", key_node.describe()),
+                    )
                     .help("quote text that starts with `{` or `[`");
                 continue;
             };
@@ -206,23 +266,38 @@ impl<'a> Reader<'a> {
                 } else {
                     "inside `{…}`, a comma ends the value before it: quote text that holds a comma"
                 };
-                self.report.error(key_span, format!("`{key}` is read as a key with no value")).help(help);
+                self.report
+                    .error(key_span, format!("`{key}` is read as a key with no value"))
+                    .help(help);
             } else if is_merge {
                 let maps = node.as_list().unwrap_or(std::slice::from_ref(&node));
                 if !maps.iter().all(Node::is_map) {
-                    self.report.error(key_span, "`<<` merges a map or a list of maps");
+                    self.report
+                        .error(key_span, "`<<` merges a map or a list of maps");
                 }
-                entries.extend(maps.iter().flat_map(Node::entries).map(|entry| (entry.clone(), true)));
+                entries.extend(
+                    maps.iter()
+                        .flat_map(Node::entries)
+                        .map(|entry| (entry.clone(), true)),
+                );
             } else if own_keys.insert(key.clone()) {
-                entries.push((Entry { key, key_span, node }, false));
+                entries.push((
+                    Entry {
+                        key,
+                        key_span,
+                        node,
+                    },
+                    false,
+                ));
             } else {
                 self.report
                     .error(key_span, format!("duplicate key `{key}`"))
                     .help("remove or rename one of the two");
             }
         }
-        let kept =
-            entries.into_iter().filter(|(entry, is_merged)| !is_merged || own_keys.insert(entry.key.clone()));
+        let kept = entries
+            .into_iter()
+            .filter(|(entry, is_merged)| !is_merged || own_keys.insert(entry.key.clone()));
         Some(Value::Map(kept.map(|(entry, _)| entry).collect()))
     }
 }

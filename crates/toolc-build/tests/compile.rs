@@ -9,7 +9,10 @@ fn compile(manifest: &[u8]) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("tools.yaml");
     std::fs::write(&path, manifest).unwrap();
-    Config::new().out_dir(folder.path()).try_compile(&path).map_err(|error| error.to_string())?;
+    Config::new()
+        .out_dir(folder.path())
+        .try_compile(&path)
+        .map_err(|error| error.to_string())?;
     Ok(std::fs::read_to_string(path.with_extension("rs")).unwrap())
 }
 
@@ -21,9 +24,16 @@ fn with_server(rest: &str) -> Result<String, String> {
 #[test]
 fn bad_manifests_get_their_diagnostics() {
     let out = tempfile::tempdir().unwrap();
-    let paths = std::fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
+    let paths = std::fs::read_dir("tests/ui")
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for path in paths.filter(|path| path.extension().unwrap() == "yaml") {
-        let said = Config::new().out_dir(out.path()).try_compile(&path).unwrap_err().to_string() + "\n";
+        let said = Config::new()
+            .out_dir(out.path())
+            .try_compile(&path)
+            .unwrap_err()
+            .to_string()
+            + "\n";
         if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
             std::fs::write(path.with_extension("stderr"), &said).unwrap();
         }
@@ -51,7 +61,10 @@ fn a_manifest_as_people_save_it_gives_the_same_code() {
     ] {
         assert_eq!(compile(saved.as_bytes()), expected, "{saved:?}");
     }
-    let utf16: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<_> = format!("\u{feff}{CLEAN}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert!(compile(&utf16).unwrap_err().contains("save it as UTF-8"));
 }
 
@@ -62,19 +75,30 @@ fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
 #[test]
 fn input_past_a_limit_is_refused_by_name() {
     let uses_first = "tools: {t: {input: {a: T0}}}\n";
-    let union = |n| format!("{{oneOf: [{{properties: {{a{n}: {{}}}}}}, {{properties: {{b{n}: {{}}}}}}]}}, ");
+    let union = |n| {
+        format!("{{oneOf: [{{properties: {{a{n}: {{}}}}}}, {{properties: {{b{n}: {{}}}}}}]}}, ")
+    };
     for (manifest, limit) in [
         (" ".repeat(33 << 20), "file size limit"),
         (format!("x-deep: {}", "[".repeat(100_000)), "nesting limit"),
-        (format!("types: {{T: '{}'}}", "list[".repeat(100_000)), "nesting limit"),
         (
-            format!("x-0: &a0 [x]\n{}", numbered(40, |n| format!("x-{0}: &a{0} [*a{n}, *a{n}]\n", n + 1))),
+            format!("types: {{T: '{}'}}", "list[".repeat(100_000)),
+            "nesting limit",
+        ),
+        (
+            format!(
+                "x-0: &a0 [x]\n{}",
+                numbered(40, |n| format!("x-{0}: &a{0} [*a{n}, *a{n}]\n", n + 1))
+            ),
             "alias expansion limit",
         ),
         (
             format!(
                 "{uses_first}types:\n  T40: str\n{}",
-                numbered(40, |n| format!("  T{n}: {{fields: {{a: T{0}, b: T{0}}}}}\n", n + 1))
+                numbered(40, |n| format!(
+                    "  T{n}: {{fields: {{a: T{0}, b: T{0}}}}}\n",
+                    n + 1
+                ))
             ),
             "inlined size limit",
         ),
@@ -92,21 +116,32 @@ fn input_past_a_limit_is_refused_by_name() {
             ),
             "nesting limit",
         ),
-        ("types: {T: {type: str, pattern: '(a{1000}){1000}'}}".to_owned(), "pattern size limit"),
         (
-            format!("types: {{T: {{type: str, pattern: '{}'}}}}", r"\p{L}".repeat(100_000)),
+            "types: {T: {type: str, pattern: '(a{1000}){1000}'}}".to_owned(),
             "pattern size limit",
         ),
         (
-            format!("types: {{T: {{schema: {{type: object, allOf: [{}]}}}}}}", numbered(24, union)),
+            format!(
+                "types: {{T: {{type: str, pattern: '{}'}}}}",
+                r"\p{L}".repeat(100_000)
+            ),
+            "pattern size limit",
+        ),
+        (
+            format!(
+                "types: {{T: {{schema: {{type: object, allOf: [{}]}}}}}}",
+                numbered(24, union)
+            ),
             "more Rust types than the limit",
         ),
     ] {
         let said = with_server(&manifest).unwrap_err();
         assert!(said.contains(limit) && said.len() < 4000, "{limit}: {said}");
     }
-    let one_anchor =
-        format!("x-t: &t {{description: A tool.}}\ntools:\n{}", numbered(200, |n| format!("  t{n}: *t\n")));
+    let one_anchor = format!(
+        "x-t: &t {{description: A tool.}}\ntools:\n{}",
+        numbered(200, |n| format!("  t{n}: *t\n"))
+    );
     assert!(with_server(&one_anchor).is_ok());
 }
 
@@ -114,14 +149,28 @@ fn input_past_a_limit_is_refused_by_name() {
 fn what_claude_code_would_drop_or_cut_is_reported() {
     assert!(with_server(&format!("tools: {{{}: {{}}}}", "x".repeat(120))).is_ok());
     assert!(
-        with_server(&format!("tools: {{{}: {{}}}}", "x".repeat(121))).unwrap_err().contains("silently drops")
+        with_server(&format!("tools: {{{}: {{}}}}", "x".repeat(121)))
+            .unwrap_err()
+            .contains("silently drops")
     );
-    let said = with_server(&format!("tools: {{a.b: {{description: {}}}, a_b: {{}}}}", "😀".repeat(2049)))
-        .unwrap_err();
-    assert!(said.contains("from 4098 characters") && said.contains("same name as `a.b`"), "{said}");
-    let many =
-        format!("server: {{name: s, targets: vscode}}\ntools:\n{}", numbered(129, |n| format!("  t{n}:\n")));
-    assert!(compile(many.as_bytes()).unwrap_err().contains("at most 128 tools"));
+    let said = with_server(&format!(
+        "tools: {{a.b: {{description: {}}}, a_b: {{}}}}",
+        "😀".repeat(2049)
+    ))
+    .unwrap_err();
+    assert!(
+        said.contains("from 4098 characters") && said.contains("same name as `a.b`"),
+        "{said}"
+    );
+    let many = format!(
+        "server: {{name: s, targets: vscode}}\ntools:\n{}",
+        numbered(129, |n| format!("  t{n}:\n"))
+    );
+    assert!(
+        compile(many.as_bytes())
+            .unwrap_err()
+            .contains("at most 128 tools")
+    );
 }
 
 #[test]
@@ -136,10 +185,15 @@ fn names_depend_neither_on_order_nor_on_other_tools() {
         lines.sort();
         lines
     };
-    let before =
-        names(with_server("tools:\n  get: {input: {fooBar: {fields: {}}, foo_bar: {fields: {}}}}").unwrap());
+    let before = names(
+        with_server("tools:\n  get: {input: {fooBar: {fields: {}}, foo_bar: {fields: {}}}}")
+            .unwrap(),
+    );
     let after = names(with_server("tools:\n  add: {}\n  get: {input: {z: {fields: {}}, foo_bar: {fields: {}}, fooBar: {fields: {}}}}").unwrap());
-    assert!(before.len() == 5 && before.iter().all(|name| after.contains(name)), "{before:?} {after:?}");
+    assert!(
+        before.len() == 5 && before.iter().all(|name| after.contains(name)),
+        "{before:?} {after:?}"
+    );
 }
 
 #[test]
@@ -148,28 +202,56 @@ fn a_chosen_name_has_an_effect_or_a_warning() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("tools.yaml");
         let types = "types: {Shared: {fields: {}}, Base: {fields: {b: {type: int, x-rust-name: inherited}}}}";
-        let tools = format!("tools: {{t: {{description: T., extends: Base, input: {{a: {field}}}}}}}");
+        let tools =
+            format!("tools: {{t: {{description: T., extends: Base, input: {{a: {field}}}}}}}");
         std::fs::write(&path, format!("server: {{name: s}}\n{types}\n{tools}")).unwrap();
-        let compiled = Config::new().out_dir(folder.path()).try_compile(&path).unwrap();
-        (std::fs::read_to_string(path.with_extension("rs")).unwrap(), compiled.warnings)
+        let compiled = Config::new()
+            .out_dir(folder.path())
+            .try_compile(&path)
+            .unwrap();
+        (
+            std::fs::read_to_string(path.with_extension("rs")).unwrap(),
+            compiled.warnings,
+        )
     };
     for (field, code) in [
         ("{type: Shared, x-rust-name: mine}", "pub mine: Shared"),
         ("{type: str, x-rust-name: Mine}", "pub mine: String"),
-        ("{fields: {}, nullable: true, x-rust-name: Mine}", "pub a: Option<Mine>"),
-        ("{type: list, items: {fields: {}}, x-rust-name: Mine}", "pub a: Vec<MineItem>"),
-        ("{schema: {type: string, x-rust-name: mine}}", "pub mine: String"),
+        (
+            "{fields: {}, nullable: true, x-rust-name: Mine}",
+            "pub a: Option<Mine>",
+        ),
+        (
+            "{type: list, items: {fields: {}}, x-rust-name: Mine}",
+            "pub a: Vec<MineItem>",
+        ),
+        (
+            "{schema: {type: string, x-rust-name: mine}}",
+            "pub mine: String",
+        ),
         ("{schema: {enum: [x], x-rust-name: Mine}}", "pub a: Mine"),
-        ("{schema: {type: string, $defs: {unused: {enum: [x], x-rust-name: Mine}}}}", "pub a: String"),
-        ("{fields: {z: {type: str, x-rust-name: mine}}, x-rust-type: crate::Own}", "pub a: crate::Own"),
+        (
+            "{schema: {type: string, $defs: {unused: {enum: [x], x-rust-name: Mine}}}}",
+            "pub a: String",
+        ),
+        (
+            "{fields: {z: {type: str, x-rust-name: mine}}, x-rust-type: crate::Own}",
+            "pub a: crate::Own",
+        ),
         (
             "{schema: {allOf: [{properties: {z: {x-rust-name: mine}}}, {properties: {z: {x-rust-name: mine}}}]}}",
             "pub mine: ",
         ),
-        ("{schema: {oneOf: [{const: x, x-rust-name: Mine}, {const: y}]}}", "Self::Mine"),
+        (
+            "{schema: {oneOf: [{const: x, x-rust-name: Mine}, {const: y}]}}",
+            "Self::Mine",
+        ),
     ] {
         let (generated, warnings) = compile(field);
-        assert!(generated.contains(code) && warnings.is_empty(), "{field}: {warnings:?}");
+        assert!(
+            generated.contains(code) && warnings.is_empty(),
+            "{field}: {warnings:?}"
+        );
     }
     for field in [
         "{type: Shared, x-rust-name: Mine}",
@@ -189,8 +271,13 @@ fn a_chosen_name_has_an_effect_or_a_warning() {
 #[test]
 fn look_around_is_found_behind_other_rare_keywords() {
     let field = "{type: str, not: {const: x}, pattern: '(?=a)(a)\\1'}";
-    let manifest = format!("server: {{name: s, targets: openai}}\ntools: {{a.b: {{input: {{a: {field}}}}}}}");
-    assert!(compile(manifest.as_bytes()).unwrap_err().contains("warning[look-around]"));
+    let manifest =
+        format!("server: {{name: s, targets: openai}}\ntools: {{a.b: {{input: {{a: {field}}}}}}}");
+    assert!(
+        compile(manifest.as_bytes())
+            .unwrap_err()
+            .contains("warning[look-around]")
+    );
 }
 
 #[test]
@@ -199,19 +286,36 @@ fn templates_are_rendered_and_their_slips_are_errors() {
     let path = |name: &str| folder.path().join(name);
     std::fs::create_dir(path("in")).unwrap();
     std::fs::write(path("tools.yaml"), CLEAN).unwrap();
-    std::fs::write(path("in/_each.j2"), "{{ tool.name }}: {{ tool.parameters[0].type }}").unwrap();
+    std::fs::write(
+        path("in/_each.j2"),
+        "{{ tool.name }}: {{ tool.parameters[0].type }}",
+    )
+    .unwrap();
     let render = |template: &str| {
         std::fs::write(path("in/list.txt.j2"), template).unwrap();
-        Config::new().out_dir(path("out")).templates(path("in")).try_compile(path("tools.yaml"))
+        Config::new()
+            .out_dir(path("out"))
+            .templates(path("in"))
+            .try_compile(path("tools.yaml"))
     };
     let compiled =
-        render("\u{feff}{% for tool in tools %}\r\n{% include '_each.j2' %}!\r\n{% endfor %}\r\n").unwrap();
-    assert_eq!(std::fs::read_to_string(path("out/templates/list.txt")).unwrap(), "get: string!\n");
+        render("\u{feff}{% for tool in tools %}\r\n{% include '_each.j2' %}!\r\n{% endfor %}\r\n")
+            .unwrap();
+    assert_eq!(
+        std::fs::read_to_string(path("out/templates/list.txt")).unwrap(),
+        "get: string!\n"
+    );
     assert_eq!(compiled.inputs, [path("tools.yaml"), path("in")]);
     assert!(!Path::exists(&path("out/templates/_each")));
     render("[{{ server.title }}]").unwrap();
-    assert_eq!(std::fs::read_to_string(path("out/templates/list.txt")).unwrap(), "[]");
+    assert_eq!(
+        std::fs::read_to_string(path("out/templates/list.txt")).unwrap(),
+        "[]"
+    );
     std::fs::write(path("in/_each.j2"), "{{ tools[0].nmae }}").unwrap();
     let said = render("{% include '_each.j2' %}").unwrap_err().to_string();
-    assert!(said.contains("_each.j2:1") && said.contains("nmae") && said.lines().count() < 8, "{said}");
+    assert!(
+        said.contains("_each.j2:1") && said.contains("nmae") && said.lines().count() < 8,
+        "{said}"
+    );
 }

@@ -47,7 +47,14 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 fn size(tool: &Tool) -> (usize, usize) {
     let json = tool
         .definition
-        .without(&["title", "outputSchema", "annotations", "icons", "execution", "_meta"])
+        .without(&[
+            "title",
+            "outputSchema",
+            "annotations",
+            "icons",
+            "execution",
+            "_meta",
+        ])
         .to_string();
     let ascii = json.bytes().filter(u8::is_ascii).count();
     (json.len(), ascii.div_ceil(4) + json.chars().count() - ascii)
@@ -62,16 +69,30 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .map(|tool| (tool.name.clone(), size(tool)))
         .collect();
     sizes.sort_by_key(|(_, (_, tokens))| std::cmp::Reverse(*tokens));
-    let (bytes, tokens) =
-        sizes.iter().fold((0, 0), |(bytes, tokens), (_, size)| (bytes + size.0, tokens + size.1));
+    let (bytes, tokens) = sizes.iter().fold((0, 0), |(bytes, tokens), (_, size)| {
+        (bytes + size.0, tokens + size.1)
+    });
     if let Some(budget) = arguments.max_tokens.filter(|budget| tokens > *budget) {
         let message = format!("the tools take about {tokens} tokens, and the budget is {budget}");
         let help = Some("shorten the largest, or split the server".to_owned());
-        compilation.diagnostics.push(Diagnostic { span: None, message, help, is_error: true, lint: None });
+        compilation.diagnostics.push(Diagnostic {
+            span: None,
+            message,
+            help,
+            is_error: true,
+            lint: None,
+        });
     }
 
-    let Compilation { diagnostics, sources, .. } = &compilation;
-    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error).count();
+    let Compilation {
+        diagnostics,
+        sources,
+        ..
+    } = &compilation;
+    let errors = diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error)
+        .count();
     let tool = |(name, (bytes, tokens)): &(String, (usize, usize))| {
         Node::object([
             ("name", name.as_str().into()),
@@ -82,7 +103,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let report = Node::object([
         ("errors", Node::count(errors)),
         ("warnings", Node::count(diagnostics.len() - errors)),
-        ("diagnostics", Node::list(diagnostics.iter().map(|each| diagnostic(each, sources)))),
+        (
+            "diagnostics",
+            Node::list(diagnostics.iter().map(|each| diagnostic(each, sources))),
+        ),
         ("tools", Node::list(sizes.iter().map(tool))),
         ("bytes", Node::count(bytes)),
         ("tokens", Node::count(tokens)),
@@ -92,18 +116,38 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         Format::Json => report.pretty() + "\n",
         Format::Github => render!("check.github", &report)?,
     })?;
-    Ok(Verdict::findings_if(errors > 0 || arguments.deny_warnings && !diagnostics.is_empty()))
+    Ok(Verdict::findings_if(
+        errors > 0 || arguments.deny_warnings && !diagnostics.is_empty(),
+    ))
 }
 
 fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Node {
     let position = diagnostic.span.map(|span| sources.position(span));
     Node::object([
-        ("severity", if diagnostic.is_error { "error" } else { "warning" }.into()),
+        (
+            "severity",
+            if diagnostic.is_error {
+                "error"
+            } else {
+                "warning"
+            }
+            .into(),
+        ),
         ("lint", diagnostic.lint.map(|lint| lint.name()).into()),
         ("message", diagnostic.message.as_str().into()),
         ("help", diagnostic.help.as_deref().into()),
-        ("file", diagnostic.span.map(|span| sources.file(span).path.to_string_lossy()).as_deref().into()),
+        (
+            "file",
+            diagnostic
+                .span
+                .map(|span| sources.file(span).path.to_string_lossy())
+                .as_deref()
+                .into(),
+        ),
         ("line", position.map(|(line, _)| Node::count(line)).into()),
-        ("column", position.map(|(_, column)| Node::count(column)).into()),
+        (
+            "column",
+            position.map(|(_, column)| Node::count(column)).into(),
+        ),
     ])
 }

@@ -57,7 +57,11 @@ enum Verdict {
 
 impl Verdict {
     fn findings_if(has_findings: bool) -> Self {
-        if has_findings { Self::Findings } else { Self::Fine }
+        if has_findings {
+            Self::Findings
+        } else {
+            Self::Fine
+        }
     }
 }
 

@@ -43,13 +43,27 @@ pub fn compile_text(
     text: &str,
     read_other: &dyn Fn(&Path) -> std::io::Result<String>,
 ) -> Compilation {
-    Compilation::new(path, &|file| if file == path { Ok(text.to_owned()) } else { read_other(file) }, &[])
+    Compilation::new(
+        path,
+        &|file| {
+            if file == path {
+                Ok(text.to_owned())
+            } else {
+                read_other(file)
+            }
+        },
+        &[],
+    )
 }
 
 /// The model, whatever the lints say: they are for `check` and the build to enforce.
 pub fn model(compilation: Compilation) -> Result<(Model, Sources), Faulty> {
     match compilation {
-        Compilation { model: Some(model), sources, .. } => Ok((model, sources)),
+        Compilation {
+            model: Some(model),
+            sources,
+            ..
+        } => Ok((model, sources)),
         _ => Err(Faulty(compilation.render())),
     }
 }

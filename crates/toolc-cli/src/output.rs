@@ -11,7 +11,12 @@ macro_rules! render {
     ($name:literal, $context:expr) => {
         $crate::output::render_text(
             $name,
-            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/", $name, ".j2")),
+            include_str!(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/templates/",
+                $name,
+                ".j2"
+            )),
             $context,
         )
     };
@@ -37,7 +42,8 @@ fn markdown(text: &str) -> String {
             .find(|c: char| !c.is_ascii_digit())
             .filter(|&at| line[at..].starts_with(['-', '+', '.', ')', '=']));
         let is_inside_word = |at: usize| {
-            line[..at].ends_with(char::is_alphanumeric) && line[at + 1..].starts_with(char::is_alphanumeric)
+            line[..at].ends_with(char::is_alphanumeric)
+                && line[at + 1..].starts_with(char::is_alphanumeric)
         };
         let character = |(at, c): (usize, char)| match c {
             '<' => "&lt;".to_owned(),
@@ -48,7 +54,11 @@ fn markdown(text: &str) -> String {
         };
         line.char_indices().map(character).collect::<String>()
     };
-    text.trim().split(['\n', '\r']).map(escape).collect::<Vec<_>>().join("<br>")
+    text.trim()
+        .split(['\n', '\r'])
+        .map(escape)
+        .collect::<Vec<_>>()
+        .join("<br>")
 }
 
 /// Writes to standard output. A reader that has had enough is no error.

@@ -11,7 +11,9 @@ use toolc_build::__private::field_keys::{self, Takes};
 use toolc_build::__private::{Lint, Target, names};
 
 pub fn text() -> anyhow::Result<String> {
-    let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Manifest>();
+    let schema = SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Manifest>();
     Ok(serde_json::to_string_pretty(&schema)? + "\n")
 }
 
@@ -93,8 +95,12 @@ struct Server {
 /// Lets each camelCase key be written in snake_case too.
 fn both_spellings(schema: &mut Schema) {
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-        let camel = properties.iter().filter(|(key, _)| key.contains(char::is_uppercase));
-        let snake: Vec<_> = camel.map(|(key, value)| (names::snake(key), value.clone())).collect();
+        let camel = properties
+            .iter()
+            .filter(|(key, _)| key.contains(char::is_uppercase));
+        let snake: Vec<_> = camel
+            .map(|(key, value)| (names::snake(key), value.clone()))
+            .collect();
         properties.extend(snake);
     }
 }
@@ -174,8 +180,9 @@ enum Field {
 /// Adds the JSON Schema keywords that a field passes through, unless they are described below.
 fn with_keywords(schema: &mut Schema) {
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-        for (takes, key) in
-            field_keys::PASSED.iter().flat_map(|(takes, keys)| keys.iter().map(move |key| (takes, key)))
+        for (takes, key) in field_keys::PASSED
+            .iter()
+            .flat_map(|(takes, keys)| keys.iter().map(move |key| (takes, key)))
         {
             properties.entry(*key).or_insert(match takes {
                 Takes::Text => json!({"type": ["string", "number"]}),

@@ -27,11 +27,15 @@ impl Server {
     /// a failure, a tool's included, and 2 for misuse.
     #[must_use = "return the exit code from main"]
     pub fn run(self) -> ExitCode {
-        let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
+        let words: Result<Vec<_>, _> = std::env::args_os()
+            .skip(1)
+            .map(|word| word.into_string())
+            .collect();
         let result = match words {
             _ if tokio::runtime::Handle::try_current().is_ok() => Err(Failure(
                 MISUSE,
-                "Server::run starts its own runtime; in an async main, await serve_stdio".to_owned(),
+                "Server::run starts its own runtime; in an async main, await serve_stdio"
+                    .to_owned(),
             )),
             Ok(words) => self.command(&words.iter().map(String::as_str).collect::<Vec<_>>()),
             Err(word) => Err(Failure(MISUSE, format!("{} is not UTF-8", word.display()))),
@@ -76,13 +80,16 @@ impl Server {
     fn call_command(&self, tool: &str, arguments: &str) -> Result<ExitCode, Failure> {
         let outcome = block_on(Builder::new_current_thread(), async {
             // A signal drops the call, which cancels it and leaves a write to end by itself.
-            let outcome =
-                unless(crate::signal::stop_requested()?, self.call(tool, arguments, &Context::new())).await;
+            let outcome = unless(
+                crate::signal::stop_requested()?,
+                self.call(tool, arguments, &Context::new()),
+            )
+            .await;
             self.drain().await;
             outcome.ok_or_else(|| io::Error::other("interrupted, so the outcome is unknown"))
         })??;
-        let outcome =
-            outcome.map_err(|unknown| Failure(MISUSE, format!("{unknown}. `--help` lists the tools.")))?;
+        let outcome = outcome
+            .map_err(|unknown| Failure(MISUSE, format!("{unknown}. `--help` lists the tools.")))?;
         print(&outcome.to_json())?;
         Ok(ExitCode::from(u8::from(outcome.is_error())))
     }
@@ -91,18 +98,28 @@ impl Server {
     fn serve_command(&self, flags: &[&str]) -> Result<(), Failure> {
         let (address, options) =
             crate::HttpOptions::from_flags(flags).map_err(|message| Failure(MISUSE, message))?;
-        Ok(block_on(Builder::new_multi_thread(), self.serve_http(address, options))??)
+        Ok(block_on(
+            Builder::new_multi_thread(),
+            self.serve_http(address, options),
+        )??)
     }
 
     #[cfg(not(feature = "http"))]
     fn serve_command(&self, _flags: &[&str]) -> Result<(), Failure> {
-        Err(Failure(MISUSE, "serving HTTP needs the feature `http` of toolc".to_owned()))
+        Err(Failure(
+            MISUSE,
+            "serving HTTP needs the feature `http` of toolc".to_owned(),
+        ))
     }
 
     fn help(&self) -> String {
         let cx = Context::new();
         let tools: Vec<_> = self.tools(&cx).map(|tool| tool.name()).collect();
-        let http = if cfg!(feature = "http") { HTTP_HELP } else { "" };
+        let http = if cfg!(feature = "http") {
+            HTTP_HELP
+        } else {
+            ""
+        };
         format!(
             "{} {}, an MCP server\n{HELP}{http}\nTools: {}",
             self.0.name,
@@ -119,7 +136,8 @@ Commands:
   call TOOL [JSON]          Call one tool; `-` reads the JSON from standard input
 ";
 
-const HTTP_HELP: &str = "  serve --http ADDR         Serve /mcp and /health; TOOLC_TOKEN sets a bearer token
+const HTTP_HELP: &str =
+    "  serve --http ADDR         Serve /mcp and /health; TOOLC_TOKEN sets a bearer token
     --allow-host HOST       Also accept this Host header
     --allow-origin ORIGIN   Also accept this Origin header
     --behind-proxy          Listen beyond loopback with no token: a proxy checks callers

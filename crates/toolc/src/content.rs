@@ -78,13 +78,26 @@ pub enum Block {
     Audio { data: Vec<u8>, mime_type: String },
     /// A link to a resource that the client may fetch.
     #[non_exhaustive]
-    Link { uri: String, name: String, description: Option<String>, mime_type: Option<String> },
+    Link {
+        uri: String,
+        name: String,
+        description: Option<String>,
+        mime_type: Option<String>,
+    },
     /// An embedded text resource.
     #[non_exhaustive]
-    TextResource { uri: String, text: String, mime_type: Option<String> },
+    TextResource {
+        uri: String,
+        text: String,
+        mime_type: Option<String>,
+    },
     /// An embedded binary resource.
     #[non_exhaustive]
-    BlobResource { uri: String, data: Vec<u8>, mime_type: Option<String> },
+    BlobResource {
+        uri: String,
+        data: Vec<u8>,
+        mime_type: Option<String>,
+    },
 }
 
 impl Block {
@@ -95,17 +108,28 @@ impl Block {
 
     /// An image, such as the bytes of a PNG file with `image/png`.
     pub fn image(data: impl Into<Vec<u8>>, mime_type: impl Into<String>) -> Self {
-        Self::Image { data: data.into(), mime_type: mime_type.into() }
+        Self::Image {
+            data: data.into(),
+            mime_type: mime_type.into(),
+        }
     }
 
     /// A sound, such as the bytes of a WAV file with `audio/wav`.
     pub fn audio(data: impl Into<Vec<u8>>, mime_type: impl Into<String>) -> Self {
-        Self::Audio { data: data.into(), mime_type: mime_type.into() }
+        Self::Audio {
+            data: data.into(),
+            mime_type: mime_type.into(),
+        }
     }
 
     /// A link to a resource.
     pub fn link(uri: impl Into<String>, name: impl Into<String>) -> Self {
-        Self::Link { uri: uri.into(), name: name.into(), description: None, mime_type: None }
+        Self::Link {
+            uri: uri.into(),
+            name: name.into(),
+            description: None,
+            mime_type: None,
+        }
     }
 
     /// A link to a resource, with what it holds and its media type.
@@ -129,7 +153,11 @@ impl Block {
         text: impl Into<String>,
         mime_type: impl Into<String>,
     ) -> Self {
-        Self::TextResource { uri: uri.into(), text: text.into(), mime_type: Some(mime_type.into()) }
+        Self::TextResource {
+            uri: uri.into(),
+            text: text.into(),
+            mime_type: Some(mime_type.into()),
+        }
     }
 
     /// An embedded binary resource.
@@ -138,7 +166,11 @@ impl Block {
         data: impl Into<Vec<u8>>,
         mime_type: impl Into<String>,
     ) -> Self {
-        Self::BlobResource { uri: uri.into(), data: data.into(), mime_type: Some(mime_type.into()) }
+        Self::BlobResource {
+            uri: uri.into(),
+            data: data.into(),
+            mime_type: Some(mime_type.into()),
+        }
     }
 
     /// Writes the block, or the nearest one that `version` has.
@@ -150,25 +182,45 @@ impl Block {
         match self {
             Self::Text { text } => member(r#"{"type":"text","text":"#, text),
             Self::Audio { data, mime_type } if version < Version::V2025_03_26 => {
-                return Self::blob_resource("audio:inline", data.as_slice(), mime_type).write(version, out);
+                return Self::blob_resource("audio:inline", data.as_slice(), mime_type)
+                    .write(version, out);
             }
             Self::Link { uri, name, .. } if version < Version::V2025_06_18 => {
                 return Self::text(format!("{name}: {uri}")).write(version, out);
             }
             Self::Image { data, mime_type } | Self::Audio { data, mime_type } => {
-                member(r#"{"type":"#, if matches!(self, Self::Image { .. }) { "image" } else { "audio" });
+                member(
+                    r#"{"type":"#,
+                    if matches!(self, Self::Image { .. }) {
+                        "image"
+                    } else {
+                        "audio"
+                    },
+                );
                 member(r#","data":"#, &STANDARD.encode(data));
                 member(r#","mimeType":"#, mime_type);
             }
-            Self::Link { uri, name, description, mime_type } => {
+            Self::Link {
+                uri,
+                name,
+                description,
+                mime_type,
+            } => {
                 member(r#"{"type":"resource_link","uri":"#, uri);
                 member(r#","name":"#, name);
-                description.iter().for_each(|text| member(r#","description":"#, text));
-                mime_type.iter().for_each(|text| member(r#","mimeType":"#, text));
+                description
+                    .iter()
+                    .for_each(|text| member(r#","description":"#, text));
+                mime_type
+                    .iter()
+                    .for_each(|text| member(r#","mimeType":"#, text));
             }
-            Self::TextResource { uri, mime_type, .. } | Self::BlobResource { uri, mime_type, .. } => {
+            Self::TextResource { uri, mime_type, .. }
+            | Self::BlobResource { uri, mime_type, .. } => {
                 member(r#"{"type":"resource","resource":{"uri":"#, uri);
-                mime_type.iter().for_each(|text| member(r#","mimeType":"#, text));
+                mime_type
+                    .iter()
+                    .for_each(|text| member(r#","mimeType":"#, text));
                 if let Self::TextResource { text, .. } = self {
                     member(r#","text":"#, text);
                 } else if let Self::BlobResource { data, .. } = self {

@@ -57,7 +57,10 @@ impl Context {
     /// Adds a value, in place of any of the same type. The model cannot supply these.
     #[must_use]
     pub fn with<T: Send + Sync + 'static>(mut self, value: T) -> Self {
-        self.values = Some(Arc::new(Values { value: Box::new(value), older: self.values.take() }));
+        self.values = Some(Arc::new(Values {
+            value: Box::new(value),
+            older: self.values.take(),
+        }));
         self
     }
 
@@ -90,15 +93,24 @@ impl Context {
 
     /// One entry of the request's `_meta`. The client chose it, so it proves nothing.
     pub fn meta(&self, key: &str) -> Option<Value> {
-        serde_json::from_str::<Value>(self.meta.as_deref()?).ok()?.as_object_mut()?.remove(key)
+        serde_json::from_str::<Value>(self.meta.as_deref()?)
+            .ok()?
+            .as_object_mut()?
+            .remove(key)
     }
 
     /// Tells the client how far the call is, if it asked. A report that does not advance is dropped.
     pub fn progress(&self, progress: Progress) {
-        let Some(receive) = &self.progress else { return };
+        let Some(receive) = &self.progress else {
+            return;
+        };
         {
             let mut notes = self.notes();
-            if !progress.done.is_finite() || notes.last_progress.is_some_and(|last| progress.done <= last) {
+            if !progress.done.is_finite()
+                || notes
+                    .last_progress
+                    .is_some_and(|last| progress.done <= last)
+            {
                 return;
             }
             notes.last_progress = Some(progress.done);
@@ -149,12 +161,17 @@ impl Context {
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.state.notes.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state
+            .notes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("cancelled", &self.is_cancelled()).finish_non_exhaustive()
+        f.debug_struct("Context")
+            .field("cancelled", &self.is_cancelled())
+            .finish_non_exhaustive()
     }
 }

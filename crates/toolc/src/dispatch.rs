@@ -68,9 +68,15 @@ impl<H: Send + Sync + 'static> Invocation<'_, H> {
         method: fn(&H, C::Value, &Context) -> Result<T>,
         reply: fn(Result<T>) -> Reply,
     ) -> Started {
-        let Self { handlers, arguments, cx } = self;
+        let Self {
+            handlers,
+            arguments,
+            cx,
+        } = self;
         match C::decode(arguments) {
-            Ok(args) => Ok(Job::Blocking(Box::new(move || reply(method(&handlers, args, &cx))))),
+            Ok(args) => Ok(Job::Blocking(Box::new(move || {
+                reply(method(&handlers, args, &cx))
+            }))),
             Err(unfit) => Err(unfit),
         }
     }
@@ -82,7 +88,9 @@ pub fn content(result: Result<Content>) -> Reply {
 
 pub fn typed<C: Codec>(result: Result<C::Value>) -> Reply {
     match result {
-        Ok(value) => Ok(Returned::Json(Writer::encode(&|out| C::encode(&value, out)))),
+        Ok(value) => Ok(Returned::Json(Writer::encode(&|out| {
+            C::encode(&value, out)
+        }))),
         Err(error) => Err(error),
     }
 }
@@ -105,7 +113,11 @@ pub(crate) trait Handlers: Send + Sync {
 
 impl<H: Send + Sync> Handlers for (Arc<H>, Vec<Start<H>>) {
     fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
-        self.1[index](Invocation { handlers: Arc::clone(&self.0), arguments, cx })
+        self.1[index](Invocation {
+            handlers: Arc::clone(&self.0),
+            arguments,
+            cx,
+        })
     }
 }
 
@@ -122,7 +134,11 @@ pub fn tool_set<H: Send + Sync + 'static>(
 }
 
 fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
-    let tool = |(index, &spec)| Tool { spec, handlers: Arc::clone(handlers), index };
+    let tool = |(index, &spec)| Tool {
+        spec,
+        handlers: Arc::clone(handlers),
+        index,
+    };
     ToolSet(specs.iter().enumerate().map(tool).collect())
 }
 

@@ -97,7 +97,10 @@ message_errors! {
 
 impl UnknownTool {
     pub(crate) fn new(name: &str) -> Self {
-        Self(format!("Unknown tool: {}", name.chars().take(128).collect::<String>()))
+        Self(format!(
+            "Unknown tool: {}",
+            name.chars().take(128).collect::<String>()
+        ))
     }
 }
 

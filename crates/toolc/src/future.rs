@@ -5,7 +5,10 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 
 /// The output of `work`, or `None` if `stop` ends first.
-pub(crate) async fn unless<T>(stop: impl Future<Output = ()>, work: impl Future<Output = T>) -> Option<T> {
+pub(crate) async fn unless<T>(
+    stop: impl Future<Output = ()>,
+    work: impl Future<Output = T>,
+) -> Option<T> {
     let (mut stop, mut work) = (pin!(stop), pin!(work));
     std::future::poll_fn(|cx| match work.as_mut().poll(cx) {
         Poll::Ready(output) => Poll::Ready(Some(output)),
@@ -18,8 +21,10 @@ pub(crate) async fn unless<T>(stop: impl Future<Output = ()>, work: impl Future<
 pub(crate) fn catching<F: Future + Unpin>(
     mut work: F,
 ) -> impl Future<Output = std::thread::Result<F::Output>> + Unpin {
-    std::future::poll_fn(move |cx| match catch_unwind(AssertUnwindSafe(|| Pin::new(&mut work).poll(cx))) {
-        Ok(polled) => polled.map(Ok),
-        Err(panic) => Poll::Ready(Err(panic)),
+    std::future::poll_fn(move |cx| {
+        match catch_unwind(AssertUnwindSafe(|| Pin::new(&mut work).poll(cx))) {
+            Ok(polled) => polled.map(Ok),
+            Err(panic) => Poll::Ready(Err(panic)),
+        }
     })
 }

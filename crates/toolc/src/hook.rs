@@ -55,7 +55,9 @@ impl Call {
     ///
     /// The arguments are checked and repaired as the server does, so they are what the handler gets.
     pub fn parse<T: FromCall>(&self) -> Option<Result<T, InvalidValue>> {
-        T::NAMES.contains(&self.tool.name()).then(|| T::from_call(self.tool.name(), &self.arguments))
+        T::NAMES
+            .contains(&self.tool.name())
+            .then(|| T::from_call(self.tool.name(), &self.arguments))
     }
 
     /// The call's context.
@@ -66,13 +68,19 @@ impl Call {
     /// Adds a value to the context that later hooks and the handler get.
     #[must_use]
     pub fn with<T: Send + Sync + 'static>(self, value: T) -> Self {
-        Self { context: self.context.with(value), ..self }
+        Self {
+            context: self.context.with(value),
+            ..self
+        }
     }
 
     /// Runs the later hooks, the checks and the handler.
     pub async fn run(&self) -> Outcome {
         if let Some(hook) = self.server.0.hooks.get(self.next_hook) {
-            let inner = Self { next_hook: self.next_hook + 1, ..self.clone() };
+            let inner = Self {
+                next_hook: self.next_hook + 1,
+                ..self.clone()
+            };
             let outcome = catching(Box::pin(async { hook(inner).await })).await;
             return outcome.unwrap_or_else(|panic| self.server.panicked(self.tool.spec, &*panic));
         }
@@ -88,6 +96,8 @@ impl Call {
 
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Call").field("tool", &self.tool.name()).finish_non_exhaustive()
+        f.debug_struct("Call")
+            .field("tool", &self.tool.name())
+            .finish_non_exhaustive()
     }
 }

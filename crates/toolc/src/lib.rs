@@ -89,7 +89,11 @@ macro_rules! include_tools {
 #[macro_export]
 macro_rules! include_template {
     ($name:literal) => {
-        ::core::include_str!(::core::concat!(::core::env!("OUT_DIR"), "/templates/", $name))
+        ::core::include_str!(::core::concat!(
+            ::core::env!("OUT_DIR"),
+            "/templates/",
+            $name
+        ))
     };
 }
 

@@ -17,7 +17,12 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { message_size: 16 << 20, nesting: 128, calls_in_flight: 256, grace: Duration::from_secs(10) }
+        Self {
+            message_size: 16 << 20,
+            nesting: 128,
+            calls_in_flight: 256,
+            grace: Duration::from_secs(10),
+        }
     }
 }
 
@@ -30,19 +35,28 @@ impl Limits {
     /// The largest message, in bytes. The default is 16 MiB, and the most is 1 GiB.
     #[must_use]
     pub fn message_size(self, bytes: usize) -> Self {
-        Self { message_size: bytes.clamp(1, 1 << 30), ..self }
+        Self {
+            message_size: bytes.clamp(1, 1 << 30),
+            ..self
+        }
     }
 
     /// The deepest nesting of arrays and objects in a message. The default is 128, and the most is 512.
     #[must_use]
     pub fn nesting(self, levels: usize) -> Self {
-        Self { nesting: levels.clamp(8, DEEPEST), ..self }
+        Self {
+            nesting: levels.clamp(8, DEEPEST),
+            ..self
+        }
     }
 
     /// How many calls one connection, or the HTTP service, runs at once. More wait. The default is 256.
     #[must_use]
     pub fn calls_in_flight(self, calls: usize) -> Self {
-        Self { calls_in_flight: calls.clamp(1, 1 << 20), ..self }
+        Self {
+            calls_in_flight: calls.clamp(1, 1 << 20),
+            ..self
+        }
     }
 
     /// How long a server that is stopping waits for calls in flight. The default is 10 seconds.
@@ -57,6 +71,9 @@ impl Limits {
     }
 
     pub(crate) fn too_large(&self) -> String {
-        format!("The message is larger than the limit of {} bytes", self.message_size)
+        format!(
+            "The message is larger than the limit of {} bytes",
+            self.message_size
+        )
     }
 }

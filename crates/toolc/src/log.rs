@@ -17,7 +17,9 @@ pub(crate) fn warning(message: Arguments<'_>) {
 }
 
 pub(crate) fn grace_ended() {
-    warning(format_args!("the grace period ended with work still in flight"));
+    warning(format_args!(
+        "the grace period ended with work still in flight"
+    ));
 }
 
 #[cfg(feature = "http")]

@@ -69,11 +69,18 @@ impl Outcome {
     }
 
     pub(crate) fn new(status: Status, content: impl Into<Content>) -> Self {
-        Self { status, blocks: content.into().0, is_structured: false }
+        Self {
+            status,
+            blocks: content.into().0,
+            is_structured: false,
+        }
     }
 
     pub(crate) fn busy() -> Self {
-        Self::new(Status::Busy, "The server is busy, and did not run the tool. Try again shortly.")
+        Self::new(
+            Status::Busy,
+            "The server is busy, and did not run the tool. Try again shortly.",
+        )
     }
 
     pub(crate) fn cancelled() -> Self {
@@ -81,7 +88,10 @@ impl Outcome {
     }
 
     pub(crate) fn invalid_arguments(tool: &str, faults: &str) -> Self {
-        Self::new(Status::InvalidArguments, format!("Invalid arguments for {tool}:{faults}"))
+        Self::new(
+            Status::InvalidArguments,
+            format!("Invalid arguments for {tool}:{faults}"),
+        )
     }
 
     /// Why the call ended as it did.
@@ -123,7 +133,11 @@ impl Outcome {
     /// A tool that is hidden from the caller must look like one that does not exist.
     #[inline]
     pub(crate) fn for_caller(self, tool: &str) -> Result<Self, UnknownTool> {
-        if self.status == Status::Hidden { Err(UnknownTool::new(tool)) } else { Ok(self) }
+        if self.status == Status::Hidden {
+            Err(UnknownTool::new(tool))
+        } else {
+            Ok(self)
+        }
     }
 
     fn structured_json(&self) -> Option<&str> {
@@ -146,6 +160,10 @@ impl Outcome {
             out.push_str(r#","structuredContent":"#);
             out.push_str(json);
         }
-        out.push_str(if self.is_error() { r#","isError":true"# } else { r#","isError":false"# });
+        out.push_str(if self.is_error() {
+            r#","isError":true"#
+        } else {
+            r#","isError":false"#
+        });
     }
 }

@@ -15,18 +15,28 @@ pub struct Progress {
 impl Progress {
     /// A report that this much is done.
     pub fn new(done: f64) -> Self {
-        Self { done, total: None, message: None }
+        Self {
+            done,
+            total: None,
+            message: None,
+        }
     }
 
     /// Sets the total.
     #[must_use]
     pub fn of(self, total: f64) -> Self {
-        Self { total: total.is_finite().then_some(total), ..self }
+        Self {
+            total: total.is_finite().then_some(total),
+            ..self
+        }
     }
 
     /// Sets the message.
     #[must_use]
     pub fn message(self, message: impl Into<String>) -> Self {
-        Self { message: Some(message.into()), ..self }
+        Self {
+            message: Some(message.into()),
+            ..self
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Generated tools, behind rmcp's types.
 
 use rmcp::model::{
-    CallToolResponse, CallToolResult, ContentBlock, Extensions, ProgressNotificationParam, ProgressToken,
+    CallToolResponse, CallToolResult, ContentBlock, Extensions, ProgressNotificationParam,
+    ProgressToken,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
@@ -24,7 +25,9 @@ struct Reports {
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
     pub fn rmcp_tools(&self, request: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
-        self.tools(&context(request, request.extensions.clone())).filter_map(to_rmcp_tool).collect()
+        self.tools(&context(request, request.extensions.clone()))
+            .filter_map(to_rmcp_tool)
+            .collect()
     }
 
     /// Calls a tool, for an rmcp server's `call_tool`. The request's extensions reach the [`Context`].
@@ -38,7 +41,8 @@ impl Server {
         mut request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = serde_json::Value::Object(call.arguments.unwrap_or_default()).to_string();
-        self.rmcp_call_text(&call.name, &arguments, &mut request).await
+        self.rmcp_call_text(&call.name, &arguments, &mut request)
+            .await
     }
 }
 
@@ -60,13 +64,18 @@ impl Server {
             cx.cancel();
         }
         let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
-        let outcome = match self.start(name, Arguments::Text(arguments), &cx).map_err(unknown)? {
+        let outcome = match self
+            .start(name, Arguments::Text(arguments), &cx)
+            .map_err(unknown)?
+        {
             Running::Done(outcome) if reports.is_none() => outcome,
             // Boxed, because rmcp moves this future several times, and waiting makes it large.
             running => Box::pin(self.follow(running, &cx, request, reports)).await,
         };
         let result = to_rmcp_result(outcome.for_caller(name).map_err(unknown)?, request);
-        result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        result
+            .map(Into::into)
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
     /// Waits for a call, and passes its cancellation in and its progress out.
@@ -78,11 +87,17 @@ impl Server {
         reports: Option<Reports>,
     ) -> Outcome {
         let mut call = std::pin::pin!(running.finish_or_cancel(self, cx, request.ct.cancelled()));
-        let Some(Reports { token, mut queue }) = reports else { return call.await };
+        let Some(Reports { token, mut queue }) = reports else {
+            return call.await;
+        };
         let forward = async |report: Progress| {
             let mut notification = ProgressNotificationParam::new(token.clone(), report.done);
             (notification.total, notification.message) = (report.total, report.message);
-            unless(request.ct.cancelled(), request.peer.notify_progress(notification)).await;
+            unless(
+                request.ct.cancelled(),
+                request.peer.notify_progress(notification),
+            )
+            .await;
         };
         let mut outcome = None;
         while let Some(Some(report)) =
@@ -113,12 +128,16 @@ pub(crate) fn context(request: &RequestContext<RoleServer>, extensions: Extensio
 
 /// A value in rmcp's extensions, or in those of the HTTP request that they hold.
 pub(crate) fn extension<T: Send + Sync + 'static>(extensions: &Extensions) -> Option<&T> {
-    extensions.get().or_else(|| extensions.get::<::http::request::Parts>()?.extensions.get())
+    extensions
+        .get()
+        .or_else(|| extensions.get::<::http::request::Parts>()?.extensions.get())
 }
 
 pub(crate) fn to_rmcp_tool(tool: &Tool) -> Option<rmcp::model::Tool> {
     serde_json::from_str(tool.definition())
-        .inspect_err(|error| crate::log::error(format_args!("rmcp cannot list {}: {error}", tool.name())))
+        .inspect_err(|error| {
+            crate::log::error(format_args!("rmcp cannot list {}: {error}", tool.name()))
+        })
         .ok()
 }
 
@@ -131,13 +150,19 @@ fn to_rmcp_result(
         Block::Text { text } => Ok(ContentBlock::text(text)),
         other => {
             let mut json = String::new();
-            let version = request.protocol_version().and_then(|version| Version::parse(version.as_str()));
+            let version = request
+                .protocol_version()
+                .and_then(|version| Version::parse(version.as_str()));
             other.write(version.unwrap_or(Version::DEFAULT), &mut json);
             serde_json::from_str(&json)
         }
     });
     let blocks = blocks.collect::<Result<_, _>>()?;
-    let mut result = if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) };
+    let mut result = if is_error {
+        CallToolResult::error(blocks)
+    } else {
+        CallToolResult::success(blocks)
+    };
     result.structured_content = structured;
     Ok(result)
 }

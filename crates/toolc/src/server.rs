@@ -73,8 +73,15 @@ impl Server {
     ///
     /// If one of its names or aliases is taken.
     pub fn with_tools(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
-        match tools.0.iter().flat_map(|tool| tool.spec.names()).find(|name| self.0.index.contains_key(name)) {
-            Some(name) => Err(DuplicateTool(format!("the server already has a tool named {name}"))),
+        match tools
+            .0
+            .iter()
+            .flat_map(|tool| tool.spec.names())
+            .find(|name| self.0.index.contains_key(name))
+        {
+            Some(name) => Err(DuplicateTool(format!(
+                "the server already has a tool named {name}"
+            ))),
             None => Ok(self.add(tools.0)),
         }
     }
@@ -82,7 +89,9 @@ impl Server {
     pub(crate) fn add(self, tools: Vec<Tool>) -> Self {
         self.change(|inner| {
             for tool in tools {
-                inner.index.extend(tool.spec.names().map(|name| (name, inner.tools.len())));
+                inner
+                    .index
+                    .extend(tool.spec.names().map(|name| (name, inner.tools.len())));
                 inner.tools.push(tool);
             }
         })
@@ -184,7 +193,9 @@ impl Server {
     ///
     /// The `serve` methods do this themselves. Returns whether all of them finished.
     pub async fn drain(&self) -> bool {
-        tokio::time::timeout(self.0.limits.grace, self.0.running.idle()).await.is_ok()
+        tokio::time::timeout(self.0.limits.grace, self.0.running.idle())
+            .await
+            .is_ok()
     }
 
     pub(crate) fn allows(&self, tool: &Tool, cx: &Context) -> bool {

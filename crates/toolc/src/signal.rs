@@ -8,9 +8,15 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()> + Send> {
     use std::task::Poll;
     use tokio::signal::unix::{SignalKind, signal};
 
-    let mut signals = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
+    let mut signals = [
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    ];
     Ok(std::future::poll_fn(move |cx| {
-        if signals.iter_mut().any(|signal| signal.poll_recv(cx).is_ready()) {
+        if signals
+            .iter_mut()
+            .any(|signal| signal.poll_recv(cx).is_ready())
+        {
             Poll::Ready(())
         } else {
             Poll::Pending

@@ -40,7 +40,10 @@ impl ToolSpec {
     }
 
     pub const fn output(self, schema: &'static Schema) -> Self {
-        Self { output: Some(schema), ..self }
+        Self {
+            output: Some(schema),
+            ..self
+        }
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -48,7 +51,10 @@ impl ToolSpec {
     }
 
     pub const fn group(self, group: &'static str) -> Self {
-        Self { group: Some(group), ..self }
+        Self {
+            group: Some(group),
+            ..self
+        }
     }
 
     pub const fn position(self, position: usize) -> Self {
@@ -56,15 +62,24 @@ impl ToolSpec {
     }
 
     pub const fn timeout_ms(self, milliseconds: u64) -> Self {
-        Self { timeout: Some(Duration::from_millis(milliseconds)), ..self }
+        Self {
+            timeout: Some(Duration::from_millis(milliseconds)),
+            ..self
+        }
     }
 
     pub const fn read_only(self) -> Self {
-        Self { read_only: true, ..self }
+        Self {
+            read_only: true,
+            ..self
+        }
     }
 
     pub const fn no_repair(self) -> Self {
-        Self { repair: false, ..self }
+        Self {
+            repair: false,
+            ..self
+        }
     }
 
     /// Its name, and its aliases.
@@ -86,13 +101,22 @@ impl ToolSpec {
     }
 
     /// Parses arguments that did not come inside a message. Blank text and null mean none.
-    pub(crate) fn parse<'a>(&self, arguments: &'a str, limits: &Limits) -> Result<Document<'a>, Outcome> {
-        let refusal =
-            |fault: &dyn fmt::Display| Outcome::invalid_arguments(self.name, &format!("\n- {fault}"));
+    pub(crate) fn parse<'a>(
+        &self,
+        arguments: &'a str,
+        limits: &Limits,
+    ) -> Result<Document<'a>, Outcome> {
+        let refusal = |fault: &dyn fmt::Display| {
+            Outcome::invalid_arguments(self.name, &format!("\n- {fault}"))
+        };
         if arguments.len() > limits.message_size {
             return Err(refusal(&limits.too_large()));
         }
-        let arguments = if matches!(arguments.trim_ascii(), "" | "null") { "{}" } else { arguments };
+        let arguments = if matches!(arguments.trim_ascii(), "" | "null") {
+            "{}"
+        } else {
+            arguments
+        };
         Document::parse(arguments, limits.nesting).map_err(|error| refusal(&error))
     }
 }

@@ -15,8 +15,13 @@ impl Version {
     /// The newest that `initialize` can agree on, and the one for a client that names none.
     pub const DEFAULT: Self = Self::V2025_11_25;
 
-    const NEWEST_FIRST: [Self; 5] =
-        [Self::V2026_07_28, Self::V2025_11_25, Self::V2025_06_18, Self::V2025_03_26, Self::V2024_11_05];
+    const NEWEST_FIRST: [Self; 5] = [
+        Self::V2026_07_28,
+        Self::V2025_11_25,
+        Self::V2025_06_18,
+        Self::V2025_03_26,
+        Self::V2024_11_05,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,7 +34,9 @@ impl Version {
     }
 
     pub fn parse(name: &str) -> Option<Self> {
-        Self::NEWEST_FIRST.into_iter().find(|version| version.name() == name)
+        Self::NEWEST_FIRST
+            .into_iter()
+            .find(|version| version.name() == name)
     }
 
     pub fn all_as_json() -> String {

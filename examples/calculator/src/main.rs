@@ -43,25 +43,42 @@ impl tools::CalculatorTools for Calculator {
 
     async fn store(&self, args: StoreArgs, _cx: &Context) -> Result<Content> {
         let message = format!("Stored {} as {}.", args.value, args.name);
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner).insert(args.name, args.value);
+        self.memory
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(args.name, args.value);
         Ok(message.into())
     }
 
     async fn retrieve(&self, args: RetrieveArgs, _cx: &Context) -> Result<Content> {
-        let value = self.memory.lock().unwrap_or_else(PoisonError::into_inner).get(&args.name).copied();
-        answer(
-            value.ok_or_else(|| {
-                ToolError::new(format!("Nothing is stored as {}. Use store first.", args.name))
-            })?,
-        )
+        let value = self
+            .memory
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&args.name)
+            .copied();
+        answer(value.ok_or_else(|| {
+            ToolError::new(format!(
+                "Nothing is stored as {}. Use store first.",
+                args.name
+            ))
+        })?)
     }
 
-    async fn swatch(&self, SwatchArgs { red, green, blue }: SwatchArgs, _cx: &Context) -> Result<Content> {
+    async fn swatch(
+        &self,
+        SwatchArgs { red, green, blue }: SwatchArgs,
+        _cx: &Context,
+    ) -> Result<Content> {
         let link = Block::link(
             "https://www.w3.org/TR/css-color-4/#hex-notation",
             format!("#{red:02x}{green:02x}{blue:02x}"),
         );
-        Ok([Block::image(one_pixel_gif([red, green, blue]), "image/gif"), link].into())
+        Ok([
+            Block::image(one_pixel_gif([red, green, blue]), "image/gif"),
+            link,
+        ]
+        .into())
     }
 }
 

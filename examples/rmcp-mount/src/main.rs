@@ -15,7 +15,11 @@ mod tools {
 struct Text;
 
 impl tools::TextTools for Text {
-    async fn repeat(&self, args: tools::RepeatArgs, _cx: &toolc::Context) -> toolc::Result<toolc::Content> {
+    async fn repeat(
+        &self,
+        args: tools::RepeatArgs,
+        _cx: &toolc::Context,
+    ) -> toolc::Result<toolc::Content> {
         Ok(args.text.repeat(args.times).into())
     }
 }
@@ -46,7 +50,11 @@ type Request = RequestContext<RoleServer>;
 impl ServerHandler for Existing {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(
-            ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build(),
+            ServerCapabilities::builder()
+                .enable_prompts()
+                .enable_resources()
+                .enable_tools()
+                .build(),
         )
     }
 
@@ -57,7 +65,11 @@ impl ServerHandler for Existing {
         request: Request,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(
-            [Self::tool_router().list_all(), self.generated.rmcp_tools(&request)].concat(),
+            [
+                Self::tool_router().list_all(),
+                self.generated.rmcp_tools(&request),
+            ]
+            .concat(),
         ))
     }
 
@@ -68,7 +80,11 @@ impl ServerHandler for Existing {
     ) -> Result<CallToolResponse, ErrorData> {
         match self.generated.tool(&call.name) {
             Some(_) => self.generated.rmcp_call(call, request).await,
-            None => Self::tool_router().call(ToolCallContext::new(self, call, request)).await,
+            None => {
+                Self::tool_router()
+                    .call(ToolCallContext::new(self, call, request))
+                    .await
+            }
         }
     }
 
@@ -77,7 +93,10 @@ impl ServerHandler for Existing {
         _: Option<PaginatedRequestParams>,
         _: Request,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(vec![Resource::new("memo://motto", "motto")]))
+        Ok(ListResourcesResult::with_all_items(vec![Resource::new(
+            "memo://motto",
+            "motto",
+        )]))
     }
 
     async fn read_resource(
@@ -86,9 +105,11 @@ impl ServerHandler for Existing {
         _: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
         match read.uri.as_str() {
-            "memo://motto" => {
-                Ok(ReadResourceResult::new(vec![ResourceContents::text("Declare it once.", read.uri)]).into())
-            }
+            "memo://motto" => Ok(ReadResourceResult::new(vec![ResourceContents::text(
+                "Declare it once.",
+                read.uri,
+            )])
+            .into()),
             _ => Err(ErrorData::resource_not_found("no such resource", None)),
         }
     }
@@ -96,6 +117,12 @@ impl ServerHandler for Existing {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
-    Existing { generated: tools::server(Text) }.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    Existing {
+        generated: tools::server(Text),
+    }
+    .serve(rmcp::transport::stdio())
+    .await?
+    .waiting()
+    .await?;
     Ok(())
 }

@@ -14,10 +14,16 @@ fn generated_tools_stand_beside_the_servers_own() {
         ("resources/list", "motto"),
         ("prompts/list", "greeting"),
     ] {
-        assert_has(&client.ask(&request(1, method, json!({}))).to_string(), part);
+        assert_has(
+            &client.ask(&request(1, method, json!({}))).to_string(),
+            part,
+        );
     }
     assert_eq!(text(&client.call("hello", json!({}))), "hello");
-    assert_eq!(text(&client.call("repeat", json!({"text": "ab", "times": 2}))), "abab");
+    assert_eq!(
+        text(&client.call("repeat", json!({"text": "ab", "times": 2}))),
+        "abab"
+    );
     assert_has(
         text(&client.call("repeat", json!({"text": "ab", "times": 11}))),
         "times: expected at most 10",

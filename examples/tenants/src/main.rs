@@ -60,8 +60,14 @@ async fn identify(
     mut request: Request,
     next: Next,
 ) -> Result<Response, StatusCode> {
-    let key = request.headers().get("x-api-key").and_then(|key| key.to_str().ok());
-    let tenant = key.and_then(|key| tenants.get(key)).ok_or(StatusCode::UNAUTHORIZED)?.clone();
+    let key = request
+        .headers()
+        .get("x-api-key")
+        .and_then(|key| key.to_str().ok());
+    let tenant = key
+        .and_then(|key| tenants.get(key))
+        .ok_or(StatusCode::UNAUTHORIZED)?
+        .clone();
     request.extensions_mut().insert(tenant);
     Ok(next.run(request).await)
 }
@@ -69,17 +75,30 @@ async fn identify(
 async fn audit(call: Call) -> Outcome {
     let outcome = call.run().await;
     let who = tenant(call.context()).map_or("nobody", |tenant| &tenant.name);
-    eprintln!("audit tenant={who} tool={} outcome={}", call.tool().name(), outcome.status().as_str());
+    eprintln!(
+        "audit tenant={who} tool={} outcome={}",
+        call.tool().name(),
+        outcome.status().as_str()
+    );
     outcome
 }
 
 async fn limit_rate(call: Call) -> Outcome {
     let has_room = tenant(call.context()).is_ok_and(|tenant| {
-        let mut recent = tenant.recent_calls.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = tenant
+            .recent_calls
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         recent.retain(|time| time.elapsed() < Duration::from_secs(60));
-        (recent.len() < CALLS_A_MINUTE).then(|| recent.push(Instant::now())).is_some()
+        (recent.len() < CALLS_A_MINUTE)
+            .then(|| recent.push(Instant::now()))
+            .is_some()
     });
-    if has_room { call.run().await } else { Outcome::refused("Too many calls. Wait a minute.") }
+    if has_room {
+        call.run().await
+    } else {
+        Outcome::refused("Too many calls. Wait a minute.")
+    }
 }
 
 fn read_tenant(entry: &str) -> anyhow::Result<(String, Tenant)> {
@@ -88,7 +107,11 @@ fn read_tenant(entry: &str) -> anyhow::Result<(String, Tenant)> {
     };
     Ok((
         key.to_owned(),
-        Tenant { name: name.to_owned(), may_write: access == "write", recent_calls: Arc::default() },
+        Tenant {
+            name: name.to_owned(),
+            may_write: access == "write",
+            recent_calls: Arc::default(),
+        },
     ))
 }
 
@@ -106,8 +129,13 @@ async fn main() -> anyhow::Result<()> {
     let router = axum::Router::new()
         .route_service("/mcp", server.http_service(HttpOptions::new()))
         .layer(from_fn_with_state(Arc::new(tenants), identify));
-    let listener =
-        tokio::net::TcpListener::bind(std::env::args().nth(1).as_deref().unwrap_or("127.0.0.1:8080")).await?;
+    let listener = tokio::net::TcpListener::bind(
+        std::env::args()
+            .nth(1)
+            .as_deref()
+            .unwrap_or("127.0.0.1:8080"),
+    )
+    .await?;
     eprintln!("listening on http://{}/mcp", listener.local_addr()?);
     Ok(axum::serve(listener, router).await?)
 }

@@ -33,7 +33,9 @@ pub fn output_or_echo<T: for<'a> Deserialize<'a>>(
     cx: &Context,
 ) -> toolc::Result<T> {
     match cx.get::<Output>() {
-        Some(Output(value)) => T::deserialize(value).map_err(|error| ToolError::new(error.to_string())),
+        Some(Output(value)) => {
+            T::deserialize(value).map_err(|error| ToolError::new(error.to_string()))
+        }
         None => Err(echo(arguments)),
     }
 }

@@ -21,7 +21,11 @@ fn image() -> Block {
 }
 
 fn resource() -> Block {
-    Block::text_resource("test://embedded-resource", "An embedded resource.", "text/plain")
+    Block::text_resource(
+        "test://embedded-resource",
+        "An embedded resource.",
+        "text/plain",
+    )
 }
 
 impl ConformanceTools for Handlers {
@@ -37,7 +41,11 @@ impl ConformanceTools for Handlers {
         Ok(Block::audio(b"RIFF", "audio/wav").into())
     }
 
-    async fn test_embedded_resource(&self, _: TestEmbeddedResourceArgs, _: &Context) -> Result<Content> {
+    async fn test_embedded_resource(
+        &self,
+        _: TestEmbeddedResourceArgs,
+        _: &Context,
+    ) -> Result<Content> {
         Ok(resource().into())
     }
 
@@ -53,7 +61,11 @@ impl ConformanceTools for Handlers {
         Err(ToolError::new("This always fails."))
     }
 
-    async fn test_tool_with_progress(&self, _: TestToolWithProgressArgs, cx: &Context) -> Result<Content> {
+    async fn test_tool_with_progress(
+        &self,
+        _: TestToolWithProgressArgs,
+        cx: &Context,
+    ) -> Result<Content> {
         for done in [0.0, 50.0, 100.0] {
             cx.progress(Progress::new(done).of(100.0));
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -73,7 +85,11 @@ impl ConformanceTools for Handlers {
         Ok("Done.".into())
     }
 
-    async fn test_custom_headers(&self, args: TestCustomHeadersArgs, _: &Context) -> Result<Content> {
+    async fn test_custom_headers(
+        &self,
+        args: TestCustomHeadersArgs,
+        _: &Context,
+    ) -> Result<Content> {
         Ok(args.region.into())
     }
 

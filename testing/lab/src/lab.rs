@@ -33,12 +33,18 @@ pub fn with_policies(lab: &Lab) -> Server {
             let audit = audit.clone();
             async move {
                 let outcome = call.run().await;
-                audit.note(call.tool().name(), &format!("hook saw {}", outcome.status().as_str()));
+                audit.note(
+                    call.tool().name(),
+                    &format!("hook saw {}", outcome.status().as_str()),
+                );
                 outcome
             }
         })
         .hook(|call: Call| async move {
-            assert!(!call.arguments().contains("break the hook"), "at db.internal");
+            assert!(
+                !call.arguments().contains("break the hook"),
+                "at db.internal"
+            );
             if call.arguments().contains("forbidden") {
                 return Outcome::refused("Not today.");
             }
@@ -76,7 +82,10 @@ impl Lab {
     async fn wait(&self, args: Wait, cx: &Context) -> Result<Content> {
         self.start(&args.label);
         let mut unfinished = Unfinished(Some((self, &args.label)));
-        if tokio::time::timeout(Duration::from_millis(args.ms.into()), cx.cancelled()).await.is_ok() {
+        if tokio::time::timeout(Duration::from_millis(args.ms.into()), cx.cancelled())
+            .await
+            .is_ok()
+        {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         unfinished.0 = None;
@@ -91,7 +100,14 @@ impl Lab {
     }
 
     fn finish(&self, label: &str, cx: &Context) -> Result<Content> {
-        self.note(label, if cx.is_cancelled() { "finished, though cancelled" } else { "finished" });
+        self.note(
+            label,
+            if cx.is_cancelled() {
+                "finished, though cancelled"
+            } else {
+                "finished"
+            },
+        );
         if !label.is_empty() {
             eprintln!("{label} finished");
         }
@@ -145,8 +161,14 @@ impl LabTools for Lab {
             FailArgsHow::Shown => Err(ToolError::new("Try another way.")),
             FailArgsHow::Boxed => Err(ToolError::internal("no route to db.internal")),
             FailArgsHow::Io => Err(secret().into()),
-            FailArgsHow::Anyhow => Err(anyhow::Error::new(secret()).context("while loading").into()),
-            FailArgsHow::Mapped => Ok("x".parse::<u8>().context("at db.internal")?.to_string().into()),
+            FailArgsHow::Anyhow => {
+                Err(anyhow::Error::new(secret()).context("while loading").into())
+            }
+            FailArgsHow::Mapped => Ok("x"
+                .parse::<u8>()
+                .context("at db.internal")?
+                .to_string()
+                .into()),
             FailArgsHow::Panic => panic!("at db.internal"),
             FailArgsHow::LatePanic => {
                 tokio::task::yield_now().await;
@@ -172,24 +194,37 @@ impl LabTools for Lab {
 
     async fn measure(&self, args: MeasureArgs, cx: &Context) -> Result<MeasureOutput> {
         cx.attach(Block::image([1], "image/png"));
-        Ok(MeasureOutput { value: Some(args.value.unwrap_or(f64::NAN)) })
+        Ok(MeasureOutput {
+            value: Some(args.value.unwrap_or(f64::NAN)),
+        })
     }
 
     async fn count(&self, args: CountArgs, cx: &Context) -> Result<Vec<i64>> {
         for done in (1..=args.to).chain([1]) {
-            cx.progress(Progress::new(done as f64).of(args.to as f64).message("Counting"));
+            cx.progress(
+                Progress::new(done as f64)
+                    .of(args.to as f64)
+                    .message("Counting"),
+            );
         }
         Ok((1..=args.to).collect())
     }
 
     async fn whoami(&self, _: WhoamiArgs, cx: &Context) -> Result<Content> {
         let caller = cx.get::<Caller>().map_or("nobody", |caller| caller.0);
-        Ok(format!("{caller} {:?} {}", cx.get::<u8>(), cx.meta("trace").unwrap_or_default()).into())
+        Ok(format!(
+            "{caller} {:?} {}",
+            cx.get::<u8>(),
+            cx.meta("trace").unwrap_or_default()
+        )
+        .into())
     }
 
     async fn noisy(&self, _: NoisyArgs, _: &Context) -> Result<Content> {
         println!("noise from println");
-        std::process::Command::new("sh").args(["-c", "echo noise from a child; cat"]).status()?;
+        std::process::Command::new("sh")
+            .args(["-c", "echo noise from a child; cat"])
+            .status()?;
         Ok("quiet".into())
     }
 

@@ -61,7 +61,9 @@ impl Generator<'_> {
         } else if let Some(value) = schema.get("const").or(self.pick(list("enum"))) {
             return value.clone();
         }
-        let target = schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?));
+        let target = schema["$ref"]
+            .as_str()
+            .and_then(|target| self.root.pointer(target.strip_prefix('#')?));
         let branches = [target, self.pick(list("anyOf")), self.pick(list("oneOf"))];
         let parts: Vec<_> = list("allOf")
             .iter()
@@ -83,7 +85,9 @@ impl Generator<'_> {
             (_, Some(part)) => part.clone(),
             (Some("array"), _) => {
                 let least = schema["minItems"].as_u64().unwrap_or(0) as usize;
-                let first = schema["items"].as_array().map_or(list("prefixItems"), Vec::as_slice);
+                let first = schema["items"]
+                    .as_array()
+                    .map_or(list("prefixItems"), Vec::as_slice);
                 (0..least + self.rng.usize(..3))
                     .map(|at| self.fitting(first.get(at).unwrap_or(&schema["items"]), depth + 1))
                     .collect()
@@ -109,9 +113,15 @@ impl Generator<'_> {
 
     fn string(&mut self, schema: &Value) -> String {
         if schema.get("pattern").is_some() && self.rng.u8(..4) > 0 {
-            let pattern = jsonschema::validator_for(&json!({"pattern": schema["pattern"]})).unwrap();
-            let matches: Vec<_> = STRINGS.iter().filter(|text| pattern.is_valid(&json!(text))).collect();
-            return self.pick(&matches).map_or_else(String::new, |text| (**text).to_owned());
+            let pattern =
+                jsonschema::validator_for(&json!({"pattern": schema["pattern"]})).unwrap();
+            let matches: Vec<_> = STRINGS
+                .iter()
+                .filter(|text| pattern.is_valid(&json!(text)))
+                .collect();
+            return self
+                .pick(&matches)
+                .map_or_else(String::new, |text| (**text).to_owned());
         }
         let lengths: Vec<_> = ["minLength", "maxLength"]
             .iter()
@@ -127,14 +137,17 @@ impl Generator<'_> {
     fn members(&mut self, schema: &Value, depth: usize) -> Map<String, Value> {
         let mut members = Map::new();
         for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
-            if schema["required"].as_array().is_some_and(|required| required.contains(&json!(key)))
+            if schema["required"]
+                .as_array()
+                .is_some_and(|required| required.contains(&json!(key)))
                 || self.rng.u8(..3) == 0
             {
                 members.insert(key.clone(), self.fitting(inner, depth + 1));
             }
         }
-        if let Some(inner) =
-            schema.get("additionalProperties").filter(|inner| **inner != json!(false) && self.rng.bool())
+        if let Some(inner) = schema
+            .get("additionalProperties")
+            .filter(|inner| **inner != json!(false) && self.rng.bool())
         {
             members.insert("more".to_owned(), self.fitting(inner, depth + 1));
         }
@@ -149,22 +162,31 @@ impl Generator<'_> {
                 drop(members.insert("surprise".to_owned(), self.anything()))
             }
             Value::Object(members) => {
-                let key = members.keys().nth(self.rng.usize(..members.len())).unwrap().clone();
+                let key = members
+                    .keys()
+                    .nth(self.rng.usize(..members.len()))
+                    .unwrap()
+                    .clone();
                 match choice {
                     1 => drop(members.remove(&key)),
                     2 | 3 => members[&key] = self.anything(),
                     _ => self.mutate(&mut members[&key]),
                 }
             }
-            Value::Array(items) if !items.is_empty() => match (choice, self.rng.usize(..items.len())) {
-                (0, at) => drop(items.remove(at)),
-                (1, at) => items.push(items[at].clone()),
-                (_, at) => self.mutate(&mut items[at]),
-            },
-            Value::String(text) if choice < 4 => text.push(['x', '\n', '٣', ' '][usize::from(choice)]),
+            Value::Array(items) if !items.is_empty() => {
+                match (choice, self.rng.usize(..items.len())) {
+                    (0, at) => drop(items.remove(at)),
+                    (1, at) => items.push(items[at].clone()),
+                    (_, at) => self.mutate(&mut items[at]),
+                }
+            }
+            Value::String(text) if choice < 4 => {
+                text.push(['x', '\n', '٣', ' '][usize::from(choice)])
+            }
             Value::Number(number) if choice < 4 && number.as_f64().unwrap().abs() < 1e12 => {
-                *value =
-                    json!(number.as_f64().unwrap() + [0.0, 0.5, -1000.0, 100_000.0][usize::from(choice)]);
+                *value = json!(
+                    number.as_f64().unwrap() + [0.0, 0.5, -1000.0, 100_000.0][usize::from(choice)]
+                );
             }
             _ => *value = self.anything(),
         }

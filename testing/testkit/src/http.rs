@@ -16,12 +16,16 @@ impl Response {
     pub fn messages(&self) -> Vec<Value> {
         self.body
             .lines()
-            .filter_map(|line| serde_json::from_str(line.strip_prefix("data:").unwrap_or(line)).ok())
+            .filter_map(|line| {
+                serde_json::from_str(line.strip_prefix("data:").unwrap_or(line)).ok()
+            })
             .collect()
     }
 
     pub fn reply(&self) -> Value {
-        self.messages().pop().unwrap_or_else(|| panic!("no reply in {} {}", self.status, self.body))
+        self.messages()
+            .pop()
+            .unwrap_or_else(|| panic!("no reply in {} {}", self.status, self.body))
     }
 }
 
@@ -29,19 +33,34 @@ impl Response {
 pub fn listen(command: &mut Command) -> (Process, String) {
     let process = Process::spawn(command);
     let log = process.logged("listening on ");
-    let url = log.split("listening on ").nth(1).and_then(|rest| rest.lines().next()).unwrap().to_owned();
+    let url = log
+        .split("listening on ")
+        .nth(1)
+        .and_then(|rest| rest.lines().next())
+        .unwrap()
+        .to_owned();
     (process, url)
 }
 
 fn agent() -> ureq::Agent {
-    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+    ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .proxy(None)
+        .build()
+        .into()
 }
 
-fn read(response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Result<Response, ureq::Error> {
+fn read(
+    response: Result<ureq::http::Response<ureq::Body>, ureq::Error>,
+) -> Result<Response, ureq::Error> {
     let mut response = response?;
     Ok(Response {
         status: response.status().as_u16(),
-        body: response.body_mut().with_config().limit(u64::MAX).read_to_string()?,
+        body: response
+            .body_mut()
+            .with_config()
+            .limit(u64::MAX)
+            .read_to_string()?,
     })
 }
 
@@ -49,12 +68,23 @@ pub fn get(url: &str) -> Result<Response, ureq::Error> {
     read(agent().get(url).call())
 }
 
-pub fn post_bytes(url: &str, headers: &[(&str, &str)], body: &[u8]) -> Result<Response, ureq::Error> {
+pub fn post_bytes(
+    url: &str,
+    headers: &[(&str, &str)],
+    body: &[u8],
+) -> Result<Response, ureq::Error> {
     let request = agent()
         .post(url)
         .header("accept", "application/json, text/event-stream")
         .content_type("application/json");
-    read(headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).send(body))
+    read(
+        headers
+            .iter()
+            .fold(request, |request, (name, value)| {
+                request.header(*name, *value)
+            })
+            .send(body),
+    )
 }
 
 /// Posts a message, with the headers that its era of the protocol calls for.
@@ -63,8 +93,16 @@ pub fn post(url: &str, headers: &[(&str, &str)], message: &Value) -> Response {
     let version = message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
     headers.push(("mcp-protocol-version", version.unwrap_or("2025-11-25")));
     if version.is_some() {
-        headers.extend(message["method"].as_str().map(|method| ("mcp-method", method)));
-        headers.extend(message["params"]["name"].as_str().map(|name| ("mcp-name", name)));
+        headers.extend(
+            message["method"]
+                .as_str()
+                .map(|method| ("mcp-method", method)),
+        );
+        headers.extend(
+            message["params"]["name"]
+                .as_str()
+                .map(|name| ("mcp-name", name)),
+        );
     }
     post_bytes(url, &headers, message.to_string().as_bytes()).expect("the server answers")
 }

@@ -11,18 +11,24 @@ use serde_json::{Value, json};
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the testkit is two folders deep")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("the testkit is two folders deep")
 }
 
 /// A path that `.ci/run` passes in. For an ignored test that is asked to run, its absence is a failure.
 pub fn required_path(variable: &str) -> PathBuf {
-    std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable}; see docs/testing.md")).into()
+    std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("set {variable}; see docs/testing.md"))
+        .into()
 }
 
 /// A JSON file of the public data.
 pub fn data(relative: &str) -> Value {
     let path = required_path("TOOLC_DATA").join(relative);
-    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let text = std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     serde_json::from_str(&text).expect("the data is JSON")
 }
 
@@ -31,7 +37,11 @@ pub fn request(id: impl Into<Value>, method: &str, params: Value) -> Value {
 }
 
 pub fn call(id: impl Into<Value>, tool: &str, arguments: Value) -> Value {
-    request(id, "tools/call", json!({"name": tool, "arguments": arguments}))
+    request(
+        id,
+        "tools/call",
+        json!({"name": tool, "arguments": arguments}),
+    )
 }
 
 pub fn cancel(id: impl Into<Value>) -> Value {
@@ -56,7 +66,9 @@ pub fn modern(mut request: Value) -> Value {
 
 /// The first text block of a reply.
 pub fn text(reply: &Value) -> &str {
-    reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("no text in {reply}"))
+    reply["result"]["content"][0]["text"]
+        .as_str()
+        .unwrap_or_else(|| panic!("no text in {reply}"))
 }
 
 /// Waits until `is_done`, and fails after a time that only a hang would reach.
@@ -84,9 +96,12 @@ pub fn await_executable(path: &Path) {
             .flatten()
             .flat_map(|process| process.path().join("fd").read_dir())
             .flatten();
-        descriptors
-            .flatten()
-            .any(|descriptor| descriptor.path().read_link().is_ok_and(|target| target == path))
+        descriptors.flatten().any(|descriptor| {
+            descriptor
+                .path()
+                .read_link()
+                .is_ok_and(|target| target == path)
+        })
     };
     eventually("the script is closed", || !is_open());
 }

@@ -10,7 +10,10 @@ pub struct Project(pub PathBuf);
 /// The folder that holds the crates and their target folder.
 pub fn scratch() -> PathBuf {
     std::env::var_os("CARGO_TARGET_DIR")
-        .map_or_else(|| workspace().join("target"), |target| workspace().join(target))
+        .map_or_else(
+            || workspace().join("target"),
+            |target| workspace().join(target),
+        )
         .join("scratch")
 }
 
@@ -26,7 +29,10 @@ impl Project {
              [dependencies.toolc]\npath = {runtime:?}\n{more_dependencies}"
         );
         project.write("Cargo.toml", &manifest);
-        project.write("build.rs", "fn main() { toolc_build::compile(\"tools.yaml\"); }");
+        project.write(
+            "build.rs",
+            "fn main() { toolc_build::compile(\"tools.yaml\"); }",
+        );
         project.pin_versions();
         project
     }
@@ -49,7 +55,10 @@ impl Project {
     /// Whether cargo succeeded, and all that it printed.
     pub fn cargo(&self, arguments: &[&str]) -> (bool, String) {
         let mut command = Command::new(env!("CARGO"));
-        command.args(arguments).current_dir(&self.0).env("CARGO_TARGET_DIR", scratch().join("target"));
+        command
+            .args(arguments)
+            .current_dir(&self.0)
+            .env("CARGO_TARGET_DIR", scratch().join("target"));
         printed(
             &command
                 .env("CARGO_PROFILE_DEV_DEBUG", "false")

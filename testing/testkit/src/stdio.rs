@@ -14,9 +14,15 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
-        let mut child =
-            command.env("RUST_BACKTRACE", "0").stderr(Stdio::piped()).spawn().expect("the process starts");
-        let (log, stderr) = (Arc::<Mutex<String>>::default(), child.stderr.take().unwrap());
+        let mut child = command
+            .env("RUST_BACKTRACE", "0")
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("the process starts");
+        let (log, stderr) = (
+            Arc::<Mutex<String>>::default(),
+            child.stderr.take().unwrap(),
+        );
         let shared = Arc::clone(&log);
         std::thread::spawn(move || {
             for line in BufReader::new(stderr).lines().map_while(Result::ok) {
@@ -31,18 +37,26 @@ impl Process {
 
     /// The log, once it holds `part`.
     pub fn logged(&self, part: &str) -> String {
-        crate::eventually(&format!("the log has {part:?}"), || self.log.lock().unwrap().contains(part));
+        crate::eventually(&format!("the log has {part:?}"), || {
+            self.log.lock().unwrap().contains(part)
+        });
         self.log.lock().unwrap().clone()
     }
 
     pub fn signal(&self, name: &str) {
         assert!(
-            Command::new("kill").args(["-s", name, &self.child.id().to_string()]).status().unwrap().success()
+            Command::new("kill")
+                .args(["-s", name, &self.child.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
         );
     }
 
     pub fn wait(&mut self) -> ExitStatus {
-        crate::eventually("the process exits", || self.child.try_wait().unwrap().is_some());
+        crate::eventually("the process exits", || {
+            self.child.try_wait().unwrap().is_some()
+        });
         self.child.wait().unwrap()
     }
 
@@ -50,7 +64,12 @@ impl Process {
     pub fn memory(&self, field: &str) -> usize {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
         let line = status.lines().find(|line| line.starts_with(field)).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() * 1024
+        line.split_whitespace()
+            .nth(1)
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()
+            * 1024
     }
 }
 
@@ -108,8 +127,9 @@ impl Client {
     /// Closes the input, and gives the remaining messages of a server that then exits cleanly.
     pub fn finish(&mut self) -> Vec<Value> {
         self.input = None;
-        let rest =
-            std::iter::from_fn(|| self.line()).map(|line| serde_json::from_str(&line).unwrap()).collect();
+        let rest = std::iter::from_fn(|| self.line())
+            .map(|line| serde_json::from_str(&line).unwrap())
+            .collect();
         assert!(self.process.wait().success());
         rest
     }

@@ -7,7 +7,9 @@ use super::rules::{Rules, kinds};
 use super::text::json;
 use super::types::item_name;
 use super::{Names, ident};
-use crate::model::{Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, Variant, VariantBody};
+use crate::model::{
+    Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, Variant, VariantBody,
+};
 
 /// The bodies of `decode` and `encode`.
 type Bodies = (TokenStream, TokenStream);
@@ -20,14 +22,18 @@ pub fn implement(names: &Names<'_>, rules: &mut Rules<'_>, definition: &TypeDef)
         Body::Union { variants, arms } => union(names, rules, variants, arms),
         Body::Wrapper(ty) | Body::Alias(ty) => {
             let codec = names.codec(ty);
-            (quote!(Ok(Self { value: node.read::<#codec>()? })), quote!(out.write::<#codec>(&value.value);))
+            (
+                quote!(Ok(Self { value: node.read::<#codec>()? })),
+                quote!(out.write::<#codec>(&value.value);),
+            )
         }
     };
     let is_bare = matches!(&definition.body, Body::Struct(body) if body.fields.is_empty() && !matches!(body.rest, Rest::Kept(..)));
-    let reads_node =
-        !matches!(&definition.body, Body::Struct(body) if is_bare && matches!(body.rest, Rest::Refused));
-    let (node, value) =
-        (if reads_node { quote!(node) } else { quote!(_) }, if is_bare { quote!(_) } else { quote!(value) });
+    let reads_node = !matches!(&definition.body, Body::Struct(body) if is_bare && matches!(body.rest, Rest::Refused));
+    let (node, value) = (
+        if reads_node { quote!(node) } else { quote!(_) },
+        if is_bare { quote!(_) } else { quote!(value) },
+    );
     // An inline function is only compiled where it is used, and most encoders never are.
     let (name, schema) = (ident(&definition.name), rules.of_type(definition));
     quote! {
@@ -42,7 +48,8 @@ pub fn implement(names: &Names<'_>, rules: &mut Rules<'_>, definition: &TypeDef)
 }
 
 fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
-    let (mut reads, mut writes): (Vec<_>, Vec<_>) = body.fields.iter().map(|each| field(names, each)).unzip();
+    let (mut reads, mut writes): (Vec<_>, Vec<_>) =
+        body.fields.iter().map(|each| field(names, each)).unzip();
     let constants = body.constants.iter().map(|(key, value)| {
         let (key, value) = (&**key, json(value));
         quote!(out.constant(#key, #value);)
@@ -73,14 +80,24 @@ fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
             match fields.unfit { None => Ok(value), Some(unfit) => Err(unfit) }
         }
     };
-    (decode, quote!(out.begin_object(); #(#constants)* #(#writes)* out.end_object();))
+    (
+        decode,
+        quote!(out.begin_object(); #(#constants)* #(#writes)* out.end_object();),
+    )
 }
 
 fn field(names: &Names<'_>, field: &Field) -> Bodies {
     let (name, key, codec) = (ident(&field.name), &*field.key, names.codec(&field.ty));
     let has_blank = matches!(
         field.ty,
-        Ty::Bool | Ty::Int | Ty::Float | Ty::String | Ty::Any | Ty::Option(_) | Ty::List(_) | Ty::Map(_)
+        Ty::Bool
+            | Ty::Int
+            | Ty::Float
+            | Ty::String
+            | Ty::Any
+            | Ty::Option(_)
+            | Ty::List(_)
+            | Ty::Map(_)
     );
     let (read, write) = match &field.presence {
         Presence::Required if has_blank => (quote!(plain::<#codec>(#key)), quote!(field)),
@@ -92,17 +109,30 @@ fn field(names: &Names<'_>, field: &Field) -> Bodies {
             (quote!(defaulted::<#codec>(#key, #default)?), quote!(field))
         }
         Presence::Flattened => {
-            return (quote!(#name: node.read::<#codec>()?), quote!(out.flatten::<#codec>(&value.#name);));
+            return (
+                quote!(#name: node.read::<#codec>()?),
+                quote!(out.flatten::<#codec>(&value.#name);),
+            );
         }
     };
-    (quote!(#name: fields.#read), quote!(out.#write::<#codec>(#key, &value.#name);))
+    (
+        quote!(#name: fields.#read),
+        quote!(out.#write::<#codec>(#key, &value.#name);),
+    )
 }
 
 fn sequence(names: &Names<'_>, items: &[Item], rest: Option<&Ty>) -> Bodies {
     let item = |(position, item): (usize, &Item)| {
-        let (name, next, codec) = (item_name(position), item_name(position + 1), names.codec(&item.ty));
+        let (name, next, codec) = (
+            item_name(position),
+            item_name(position + 1),
+            names.codec(&item.ty),
+        );
         if item.is_required {
-            return (quote!(#name: items.required::<#codec>()?), quote!(out.item::<#codec>(&value.#name);));
+            return (
+                quote!(#name: items.required::<#codec>()?),
+                quote!(out.item::<#codec>(&value.#name);),
+            );
         }
         let is_followed = match rest {
             _ if position + 1 < items.len() => quote!(value.#next.is_some()),
@@ -114,9 +144,12 @@ fn sequence(names: &Names<'_>, items: &[Item], rest: Option<&Ty>) -> Bodies {
             quote!(out.optional_item::<#codec>(&value.#name, #is_followed);),
         )
     };
-    let tail = rest
-        .map(|ty| names.codec(ty))
-        .map(|codec| (quote!(rest: items.rest::<#codec>()?), quote!(out.rest::<#codec>(&value.rest);)));
+    let tail = rest.map(|ty| names.codec(ty)).map(|codec| {
+        (
+            quote!(rest: items.rest::<#codec>()?),
+            quote!(out.rest::<#codec>(&value.rest);),
+        )
+    });
     let (reads, writes): (Vec<_>, Vec<_>) = items.iter().enumerate().map(item).chain(tail).unzip();
     (
         quote!(let mut items = node.positions(); Ok(Self { #(#reads,)* })),
@@ -137,8 +170,16 @@ fn union(names: &Names<'_>, rules: &mut Rules<'_>, variants: &[Variant], arms: &
                 (quote!(node.read::<#codec>().map(Self::#name)), codec)
             }
         };
-        let tests: Vec<_> = arm.tests.iter().map(|each| test(rules, each, &codec)).collect();
-        if tests.is_empty() { last = result } else { steps.push(quote!(if #(#tests)&&* { return #result; })) }
+        let tests: Vec<_> = arm
+            .tests
+            .iter()
+            .map(|each| test(rules, each, &codec))
+            .collect();
+        if tests.is_empty() {
+            last = result
+        } else {
+            steps.push(quote!(if #(#tests)&&* { return #result; }))
+        }
     }
     let writes = variants.iter().map(|variant| {
         let name = ident(&variant.name);
@@ -155,7 +196,10 @@ fn union(names: &Names<'_>, rules: &mut Rules<'_>, variants: &[Variant], arms: &
     });
     let ignore_node = (steps.is_empty() && matches!(variants[0].body, VariantBody::Constant(_)))
         .then(|| quote!(let _ = node;));
-    (quote!(#ignore_node #(#steps)* #last), quote!(match value { #(#writes,)* }))
+    (
+        quote!(#ignore_node #(#steps)* #last),
+        quote!(match value { #(#writes,)* }),
+    )
 }
 
 fn test(rules: &mut Rules<'_>, test: &Test, codec: &TokenStream) -> TokenStream {

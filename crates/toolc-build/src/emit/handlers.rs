@@ -21,7 +21,9 @@ pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
 }
 
 fn result(names: &Names<'_>, tool: &Tool) -> TokenStream {
-    tool.output.as_ref().map_or(quote!(::toolc::Content), |output| names.ty(&output.ty))
+    tool.output
+        .as_ref()
+        .map_or(quote!(::toolc::Content), |output| names.ty(&output.ty))
 }
 
 /// A handler as its author writes it, with the given body.
@@ -30,20 +32,34 @@ fn result(names: &Names<'_>, tool: &Tool) -> TokenStream {
 ///
 /// If `body` is not Rust.
 pub fn signature(names: &Names<'_>, tool: &Tool, body: &str) -> syn::Result<String> {
-    let (method, arguments, result) = (ident(&tool.method), names.ty(&tool.arguments), result(names, tool));
-    let (asyncness, body): (_, TokenStream) = ((!tool.blocking).then(|| quote!(async)), body.parse()?);
+    let (method, arguments, result) = (
+        ident(&tool.method),
+        names.ty(&tool.arguments),
+        result(names, tool),
+    );
+    let (asyncness, body): (_, TokenStream) =
+        ((!tool.blocking).then(|| quote!(async)), body.parse()?);
     let item = quote!(#asyncness fn #method(&self, _args: #arguments, _cx: &toolc::Context) -> toolc::Result<#result> { #body });
     // Outside the generated module, nothing can shadow these crates.
-    Ok(prettyplease::unparse(&syn::parse2(item)?).replace("<::", "<").replace(" ::", " "))
+    Ok(prettyplease::unparse(&syn::parse2(item)?)
+        .replace("<::", "<")
+        .replace(" ::", " "))
 }
 
 fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
-    let (send, sync, future) =
-        (names.prelude("marker", "Send"), names.prelude("marker", "Sync"), quote!(::std::future::Future));
+    let (send, sync, future) = (
+        names.prelude("marker", "Send"),
+        names.prelude("marker", "Sync"),
+        quote!(::std::future::Future),
+    );
     let methods = item.tools.iter().map(|&index| {
         let tool = &names.model.tools[index];
-        let (about, method, arguments, result) =
-            (docs(tool.description()), ident(&tool.method), names.ty(&tool.arguments), result(names, tool));
+        let (about, method, arguments, result) = (
+            docs(tool.description()),
+            ident(&tool.method),
+            names.ty(&tool.arguments),
+            result(names, tool),
+        );
         let returned = if tool.blocking {
             quote!(::toolc::Result<#result>)
         } else {
@@ -64,8 +80,12 @@ fn server(names: &Names<'_>) -> TokenStream {
         model.traits.iter().map(|item| ident(&item.name)),
         model.traits.iter().map(|item| ident(&item.function)),
     );
-    let (name, version, title, instructions) =
-        (&server.name, &server.version, server.title.iter(), server.instructions.iter());
+    let (name, version, title, instructions) = (
+        &server.name,
+        &server.version,
+        server.title.iter(),
+        server.instructions.iter(),
+    );
     quote! {
         /// The server, with one value that handles every tool.
         pub fn server(handlers: impl #(#traits)+*) -> ::toolc::Server {
@@ -139,20 +159,29 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
 /// One small function a tool: a single `match` would be slow to compile and need a huge stack frame.
 pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream> + 'a {
     let model = names.model;
-    let tools = model
-        .traits
-        .iter()
-        .flat_map(move |item| item.tools.iter().map(move |&index| (ident(&item.name), &model.tools[index])));
+    let tools = model.traits.iter().flat_map(move |item| {
+        item.tools
+            .iter()
+            .map(move |&index| (ident(&item.name), &model.tools[index]))
+    });
     tools.map(move |(handlers, tool)| {
         let (method, arguments) = (ident(&tool.method), names.codec(&tool.arguments));
         let reply = match &tool.output {
             None => quote!(content),
             Some(output) => {
                 let codec = names.codec(&output.ty);
-                if output.is_wrapped { quote!(wrapped::<#codec>) } else { quote!(typed::<#codec>) }
+                if output.is_wrapped {
+                    quote!(wrapped::<#codec>)
+                } else {
+                    quote!(typed::<#codec>)
+                }
             }
         };
-        let start = if tool.blocking { quote!(start_blocking) } else { quote!(start) };
+        let start = if tool.blocking {
+            quote!(start_blocking)
+        } else {
+            quote!(start)
+        };
         quote! {
             pub fn #method(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {
                 call.#start::<#arguments, _>(#handlers::#method, rt::#reply)

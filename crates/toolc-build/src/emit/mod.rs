@@ -43,17 +43,29 @@ mod generated {
 /// If the tokens are not Rust, which would be a bug here.
 pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
     let (names, mut rules) = (Names::new(model, ""), Rules::new(model));
-    let mut file = Printer { text: OPENING.to_owned(), indent: 1 };
-    for (what, span) in model.schemas.iter().filter_map(|schema| schema.full.as_ref()).take(1) {
+    let mut file = Printer {
+        text: OPENING.to_owned(),
+        indent: 1,
+    };
+    for (what, span) in model
+        .schemas
+        .iter()
+        .filter_map(|schema| schema.full.as_ref())
+        .take(1)
+    {
         let message = format!(
             "{}: {what} needs the feature `full-schema`: add `features = [\"full-schema\"]` to toolc in Cargo.toml",
             sources.locate(*span)
         );
         file.item(quote!(rt::needs_full_schema!(#message);))?;
     }
-    handlers::public_items(&names).into_iter().try_for_each(|item| file.item(item))?;
+    handlers::public_items(&names)
+        .into_iter()
+        .try_for_each(|item| file.item(item))?;
     for definition in &model.types {
-        types::definition(&names, definition).into_iter().try_for_each(|item| file.item(item))?;
+        types::definition(&names, definition)
+            .into_iter()
+            .try_for_each(|item| file.item(item))?;
     }
     file.module("mod codecs {", "use super::*;", |file| {
         model
@@ -81,7 +93,8 @@ struct Printer {
 impl Printer {
     fn lines(&mut self, code: &str) {
         for line in code.lines() {
-            self.text.extend(["    ".repeat(self.indent).as_str(), line, "\n"]);
+            self.text
+                .extend(["    ".repeat(self.indent).as_str(), line, "\n"]);
         }
     }
 

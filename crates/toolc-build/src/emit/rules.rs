@@ -38,10 +38,18 @@ pub fn kinds(kinds: Kinds, prefix: &TokenStream) -> TokenStream {
     let names: Vec<_> = kinds
         .split()
         .map(|(kind, name)| {
-            ident(&if kinds.contains(kind) { name.to_uppercase() } else { "FRACTION".to_owned() })
+            ident(&if kinds.contains(kind) {
+                name.to_uppercase()
+            } else {
+                "FRACTION".to_owned()
+            })
         })
         .collect();
-    if names.is_empty() { quote!(0) } else { quote!(#(#prefix #names)|*) }
+    if names.is_empty() {
+        quote!(0)
+    } else {
+        quote!(#(#prefix #names)|*)
+    }
 }
 
 fn number(number: &Number) -> TokenStream {
@@ -60,16 +68,31 @@ fn number(number: &Number) -> TokenStream {
 impl<'a> Rules<'a> {
     pub fn new(model: &'a Model) -> Self {
         let (schemas, patterns, documents, taken, counts, pending) = Default::default();
-        Self { model, schemas, patterns, documents, taken, counts, pending }
+        Self {
+            model,
+            schemas,
+            patterns,
+            documents,
+            taken,
+            counts,
+            pending,
+        }
     }
 
     fn fresh(&mut self, hint: &str, kind: &str) -> Ident {
-        let stem =
-            if hint.is_empty() { kind.to_owned() } else { format!("{}_{kind}", hint.to_shouty_snake_case()) };
+        let stem = if hint.is_empty() {
+            kind.to_owned()
+        } else {
+            format!("{}_{kind}", hint.to_shouty_snake_case())
+        };
         loop {
             let count = self.counts.entry(stem.clone()).or_default();
             *count += 1;
-            let name = if *count == 1 { stem.clone() } else { format!("{stem}_{count}") };
+            let name = if *count == 1 {
+                stem.clone()
+            } else {
+                format!("{stem}_{count}")
+            };
             if self.taken.insert(name.clone()) {
                 return ident(&name);
             }
@@ -93,7 +116,10 @@ impl<'a> Rules<'a> {
         {
             return self.named(only, &definition.name);
         }
-        let (name, allowed) = (self.fresh(&definition.name, "SCHEMA"), kinds(definition.kinds, &quote!()));
+        let (name, allowed) = (
+            self.fresh(&definition.name, "SCHEMA"),
+            kinds(definition.kinds, &quote!()),
+        );
         let parts: Vec<_> = definition
             .schemas
             .iter()
@@ -107,14 +133,25 @@ impl<'a> Rules<'a> {
 
     pub fn tool(&mut self, index: usize) -> TokenStream {
         let (model, tool) = (self.model, &self.model.tools[index]);
-        let (item, name, definition) = (tool_static(&tool.method), &tool.name, json(&tool.definition));
+        let (item, name, definition) = (
+            tool_static(&tool.method),
+            &tool.name,
+            json(&tool.definition),
+        );
         let input = self.named(tool.input, &format!("{}Input", tool.type_stem));
-        let output =
-            tool.output.iter().map(|output| self.named(output.schema, &format!("{}Output", tool.type_stem)));
+        let output = tool
+            .output
+            .iter()
+            .map(|output| self.named(output.schema, &format!("{}Output", tool.type_stem)));
         let aliases = tool.aliases.iter().map(|(alias, _)| alias);
         let aliases = (!tool.aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*])));
-        let (group, timeout) = (tool.group.iter(), tool.timeout_ms.map(Literal::u64_unsuffixed).into_iter());
-        let position = (model.traits.len() > 1).then(|| Literal::usize_unsuffixed(index)).into_iter();
+        let (group, timeout) = (
+            tool.group.iter(),
+            tool.timeout_ms.map(Literal::u64_unsuffixed).into_iter(),
+        );
+        let position = (model.traits.len() > 1)
+            .then(|| Literal::usize_unsuffixed(index))
+            .into_iter();
         let (read_only, no_repair) = (
             tool.is_read_only().then(|| quote!(.read_only())),
             (!model.server.repair).then(|| quote!(.no_repair())),
@@ -165,7 +202,11 @@ impl<'a> Rules<'a> {
             rules.push(quote!(Is(#allowed)));
         }
         rules.extend(schema.values.as_ref().map(|values| {
-            match values.iter().map(|value| value.as_str()).collect::<Option<Vec<_>>>() {
+            match values
+                .iter()
+                .map(|value| value.as_str())
+                .collect::<Option<Vec<_>>>()
+            {
                 Some(texts) => quote!(Strings(&[#(#texts),*])),
                 None => {
                     let texts = values.iter().map(json);
@@ -174,13 +215,20 @@ impl<'a> Rules<'a> {
             }
         }));
         if schema.items.is_some() || !schema.prefix_items.is_empty() {
-            let first: Vec<_> = schema.prefix_items.iter().map(|&item| self.subschema(item)).collect();
+            let first: Vec<_> = schema
+                .prefix_items
+                .iter()
+                .map(|&item| self.subschema(item))
+                .collect();
             let rest = self.subschema(schema.items);
             rules.push(quote!(Items(&[#(#first),*], #rest)));
         }
         self.object_rules(schema, &mut rules);
         rules.extend(schema.reference.map(|target| self.reference(target, true)));
-        schema.all_of.iter().for_each(|&part| rules.extend(self.rules(part)));
+        schema
+            .all_of
+            .iter()
+            .for_each(|&part| rules.extend(self.rules(part)));
         rules.extend(schema.unions.iter().map(|union| self.union(union)));
         // Bounds come after the rules that repair can act on.
         rules.extend(schema.limits.iter().map(|limit| self.limit(limit)));
@@ -211,7 +259,11 @@ impl<'a> Rules<'a> {
             let rest = self.subschema(schema.additional);
             rules.push(quote!(Members(&[#(#members),*], &[#((&#patterns, #by_pattern)),*], #rest)));
         }
-        let declared: HashSet<_> = schema.properties.iter().map(|property| &property.name).collect();
+        let declared: HashSet<_> = schema
+            .properties
+            .iter()
+            .map(|property| &property.name)
+            .collect();
         rules.extend(
             schema
                 .required
@@ -225,21 +277,41 @@ impl<'a> Rules<'a> {
             rules.push(quote!(PropertyNames(#names)));
         }
         for dependent in &schema.dependents {
-            let (key, required) = (&*dependent.key, dependent.required.iter().map(|name| &**name));
-            let inner = dependent.schema.map(|inner| self.rules(inner)).unwrap_or_default();
+            let (key, required) = (
+                &*dependent.key,
+                dependent.required.iter().map(|name| &**name),
+            );
+            let inner = dependent
+                .schema
+                .map(|inner| self.rules(inner))
+                .unwrap_or_default();
             rules.push(quote!(Dependent(#key, &[#(Requires(#required),)* #(#inner),*])));
         }
     }
 
     fn union(&mut self, union: &Union) -> TokenStream {
-        let optional = |text: Option<Literal>| text.map_or(quote!(None), |text| quote!(Some(#text)));
+        let optional =
+            |text: Option<Literal>| text.map_or(quote!(None), |text| quote!(Some(#text)));
         let branches = union.branches.iter().enumerate().map(|(at, &branch)| {
-            let tag = optional(union.tag.as_ref().and_then(|(_, values)| values[at].as_ref()).map(json));
-            let (allowed, rules) = (kinds(self.model[branch].kinds, &quote!()), self.subschema(branch));
+            let tag = optional(
+                union
+                    .tag
+                    .as_ref()
+                    .and_then(|(_, values)| values[at].as_ref())
+                    .map(json),
+            );
+            let (allowed, rules) = (
+                kinds(self.model[branch].kinds, &quote!()),
+                self.subschema(branch),
+            );
             quote!(Branch(#allowed, #tag, #rules))
         });
         let (rule, tag) = (
-            if union.is_exclusive { quote!(OneOf) } else { quote!(AnyOf) },
+            if union.is_exclusive {
+                quote!(OneOf)
+            } else {
+                quote!(AnyOf)
+            },
             optional(union.tag.as_ref().map(|(key, _)| literal(key))),
         );
         quote!(#rule(#tag, &[#(#branches),*]))
@@ -257,8 +329,10 @@ impl<'a> Rules<'a> {
             }
             Limit::MultipleOf(step) => {
                 let (digits, exponent) = step.decimal().unwrap_or((1, 0));
-                let (digits, exponent) =
-                    (Literal::i128_unsuffixed(digits), Literal::i32_unsuffixed(exponent));
+                let (digits, exponent) = (
+                    Literal::i128_unsuffixed(digits),
+                    Literal::i32_unsuffixed(exponent),
+                );
                 quote!(MultipleOf(#digits, #exponent))
             }
             Limit::MinLength(count)
@@ -280,8 +354,11 @@ impl<'a> Rules<'a> {
 
     fn pattern(&mut self, pattern: &Pattern) -> Ident {
         if !self.patterns.contains_key(&pattern.source) {
-            let (name, source, translated) =
-                (self.fresh("", "PATTERN"), literal(&pattern.source), literal(&pattern.translated));
+            let (name, source, translated) = (
+                self.fresh("", "PATTERN"),
+                literal(&pattern.source),
+                literal(&pattern.translated),
+            );
             self.pending.push_back(Pending::Item(
                 quote!(static #name: Pattern = Pattern::new(#source, #translated);),
             ));
@@ -297,7 +374,9 @@ impl<'a> Rules<'a> {
                 self.fresh("", "DOCUMENT"),
                 literal(self.model[document].full_json.as_deref().unwrap_or("false")),
             );
-            self.pending.push_back(Pending::Item(quote!(static #name: FullSchema = FullSchema::new(#text);)));
+            self.pending.push_back(Pending::Item(
+                quote!(static #name: FullSchema = FullSchema::new(#text);),
+            ));
             self.documents.insert(document, name);
         }
         let (name, pointer) = (&self.documents[&document], self.model.full_pointer(id));

@@ -37,11 +37,13 @@ fn doc_line(line: &str) -> String {
 
 /// A string literal that is raw where that spares it backslashes.
 pub fn literal(text: &str) -> Literal {
-    let is_worth_raw =
-        text.contains(['"', '\\']) && !text.contains("\"#######") && !text.chars().any(is_invisible);
+    let is_worth_raw = text.contains(['"', '\\'])
+        && !text.contains("\"#######")
+        && !text.chars().any(is_invisible);
     let raw = is_worth_raw.then(|| {
-        let hashes =
-            (0..).map(|count| "#".repeat(count)).find(|hashes| !text.contains(&format!("\"{hashes}")))?;
+        let hashes = (0..)
+            .map(|count| "#".repeat(count))
+            .find(|hashes| !text.contains(&format!("\"{hashes}")))?;
         format!("r{hashes}\"{text}\"{hashes}").parse().ok()
     });
     raw.flatten().unwrap_or_else(|| Literal::string(text))

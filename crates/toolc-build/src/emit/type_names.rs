@@ -19,13 +19,25 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(model: &'a Model, prefix: &str) -> Self {
-        let taken = model.types.iter().map(|definition| &*definition.name).collect();
-        Self { model, taken, prefix: prefix.parse().unwrap_or_default() }
+        let taken = model
+            .types
+            .iter()
+            .map(|definition| &*definition.name)
+            .collect();
+        Self {
+            model,
+            taken,
+            prefix: prefix.parse().unwrap_or_default(),
+        }
     }
 
     pub(super) fn prelude(&self, module: &str, name: &str) -> TokenStream {
         let (module, short) = (ident(module), ident(name));
-        if self.taken.contains(name) { quote!(::std::#module::#short) } else { quote!(#short) }
+        if self.taken.contains(name) {
+            quote!(::std::#module::#short)
+        } else {
+            quote!(#short)
+        }
     }
 
     pub(super) fn ty(&self, ty: &Ty) -> TokenStream {
@@ -51,9 +63,13 @@ impl<'a> Names<'a> {
             Ty::Any => quote!(::toolc::Value),
             Ty::Custom(text) => {
                 let path: TokenStream = text.parse().unwrap_or_default();
-                let is_built_in =
-                    integer_bounds(text).is_some() || matches!(&**text, "f32" | "f64" | "toolc::Value");
-                if is_codec && !is_built_in { quote!(rt::Foreign<#path>) } else { path }
+                let is_built_in = integer_bounds(text).is_some()
+                    || matches!(&**text, "f32" | "f64" | "toolc::Value");
+                if is_codec && !is_built_in {
+                    quote!(rt::Foreign<#path>)
+                } else {
+                    path
+                }
             }
             Ty::Named(id) => match &self.model[*id].body {
                 Body::Alias(target) if is_codec => self.codec(target),
@@ -66,7 +82,10 @@ impl<'a> Names<'a> {
             Ty::Boxed(inner) => generic("boxed", "Box", inner),
             Ty::List(inner) => generic("vec", "Vec", inner),
             Ty::Map(inner) => {
-                let (key, inner) = (self.prelude("string", "String"), self.write(inner, is_codec));
+                let (key, inner) = (
+                    self.prelude("string", "String"),
+                    self.write(inner, is_codec),
+                );
                 quote!(::std::collections::BTreeMap<#key, #inner>)
             }
             Ty::Tuple(items) => {

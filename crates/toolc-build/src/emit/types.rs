@@ -26,12 +26,25 @@ pub fn definition(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
         }
         Body::Sequence { items, rest } => {
             let items = items.iter().enumerate().map(|(position, item)| {
-                let ty =
-                    if item.is_required { item.ty.clone() } else { Ty::Option(Box::new(item.ty.clone())) };
-                plain_field(names, &item_name(position).to_string(), item.docs.as_deref(), &ty)
+                let ty = if item.is_required {
+                    item.ty.clone()
+                } else {
+                    Ty::Option(Box::new(item.ty.clone()))
+                };
+                plain_field(
+                    names,
+                    &item_name(position).to_string(),
+                    item.docs.as_deref(),
+                    &ty,
+                )
             });
             let rest = rest.as_ref().map(|ty| {
-                plain_field(names, "rest", Some("The items after those."), &Ty::List(Box::new(ty.clone())))
+                plain_field(
+                    names,
+                    "rest",
+                    Some("The items after those."),
+                    &Ty::List(Box::new(ty.clone())),
+                )
             });
             quote!(#derive pub struct #name { #(#items)* #rest })
         }
@@ -63,7 +76,12 @@ fn plain_field(names: &Names<'_>, name: &str, about: Option<&str>, ty: &Ty) -> T
 fn field(names: &Names<'_>, field: &Field) -> TokenStream {
     let about = field.docs.as_deref();
     match field.presence {
-        Presence::Optional => plain_field(names, &field.name, about, &Ty::Option(Box::new(field.ty.clone()))),
+        Presence::Optional => plain_field(
+            names,
+            &field.name,
+            about,
+            &Ty::Option(Box::new(field.ty.clone())),
+        ),
         Presence::Patch => {
             let (name, about, ty) = (ident(&field.name), docs(about), names.ty(&field.ty));
             quote!(#about pub #name: ::toolc::Patch<#ty>,)
@@ -84,9 +102,16 @@ fn variant(names: &Names<'_>, variant: &Variant) -> TokenStream {
 }
 
 fn string_enum(names: &Names<'_>, definition: &TypeDef, variants: &[Variant]) -> Vec<TokenStream> {
-    let (label, name, about) = (&definition.name, ident(&definition.name), docs(definition.docs.as_deref()));
+    let (label, name, about) = (
+        &definition.name,
+        ident(&definition.name),
+        docs(definition.docs.as_deref()),
+    );
     let declared = variants.iter().map(|each| variant(names, each));
-    let idents: Vec<_> = variants.iter().map(|variant| ident(&variant.name)).collect();
+    let idents: Vec<_> = variants
+        .iter()
+        .map(|variant| ident(&variant.name))
+        .collect();
     let text = |variant: &Variant| {
         if let VariantBody::Constant(value) = &variant.body {
             value.as_str().map(str::to_owned)

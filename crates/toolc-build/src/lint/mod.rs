@@ -85,14 +85,22 @@ impl Linter<'_> {
 }
 
 pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut Report) {
-    let mut linter = Linter { model, sources, targets, report: Report::default() };
+    let mut linter = Linter {
+        model,
+        sources,
+        targets,
+        report: Report::default(),
+    };
     linter.server();
     silence(model, &mut linter.report);
     for tool in &model.tools {
         report.diagnostics.append(&mut linter.report.diagnostics);
         linter.tool(tool);
         linter.schemas(tool);
-        linter.report.diagnostics.retain(|finding| !is_allowed(model, Some(tool), finding));
+        linter
+            .report
+            .diagnostics
+            .retain(|finding| !is_allowed(model, Some(tool), finding));
     }
     report.diagnostics.append(&mut linter.report.diagnostics);
 }
@@ -120,9 +128,13 @@ pub fn silence(model: &Model, report: &mut Report) {
     owners.sort_by_key(|(span, _)| *span);
     report.diagnostics.retain(|finding| {
         let owner = finding.span.and_then(|span| {
-            let before = &owners
-                [..owners.partition_point(|(start, _)| (start.file, start.start) <= (span.file, span.start))];
-            before.last().filter(|(start, _)| start.file == span.file)?.1
+            let before = &owners[..owners.partition_point(|(start, _)| {
+                (start.file, start.start) <= (span.file, span.start)
+            })];
+            before
+                .last()
+                .filter(|(start, _)| start.file == span.file)?
+                .1
         });
         !is_allowed(model, owner, finding)
     });

@@ -34,22 +34,34 @@ impl Linter<'_> {
     fn check_root_properties(&mut self, root: &Node) {
         for property in root.entries_of("properties") {
             let is_sound = (1..=64).contains(&property.key.len())
-                && property.key.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+                && property
+                    .key
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
             if !is_sound && self.targets(Target::ClaudeCode) {
-                let message = format!("claude-code drops a tool with a parameter named `{}`", property.key);
+                let message = format!(
+                    "claude-code drops a tool with a parameter named `{}`",
+                    property.key
+                );
                 let help = if property.key.ends_with('?') {
                     "for an optional field, the `?` goes after the type"
                 } else {
                     "use 1 to 64 ASCII letters, digits, `_`, `.` and `-`"
                 };
-                self.error(Lint::PropertyName, property.key_span, message).help(help);
+                self.error(Lint::PropertyName, property.key_span, message)
+                    .help(help);
             }
             if property.node.as_bool().is_some()
                 && (self.targets(Target::Mcp) || self.targets(Target::ClaudeCode))
             {
                 let message = "MCP wants each parameter's schema to be an object, and clients have dropped tools over it";
                 self.report
-                    .lint(Lint::BooleanProperty, self.targets(Target::Mcp), property.key_span, message)
+                    .lint(
+                        Lint::BooleanProperty,
+                        self.targets(Target::Mcp),
+                        property.key_span,
+                        message,
+                    )
                     .help("write `{}` for `true`");
             }
         }
@@ -65,10 +77,23 @@ impl Linter<'_> {
                     Target::VsCode if is_list || matches!(&*entry.key, "not" | "if") => "deletes",
                     _ => continue,
                 };
-                let span = if entry.key_span == Span::default() { fallback } else { entry.key_span };
-                let message = format!("{} {effect} `{}` at the root of an input", target.name(), entry.key);
+                let span = if entry.key_span == Span::default() {
+                    fallback
+                } else {
+                    entry.key_span
+                };
+                let message = format!(
+                    "{} {effect} `{}` at the root of an input",
+                    target.name(),
+                    entry.key
+                );
                 self.report
-                    .lint(Lint::RootCombinator, target == Target::Anthropic, span, message)
+                    .lint(
+                        Lint::RootCombinator,
+                        target == Target::Anthropic,
+                        span,
+                        message,
+                    )
                     .help("move it into a field, or split the tool");
             }
         }
@@ -76,18 +101,22 @@ impl Linter<'_> {
 
     fn check_headers(&mut self, tool: &Tool, reachable: &[SchemaId]) {
         let model = self.model;
-        let mut headers =
-            reachable.iter().filter_map(|&id| Some((id, model[id].source.entry("x-mcp-header")?))).peekable();
+        let mut headers = reachable
+            .iter()
+            .filter_map(|&id| Some((id, model[id].source.entry("x-mcp-header")?)))
+            .peekable();
         if headers.peek().is_none()
-            || ![Target::Mcp, Target::ClaudeCode, Target::VsCode].iter().any(|&target| self.targets(target))
+            || ![Target::Mcp, Target::ClaudeCode, Target::VsCode]
+                .iter()
+                .any(|&target| self.targets(target))
         {
             return;
         }
         let (mut by_properties, mut queue) = (HashSet::new(), vec![tool.input]);
         while let Some(id) = queue.pop() {
-            let inlined = model[id]
-                .reference
-                .filter(|&target| model[model[id].document].is_from_fields && !model[target].is_recursive);
+            let inlined = model[id].reference.filter(|&target| {
+                model[model[id].document].is_from_fields && !model[target].is_recursive
+            });
             queue.extend(
                 model[id]
                     .properties
@@ -101,7 +130,9 @@ impl Linter<'_> {
         for (id, entry) in headers {
             let name = entry.node.as_str().unwrap_or_default();
             let problem = if name.is_empty()
-                || !name.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+                || !name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
             {
                 "is not an HTTP token"
             } else if !seen.insert(name.to_ascii_lowercase()) {
@@ -131,14 +162,22 @@ impl Linter<'_> {
             .flatten()
             .chain(schema.source.get("pattern"))
             .filter_map(|node| Some((node.as_str()?, node.span)));
-        let keys = schema.properties.iter().map(|property| (&*property.name, property.span));
-        for (text, span) in values.chain(keys).filter(|(text, _)| !text.is_ascii() && !is_nfkc(text)) {
+        let keys = schema
+            .properties
+            .iter()
+            .map(|property| (&*property.name, property.span));
+        for (text, span) in values
+            .chain(keys)
+            .filter(|(text, _)| !text.is_ascii() && !is_nfkc(text))
+        {
             if self.targets(Target::ClaudeCode) {
                 let normal: String = text.nfkc().collect();
                 let message = format!(
                     "claude-code shows the model `{normal}` for this, which the server would then refuse"
                 );
-                self.report.warn(Lint::UnicodeNormalization, span, message).help(format!("write `{normal}`"));
+                self.report
+                    .warn(Lint::UnicodeNormalization, span, message)
+                    .help(format!("write `{normal}`"));
             }
         }
     }
@@ -161,7 +200,9 @@ impl Linter<'_> {
         if !self.targets(Target::OpenAi) {
             return;
         }
-        if declares(Kinds::OBJECT) && source.get("properties").is_none() && schema.in_place().next().is_none()
+        if declares(Kinds::OBJECT)
+            && source.get("properties").is_none()
+            && schema.in_place().next().is_none()
         {
             self.report
                 .warn(
@@ -171,9 +212,17 @@ impl Linter<'_> {
                 )
                 .help("add `properties: {}`, as `toolc export` does");
         }
-        for (_, span) in schema.backtracking.iter().filter(|(need, _)| *need == Backtracking::LookAround) {
+        for (_, span) in schema
+            .backtracking
+            .iter()
+            .filter(|(need, _)| *need == Backtracking::LookAround)
+        {
             self.report
-                .warn(Lint::LookAround, *span, "openai is reported to refuse look-around in a pattern")
+                .warn(
+                    Lint::LookAround,
+                    *span,
+                    "openai is reported to refuse look-around in a pattern",
+                )
                 .help("rewrite the pattern without it");
         }
     }

@@ -46,17 +46,33 @@ impl Linter<'_> {
 
     fn check_bounds(&mut self, schema: &Schema) {
         let bounds: Vec<_> = schema.limits.iter().map(Limit::keyword).collect();
-        let bound = |keyword| bounds.iter().find(|(known, _)| *known == keyword)?.1.as_number();
+        let bound = |keyword| {
+            bounds
+                .iter()
+                .find(|(known, _)| *known == keyword)?
+                .1
+                .as_number()
+        };
         for (least, most) in [
             ("minimum", "maximum"),
             ("minLength", "maxLength"),
             ("minItems", "maxItems"),
             ("minProperties", "maxProperties"),
         ] {
-            if bound(least).zip(bound(most)).is_some_and(|(least, most)| least.compare(most).is_gt()) {
-                let span = schema.source.entry(least).map_or(schema.source.span, |entry| entry.key_span);
+            if bound(least)
+                .zip(bound(most))
+                .is_some_and(|(least, most)| least.compare(most).is_gt())
+            {
+                let span = schema
+                    .source
+                    .entry(least)
+                    .map_or(schema.source.span, |entry| entry.key_span);
                 self.report
-                    .warn(Lint::Unsatisfiable, span, format!("`{least}` is above `{most}`, so no value fits"))
+                    .warn(
+                        Lint::Unsatisfiable,
+                        span,
+                        format!("`{least}` is above `{most}`, so no value fits"),
+                    )
                     .help("swap or mend them");
             }
         }
@@ -64,8 +80,15 @@ impl Linter<'_> {
 
     fn check_required(&mut self, id: SchemaId) {
         let (schema, is_closed) = (&self.model[id], self.model.is_closed(&[id]));
-        for name in schema.required.iter().filter(|name| is_closed && schema.property(name).is_none()) {
-            let span = schema.source.get("required").map_or(schema.source.span, |required| required.span);
+        for name in schema
+            .required
+            .iter()
+            .filter(|name| is_closed && schema.property(name).is_none())
+        {
+            let span = schema
+                .source
+                .get("required")
+                .map_or(schema.source.span, |required| required.span);
             let known = schema.properties.iter().map(|property| &*property.name);
             self.report
                 .warn(
@@ -82,15 +105,22 @@ impl Linter<'_> {
         let Some(values) = &schema.values else { return };
         if values.is_empty() {
             self.report
-                .warn(Lint::Unsatisfiable, schema.source.span, "this enum has no values")
+                .warn(
+                    Lint::Unsatisfiable,
+                    schema.source.span,
+                    "this enum has no values",
+                )
                 .help("list at least one");
         }
         // Generators often list null for an optional field, and that does no harm.
-        for value in
-            values.iter().filter(|value| !value.is_null() && !schema.declared.overlaps(Kinds::of(value)))
+        for value in values
+            .iter()
+            .filter(|value| !value.is_null() && !schema.declared.overlaps(Kinds::of(value)))
         {
-            let message =
-                format!("this is {}, which `type` does not allow, so it can never be sent", value.describe());
+            let message = format!(
+                "this is {}, which `type` does not allow, so it can never be sent",
+                value.describe()
+            );
             self.report
                 .warn(Lint::Unsatisfiable, value.span, message)
                 .help("put it in quotes if it is text, or change `type`");
@@ -98,7 +128,10 @@ impl Linter<'_> {
     }
 
     fn check_pattern(&mut self, schema: &Schema) {
-        let Some((node, text)) = schema.source.get("pattern").and_then(|node| Some((node, node.as_str()?)))
+        let Some((node, text)) = schema
+            .source
+            .get("pattern")
+            .and_then(|node| Some((node, node.as_str()?)))
         else {
             return;
         };
@@ -108,11 +141,16 @@ impl Linter<'_> {
                 "leave out the slashes of JavaScript",
             )
         } else if text.contains('\u{8}') {
-            ("inside double quotes, `\\b` is a backspace", "put the pattern in single quotes")
+            (
+                "inside double quotes, `\\b` is a backspace",
+                "put the pattern in single quotes",
+            )
         } else {
             return;
         };
-        self.report.warn(Lint::MistypedPattern, node.span, message).help(help);
+        self.report
+            .warn(Lint::MistypedPattern, node.span, message)
+            .help(help);
     }
 
     /// Anyone may make up a format, so only a near miss is reported.
@@ -122,7 +160,11 @@ impl Linter<'_> {
             && let Some(near) = nearest(format, FORMATS.iter().copied())
         {
             self.report
-                .warn(Lint::IgnoredKeyword, node.span, format!("JSON Schema has no format `{format}`"))
+                .warn(
+                    Lint::IgnoredKeyword,
+                    node.span,
+                    format!("JSON Schema has no format `{format}`"),
+                )
                 .help(format!("did you mean `{near}`?"));
         }
     }
@@ -131,9 +173,15 @@ impl Linter<'_> {
     fn check_tags(&mut self, schema: &Schema) {
         let model = self.model;
         let constants = |branch: SchemaId| {
-            let properties = model.conjuncts(&[branch]).into_iter().flat_map(|part| &model[part].properties);
+            let properties = model
+                .conjuncts(&[branch])
+                .into_iter()
+                .flat_map(|part| &model[part].properties);
             let constant = |property: &'_ Property| {
-                Some((property.name.clone(), model[property.schema].source.get("const")?.clone()))
+                Some((
+                    property.name.clone(),
+                    model[property.schema].source.get("const")?.clone(),
+                ))
             };
             properties.filter_map(constant).collect::<Vec<(_, Node)>>()
         };

@@ -12,13 +12,19 @@ const LONGEST_DESCRIPTION: usize = 4096;
 impl Linter<'_> {
     pub(super) fn server(&mut self) {
         let server = &self.model.server;
-        self.check_length("`instructions`", server.instructions.as_deref(), server.span);
+        self.check_length(
+            "`instructions`",
+            server.instructions.as_deref(),
+            server.span,
+        );
         self.check_tool_count();
         self.check_collisions();
     }
 
     pub(super) fn tool(&mut self, tool: &Tool) {
-        self.targets.iter().for_each(|&target| self.check_name(tool, target));
+        self.targets
+            .iter()
+            .for_each(|&target| self.check_name(tool, target));
         self.check_description(tool);
         self.check_hints(tool);
     }
@@ -35,10 +41,18 @@ impl Linter<'_> {
 
     fn check_collisions(&mut self) {
         let mut seen = HashMap::new();
-        for tool in self.model.tools.iter().filter(|_| self.targets.contains(&Target::ClaudeCode)) {
-            let first = *seen.entry(as_claude_code_names(&tool.name)).or_insert(&tool.name);
+        for tool in self
+            .model
+            .tools
+            .iter()
+            .filter(|_| self.targets.contains(&Target::ClaudeCode))
+        {
+            let first = *seen
+                .entry(as_claude_code_names(&tool.name))
+                .or_insert(&tool.name);
             if *first != tool.name {
-                let message = format!("claude-code drops this tool: it gives it the same name as `{first}`");
+                let message =
+                    format!("claude-code drops this tool: it gives it the same name as `{first}`");
                 self.error(Lint::ToolNameCollision, tool.span, message)
                     .help("make the names differ in a letter, a digit, `_` or `-`");
             }
@@ -52,11 +66,16 @@ impl Linter<'_> {
             Target::Anthropic | Target::OpenAi => ("_-", 64),
             Target::Gemini => ("_-.:", 128),
         };
-        let has_bad_start =
-            target == Target::Gemini && !tool.name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        let has_bad_start = target == Target::Gemini
+            && !tool
+                .name
+                .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
         if has_bad_start
             || tool.name.len() > longest
-            || !tool.name.chars().all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
+            || !tool
+                .name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
         {
             // MCP only advises, and Anthropic is also quoted as taking 128.
             let is_error = !matches!(target, Target::Mcp | Target::VsCode);
@@ -93,11 +112,10 @@ impl Linter<'_> {
     }
 
     fn check_description(&mut self, tool: &Tool) {
-        match tool
-            .definition
-            .get("description")
-            .filter(|_| tool.description().is_some_and(|text| !text.trim().is_empty()))
-        {
+        match tool.definition.get("description").filter(|_| {
+            tool.description()
+                .is_some_and(|text| !text.trim().is_empty())
+        }) {
             Some(node) => {
                 self.check_length("this description", node.as_str(), node.span);
                 self.check_comment(node.span);
@@ -105,7 +123,11 @@ impl Linter<'_> {
             None => {
                 let help = "add `description`: it is how a model chooses a tool";
                 self.report
-                    .warn(Lint::MissingDescription, tool.span, format!("`{}` has no description", tool.name))
+                    .warn(
+                        Lint::MissingDescription,
+                        tool.span,
+                        format!("`{}` has no description", tool.name),
+                    )
                     .help(help);
             }
         }
@@ -116,8 +138,9 @@ impl Linter<'_> {
             .filter(|text| text.len() > LONGEST_DESCRIPTION)
             .map_or(0, |text| text.encode_utf16().count());
         if self.targets(Target::ClaudeCode) && length > LONGEST_DESCRIPTION {
-            let message =
-                format!("claude-code cuts {what} from {length} characters to {LONGEST_DESCRIPTION}");
+            let message = format!(
+                "claude-code cuts {what} from {length} characters to {LONGEST_DESCRIPTION}"
+            );
             self.report
                 .warn(Lint::LongDescription, span, message)
                 .help("shorten it, or move detail to the fields' descriptions");
@@ -127,11 +150,19 @@ impl Linter<'_> {
     /// In `Close issue #5`, YAML sees a comment.
     pub(super) fn check_comment(&mut self, span: Span) {
         let text = &self.sources.file(span).text;
-        let is_quoted = text.get(span.start as usize..).is_some_and(|rest| rest.starts_with(['"', '\'']));
-        let comment = text.get(span.end as usize..).and_then(|rest| rest.strip_prefix(" #"));
+        let is_quoted = text
+            .get(span.start as usize..)
+            .is_some_and(|rest| rest.starts_with(['"', '\'']));
+        let comment = text
+            .get(span.end as usize..)
+            .and_then(|rest| rest.strip_prefix(" #"));
         if !is_quoted && comment.is_some_and(|comment| comment.starts_with(char::is_alphanumeric)) {
             self.report
-                .warn(Lint::CutByComment, span, "this text ends at the `#`, which starts a comment")
+                .warn(
+                    Lint::CutByComment,
+                    span,
+                    "this text ends at the `#`, which starts a comment",
+                )
                 .help("put the whole text in quotes");
         }
     }
@@ -143,10 +174,13 @@ impl Linter<'_> {
                 .get("annotations")
                 .and_then(|hints| hints.get("destructiveHint"))
                 .map_or(tool.span, |hint| hint.span);
-            let help =
-                "remove one of them; a read-only handler may be dropped halfway when its call is cancelled";
+            let help = "remove one of them; a read-only handler may be dropped halfway when its call is cancelled";
             self.report
-                .warn(Lint::ContradictoryHints, span, "a tool cannot be both read-only and destructive")
+                .warn(
+                    Lint::ContradictoryHints,
+                    span,
+                    "a tool cannot be both read-only and destructive",
+                )
                 .help(help);
         }
     }
@@ -154,7 +188,9 @@ impl Linter<'_> {
 
 fn as_claude_code_names(name: &str) -> String {
     let unit = |unit| {
-        char::from_u32(u32::from(unit)).filter(|c| c.is_ascii_alphanumeric() || *c == '-').unwrap_or('_')
+        char::from_u32(u32::from(unit))
+            .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
+            .unwrap_or('_')
     };
     name.encode_utf16().map(unit).collect()
 }

@@ -29,7 +29,13 @@ impl Lowerer<'_> {
     /// Whether a field has a default: its own, or that of the type that it names.
     fn has_default(&self, field: &Node) -> bool {
         let named = |node: &&Node| {
-            Some(&self.types[self.names.get(node.as_str().or(node.str("type"))?.trim())?.0].node)
+            Some(
+                &self.types[self
+                    .names
+                    .get(node.as_str().or(node.str("type"))?.trim())?
+                    .0]
+                    .node,
+            )
         };
         std::iter::successors(Some(field), named)
             .take(crate::limits::NESTING)
@@ -46,11 +52,16 @@ impl Lowerer<'_> {
             _ => {
                 let help = match node.as_list() {
                     Some([first, ..]) if first.is_map() => "fields are a map, so they take no `-`",
-                    Some(_) => "write `list[T]` for a list, or `enum: [a, b]` for a choice of values",
+                    Some(_) => {
+                        "write `list[T]` for a list, or `enum: [a, b]` for a choice of values"
+                    }
                     None => "write a type such as `str`, or a map with `type`",
                 };
                 self.report
-                    .error(node.span, format!("expected a type, found {}", node.describe()))
+                    .error(
+                        node.span,
+                        format!("expected a type, found {}", node.describe()),
+                    )
                     .help(help);
                 (schema(node.span, []), false)
             }
@@ -65,36 +76,60 @@ impl Lowerer<'_> {
         is_optional |= keys.flag("optional", self.report).unwrap_or(false);
         if let Some(items) = keys.get("items") {
             if lowered.get("items") != Some(&schema(node.span, [])) {
-                self.report.error(items.span, "`items` goes with a bare `type: list`");
+                self.report
+                    .error(items.span, "`items` goes with a bare `type: list`");
             }
             lowered = lowered.with("items", self.plain_field(items));
         }
         let is_text = lowered.str("type") == Some("string");
         let mut entries = lowered.entries().to_vec();
-        for &(key, entry) in keys.0.iter().filter(|(key, _)| !field_keys::OWN.contains(key)) {
+        for &(key, entry) in keys
+            .0
+            .iter()
+            .filter(|(key, _)| !field_keys::OWN.contains(key))
+        {
             let value = match key {
                 "enum" if is_text && entry.node.as_list().is_some() => {
                     Node::list(entry.node.items().iter().map(as_typed)).at(entry.node.span)
                 }
                 "const" | "default" if is_text => as_typed(&entry.node),
                 "description" | "title" | "pattern" => as_typed(&entry.node),
-                "additionalProperties" if entry.node.as_bool().is_none() => self.plain_field(&entry.node),
+                "additionalProperties" if entry.node.as_bool().is_none() => {
+                    self.plain_field(&entry.node)
+                }
                 _ => entry.node.clone(),
             };
             self.check_applies(key, entry, &lowered);
             entries.retain(|earlier| *earlier.key != *key);
-            entries.push(Entry { key: key.into(), key_span: entry.key_span, node: value });
+            entries.push(Entry {
+                key: key.into(),
+                key_span: entry.key_span,
+                node: value,
+            });
         }
-        let lowered = with_integer_bounds(self.with_inferred_type(Node::map(entries).at(node.span)));
+        let lowered =
+            with_integer_bounds(self.with_inferred_type(Node::map(entries).at(node.span)));
 
         let is_nullable = keys
             .flag("nullable", self.report)
             .unwrap_or_else(|| lowered.get("default").is_some_and(Node::is_null));
-        (if is_nullable { nullable(&lowered) } else { lowered }, is_optional)
+        (
+            if is_nullable {
+                nullable(&lowered)
+            } else {
+                lowered
+            },
+            is_optional,
+        )
     }
 
     /// The schema that `type`, `fields` or `schema` gives, and whether the type says optional.
-    fn base_schema(&mut self, keys: &Keys<'_>, node: &Node, has_unknown_keys: bool) -> (Node, bool) {
+    fn base_schema(
+        &mut self,
+        keys: &Keys<'_>,
+        node: &Node,
+        has_unknown_keys: bool,
+    ) -> (Node, bool) {
         let extends = keys.texts("extends", self.report);
         let has_fields = keys.entry("fields").is_some() || !extends.is_empty();
         let parsed = keys.get("type").map(|kind| match kind.as_str() {
@@ -105,11 +140,17 @@ impl Lowerer<'_> {
             }
         });
         let is_optional = parsed.as_ref().is_some_and(|parsed| parsed.is_optional);
-        let is_bare_object = |lowered: &Node| *lowered == schema(node.span, [("type", "object".into())]);
-        let lowered = match (parsed.map(|parsed| parsed.schema), keys.get("schema"), has_fields) {
+        let is_bare_object =
+            |lowered: &Node| *lowered == schema(node.span, [("type", "object".into())]);
+        let lowered = match (
+            parsed.map(|parsed| parsed.schema),
+            keys.get("schema"),
+            has_fields,
+        ) {
             (None, Some(plain), false) => self.embed(plain),
             (typed, None, true) if typed.as_ref().is_none_or(is_bare_object) => {
-                let fields = Node::map(keys.named("fields", self.report).iter().cloned()).at(node.span);
+                let fields =
+                    Node::map(keys.named("fields", self.report).iter().cloned()).at(node.span);
                 self.object(&fields, &extends)
             }
             (Some(typed), None, false) => typed,
@@ -123,7 +164,10 @@ impl Lowerer<'_> {
             }
             _ => {
                 self.report
-                    .error(node.span, "a field has one of `type`, `fields` and `schema`")
+                    .error(
+                        node.span,
+                        "a field has one of `type`, `fields` and `schema`",
+                    )
                     .help("for a list of objects, write `type: list` and `items: {fields: …}`");
                 schema(node.span, [])
             }
@@ -136,15 +180,23 @@ impl Lowerer<'_> {
         if key == "enum" && lowered.str("type") == Some("array") && entry.node.depth() == 1 {
             let help = "write `type: list`, and `items: {enum: […]}`";
             self.report
-                .error(entry.key_span, "this `enum` is for the whole list, not for its items")
+                .error(
+                    entry.key_span,
+                    "this `enum` is for the whole list, not for its items",
+                )
                 .help(help);
         }
-        let declared = lowered.str("type").and_then(|name| Some((name, Kinds::from_name(name)?)));
+        let declared = lowered
+            .str("type")
+            .and_then(|name| Some((name, Kinds::from_name(name)?)));
         if let Some((name, _)) =
             declared.filter(|(_, kinds)| !kinds.overlaps(crate::keywords::applies_to(key)))
         {
             self.report
-                .error(entry.key_span, format!("`{key}` has no effect on the type `{name}`"))
+                .error(
+                    entry.key_span,
+                    format!("`{key}` has no effect on the type `{name}`"),
+                )
                 .help(habits::BOUNDS);
         }
     }
@@ -156,23 +208,33 @@ impl Lowerer<'_> {
             .map(std::slice::from_ref)
             .or(lowered.get("enum").map(Node::items))
             .unwrap_or_default();
-        if values.is_empty() || ["type", "$ref", "anyOf"].iter().any(|key| lowered.get(key).is_some()) {
+        if values.is_empty()
+            || ["type", "$ref", "anyOf"]
+                .iter()
+                .any(|key| lowered.get(key).is_some())
+        {
             return lowered;
         }
-        let kinds = values.iter().fold(Kinds::NONE, |kinds, value| kinds | Kinds::of(value));
+        let kinds = values
+            .iter()
+            .fold(Kinds::NONE, |kinds, value| kinds | Kinds::of(value));
         if let Some(value) = values.iter().find(|value| {
-            kinds.overlaps(Kinds::STRING) && (Kinds::NUMBER | Kinds::BOOLEAN).overlaps(Kinds::of(value))
+            kinds.overlaps(Kinds::STRING)
+                && (Kinds::NUMBER | Kinds::BOOLEAN).overlaps(Kinds::of(value))
         }) {
             let help = "put it in quotes or add `type: str`; for a real mix, add `type: any`";
             self.report
-                .error(value.span, format!("this is {} in an enum of strings", value.describe()))
+                .error(
+                    value.span,
+                    format!("this is {} in an enum of strings", value.describe()),
+                )
                 .help(help);
         }
         match kinds.names().as_slice() {
-            [name] => {
-                Node::map(std::iter::once(Entry::new("type", *name)).chain(lowered.entries().iter().cloned()))
-                    .at(lowered.span)
-            }
+            [name] => Node::map(
+                std::iter::once(Entry::new("type", *name)).chain(lowered.entries().iter().cloned()),
+            )
+            .at(lowered.span),
             _ => lowered,
         }
     }
@@ -180,9 +242,17 @@ impl Lowerer<'_> {
 
 /// Adds the bounds of an `x-rust-type` such as `u8`, where the field's own are looser.
 fn with_integer_bounds(mut lowered: Node) -> Node {
-    let bounds = lowered.str("x-rust-type").and_then(integer_bounds).filter(|_| is_integer(&lowered));
-    let Some((least, most)) = bounds else { return lowered };
-    for (key, bound, looser) in [("minimum", least, Ordering::Less), ("maximum", most, Ordering::Greater)] {
+    let bounds = lowered
+        .str("x-rust-type")
+        .and_then(integer_bounds)
+        .filter(|_| is_integer(&lowered));
+    let Some((least, most)) = bounds else {
+        return lowered;
+    };
+    for (key, bound, looser) in [
+        ("minimum", least, Ordering::Less),
+        ("maximum", most, Ordering::Greater),
+    ] {
         let own = lowered.get(key).and_then(|own| own.as_number()?.as_i128());
         // Clients hold numbers as doubles, where a larger bound would be rounded.
         if own.is_none_or(|own| own.cmp(&bound) == looser) && bound.unsigned_abs() < 1 << 53 {
@@ -196,20 +266,25 @@ fn with_integer_bounds(mut lowered: Node) -> Node {
 fn is_integer(lowered: &Node) -> bool {
     lowered.str("type") == Some("integer")
         || lowered.get("anyOf").is_some_and(|branches| {
-            branches.items().iter().all(|branch| matches!(branch.str("type"), Some("integer" | "null")))
+            branches
+                .items()
+                .iter()
+                .all(|branch| matches!(branch.str("type"), Some("integer" | "null")))
         })
 }
 
 /// A number, as the text that was typed.
 fn as_typed(node: &Node) -> Node {
-    node.as_text().map_or_else(|| node.clone(), |text| Node::from(text).at(node.span))
+    node.as_text()
+        .map_or_else(|| node.clone(), |text| Node::from(text).at(node.span))
 }
 
 fn nullable(lowered: &Node) -> Node {
     const OUTSIDE: [&str; 4] = ["description", "title", "default", "x-rust-name"];
     let span = lowered.span;
-    let is_constrained =
-        ["enum", "const", "$ref", "anyOf", "not", "if"].iter().any(|key| lowered.get(key).is_some());
+    let is_constrained = ["enum", "const", "$ref", "anyOf", "not", "if"]
+        .iter()
+        .any(|key| lowered.get(key).is_some());
     match lowered.get("type") {
         Some(kind) if kind.as_str() == Some("null") => lowered.clone(),
         Some(kind) if !is_constrained => {
@@ -219,9 +294,17 @@ fn nullable(lowered: &Node) -> Node {
         _ => {
             let union = Entry::new(
                 "anyOf",
-                Node::list([lowered.without(&OUTSIDE), schema(span, [("type", "null".into())])]).at(span),
+                Node::list([
+                    lowered.without(&OUTSIDE),
+                    schema(span, [("type", "null".into())]),
+                ])
+                .at(span),
             );
-            let outside = lowered.entries().iter().filter(|entry| OUTSIDE.contains(&&*entry.key)).cloned();
+            let outside = lowered
+                .entries()
+                .iter()
+                .filter(|entry| OUTSIDE.contains(&&*entry.key))
+                .cloned();
             Node::map(std::iter::once(union).chain(outside)).at(span)
         }
     }

@@ -39,7 +39,12 @@ pub struct Lowered {
 
 pub fn lower(types: &[Entry], tools: &[ToolEntry], report: &mut Report) -> Lowered {
     let placeholder = |entry: &Entry| {
-        Document::new(Node::default(), Origin::Type(entry.key.to_string()), true, entry.key_span)
+        Document::new(
+            Node::default(),
+            Origin::Type(entry.key.to_string()),
+            true,
+            entry.key_span,
+        )
     };
     let mut lowerer = Lowerer {
         types,
@@ -59,12 +64,26 @@ pub fn lower(types: &[Entry], tools: &[ToolEntry], report: &mut Report) -> Lower
             || !entry.key.chars().all(type_expression::is_name_character)
         {
             let help = "use letters, digits and `_`, and none of the built-in types' names";
-            lowerer.report.error(entry.key_span, format!("`{}` cannot name a type", entry.key)).help(help);
+            lowerer
+                .report
+                .error(
+                    entry.key_span,
+                    format!("`{}` cannot name a type", entry.key),
+                )
+                .help(help);
         }
         lowerer.named_type(DocumentId(index));
     }
-    let tools = tools.iter().enumerate().map(|(index, tool)| lowerer.tool(index, tool)).collect();
-    Lowered { documents: lowerer.documents, type_names: lowerer.names, tools }
+    let tools = tools
+        .iter()
+        .enumerate()
+        .map(|(index, tool)| lowerer.tool(index, tool))
+        .collect();
+    Lowered {
+        documents: lowerer.documents,
+        type_names: lowerer.names,
+        tools,
+    }
 }
 
 struct Lowerer<'a> {
@@ -85,14 +104,18 @@ fn schema<const N: usize>(span: Span, entries: [(&str, Node); N]) -> Node {
 impl Lowerer<'_> {
     fn add(&mut self, root: Node, origin: Origin, is_from_fields: bool) -> DocumentId {
         let span = root.span;
-        self.documents.push(Document::new(root, origin, is_from_fields, span));
+        self.documents
+            .push(Document::new(root, origin, is_from_fields, span));
         DocumentId(self.documents.len() - 1)
     }
 
     /// Makes plain JSON Schema a document of its own, so that its `#` means itself, and refers to it.
     fn embed(&mut self, plain: &Node) -> Node {
         let document = self.add(plain.clone(), Origin::Embedded, false);
-        schema(plain.span, [("$ref", format!("{EMBEDDED}{}", document.0).as_str().into())])
+        schema(
+            plain.span,
+            [("$ref", format!("{EMBEDDED}{}", document.0).as_str().into())],
+        )
     }
 
     fn named_type(&mut self, id: DocumentId) -> Node {
@@ -117,7 +140,10 @@ impl Lowerer<'_> {
     fn lookup(&mut self, name: &str, span: Span, built_in: &[&str]) -> Option<DocumentId> {
         let found = self.names.get(name).copied();
         if found.is_none() {
-            let known = built_in.iter().copied().chain(self.names.keys().map(|name| &**name));
+            let known = built_in
+                .iter()
+                .copied()
+                .chain(self.names.keys().map(|name| &**name));
             let diagnostic = self.report.error(span, format!("unknown type `{name}`"));
             match habits::for_type(name) {
                 Some(help) => diagnostic.help(help),

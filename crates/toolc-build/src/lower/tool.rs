@@ -21,12 +21,19 @@ impl Lowerer<'_> {
             }
             declared => {
                 if let Some((_, span)) = entry.extends.first() {
-                    self.report.error(*span, "`extends` needs an `input` that is a map of fields");
+                    self.report
+                        .error(*span, "`extends` needs an `input` that is a map of fields");
                 }
                 self.typed_input(index, declared)
             }
         };
-        Roots { input, output: entry.output.as_ref().map(|declared| self.output(index, declared)) }
+        Roots {
+            input,
+            output: entry
+                .output
+                .as_ref()
+                .map(|declared| self.output(index, declared)),
+        }
     }
 
     fn typed_input(&mut self, index: usize, declared: &Declared) -> DocumentId {
@@ -38,7 +45,9 @@ impl Lowerer<'_> {
             Declared::Fields(node) => {
                 let errors = self.report.diagnostics.len();
                 let root = self.plain_field(node);
-                if errors == self.report.diagnostics.len() && !self.is_object(&root, &mut HashSet::new()) {
+                if errors == self.report.diagnostics.len()
+                    && !self.is_object(&root, &mut HashSet::new())
+                {
                     self.report
                         .error(node.span, "an input is an object at its root")
                         .help(format!("give it a name, as in `input: {{value: {node}}}`"));
@@ -50,7 +59,11 @@ impl Lowerer<'_> {
 
     fn output(&mut self, index: usize, declared: &Declared) -> (DocumentId, bool) {
         let result = match declared {
-            Declared::Schema(node) if node.get("type").is_none_or(|kind| kind.as_str() == Some("object")) => {
+            Declared::Schema(node)
+                if node
+                    .get("type")
+                    .is_none_or(|kind| kind.as_str() == Some("object")) =>
+            {
                 self.require_object_root(node, "output");
                 return (self.add(node.clone(), Origin::Output(index), false), false);
             }
@@ -59,9 +72,16 @@ impl Lowerer<'_> {
             Declared::Fields(node) => self.plain_field(node),
         };
         if matches!(declared, Declared::Fields(_)) && self.is_object(&result, &mut HashSet::new()) {
-            return (self.add(result.with("type", "object"), Origin::Output(index), true), false);
+            return (
+                self.add(result.with("type", "object"), Origin::Output(index), true),
+                false,
+            );
         }
-        let wrapper = closed_object(result.span, vec![Entry::new("result", result)], vec!["result".into()]);
+        let wrapper = closed_object(
+            result.span,
+            vec![Entry::new("result", result)],
+            vec!["result".into()],
+        );
         (self.add(wrapper, Origin::Output(index), true), true)
     }
 
@@ -69,42 +89,66 @@ impl Lowerer<'_> {
         if node.str("type") == Some("object") {
             return;
         }
-        let diagnostic =
-            self.report.error(node.span, format!("`{side}_schema` needs `type: object` at its root"));
+        let diagnostic = self.report.error(
+            node.span,
+            format!("`{side}_schema` needs `type: object` at its root"),
+        );
         if node.as_str().is_some()
-            || node.entries().iter().any(|entry| !keywords::is_known(&entry.key))
+            || node
+                .entries()
+                .iter()
+                .any(|entry| !keywords::is_known(&entry.key))
                 && node.get("properties").is_none()
         {
-            diagnostic
-                .help(format!("this is not JSON Schema: a type or a map of fields goes under `{side}`"));
+            diagnostic.help(format!(
+                "this is not JSON Schema: a type or a map of fields goes under `{side}`"
+            ));
         } else {
             diagnostic.help("add it; clients drop a tool without it");
         }
     }
 
     fn root_object(&mut self, fields: &Node, side: &str, extends: &[(String, Span)]) -> Node {
-        let help = format!("JSON Schema goes under `{side}_schema`; `{side}` takes a map of fields");
+        let help =
+            format!("JSON Schema goes under `{side}_schema`; `{side}` takes a map of fields");
         let is_field = |node: &Node| {
             node.as_str().is_some()
                 || node.get("type").is_some_and(|kind| !kind.is_map())
-                || ["enum", "const", "fields", "schema"].iter().any(|key| node.get(key).is_some())
+                || ["enum", "const", "fields", "schema"]
+                    .iter()
+                    .any(|key| node.get(key).is_some())
         };
         if let Some(entry) = fields
             .entry("properties")
             .filter(|entry| fields.str("type") == Some("object") && !is_field(&entry.node))
         {
-            self.report.error(entry.key_span, format!("this is JSON Schema, under `{side}`")).help(help);
+            self.report
+                .error(
+                    entry.key_span,
+                    format!("this is JSON Schema, under `{side}`"),
+                )
+                .help(help);
             return closed_object(fields.span, Vec::new(), Vec::new());
         }
         let is_container = |kind: &str| {
-            ["object", "array", "list", "dict"].contains(&kind.split('[').next().unwrap_or_default())
+            ["object", "array", "list", "dict"]
+                .contains(&kind.split('[').next().unwrap_or_default())
         };
         if fields.str("type").is_some_and(is_container)
-            && fields.without(&["type", "items", "description"]).entries().is_empty()
+            && fields
+                .without(&["type", "items", "description"])
+                .entries()
+                .is_empty()
         {
-            let help = format!("write `{side}: TYPE` for a type, or put JSON Schema under `{side}_schema`");
+            let help = format!(
+                "write `{side}: TYPE` for a type, or put JSON Schema under `{side}_schema`"
+            );
             self.report
-                .warn(Lint::SchemaAsFields, fields.span, "this declares a field named `type`")
+                .warn(
+                    Lint::SchemaAsFields,
+                    fields.span,
+                    "this declares a field named `type`",
+                )
                 .help(help);
         }
         self.object(fields, extends)
@@ -112,10 +156,12 @@ impl Lowerer<'_> {
 
     /// Whether a lowered schema takes only objects. A type met before adds nothing to the answer.
     fn is_object(&self, node: &Node, seen: &mut HashSet<usize>) -> bool {
-        let target = node.str("$ref").and_then(|target| match target.strip_prefix(TYPES) {
-            Some(name) => self.names.get(name).map(|id| id.0),
-            None => target.strip_prefix(EMBEDDED)?.parse().ok(),
-        });
+        let target = node
+            .str("$ref")
+            .and_then(|target| match target.strip_prefix(TYPES) {
+                Some(name) => self.names.get(name).map(|id| id.0),
+                None => target.strip_prefix(EMBEDDED)?.parse().ok(),
+            });
         if let Some(kind) = node.get("type") {
             kind.as_str() == Some("object")
         } else if let Some((index, document)) =
@@ -126,7 +172,12 @@ impl Lowerer<'_> {
         } else {
             node.get("anyOf")
                 .or(node.get("oneOf"))
-                .is_some_and(|branches| branches.items().iter().all(|branch| self.is_object(branch, seen)))
+                .is_some_and(|branches| {
+                    branches
+                        .items()
+                        .iter()
+                        .all(|branch| self.is_object(branch, seen))
+                })
         }
     }
 }

@@ -6,8 +6,8 @@ use crate::node::Node;
 use crate::source::Span;
 
 const BUILT_IN: &[&str] = &[
-    "str", "int", "float", "bool", "list", "dict", "any", "string", "integer", "number", "boolean", "array",
-    "object",
+    "str", "int", "float", "bool", "list", "dict", "any", "string", "integer", "number", "boolean",
+    "array", "object",
 ];
 
 pub fn is_reserved(name: &str) -> bool {
@@ -29,15 +29,20 @@ type Problem = (String, &'static str);
 
 impl Lowerer<'_> {
     pub(super) fn type_expression(&mut self, text: &str, span: Span) -> Parsed {
-        let mut parser = Parser { rest: text, span, lowerer: self };
+        let mut parser = Parser {
+            rest: text,
+            span,
+            lowerer: self,
+        };
         let parsed = parser.union(0).and_then(|mut parsed| {
             parsed.is_optional |= parser.eat('?');
             match parser.rest.trim() {
                 "" => Ok(parsed),
                 "[]" => Err(("unexpected `[]` in this type".to_owned(), "write `list[T]`")),
-                rest if rest.starts_with('|') => {
-                    Err(("`?` covers the whole type".to_owned(), "move it to the end, as in `A | B?`"))
-                }
+                rest if rest.starts_with('|') => Err((
+                    "`?` covers the whole type".to_owned(),
+                    "move it to the end, as in `A | B?`",
+                )),
                 rest => Err((
                     format!("unexpected `{rest}` in this type"),
                     "a description goes under `description`, beside `type`",
@@ -46,7 +51,10 @@ impl Lowerer<'_> {
         });
         parsed.unwrap_or_else(|(problem, help)| {
             self.report.error(span, problem).help(help);
-            Parsed { schema: schema(span, []), is_optional: false }
+            Parsed {
+                schema: schema(span, []),
+                is_optional: false,
+            }
         })
     }
 }
@@ -59,28 +67,39 @@ struct Parser<'a, 'b> {
 
 impl Parser<'_, '_> {
     fn eat(&mut self, symbol: char) -> bool {
-        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(symbol)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn close(&mut self) -> Result<(), Problem> {
         if self.eat(']') {
             Ok(())
         } else {
-            Err(("expected `]` in this type".to_owned(), "write `list[T]` or `dict[str, T]`"))
+            Err((
+                "expected `]` in this type".to_owned(),
+                "write `list[T]` or `dict[str, T]`",
+            ))
         }
     }
 
     fn union(&mut self, depth: usize) -> Result<Parsed, Problem> {
         if depth > limits::NESTING {
             return Err((
-                format!("this type is past the nesting limit of {} levels", limits::NESTING),
+                format!(
+                    "this type is past the nesting limit of {} levels",
+                    limits::NESTING
+                ),
                 "simplify it",
             ));
         }
         let (mut branches, mut is_optional) = (Vec::new(), false);
         loop {
             let text = self.rest.trim_start();
-            let (name, rest) = text.split_at(text.find(|c| !is_name_character(c)).unwrap_or(text.len()));
+            let (name, rest) =
+                text.split_at(text.find(|c| !is_name_character(c)).unwrap_or(text.len()));
             self.rest = rest;
             match name {
                 "" => {
@@ -111,13 +130,19 @@ impl Parser<'_, '_> {
             1 => branches.remove(0),
             _ => schema(self.span, [("anyOf", Node::list(branches))]),
         };
-        Ok(Parsed { schema, is_optional })
+        Ok(Parsed {
+            schema,
+            is_optional,
+        })
     }
 
     fn argument(&mut self, depth: usize) -> Result<Node, Problem> {
         let parsed = self.union(depth + 1)?;
         if parsed.is_optional || self.eat('?') {
-            return Err(("only a field can be optional".to_owned(), "to allow null here, write `T | null`"));
+            return Err((
+                "only a field can be optional".to_owned(),
+                "to allow null here, write `T | null`",
+            ));
         }
         Ok(parsed.schema)
     }
@@ -140,7 +165,10 @@ impl Parser<'_, '_> {
             "list" | "array" => simple("array").with("items", schema(span, [])),
             "dict" | "object" if self.eat('[') => {
                 if self.argument(depth)? != simple("string") || !self.eat(',') {
-                    return Err(("the keys of a dict are always `str`".to_owned(), "write `dict[str, T]`"));
+                    return Err((
+                        "the keys of a dict are always `str`".to_owned(),
+                        "write `dict[str, T]`",
+                    ));
                 }
                 let values = self.argument(depth)?;
                 self.close()?;

@@ -9,7 +9,11 @@ use crate::node::Node;
 impl Model {
     /// Keywords that need `full-schema` are taken to hold.
     pub fn accepts(&self, id: SchemaId, value: &Node) -> bool {
-        Checker { model: self, verdicts: HashMap::new() }.accepts(id, value)
+        Checker {
+            model: self,
+            verdicts: HashMap::new(),
+        }
+        .accepts(id, value)
     }
 }
 
@@ -27,17 +31,24 @@ impl Checker<'_> {
         }
         let schema = &self.model[id];
         let verdict = schema.declared.overlaps(Kinds::of(value))
-            && schema.values.as_ref().is_none_or(|values| values.contains(value))
+            && schema
+                .values
+                .as_ref()
+                .is_none_or(|values| values.contains(value))
             && schema.limits.iter().all(|limit| limit.allows(value))
-            && value
-                .items()
-                .iter()
-                .enumerate()
-                .all(|(at, item)| schema.item_schema(at).is_none_or(|inner| self.accepts(inner, item)))
+            && value.items().iter().enumerate().all(|(at, item)| {
+                schema
+                    .item_schema(at)
+                    .is_none_or(|inner| self.accepts(inner, item))
+            })
             && (!value.is_map() || self.accepts_members(schema, value))
             && schema.conjuncts().all(|inner| self.accepts(inner, value))
             && schema.unions.iter().all(|union| {
-                let count = union.branches.iter().filter(|&&branch| self.accepts(branch, value)).count();
+                let count = union
+                    .branches
+                    .iter()
+                    .filter(|&&branch| self.accepts(branch, value))
+                    .count();
                 count == 1 || count > 1 && !union.is_exclusive
             });
         self.verdicts.insert(key, verdict);
@@ -45,20 +56,27 @@ impl Checker<'_> {
     }
 
     fn accepts_members(&mut self, schema: &Schema, object: &Node) -> bool {
-        let has_all = |names: &[std::rc::Rc<str>]| names.iter().all(|name| object.get(name).is_some());
+        let has_all =
+            |names: &[std::rc::Rc<str>]| names.iter().all(|name| object.get(name).is_some());
         has_all(&schema.required)
             && object.entries().iter().all(|entry| {
-                schema.property_names.is_none_or(|names| self.model.accepts(names, &Node::from(&*entry.key)))
+                schema
+                    .property_names
+                    .is_none_or(|names| self.model.accepts(names, &Node::from(&*entry.key)))
                     && schema
                         .member_schemas(&entry.key)
                         .into_iter()
                         .all(|inner| self.accepts(inner, &entry.node))
             })
-            && schema.dependents.iter().filter(|dependent| object.get(&dependent.key).is_some()).all(
-                |dependent| {
+            && schema
+                .dependents
+                .iter()
+                .filter(|dependent| object.get(&dependent.key).is_some())
+                .all(|dependent| {
                     has_all(&dependent.required)
-                        && dependent.schema.is_none_or(|inner| self.accepts(inner, object))
-                },
-            )
+                        && dependent
+                            .schema
+                            .is_none_or(|inner| self.accepts(inner, object))
+                })
     }
 }

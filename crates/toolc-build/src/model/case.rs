@@ -23,12 +23,19 @@ pub struct Case {
 
 impl Case {
     pub fn of(parts: impl IntoIterator<Item = SchemaId>) -> Self {
-        Self { parts: parts.into_iter().collect(), kinds: Kinds::ALL, chosen: Vec::new() }
+        Self {
+            parts: parts.into_iter().collect(),
+            kinds: Kinds::ALL,
+            chosen: Vec::new(),
+        }
     }
 
     #[must_use]
     pub fn with_kinds(&self, kinds: Kinds) -> Self {
-        Self { kinds, ..self.clone() }
+        Self {
+            kinds,
+            ..self.clone()
+        }
     }
 
     /// Those of these values that are in one branch of a union.
@@ -45,7 +52,9 @@ impl Case {
 impl Model {
     /// The kinds that the case's schemas leave of its own.
     pub fn kinds(&self, case: &Case) -> Kinds {
-        case.parts.iter().fold(case.kinds, |kinds, &part| kinds & self[part].kinds)
+        case.parts
+            .iter()
+            .fold(case.kinds, |kinds, &part| kinds & self[part].kinds)
     }
 
     /// The unions that the case has not chosen a branch of.
@@ -68,11 +77,17 @@ impl Model {
 
     /// How many of an array's first items have schemas of their own.
     pub fn prefix_length(&self, all: &[SchemaId]) -> usize {
-        all.iter().map(|&part| self[part].prefix_items.len()).max().unwrap_or(0)
+        all.iter()
+            .map(|&part| self[part].prefix_items.len())
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn item(&self, all: &[SchemaId], position: usize) -> Case {
-        Case::of(all.iter().filter_map(|&part| self[part].item_schema(position)))
+        Case::of(
+            all.iter()
+                .filter_map(|&part| self[part].item_schema(position)),
+        )
     }
 
     pub fn member(&self, all: &[SchemaId], name: &str) -> Case {
@@ -86,7 +101,8 @@ impl Model {
     /// Whether an object can have no key but those that some schema lists.
     pub fn is_closed(&self, all: &[SchemaId]) -> bool {
         all.iter().map(|&part| &self[part]).any(|part| {
-            part.additional.is_some_and(|rest| self[rest].kinds == Kinds::NONE)
+            part.additional
+                .is_some_and(|rest| self[rest].kinds == Kinds::NONE)
                 && part.pattern_properties.is_empty()
         })
     }

@@ -56,11 +56,22 @@ impl Limit {
     pub fn implies(&self, wanted: &Self, is_integer: bool) -> bool {
         use Limit::*;
         let next_to = |a: &Number, b: &Number| {
-            is_integer && a.as_i128().zip(b.as_i128()).is_some_and(|(a, b)| a.checked_add(1) == Some(b))
+            is_integer
+                && a.as_i128()
+                    .zip(b.as_i128())
+                    .is_some_and(|(a, b)| a.checked_add(1) == Some(b))
         };
         match (self, wanted) {
-            (Minimum(own) | ExclusiveMinimum(own), Minimum(wanted)) if own.compare(wanted).is_ge() => true,
-            (Maximum(own) | ExclusiveMaximum(own), Maximum(wanted)) if own.compare(wanted).is_le() => true,
+            (Minimum(own) | ExclusiveMinimum(own), Minimum(wanted))
+                if own.compare(wanted).is_ge() =>
+            {
+                true
+            }
+            (Maximum(own) | ExclusiveMaximum(own), Maximum(wanted))
+                if own.compare(wanted).is_le() =>
+            {
+                true
+            }
             (ExclusiveMinimum(low), Minimum(high)) | (ExclusiveMaximum(high), Maximum(low)) => {
                 next_to(low, high)
             }
@@ -100,18 +111,30 @@ impl Limit {
         }
         let (text, items) = (value.as_str().unwrap_or_default(), value.items());
         let size = (text.chars().count() + items.len() + value.entries().len()) as u64;
-        let order =
-            |limit| value.as_number().map_or(std::cmp::Ordering::Equal, |number| number.compare(limit));
+        let order = |limit| {
+            value
+                .as_number()
+                .map_or(std::cmp::Ordering::Equal, |number| number.compare(limit))
+        };
         match self {
             Self::Minimum(limit) => order(limit).is_ge(),
             Self::ExclusiveMinimum(limit) => order(limit).is_gt(),
             Self::Maximum(limit) => order(limit).is_le(),
             Self::ExclusiveMaximum(limit) => order(limit).is_lt(),
-            Self::MultipleOf(step) => value.as_number().is_some_and(|number| number.is_multiple_of(step)),
-            Self::MinLength(limit) | Self::MinItems(limit) | Self::MinProperties(limit) => size >= *limit,
-            Self::MaxLength(limit) | Self::MaxItems(limit) | Self::MaxProperties(limit) => size <= *limit,
+            Self::MultipleOf(step) => value
+                .as_number()
+                .is_some_and(|number| number.is_multiple_of(step)),
+            Self::MinLength(limit) | Self::MinItems(limit) | Self::MinProperties(limit) => {
+                size >= *limit
+            }
+            Self::MaxLength(limit) | Self::MaxItems(limit) | Self::MaxProperties(limit) => {
+                size <= *limit
+            }
             Self::Pattern(pattern) => pattern.is_match(text),
-            Self::UniqueItems => items.iter().enumerate().all(|(at, item)| !items[..at].contains(item)),
+            Self::UniqueItems => items
+                .iter()
+                .enumerate()
+                .all(|(at, item)| !items[..at].contains(item)),
         }
     }
 }

@@ -28,7 +28,11 @@ impl Model {
         if self.is_under_root(id) {
             format!("#{}", self[id].pointer)
         } else {
-            format!("#/{}/{}", self[self[id].document].dialect.definitions(), id.0)
+            format!(
+                "#/{}/{}",
+                self[self[id].document].dialect.definitions(),
+                id.0
+            )
         }
     }
 

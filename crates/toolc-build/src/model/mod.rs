@@ -154,7 +154,9 @@ impl Model {
         fn visit(model: &Model, id: SchemaId, found: &mut Vec<SchemaId>) {
             if !found.contains(&id) {
                 found.push(id);
-                model[id].conjuncts().for_each(|inner| visit(model, inner, found));
+                model[id]
+                    .conjuncts()
+                    .for_each(|inner| visit(model, inner, found));
             }
         }
         let mut found = Vec::new();
@@ -164,7 +166,9 @@ impl Model {
 
     /// An annotation of the schema, or of what it refers to.
     pub fn annotation(&self, schemas: &[SchemaId], keyword: &str) -> Option<&Node> {
-        self.conjuncts(schemas).into_iter().find_map(|id| self[id].source.get(keyword))
+        self.conjuncts(schemas)
+            .into_iter()
+            .find_map(|id| self[id].source.get(keyword))
     }
 
     /// Every schema that a check against `root` can reach, itself first.

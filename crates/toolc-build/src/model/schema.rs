@@ -83,7 +83,10 @@ pub struct Union {
 
 impl Schema {
     pub fn property(&self, name: &str) -> Option<SchemaId> {
-        self.properties.iter().find(|property| *property.name == *name).map(|property| property.schema)
+        self.properties
+            .iter()
+            .find(|property| *property.name == *name)
+            .map(|property| property.schema)
     }
 
     pub fn requires(&self, name: &str) -> bool {
@@ -98,7 +101,11 @@ impl Schema {
             .filter(|(pattern, _)| pattern.is_match(name))
             .map(|(_, schema)| *schema);
         let schemas: Vec<_> = self.property(name).into_iter().chain(by_pattern).collect();
-        if schemas.is_empty() { self.additional.into_iter().collect() } else { schemas }
+        if schemas.is_empty() {
+            self.additional.into_iter().collect()
+        } else {
+            schemas
+        }
     }
 
     /// The schema that the item at this position must satisfy.
@@ -114,8 +121,13 @@ impl Schema {
     /// The subschemas that may apply to the same value.
     pub fn in_place(&self) -> impl Iterator<Item = SchemaId> {
         let branches = self.unions.iter().flat_map(|union| &union.branches);
-        let dependents = self.dependents.iter().filter_map(|dependent| dependent.schema);
-        self.conjuncts().chain(branches.chain(&self.full_in_place).copied()).chain(dependents)
+        let dependents = self
+            .dependents
+            .iter()
+            .filter_map(|dependent| dependent.schema);
+        self.conjuncts()
+            .chain(branches.chain(&self.full_in_place).copied())
+            .chain(dependents)
     }
 
     /// The subschemas that apply to the value or to anything in it.
@@ -126,9 +138,10 @@ impl Schema {
             .iter()
             .map(|property| property.schema)
             .chain(self.pattern_properties.iter().map(|(_, schema)| *schema));
-        self.in_place()
-            .chain(lists)
-            .chain(members)
-            .chain([self.items, self.additional, self.property_names].into_iter().flatten())
+        self.in_place().chain(lists).chain(members).chain(
+            [self.items, self.additional, self.property_names]
+                .into_iter()
+                .flatten(),
+        )
     }
 }

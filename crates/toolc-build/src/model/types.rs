@@ -136,9 +136,13 @@ impl Body {
             Self::Sequence { items, .. } => items.iter_mut().map(|item| &mut item.ty).collect(),
             Self::Union { variants, .. } => variants
                 .iter_mut()
-                .filter_map(
-                    |variant| if let VariantBody::Holds(ty) = &mut variant.body { Some(ty) } else { None },
-                )
+                .filter_map(|variant| {
+                    if let VariantBody::Holds(ty) = &mut variant.body {
+                        Some(ty)
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
             Self::Wrapper(ty) => vec![ty],
             Self::Strings(_) | Self::Alias(_) => Vec::new(),

@@ -28,15 +28,23 @@ pub fn settle(claims: &[Claim], reserved: &[&str], report: &mut Report) -> Vec<S
         let mut indices = indices.clone();
         indices.sort_by_key(|&index| {
             let claim = &claims[index];
-            (!claim.is_chosen, claim.identity != *name, claim.identity.len(), &claim.identity)
+            (
+                !claim.is_chosen,
+                claim.identity != *name,
+                claim.identity.len(),
+                &claim.identity,
+            )
         });
         for &index in &indices[usize::from(!reserved.contains(name))..] {
             let claim = &claims[index];
-            let hash = claim
-                .identity
-                .bytes()
-                .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-            let joint = if name.starts_with(char::is_lowercase) { "_" } else { "X" };
+            let hash = claim.identity.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+                (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+            });
+            let joint = if name.starts_with(char::is_lowercase) {
+                "_"
+            } else {
+                "X"
+            };
             let mut suffixed = format!("{}{joint}{:04x}", name.trim_end_matches('_'), hash >> 16);
             while rivals.contains_key(&*suffixed) || !added.insert(suffixed.clone()) {
                 suffixed.push('x');

@@ -9,10 +9,11 @@ use unicode_normalization::char::is_combining_mark;
 pub use collisions::{Claim, settle};
 
 const KEYWORDS: &[&str] = &[
-    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn", "else",
-    "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro",
-    "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return", "static", "struct", "trait",
-    "true", "try", "type", "typeof", "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
+    "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
+    "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
+    "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
+    "virtual", "where", "while", "yield",
 ];
 /// Keywords that not even `r#` makes usable.
 pub const UNUSABLE: &[&str] = &["self", "Self", "super", "crate"];
@@ -72,7 +73,10 @@ fn words(text: &str) -> Vec<String> {
     let has_words = text.chars().any(char::is_alphanumeric);
     let is_among_several = text.chars().filter(|c| !c.is_ascii()).count() > 2;
     let spelling = |table: &[(char, &'static str)], c| {
-        table.iter().find(|(symbol, _)| *symbol == c).map(|(_, word)| *word)
+        table
+            .iter()
+            .find(|(symbol, _)| *symbol == c)
+            .map(|(_, word)| *word)
     };
     let mut spelt = String::new();
     for c in text.chars() {
@@ -88,9 +92,17 @@ fn words(text: &str) -> Vec<String> {
             c.nfkd().filter(|c| !is_combining_mark(*c)).for_each(push)
         }
     }
-    let words: Vec<_> =
-        spelt.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect();
-    if words.is_empty() { vec!["empty".to_owned()] } else { words }
+    let words: Vec<_> = spelt
+        .to_snake_case()
+        .split('_')
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect();
+    if words.is_empty() {
+        vec!["empty".to_owned()]
+    } else {
+        words
+    }
 }
 
 /// The name of a field or a method.
@@ -108,19 +120,30 @@ pub fn extend(name: &str, step: &str) -> String {
     let mut name = name.to_owned();
     for word in words(step) {
         // Otherwise `1.5` and `15` would be one name.
-        if name.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
+        if name.ends_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_digit())
+        {
             name.push('_');
         }
-        name.extend(word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)));
+        name.extend(
+            word.chars()
+                .take(1)
+                .flat_map(char::to_uppercase)
+                .chain(word.chars().skip(1)),
+        );
     }
     name
 }
 
 /// A name that the user chose for a type, kept as it is if it is already in Rust's style.
 pub fn type_name(text: &str) -> String {
-    let is_in_style =
-        text.starts_with(|c: char| c.is_ascii_uppercase()) && text.chars().all(|c| c.is_ascii_alphanumeric());
-    if is_in_style { usable(text.to_owned(), "V", "Value") } else { pascal(text) }
+    let is_in_style = text.starts_with(|c: char| c.is_ascii_uppercase())
+        && text.chars().all(|c| c.is_ascii_alphanumeric());
+    if is_in_style {
+        usable(text.to_owned(), "V", "Value")
+    } else {
+        pascal(text)
+    }
 }
 
 fn usable(name: String, prefix: &str, suffix: &str) -> String {
@@ -133,5 +156,9 @@ fn usable(name: String, prefix: &str, suffix: &str) -> String {
 
 /// The name as source code has it.
 pub fn written(name: &str) -> String {
-    if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.to_owned() }
+    if KEYWORDS.contains(&name) {
+        format!("r#{name}")
+    } else {
+        name.to_owned()
+    }
 }

@@ -17,13 +17,21 @@ impl Node {
             Value::Number(number) => return write!(f, "{number}"),
             Value::String(text) => return write_string(f, text),
             Value::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
-            Value::Map(entries) => {
-                (['{', '}'], entries.iter().map(|entry| (Some(&entry.key), &entry.node)).collect())
-            }
+            Value::Map(entries) => (
+                ['{', '}'],
+                entries
+                    .iter()
+                    .map(|entry| (Some(&entry.key), &entry.node))
+                    .collect(),
+            ),
         };
         let is_pretty = f.alternate() && !members.is_empty();
         let new_line = |f: &mut fmt::Formatter<'_>, level| {
-            if is_pretty { write!(f, "\n{}", "  ".repeat(level)) } else { Ok(()) }
+            if is_pretty {
+                write!(f, "\n{}", "  ".repeat(level))
+            } else {
+                Ok(())
+            }
         };
         f.write_char(brackets[0])?;
         for (position, (key, node)) in members.into_iter().enumerate() {

@@ -36,12 +36,20 @@ pub struct Entry {
 impl Entry {
     pub fn new(key: &str, node: impl Into<Node>) -> Self {
         let node = node.into();
-        Self { key: key.into(), key_span: node.span, node }
+        Self {
+            key: key.into(),
+            key_span: node.span,
+            node,
+        }
     }
 
     /// The same key, with another value.
     pub fn with(&self, node: Node) -> Self {
-        Self { key: Rc::clone(&self.key), key_span: self.key_span, node }
+        Self {
+            key: Rc::clone(&self.key),
+            key_span: self.key_span,
+            node,
+        }
     }
 }
 
@@ -76,15 +84,27 @@ impl Node {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(flag) = self.value { Some(flag) } else { None }
+        if let Value::Bool(flag) = self.value {
+            Some(flag)
+        } else {
+            None
+        }
     }
 
     pub fn as_number(&self) -> Option<&Number> {
-        if let Value::Number(number) = &self.value { Some(number) } else { None }
+        if let Value::Number(number) = &self.value {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::String(text) = &self.value { Some(text) } else { None }
+        if let Value::String(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// A string, or a number as it was typed: where text is wanted, `1.10` is not `1.1`.
@@ -93,7 +113,11 @@ impl Node {
     }
 
     pub fn as_list(&self) -> Option<&[Node]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
+        if let Value::List(items) = &self.value {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     /// The items of a list. Any other value has none.
@@ -103,7 +127,11 @@ impl Node {
 
     /// The entries of a map. Any other value has none.
     pub fn entries(&self) -> &[Entry] {
-        if let Value::Map(entries) = &self.value { entries } else { &[] }
+        if let Value::Map(entries) = &self.value {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
@@ -142,7 +170,13 @@ impl Node {
     /// This map without the given keys.
     #[must_use]
     pub fn without(&self, keys: &[&str]) -> Self {
-        Self::map(self.entries().iter().filter(|entry| !keys.contains(&&*entry.key)).cloned()).at(self.span)
+        Self::map(
+            self.entries()
+                .iter()
+                .filter(|entry| !keys.contains(&&*entry.key))
+                .cloned(),
+        )
+        .at(self.span)
     }
 
     /// What kind of value this is, for messages.
@@ -159,18 +193,22 @@ impl Node {
 
     /// The values in this, with 16 bytes of text counted as one more.
     pub fn weight(&self) -> usize {
-        let inside = self
-            .items()
-            .iter()
-            .map(Self::weight)
-            .chain(self.entries().iter().map(|entry| entry.key.len() / 16 + entry.node.weight()));
+        let inside = self.items().iter().map(Self::weight).chain(
+            self.entries()
+                .iter()
+                .map(|entry| entry.key.len() / 16 + entry.node.weight()),
+        );
         1 + self.as_str().map_or(0, |text| text.len() / 16) + inside.sum::<usize>()
     }
 
     /// How many levels of maps and lists this has.
     pub fn depth(&self) -> usize {
-        let inside = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
-        inside.map(Self::depth).max().unwrap_or(0) + usize::from(self.is_map() || self.as_list().is_some())
+        let inside = self
+            .items()
+            .iter()
+            .chain(self.entries().iter().map(|entry| &entry.node));
+        inside.map(Self::depth).max().unwrap_or(0)
+            + usize::from(self.is_map() || self.as_list().is_some())
     }
 }
 
@@ -184,7 +222,9 @@ impl PartialEq for Node {
             (Value::String(a), Value::String(b)) => a == b,
             (Value::List(a), Value::List(b)) => a == b,
             (Value::Map(a), Value::Map(b)) => {
-                a.len() == b.len() && a.iter().all(|entry| other.get(&entry.key) == Some(&entry.node))
+                a.len() == b.len()
+                    && a.iter()
+                        .all(|entry| other.get(&entry.key) == Some(&entry.node))
             }
             _ => false,
         }
@@ -193,7 +233,10 @@ impl PartialEq for Node {
 
 impl From<Value> for Node {
     fn from(value: Value) -> Self {
-        Self { span: Span::default(), value }
+        Self {
+            span: Span::default(),
+            value,
+        }
     }
 }
 

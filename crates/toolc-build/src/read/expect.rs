@@ -7,7 +7,10 @@ use crate::source::Span;
 
 /// Reports that `node` is not what `key` takes.
 pub fn mismatch(key: &str, wanted: &str, node: &Node, report: &mut Report) {
-    let diagnostic = report.error(node.span, format!("`{key}` takes {wanted}, not {}", node.describe()));
+    let diagnostic = report.error(
+        node.span,
+        format!("`{key}` takes {wanted}, not {}", node.describe()),
+    );
     match node.as_str() {
         Some("yes" | "no" | "on" | "off" | "true" | "false") => {
             diagnostic.help("write `true` or `false`, with no quotes");
@@ -15,7 +18,9 @@ pub fn mismatch(key: &str, wanted: &str, node: &Node, report: &mut Report) {
         Some(text) if text.parse::<f64>().is_ok_and(f64::is_finite) => {
             diagnostic.help("remove the quotes");
         }
-        None if node.is_null() => drop(diagnostic.help("give a value; an unquoted `#` starts a comment")),
+        None if node.is_null() => {
+            drop(diagnostic.help("give a value; an unquoted `#` starts a comment"))
+        }
         None if wanted == "text" => drop(diagnostic.help("put it in quotes")),
         _ => {}
     }
@@ -62,7 +67,10 @@ impl<'a> Keys<'a> {
     ) -> Self {
         if !node.is_map() && !node.is_null() {
             report
-                .error(node.span, format!("{what} is a map of keys, not {}", node.describe()))
+                .error(
+                    node.span,
+                    format!("{what} is a map of keys, not {}", node.describe()),
+                )
                 .suggest("", known.iter().copied());
         }
         let mut found: Vec<(&str, &Entry)> = Vec::new();
@@ -70,12 +78,17 @@ impl<'a> Keys<'a> {
             let exact = known.iter().find(|known| ***known == *entry.key);
             match exact.or_else(|| known.iter().find(|known| is_same_key(&entry.key, known))) {
                 Some(key) if found.iter().any(|(seen, _)| seen == key) => {
-                    report.error(entry.key_span, format!("`{key}` is given twice, in two spellings"));
+                    report.error(
+                        entry.key_span,
+                        format!("`{key}` is given twice, in two spellings"),
+                    );
                 }
                 Some(key) => found.push((key, entry)),
                 None => {
-                    let diagnostic =
-                        report.error(entry.key_span, format!("unknown key `{}` in {what}", entry.key));
+                    let diagnostic = report.error(
+                        entry.key_span,
+                        format!("unknown key `{}` in {what}", entry.key),
+                    );
                     match advise(&entry.key) {
                         Some(help) => diagnostic.help(help),
                         None => diagnostic.suggest(&entry.key, known.iter().copied()),
@@ -88,12 +101,17 @@ impl<'a> Keys<'a> {
 
     /// The value, null included.
     pub fn entry(&self, key: &str) -> Option<&'a Entry> {
-        self.0.iter().find(|(known, _)| *known == key).map(|(_, entry)| *entry)
+        self.0
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map(|(_, entry)| *entry)
     }
 
     /// The value. Null counts as absent.
     pub fn get(&self, key: &str) -> Option<&'a Node> {
-        self.entry(key).map(|entry| &entry.node).filter(|node| !node.is_null())
+        self.entry(key)
+            .map(|entry| &entry.node)
+            .filter(|node| !node.is_null())
     }
 
     pub fn text(&self, key: &str, report: &mut Report) -> Option<String> {
@@ -106,22 +124,31 @@ impl<'a> Keys<'a> {
 
     /// A list of texts, or one by itself.
     pub fn texts(&self, key: &str, report: &mut Report) -> Vec<(String, Span)> {
-        let items =
-            self.get(key).map_or(&[][..], |node| node.as_list().unwrap_or(std::slice::from_ref(node)));
+        let items = self.get(key).map_or(&[][..], |node| {
+            node.as_list().unwrap_or(std::slice::from_ref(node))
+        });
         items
             .iter()
             .filter_map(|item| {
-                Some((expect(key, "a list of names", item, report, Node::as_text)?.to_owned(), item.span))
+                Some((
+                    expect(key, "a list of names", item, report, Node::as_text)?.to_owned(),
+                    item.span,
+                ))
             })
             .collect()
     }
 
     /// A map from names to anything.
     pub fn named(&self, key: &str, report: &mut Report) -> &'a [Entry] {
-        let Some(node) = self.get(key) else { return &[] };
+        let Some(node) = self.get(key) else {
+            return &[];
+        };
         if !node.is_map() {
             report
-                .error(node.span, format!("`{key}` is a map, not {}", node.describe()))
+                .error(
+                    node.span,
+                    format!("`{key}` is a map, not {}", node.describe()),
+                )
                 .help("write each one as `name:`, with its keys indented below");
         }
         node.entries()
@@ -158,14 +185,22 @@ impl<'a> Keys<'a> {
         const YEAR: f64 = 365.0 * 24.0 * 3_600_000.0;
         let node = self.get("timeout")?;
         let text = node.as_text().unwrap_or_default();
-        let units = [("ms", 1.0), ("s", 1000.0), ("m", 60_000.0), ("h", 3_600_000.0)];
-        let milliseconds = units
-            .iter()
-            .find_map(|(unit, scale)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * scale));
+        let units = [
+            ("ms", 1.0),
+            ("s", 1000.0),
+            ("m", 60_000.0),
+            ("h", 3_600_000.0),
+        ];
+        let milliseconds = units.iter().find_map(|(unit, scale)| {
+            Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * scale)
+        });
         let milliseconds = milliseconds.filter(|milliseconds| (1.0..=YEAR).contains(milliseconds));
         if milliseconds.is_none() && text != "none" {
             report
-                .error(node.span, "`timeout` takes a duration with a unit, from 1ms up")
+                .error(
+                    node.span,
+                    "`timeout` takes a duration with a unit, from 1ms up",
+                )
                 .help("write `500ms`, `30s`, `5m`, `1h` or `none`");
         }
         Some(milliseconds.map(|milliseconds| milliseconds.round() as u64))

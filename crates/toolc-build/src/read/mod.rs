@@ -43,10 +43,22 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
         is_whole: true,
     };
     reader.file(&root);
-    let Reader { loader, mut manifest, is_whole, .. } = reader;
-    let types = manifest.types.iter().map(|entry| (&*entry.key, entry.key_span));
+    let Reader {
+        loader,
+        mut manifest,
+        is_whole,
+        ..
+    } = reader;
+    let types = manifest
+        .types
+        .iter()
+        .map(|entry| (&*entry.key, entry.key_span));
     refuse_repeats("type", types, loader);
-    refuse_repeats("tool or alias", manifest.tools.iter().flat_map(|entry| entry.tool.names()), loader);
+    refuse_repeats(
+        "tool or alias",
+        manifest.tools.iter().flat_map(|entry| entry.tool.names()),
+        loader,
+    );
     for entry in &mut manifest.tools {
         entry.tool.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
     }
@@ -63,7 +75,10 @@ fn refuse_repeats<'a>(
     for (name, span) in names {
         if let Some(first) = seen.insert(name, span) {
             let help = format!("the other is at {}", loader.sources.locate(first));
-            loader.report.error(span, format!("a second {what} is named `{name}`")).help(help);
+            loader
+                .report
+                .error(span, format!("a second {what} is named `{name}`"))
+                .help(help);
         }
     }
 }
@@ -80,15 +95,29 @@ struct Reader<'a, 'b> {
 impl Reader<'_, '_> {
     fn file(&mut self, root: &Node) {
         let report = &mut self.loader.report;
-        if let Some(format) = root.get("format").filter(|format| **format != Node::from(FORMAT)) {
+        if let Some(format) = root
+            .get("format")
+            .filter(|format| **format != Node::from(FORMAT))
+        {
             report
-                .error(format.span, format!("this toolc reads format {FORMAT}, not {format}"))
+                .error(
+                    format.span,
+                    format!("this toolc reads format {FORMAT}, not {format}"),
+                )
                 .help("upgrade toolc, or remove `format`");
             self.is_whole = false;
             return;
         }
-        let known = root.entries().iter().filter(|entry| !entry.key.starts_with("x-")).cloned();
-        let known = if root.is_map() { Node::map(known).at(root.span) } else { root.clone() };
+        let known = root
+            .entries()
+            .iter()
+            .filter(|entry| !entry.key.starts_with("x-"))
+            .cloned();
+        let known = if root.is_map() {
+            Node::map(known).at(root.span)
+        } else {
+            root.clone()
+        };
         let keys = Keys::read(&known, "a manifest", TOP_KEYS, report);
         match (keys.get("server"), self.open.len() == 1) {
             (Some(server), true) => self.manifest.server = server::read(server, report),
@@ -107,9 +136,15 @@ impl Reader<'_, '_> {
         for (path, span) in keys.texts("include", report) {
             let path = self.loader.beside(span, &path);
             if let Some(start) = self.open.iter().position(|open| *open == path) {
-                let chain: Vec<_> =
-                    self.open[start..].iter().chain([&path]).map(|path| path.display().to_string()).collect();
-                self.loader.report.error(span, format!("`include` forms a cycle: {}", chain.join(" → ")));
+                let chain: Vec<_> = self.open[start..]
+                    .iter()
+                    .chain([&path])
+                    .map(|path| path.display().to_string())
+                    .collect();
+                self.loader.report.error(
+                    span,
+                    format!("`include` forms a cycle: {}", chain.join(" → ")),
+                );
             } else if !self.done.contains(&path) {
                 let Some(included) = self.loader.load(&path, Some(span)) else {
                     self.is_whole = false;
@@ -121,7 +156,9 @@ impl Reader<'_, '_> {
             }
         }
         let report = &mut self.loader.report;
-        self.manifest.types.extend_from_slice(keys.named("types", report));
+        self.manifest
+            .types
+            .extend_from_slice(keys.named("types", report));
         for entry in keys.named("tools", report) {
             self.manifest.tools.push(tool::read(entry, report));
         }

@@ -23,11 +23,16 @@ pub fn type_path(node: &Node, report: &mut Report) -> Option<String> {
     const LONGEST: usize = 200;
     let text = expect("x-rust-type", "text", node, report, Node::as_str)?;
     // No braces, quotes or `!`, so that a type cannot hold code.
-    let is_plain =
-        text.len() <= LONGEST && text.chars().all(|c| c.is_ascii_alphanumeric() || "_:<>, ()[];".contains(c));
+    let is_plain = text.len() <= LONGEST
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_:<>, ()[];".contains(c));
     if !is_plain || syn::parse_str::<syn::TypePath>(text).is_err() {
         report
-            .error(node.span, format!("`{text}` is not the path of a Rust type"))
+            .error(
+                node.span,
+                format!("`{text}` is not the path of a Rust type"),
+            )
             .help("write one such as `uuid::Uuid` or `crate::Money`");
         return None;
     }
@@ -43,7 +48,10 @@ pub fn integer_bounds(name: &str) -> Option<(i128, i128)> {
     };
     match name.get(..1)? {
         "i" => Some((i128::MIN >> (128 - bits), i128::MAX >> (128 - bits))),
-        "u" => Some((0, (u128::MAX >> (128 - bits)).try_into().unwrap_or(i128::MAX))),
+        "u" => Some((
+            0,
+            (u128::MAX >> (128 - bits)).try_into().unwrap_or(i128::MAX),
+        )),
         _ => None,
     }
 }

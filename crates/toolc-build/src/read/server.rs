@@ -6,18 +6,34 @@ use crate::lint::Target;
 use crate::model::Server;
 use crate::node::Node;
 
-pub const SERVER_KEYS: &[&str] =
-    &["name", "version", "title", "instructions", "timeout", "repair", "targets", "allow"];
+pub const SERVER_KEYS: &[&str] = &[
+    "name",
+    "version",
+    "title",
+    "instructions",
+    "timeout",
+    "repair",
+    "targets",
+    "allow",
+];
 
 pub fn read(node: &Node, report: &mut Report) -> Server {
     let keys = Keys::read(node, "`server`", SERVER_KEYS, report);
-    if node.is_map() && keys.get("name").is_none_or(|name| name.as_str() == Some("")) {
-        report.error(node.span, "the server has no `name`").help("add `name: my_server`");
+    if node.is_map()
+        && keys
+            .get("name")
+            .is_none_or(|name| name.as_str() == Some(""))
+    {
+        report
+            .error(node.span, "the server has no `name`")
+            .help("add `name: my_server`");
     }
     Server {
         name: keys.text("name", report).unwrap_or_default(),
         span: node.span,
-        version: keys.text("version", report).unwrap_or_else(|| "1.0.0".to_owned()),
+        version: keys
+            .text("version", report)
+            .unwrap_or_else(|| "1.0.0".to_owned()),
         title: keys.text("title", report),
         instructions: keys.text("instructions", report),
         timeout_ms: keys.timeout(report).flatten(),

@@ -25,8 +25,14 @@ pub const TOOL_KEYS: &[&str] = &[
     "allow",
     "x-rust-name",
 ];
-pub const ANNOTATION_KEYS: &[&str] =
-    &["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "maxResultSizeChars"];
+pub const ANNOTATION_KEYS: &[&str] = &[
+    "title",
+    "readOnlyHint",
+    "destructiveHint",
+    "idempotentHint",
+    "openWorldHint",
+    "maxResultSizeChars",
+];
 
 /// An input or output, in the form in which it was written.
 pub enum Declared {
@@ -45,15 +51,24 @@ pub struct ToolEntry {
 
 pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
     let keys = Keys::read_advising(&entry.node, "a tool", TOOL_KEYS, report, |key| {
-        nearest(key, ANNOTATION_KEYS.iter().copied().filter(|key| *key != "title"))
-            .map(|_| "this goes under `annotations`")
+        nearest(
+            key,
+            ANNOTATION_KEYS
+                .iter()
+                .copied()
+                .filter(|key| *key != "title"),
+        )
+        .map(|_| "this goes under `annotations`")
     });
     if entry.key.is_empty() {
         report.error(entry.key_span, "a tool needs a name");
     }
     let mut meta = map(&keys, "_meta", report);
-    let annotations = keys.get("annotations").map(|node| annotations(node, &mut meta, report));
-    let mut published_text = |key| Some(Node::from(keys.text(key, report)?.as_str()).at(keys.get(key)?.span));
+    let annotations = keys
+        .get("annotations")
+        .map(|node| annotations(node, &mut meta, report));
+    let mut published_text =
+        |key| Some(Node::from(keys.text(key, report)?.as_str()).at(keys.get(key)?.span));
     let (title, description) = (published_text("title"), published_text("description"));
     let published = [
         ("name", Some(Node::from(&*entry.key))),
@@ -67,15 +82,24 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
     let tool = Tool {
         name: entry.key.to_string(),
         span: entry.key_span,
-        definition: Node::map(published.into_iter().filter_map(|(key, node)| Some(Entry::new(key, node?)))),
+        definition: Node::map(
+            published
+                .into_iter()
+                .filter_map(|(key, node)| Some(Entry::new(key, node?))),
+        ),
         group: keys.text("group", report),
         blocking: keys.flag("blocking", report).unwrap_or(false),
         aliases: keys.texts("aliases", report),
         allow: keys.allowed_lints(report),
-        rust_name: keys.get("x-rust-name").and_then(|node| super::rust::name(node, report)),
+        rust_name: keys
+            .get("x-rust-name")
+            .and_then(|node| super::rust::name(node, report)),
         ..Tool::default()
     };
-    let (input, extends) = (declared(&keys, "input", "inputSchema", report), keys.texts("extends", report));
+    let (input, extends) = (
+        declared(&keys, "input", "inputSchema", report),
+        keys.texts("extends", report),
+    );
     ToolEntry {
         tool,
         input,
@@ -88,7 +112,10 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
 fn declared(keys: &Keys<'_>, fields: &str, schema: &str, report: &mut Report) -> Option<Declared> {
     if let (Some(_), Some(second)) = (keys.get(fields), keys.get(schema)) {
         report
-            .error(second.span, format!("a tool has `{fields}` or `{fields}_schema`, not both"))
+            .error(
+                second.span,
+                format!("a tool has `{fields}` or `{fields}_schema`, not both"),
+            )
             .help("remove one of them");
     }
     keys.get(fields)
@@ -98,15 +125,23 @@ fn declared(keys: &Keys<'_>, fields: &str, schema: &str, report: &mut Report) ->
 }
 
 fn map(keys: &Keys<'_>, key: &str, report: &mut Report) -> Option<Node> {
-    expect(key, "a map", keys.get(key)?, report, |node| node.is_map().then(|| node.clone()))
+    expect(key, "a map", keys.get(key)?, report, |node| {
+        node.is_map().then(|| node.clone())
+    })
 }
 
 fn icons(keys: &Keys<'_>, report: &mut Report) -> Option<Node> {
-    let is_sound =
-        |node: &Node| node.as_list().is_some_and(|icons| icons.iter().all(|icon| icon.str("src").is_some()));
-    expect("icons", "a list of maps that each have `src`", keys.get("icons")?, report, |node| {
-        is_sound(node).then(|| node.clone())
-    })
+    let is_sound = |node: &Node| {
+        node.as_list()
+            .is_some_and(|icons| icons.iter().all(|icon| icon.str("src").is_some()))
+    };
+    expect(
+        "icons",
+        "a list of maps that each have `src`",
+        keys.get("icons")?,
+        report,
+        |node| is_sound(node).then(|| node.clone()),
+    )
 }
 
 fn annotations(node: &Node, meta: &mut Option<Node>, report: &mut Report) -> Node {
@@ -114,13 +149,18 @@ fn annotations(node: &Node, meta: &mut Option<Node>, report: &mut Report) -> Nod
     let mut published = Vec::new();
     for &(key, entry) in keys.0.iter().filter(|(_, entry)| !entry.node.is_null()) {
         let value = match key {
-            "title" => keys.text(key, report).map(|title| Node::from(title.as_str())),
+            "title" => keys
+                .text(key, report)
+                .map(|title| Node::from(title.as_str())),
             "maxResultSizeChars" => {
                 let size = expect(key, "a positive integer", &entry.node, report, |node| {
                     node.as_number()?.as_i128().filter(|size| *size > 0)
                 });
-                *meta = size
-                    .map(|size| meta.take().unwrap_or_default().with("anthropic/maxResultSizeChars", size));
+                *meta = size.map(|size| {
+                    meta.take()
+                        .unwrap_or_default()
+                        .with("anthropic/maxResultSizeChars", size)
+                });
                 None
             }
             _ => keys.flag(key, report).map(Node::from),

@@ -29,12 +29,22 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
 
 /// Marks recursive schemas, and bounds how deep any later pass can recurse.
 fn find_recursion(model: &mut Model, report: &mut Report) -> Option<()> {
-    let edges: Vec<Vec<_>> =
-        model.schemas.iter().map(|schema| schema.applied().map(|id| id.0).collect()).collect();
+    let edges: Vec<Vec<_>> = model
+        .schemas
+        .iter()
+        .map(|schema| schema.applied().map(|id| id.0).collect())
+        .collect();
     let mut depths = vec![0; edges.len()];
     for component in components(&edges) {
-        let below = component.iter().flat_map(|&index| &edges[index]).map(|&target| depths[target]).max();
-        let (depth, is_recursive) = (component.len() + below.unwrap_or(0), is_cycle(&component, &edges));
+        let below = component
+            .iter()
+            .flat_map(|&index| &edges[index])
+            .map(|&target| depths[target])
+            .max();
+        let (depth, is_recursive) = (
+            component.len() + below.unwrap_or(0),
+            is_cycle(&component, &edges),
+        );
         if depth > limits::REFERENCE_DEPTH {
             let message = format!(
                 "this is past the reference depth limit of {} schemas in one chain",
@@ -52,10 +62,14 @@ fn find_recursion(model: &mut Model, report: &mut Report) -> Option<()> {
 
 /// Each schema after those that apply to the same value. A cycle among those would never end.
 fn order_in_place(model: &Model, report: &mut Report) -> Option<Vec<SchemaId>> {
-    let edges: Vec<Vec<_>> =
-        model.schemas.iter().map(|schema| schema.in_place().map(|id| id.0).collect()).collect();
-    let (cycles, order): (Vec<_>, Vec<_>) =
-        components(&edges).into_iter().partition(|component| is_cycle(component, &edges));
+    let edges: Vec<Vec<_>> = model
+        .schemas
+        .iter()
+        .map(|schema| schema.in_place().map(|id| id.0).collect())
+        .collect();
+    let (cycles, order): (Vec<_>, Vec<_>) = components(&edges)
+        .into_iter()
+        .partition(|component| is_cycle(component, &edges));
     for cycle in &cycles {
         let span = cycle
             .iter()
@@ -63,10 +77,15 @@ fn order_in_place(model: &Model, report: &mut Report) -> Option<Vec<SchemaId>> {
             .map(|node| node.span)
             .min();
         report
-            .error(span, "this reference is in a cycle that never reaches a value")
+            .error(
+                span,
+                "this reference is in a cycle that never reaches a value",
+            )
             .help("recursion must pass through a field or a list's items");
     }
-    cycles.is_empty().then(|| order.into_iter().flatten().map(SchemaId).collect())
+    cycles
+        .is_empty()
+        .then(|| order.into_iter().flatten().map(SchemaId).collect())
 }
 
 /// What `$dynamicRef` means depends on the path from the root, so the whole document is checked there.
@@ -75,23 +94,39 @@ fn hoist_dynamic_references(model: &mut Model) {
         .schemas
         .iter()
         .filter(|schema| schema.full.is_some())
-        .filter_map(|schema| Some((schema.document, schema.source.entry("$dynamicRef")?.key_span)));
+        .filter_map(|schema| {
+            Some((
+                schema.document,
+                schema.source.entry("$dynamicRef")?.key_span,
+            ))
+        });
     let dynamic: std::collections::HashMap<DocumentId, _> = dynamic.collect();
     for schema in &mut model.schemas {
-        if let Some(&span) =
-            dynamic.get(&schema.document).filter(|_| model.documents[schema.document.0].schema.is_some())
+        if let Some(&span) = dynamic
+            .get(&schema.document)
+            .filter(|_| model.documents[schema.document.0].schema.is_some())
         {
-            schema.full = schema.pointer.is_empty().then(|| ("`$dynamicRef`".to_owned(), span));
+            schema.full = schema
+                .pointer
+                .is_empty()
+                .then(|| ("`$dynamicRef`".to_owned(), span));
             // With those references unchecked here, more than one branch may seem to match.
-            schema.unions.iter_mut().for_each(|union| union.is_exclusive = false);
+            schema
+                .unions
+                .iter_mut()
+                .for_each(|union| union.is_exclusive = false);
         }
     }
 }
 
 fn kinds(model: &Model, id: SchemaId) -> Kinds {
     let schema = &model[id];
-    let any_of = |kinds: &mut dyn Iterator<Item = Kinds>| kinds.fold(Kinds::NONE, |all, kinds| all | kinds);
-    let values = schema.values.iter().map(|values| any_of(&mut values.iter().map(Kinds::of)));
+    let any_of =
+        |kinds: &mut dyn Iterator<Item = Kinds>| kinds.fold(Kinds::NONE, |all, kinds| all | kinds);
+    let values = schema
+        .values
+        .iter()
+        .map(|values| any_of(&mut values.iter().map(Kinds::of)));
     let unions = schema
         .unions
         .iter()
@@ -106,33 +141,65 @@ fn kinds(model: &Model, id: SchemaId) -> Kinds {
 
 fn find_tags(model: &mut Model, id: SchemaId) {
     for position in 0..model[id].unions.len() {
-        let Some((key, holders)) = tag(model, id, &model[id].unions[position].branches) else { continue };
-        let values =
-            holders.iter().map(|holder| model[(*holder)?].values.as_ref()?.first().cloned()).collect();
+        let Some((key, holders)) = tag(model, id, &model[id].unions[position].branches) else {
+            continue;
+        };
+        let values = holders
+            .iter()
+            .map(|holder| model[(*holder)?].values.as_ref()?.first().cloned())
+            .collect();
         model.schemas[id.0].unions[position].tag = Some((key, values));
-        holders.into_iter().flatten().for_each(|holder| model.schemas[holder.0].is_constant = true);
+        holders
+            .into_iter()
+            .flatten()
+            .for_each(|holder| model.schemas[holder.0].is_constant = true);
     }
 }
 
 /// A key that every object branch requires, with a value of its own, and the schemas that hold the values.
-fn tag(model: &Model, parent: SchemaId, branches: &[SchemaId]) -> Option<(Rc<str>, Vec<Option<SchemaId>>)> {
+fn tag(
+    model: &Model,
+    parent: SchemaId,
+    branches: &[SchemaId],
+) -> Option<(Rc<str>, Vec<Option<SchemaId>>)> {
     let objects: Vec<_> = branches
         .iter()
-        .map(|&branch| model[branch].kinds.overlaps(Kinds::OBJECT).then(|| model.conjuncts(&[branch])))
+        .map(|&branch| {
+            model[branch]
+                .kinds
+                .overlaps(Kinds::OBJECT)
+                .then(|| model.conjuncts(&[branch]))
+        })
         .collect();
-    let mut candidates = objects.iter().flatten().nth(1)?.iter().flat_map(|&part| &model[part].properties);
+    let mut candidates = objects
+        .iter()
+        .flatten()
+        .nth(1)?
+        .iter()
+        .flat_map(|&part| &model[part].properties);
     candidates.find_map(|property| {
         let (key, mut seen) = (&property.name, HashSet::new());
         let mut holder = |parts: &Vec<SchemaId>| {
-            parts.iter().chain([&parent]).find(|&&part| model[part].requires(key))?;
-            let schemas: Vec<_> = parts.iter().filter_map(|&part| model[part].property(key)).collect();
-            model.conjuncts(&schemas).into_iter().find(|&schema| match model[schema].values.as_deref() {
-                Some([value]) => spelling(value).is_some_and(|spelling| seen.insert(spelling)),
-                _ => false,
+            parts
+                .iter()
+                .chain([&parent])
+                .find(|&&part| model[part].requires(key))?;
+            let schemas: Vec<_> = parts
+                .iter()
+                .filter_map(|&part| model[part].property(key))
+                .collect();
+            model.conjuncts(&schemas).into_iter().find(|&schema| {
+                match model[schema].values.as_deref() {
+                    Some([value]) => spelling(value).is_some_and(|spelling| seen.insert(spelling)),
+                    _ => false,
+                }
             })
         };
-        let holders =
-            objects.iter().map(|parts| parts.as_ref().map_or(Some(None), |parts| holder(parts).map(Some)));
+        let holders = objects.iter().map(|parts| {
+            parts
+                .as_ref()
+                .map_or(Some(None), |parts| holder(parts).map(Some))
+        });
         Some((Rc::clone(key), holders.collect::<Option<_>>()?))
     })
 }
@@ -146,7 +213,9 @@ fn spelling(value: &Node) -> Option<String> {
 }
 
 fn check_default(model: &mut Model, id: SchemaId, report: &mut Report) {
-    let Some(default) = model[id].source.get("default").cloned() else { return };
+    let Some(default) = model[id].source.get("default").cloned() else {
+        return;
+    };
     let is_from_fields = model[model[id].document].is_from_fields;
     // Filling in an object could need the same default again, without end.
     let is_endless = model[id].is_recursive && holds_object(&default);
@@ -159,9 +228,20 @@ fn check_default(model: &mut Model, id: SchemaId, report: &mut Report) {
         (true, true) => "a recursive field cannot have an object as its default",
     };
     if is_from_fields {
-        let diagnostic = report.error(default.span, problem).help("change the default, or the field");
-        if let Some((text, values)) = default.as_str().zip(model.listed_values(&model.conjuncts(&[id]))) {
-            diagnostic.suggest(text, values.iter().filter_map(Node::as_str).filter(|value| *value != text));
+        let diagnostic = report
+            .error(default.span, problem)
+            .help("change the default, or the field");
+        if let Some((text, values)) = default
+            .as_str()
+            .zip(model.listed_values(&model.conjuncts(&[id])))
+        {
+            diagnostic.suggest(
+                text,
+                values
+                    .iter()
+                    .filter_map(Node::as_str)
+                    .filter(|value| *value != text),
+            );
         }
     } else {
         report
@@ -171,22 +251,32 @@ fn check_default(model: &mut Model, id: SchemaId, report: &mut Report) {
 }
 
 fn fits_integer_type(model: &Model, id: SchemaId, value: &Node) -> bool {
-    let custom = model.conjuncts(&[id]).into_iter().find_map(|part| model[part].rust_type.as_deref());
+    let custom = model
+        .conjuncts(&[id])
+        .into_iter()
+        .find_map(|part| model[part].rust_type.as_deref());
     let bounds = custom
         .or((model[id].kinds - Kinds::NULL == Kinds::INTEGER).then_some("i64"))
         .and_then(integer_bounds);
     let fits = |(number, (least, most)): (&crate::number::Number, _)| {
-        number.as_i128().is_some_and(|whole| (least..=most).contains(&whole))
+        number
+            .as_i128()
+            .is_some_and(|whole| (least..=most).contains(&whole))
     };
     value.as_number().zip(bounds).is_none_or(fits)
 }
 
 fn check_integer_type(model: &Model, id: SchemaId, report: &mut Report) {
-    let written =
-        model[id].source.get("x-rust-type").filter(|node| node.as_str().and_then(integer_bounds).is_some());
+    let written = model[id]
+        .source
+        .get("x-rust-type")
+        .filter(|node| node.as_str().and_then(integer_bounds).is_some());
     if let Some(node) = written.filter(|_| !model[id].kinds.overlaps(Kinds::INTEGER)) {
         report
-            .error(node.span, "this schema takes no integer, so no value fits this type")
+            .error(
+                node.span,
+                "this schema takes no integer, so no value fits this type",
+            )
             .help("for a list of integers, put `x-rust-type` under `items`");
     }
 }

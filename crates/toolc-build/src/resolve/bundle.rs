@@ -18,7 +18,11 @@ pub fn published(
     let mut bundler = Bundler::new(model, document, true, budget, report);
     let root = bundler.schema(model[document].schema?, 0)?;
     let root = bundler.with_definitions(root)?;
-    if root.depth() > limits::NESTING { bundler.too_deep() } else { Some(root) }
+    if root.depth() > limits::NESTING {
+        bundler.too_deep()
+    } else {
+        Some(root)
+    }
 }
 
 /// A document for the `jsonschema` crate, in which [`Model::full_pointer`] finds each schema.
@@ -33,10 +37,9 @@ pub fn full_json(
         Some(root) => bundler.schema(root, 0)?,
         None => Node::map([]),
     };
-    for id in (0..model.schemas.len())
-        .map(SchemaId)
-        .filter(|&id| model[id].document == document && model[id].full.is_some() && !model.is_under_root(id))
-    {
+    for id in (0..model.schemas.len()).map(SchemaId).filter(|&id| {
+        model[id].document == document && model[id].full.is_some() && !model.is_under_root(id)
+    }) {
         bundler.names.insert(id, id.0.to_string());
         bundler.queue.push(id);
     }
@@ -100,7 +103,10 @@ impl<'a> Bundler<'a> {
     fn too_deep<T>(&mut self) -> Option<T> {
         self.report.error(
             self.model[self.home].span,
-            format!("with its types inlined, this is past the nesting limit of {} levels", limits::NESTING),
+            format!(
+                "with its types inlined, this is past the nesting limit of {} levels",
+                limits::NESTING
+            ),
         );
         None
     }
@@ -113,7 +119,8 @@ impl<'a> Bundler<'a> {
             (true, _) => ("this schema is", limits::INLINED),
             (false, true) => ("the tools up to here are", limits::INLINED_IN_ALL),
         };
-        let message = format!("with types inlined, {scope} past the inlined size limit of {limit} values");
+        let message =
+            format!("with types inlined, {scope} past the inlined size limit of {limit} values");
         self.report
             .error(self.model[self.home].span, message)
             .help("plain JSON Schema with `$ref` publishes each type once");
@@ -133,7 +140,8 @@ impl<'a> Bundler<'a> {
         let (mut children, mut entries) = (schema.children.iter(), Vec::new());
         for entry in schema.source.entries() {
             let is_dropped = entry.key.starts_with("x-rust-")
-                || is_foreign && (keywords::STRUCTURAL.contains(&&*entry.key) || self.is_inert(id, entry));
+                || is_foreign
+                    && (keywords::STRUCTURAL.contains(&&*entry.key) || self.is_inert(id, entry));
             let (mut is_whole, mut has_children) = (true, false);
             let node = keywords::map_subschemas(&entry.key, &entry.node, |_, _| {
                 has_children = true;
@@ -157,7 +165,9 @@ impl<'a> Bundler<'a> {
         let published = Node::map(entries).at(schema.source.span);
         match schema.reference {
             Some(target)
-                if is_foreign || model[target].document != self.home || model[self.home].is_from_fields =>
+                if is_foreign
+                    || model[target].document != self.home
+                    || model[self.home].is_from_fields =>
             {
                 self.reference(id, target, published, depth)
             }
@@ -177,14 +187,22 @@ impl<'a> Bundler<'a> {
         let key = match (&*entry.key, self.dialect) {
             ("items", Dialect::Draft2020) if entry.node.as_list().is_some() => "prefixItems",
             ("additionalItems", Dialect::Draft2020) | ("prefixItems", Dialect::Draft7) => "items",
-            ("items", Dialect::Draft7) if is_tuple && entry.node.as_list().is_none() => "additionalItems",
+            ("items", Dialect::Draft7) if is_tuple && entry.node.as_list().is_none() => {
+                "additionalItems"
+            }
             ("dependencies", Dialect::Draft2020) => {
-                let (names, schemas): (Vec<_>, _) =
-                    entry.node.entries().iter().cloned().partition(|each| each.node.as_list().is_some());
+                let (names, schemas): (Vec<_>, _) = entry
+                    .node
+                    .entries()
+                    .iter()
+                    .cloned()
+                    .partition(|each| each.node.as_list().is_some());
                 let halves = [("dependentRequired", names), ("dependentSchemas", schemas)]
                     .into_iter()
                     .filter(|(_, half)| !half.is_empty());
-                return halves.map(|(key, half)| Entry::new(key, Node::map(half))).collect();
+                return halves
+                    .map(|(key, half)| Entry::new(key, Node::map(half)))
+                    .collect();
             }
             (key, dialect) if dialect.lacks(key) || key == "$dynamicRef" => {
                 let message = format!(
@@ -198,10 +216,19 @@ impl<'a> Bundler<'a> {
             }
             (key, _) => key,
         };
-        vec![Entry { key: key.into(), ..entry.clone() }]
+        vec![Entry {
+            key: key.into(),
+            ..entry.clone()
+        }]
     }
 
-    fn reference(&mut self, from: SchemaId, target: SchemaId, published: Node, depth: usize) -> Option<Node> {
+    fn reference(
+        &mut self,
+        from: SchemaId,
+        target: SchemaId,
+        published: Node,
+        depth: usize,
+    ) -> Option<Node> {
         let model = self.model;
 
         let is_inlined = model[model[from].document].is_from_fields
@@ -211,7 +238,10 @@ impl<'a> Bundler<'a> {
         }
         if model[from].document == self.home && self.is_under_inner_id(from) {
             self.report
-                .error(published.span, "a reference under a nested `$id` cannot be bundled")
+                .error(
+                    published.span,
+                    "a reference under a nested `$id` cannot be bundled",
+                )
                 .help("remove that `$id`");
         }
         let pointer = if model[target].document == self.home && model.is_under_root(target) {
@@ -224,11 +254,17 @@ impl<'a> Bundler<'a> {
             .entries()
             .iter()
             .any(|entry| &*entry.key != "$ref" && keywords::is_assertion(&entry.key));
-        Some(if self.dialect == Dialect::Draft7 && has_siblings && model[from].document != self.home {
-            beside(Node::map([Entry::new("$ref", pointer)]), &published.without(&["$ref"]))
-        } else {
-            published.with("$ref", pointer)
-        })
+        Some(
+            if self.dialect == Dialect::Draft7 && has_siblings && model[from].document != self.home
+            {
+                beside(
+                    Node::map([Entry::new("$ref", pointer)]),
+                    &published.without(&["$ref"]),
+                )
+            } else {
+                published.with("$ref", pointer)
+            },
+        )
     }
 
     fn is_under_inner_id(&self, id: SchemaId) -> bool {
@@ -275,11 +311,15 @@ fn merge(target: Node, site: &Node) -> Node {
     if target.as_bool() == Some(false) || site.entries().iter().any(clashes) {
         return beside(target, &site);
     }
-    site.entries().iter().fold(Node::map(target.entries().iter().cloned()).at(site.span), |merged, entry| {
-        merged.with(&entry.key, entry.node.clone())
-    })
+    site.entries().iter().fold(
+        Node::map(target.entries().iter().cloned()).at(site.span),
+        |merged, entry| merged.with(&entry.key, entry.node.clone()),
+    )
 }
 
 fn beside(target: Node, site: &Node) -> Node {
-    site.with("allOf", Node::list(site.items_of("allOf").iter().cloned().chain([target])))
+    site.with(
+        "allOf",
+        Node::list(site.items_of("allOf").iter().cloned().chain([target])),
+    )
 }

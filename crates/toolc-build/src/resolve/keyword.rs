@@ -36,19 +36,28 @@ impl Resolver<'_, '_> {
             "exclusiveMaximum" => self.bound(schema, entry, Limit::ExclusiveMaximum),
             "multipleOf" => {
                 let is_usable = |step: &Number| {
-                    step.decimal().is_some_and(|(digits, _)| digits > 0 && u64::try_from(digits).is_ok())
+                    step.decimal()
+                        .is_some_and(|(digits, _)| digits > 0 && u64::try_from(digits).is_ok())
                 };
                 let step = self.expect(entry, "a positive number of at most 19 digits", |node| {
                     node.as_number().filter(|step| is_usable(step))
                 });
                 schema.limits.extend(step.cloned().map(Limit::MultipleOf));
             }
-            "minLength" => schema.limits.extend(self.count(entry).map(Limit::MinLength)),
-            "maxLength" => schema.limits.extend(self.count(entry).map(Limit::MaxLength)),
+            "minLength" => schema
+                .limits
+                .extend(self.count(entry).map(Limit::MinLength)),
+            "maxLength" => schema
+                .limits
+                .extend(self.count(entry).map(Limit::MaxLength)),
             "minItems" => schema.limits.extend(self.count(entry).map(Limit::MinItems)),
             "maxItems" => schema.limits.extend(self.count(entry).map(Limit::MaxItems)),
-            "minProperties" => schema.limits.extend(self.count(entry).map(Limit::MinProperties)),
-            "maxProperties" => schema.limits.extend(self.count(entry).map(Limit::MaxProperties)),
+            "minProperties" => schema
+                .limits
+                .extend(self.count(entry).map(Limit::MinProperties)),
+            "maxProperties" => schema
+                .limits
+                .extend(self.count(entry).map(Limit::MaxProperties)),
             "minContains" | "maxContains" => drop(self.count(entry)),
             "uniqueItems" => schema.limits.extend(
                 self.expect(entry, "true or false", Node::as_bool)
@@ -70,7 +79,10 @@ impl Resolver<'_, '_> {
                     .help("a tuple goes under `prefixItems`"),
             ),
             "additionalItems"
-                if schema.source.get("items").is_some_and(|items| items.as_list().is_some()) =>
+                if schema
+                    .source
+                    .get("items")
+                    .is_some_and(|items| items.as_list().is_some()) =>
             {
                 schema.items = child
             }
@@ -105,7 +117,11 @@ impl Resolver<'_, '_> {
             }
             "$defs" | "definitions" => drop(self.map(entry)),
             "$ref" | "$dynamicRef" => {
-                let role = if key == "$ref" { Role::Plain } else { Role::Dynamic };
+                let role = if key == "$ref" {
+                    Role::Plain
+                } else {
+                    Role::Dynamic
+                };
                 self.refer(Reference::new(id, place, node, role));
                 if role == Role::Dynamic {
                     needs_full(schema, entry);
@@ -115,7 +131,9 @@ impl Resolver<'_, '_> {
                 needs_full(schema, entry);
                 schema.full_in_place.extend(child);
             }
-            "then" | "else" if schema.source.get("if").is_some() => schema.full_in_place.extend(child),
+            "then" | "else" if schema.source.get("if").is_some() => {
+                schema.full_in_place.extend(child)
+            }
             "contains" | "unevaluatedItems" | "unevaluatedProperties" => {
                 needs_full(schema, entry);
                 schema.full_inside.extend(child);
@@ -129,7 +147,8 @@ impl Resolver<'_, '_> {
                     .error(node.span, "a subschema cannot change the dialect")
                     .help("put `$schema` at the root only");
             }
-            "description" | "title" | "format" | "$id" | "$anchor" | "$dynamicAnchor" | "$comment" => {
+            "description" | "title" | "format" | "$id" | "$anchor" | "$dynamicAnchor"
+            | "$comment" => {
                 self.expect(entry, "text", Node::as_str);
             }
             "examples" => drop(self.expect(entry, "a list", Node::as_list)),
@@ -137,7 +156,8 @@ impl Resolver<'_, '_> {
                 self.expect(entry, "true or false", Node::as_bool);
             }
             "x-rust-name" => {
-                schema.rust_name = rust::name(node, &mut self.loader.report).map(|name| (name, node.span))
+                schema.rust_name =
+                    rust::name(node, &mut self.loader.report).map(|name| (name, node.span))
             }
             "x-rust-type" => schema.rust_type = rust::type_path(node, &mut self.loader.report),
             lower::EXTENDS if is_from_fields => {
@@ -146,7 +166,9 @@ impl Resolver<'_, '_> {
                     .iter()
                     .filter_map(Node::as_str)
                     .map(|name| Node::from(format!("{}{name}", lower::TYPES).as_str()));
-                bases.rev().for_each(|base| self.refer(Reference::new(id, place, &base, Role::Base)));
+                bases
+                    .rev()
+                    .for_each(|base| self.refer(Reference::new(id, place, &base, Role::Base)));
             }
             _ => self.unknown(entry),
         }
@@ -197,7 +219,9 @@ impl Resolver<'_, '_> {
 }
 
 fn needs_full(schema: &mut Schema, entry: &Entry) {
-    schema.full.get_or_insert_with(|| (format!("`{}`", entry.key), entry.key_span));
+    schema
+        .full
+        .get_or_insert_with(|| (format!("`{}`", entry.key), entry.key_span));
 }
 
 /// Settles what depends on several keywords.

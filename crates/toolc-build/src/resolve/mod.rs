@@ -30,10 +30,18 @@ pub fn resolve(
     lowered: Lowered,
     loader: &mut Loader<'_>,
 ) -> Option<Model> {
-    let Lowered { documents, type_names, tools: roots } = lowered;
+    let Lowered {
+        documents,
+        type_names,
+        tools: roots,
+    } = lowered;
     let written = documents.len();
     let mut resolver = Resolver {
-        model: Model { server, documents, ..Model::default() },
+        model: Model {
+            server,
+            documents,
+            ..Model::default()
+        },
         loader,
         type_names,
         located: HashMap::new(),
@@ -42,7 +50,9 @@ pub fn resolve(
         references: Vec::new(),
         patterns: HashMap::new(),
     };
-    let schemas: Vec<_> = (0..written).map(|index| resolver.document(DocumentId(index))).collect();
+    let schemas: Vec<_> = (0..written)
+        .map(|index| resolver.document(DocumentId(index)))
+        .collect();
     while let Some(reference) = resolver.references.pop() {
         resolver.link(&reference);
     }
@@ -54,7 +64,10 @@ pub fn resolve(
             ty: Ty::Unit,
         });
     }
-    let mut model = Model { tools, ..resolver.model };
+    let mut model = Model {
+        tools,
+        ..resolver.model
+    };
     analyse::analyse(&mut model, &mut loader.report)?;
     publish::publish(&mut model, &mut loader.report)?;
     Some(model)
@@ -83,7 +96,11 @@ struct Place {
 
 impl Place {
     fn root(document: DocumentId) -> Self {
-        Self { document, pointer: "".into(), base: reference::DEFAULT_BASE.into() }
+        Self {
+            document,
+            pointer: "".into(),
+            base: reference::DEFAULT_BASE.into(),
+        }
     }
 
     fn child(&self, keyword: &str, key: Option<&str>) -> Self {
@@ -91,7 +108,10 @@ impl Place {
         if let Some(key) = key {
             pointer.extend(["/", &pointer::escape(key)]);
         }
-        Self { pointer: pointer.into(), ..self.clone() }
+        Self {
+            pointer: pointer.into(),
+            ..self.clone()
+        }
     }
 }
 
@@ -108,12 +128,15 @@ impl Resolver<'_, '_> {
 
     fn read_dialect(&mut self, id: DocumentId) {
         let document = &mut self.model.documents[id.0];
-        let Some(uri) = document.root.get("$schema") else { return };
+        let Some(uri) = document.root.get("$schema") else {
+            return;
+        };
         match uri.as_str().and_then(Dialect::from_uri) {
             Some(dialect) => document.dialect = dialect,
             None => {
-                let message =
-                    format!("the dialect {uri} is defined by another document, which toolc does not read");
+                let message = format!(
+                    "the dialect {uri} is defined by another document, which toolc does not read"
+                );
                 self.loader
                     .report
                     .error(uri.span, message)
@@ -150,14 +173,19 @@ impl Resolver<'_, '_> {
                 });
                 self.loader
                     .report
-                    .error(node.span, format!("expected a schema, found {}", node.describe()))
+                    .error(
+                        node.span,
+                        format!("expected a schema, found {}", node.describe()),
+                    )
                     .help(help);
             }
         }
         for entry in node.entries() {
             let first_child = schema.children.len();
             keywords::map_subschemas(&entry.key, &entry.node, |key, child| {
-                schema.children.push(self.schema(child, place.child(&entry.key, key)));
+                schema
+                    .children
+                    .push(self.schema(child, place.child(&entry.key, key)));
                 Node::default()
             });
             if dialect.ignores(node, &entry.key) {

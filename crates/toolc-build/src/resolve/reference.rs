@@ -31,7 +31,12 @@ pub struct Reference {
 
 impl Reference {
     pub(super) fn new(from: SchemaId, place: &Place, target: &Node, role: Role) -> Self {
-        Self { from, place: place.clone(), target: target.clone(), role }
+        Self {
+            from,
+            place: place.clone(),
+            target: target.clone(),
+            role,
+        }
     }
 }
 
@@ -44,14 +49,22 @@ impl Resolver<'_, '_> {
             anchors.extend((!anchor.is_empty()).then_some(anchor));
             if !resource.is_empty() {
                 place.base = join(&place.base, resource).into();
-                self.resources.entry((place.document, place.base.to_string())).or_insert(id);
+                self.resources
+                    .entry((place.document, place.base.to_string()))
+                    .or_insert(id);
             }
         }
         if self.model[place.document].dialect == Dialect::Draft2020 {
-            anchors.extend(["$anchor", "$dynamicAnchor"].iter().filter_map(|key| node.str(key)));
+            anchors.extend(
+                ["$anchor", "$dynamicAnchor"]
+                    .iter()
+                    .filter_map(|key| node.str(key)),
+            );
         }
         for anchor in anchors {
-            self.resources.entry((place.document, format!("{}#{anchor}", place.base))).or_insert(id);
+            self.resources
+                .entry((place.document, format!("{}#{anchor}", place.base)))
+                .or_insert(id);
         }
     }
 
@@ -71,7 +84,9 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn link(&mut self, reference: &Reference) {
-        let Some(target) = self.find(reference) else { return };
+        let Some(target) = self.find(reference) else {
+            return;
+        };
         let schema = &mut self.model.schemas[reference.from.0];
         match reference.role {
             Role::Plain => schema.reference = Some(target),
@@ -80,10 +95,25 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn find(&mut self, Reference { place, target, role, .. }: &Reference) -> Option<SchemaId> {
+    fn find(
+        &mut self,
+        Reference {
+            place,
+            target,
+            role,
+            ..
+        }: &Reference,
+    ) -> Option<SchemaId> {
         let (written, span, home) = (target.as_str()?, target.span, place.document);
-        if let Some(index) = written.strip_prefix(EMBEDDED).filter(|_| self.model[home].is_from_fields) {
-            return self.model.documents.get(index.parse::<usize>().ok()?)?.schema;
+        if let Some(index) = written
+            .strip_prefix(EMBEDDED)
+            .filter(|_| self.model[home].is_from_fields)
+        {
+            return self
+                .model
+                .documents
+                .get(index.parse::<usize>().ok()?)?
+                .schema;
         }
         let (resource, fragment) = written.split_once('#').unwrap_or((written, ""));
         let fragment = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
@@ -107,10 +137,14 @@ impl Resolver<'_, '_> {
             Some(&schema) => (home, Rc::clone(&self.model[schema].pointer), uri),
             None if uri == DEFAULT_BASE => (home, "".into(), uri),
             None if has_scheme(resource) || *role == Role::Dynamic => {
-                let help = "save that document beside the manifest, and refer to it by its relative path";
+                let help =
+                    "save that document beside the manifest, and refer to it by its relative path";
                 self.loader
                     .report
-                    .error(span, format!("`{resource}` is another document, and nothing is fetched"))
+                    .error(
+                        span,
+                        format!("`{resource}` is another document, and nothing is fetched"),
+                    )
                     .help(help);
                 return None;
             }
@@ -119,7 +153,9 @@ impl Resolver<'_, '_> {
                 let base = self.model[document]
                     .root
                     .str("$id")
-                    .map_or(DEFAULT_BASE.to_owned(), |id| join(DEFAULT_BASE, id.trim_end_matches('#')));
+                    .map_or(DEFAULT_BASE.to_owned(), |id| {
+                        join(DEFAULT_BASE, id.trim_end_matches('#'))
+                    });
                 (document, "".into(), base)
             }
         };
@@ -127,7 +163,10 @@ impl Resolver<'_, '_> {
             return self.at_pointer(document, &format!("{pointer}{fragment}"), span);
         }
         self.document(document);
-        let found = self.resources.get(&(document, format!("{uri}#{fragment}"))).copied();
+        let found = self
+            .resources
+            .get(&(document, format!("{uri}#{fragment}")))
+            .copied();
         if found.is_none() {
             self.loader
                 .report
@@ -138,21 +177,31 @@ impl Resolver<'_, '_> {
     }
 
     fn file(&mut self, relative: &str, span: Span) -> Option<DocumentId> {
-        let path =
-            self.loader.beside(span, &percent_encoding::percent_decode_str(relative).decode_utf8_lossy());
+        let path = self.loader.beside(
+            span,
+            &percent_encoding::percent_decode_str(relative).decode_utf8_lossy(),
+        );
         if let Some(known) = self.files.get(&path) {
             return *known;
         }
         let document = self.loader.load(&path, Some(span)).map(|root| {
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            self.model.documents.push(Document::new(root, Origin::File(stem), false, span));
+            let stem = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            self.model
+                .documents
+                .push(Document::new(root, Origin::File(stem), false, span));
             DocumentId(self.model.documents.len() - 1)
         });
         self.files.insert(path, document);
         // A file may be a mere container of schemas, so its root is only read if it says what it is.
-        if let Some(id) =
-            document.filter(|&id| ["$schema", "$id"].iter().any(|key| self.model[id].root.get(key).is_some()))
-        {
+        if let Some(id) = document.filter(|&id| {
+            ["$schema", "$id"]
+                .iter()
+                .any(|key| self.model[id].root.get(key).is_some())
+        }) {
             self.document(id);
         }
         document
@@ -176,7 +225,10 @@ impl Resolver<'_, '_> {
                     .report
                     .error(
                         span,
-                        format!("this reference leads nowhere: there is no `{step}` in `#{}`", place.pointer),
+                        format!(
+                            "this reference leads nowhere: there is no `{step}` in `#{}`",
+                            place.pointer
+                        ),
                     )
                     .suggest(&step, known);
                 return None;

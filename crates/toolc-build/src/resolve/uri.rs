@@ -2,7 +2,10 @@
 
 pub fn has_scheme(uri: &str) -> bool {
     uri.split_once(':').is_some_and(|(scheme, _)| {
-        scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+        scheme.len() > 1
+            && scheme
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     })
 }
 
@@ -16,13 +19,21 @@ pub fn join(base: &str, relative: &str) -> String {
         return format!("{}{relative}", &base[..scheme_end]);
     }
     let after_scheme = &base[scheme_end..];
-    let authority =
-        after_scheme.strip_prefix("//").map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
+    let authority = after_scheme
+        .strip_prefix("//")
+        .map_or(0, |rest| 2 + rest.find('/').unwrap_or(rest.len()));
     let (origin, path) = base.split_at(scheme_end + authority);
-    let folder =
-        if relative.starts_with('/') { "" } else { path.rsplit_once('/').map_or("", |(folder, _)| folder) };
+    let folder = if relative.starts_with('/') {
+        ""
+    } else {
+        path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    };
     let mut steps = Vec::new();
-    for step in folder.split('/').skip(1).chain(relative.trim_start_matches('/').split('/')) {
+    for step in folder
+        .split('/')
+        .skip(1)
+        .chain(relative.trim_start_matches('/').split('/'))
+    {
         match step {
             "." => {}
             ".." => drop(steps.pop()),

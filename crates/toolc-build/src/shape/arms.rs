@@ -5,7 +5,11 @@ use crate::kinds::Kinds;
 use crate::model::{Arm, Body, Presence, Rest, Test, Ty, TypeDef, Variant, VariantBody};
 
 /// The cheapest tests that pick the first alternative that a checked value belongs to.
-pub(super) fn arms(alternatives: &[Alternative], variant_of: &[usize], variants: &[Variant]) -> Vec<Arm> {
+pub(super) fn arms(
+    alternatives: &[Alternative],
+    variant_of: &[usize],
+    variants: &[Variant],
+) -> Vec<Arm> {
     // Once a value can fall through an arm that it matches, later arms cannot go by elimination.
     let mut may_fall_through = false;
     let mut later_kinds = vec![Kinds::NONE; alternatives.len() + 1];
@@ -18,17 +22,28 @@ pub(super) fn arms(alternatives: &[Alternative], variant_of: &[usize], variants:
             _ if at + 1 == alternatives.len() && !may_fall_through => Vec::new(),
             (_, Some(tag), _) => vec![tag.clone()],
             (Content::Constant(value), ..) => vec![Test::Equals(value.clone())],
-            (_, _, Some(branch)) if overlaps_later || may_fall_through => vec![Test::Matches(branch)],
+            (_, _, Some(branch)) if overlaps_later || may_fall_through => {
+                vec![Test::Matches(branch)]
+            }
             _ => vec![Test::Is(alternative.kinds)],
         };
         if overlaps_later
-            && matches!(variants[variant_of[at]].body, VariantBody::Holds(Ty::Int | Ty::Custom(_)))
+            && matches!(
+                variants[variant_of[at]].body,
+                VariantBody::Holds(Ty::Int | Ty::Custom(_))
+            )
         {
             tests.push(Test::Fits);
             may_fall_through = true;
         }
-        let object_branch = alternative.branch.filter(|_| alternative.kinds.overlaps(Kinds::OBJECT));
-        Arm { tests, variant: variant_of[at], object_branch }
+        let object_branch = alternative
+            .branch
+            .filter(|_| alternative.kinds.overlaps(Kinds::OBJECT));
+        Arm {
+            tests,
+            variant: variant_of[at],
+            object_branch,
+        }
     };
     alternatives.iter().enumerate().map(arm).collect()
 }
@@ -36,7 +51,9 @@ pub(super) fn arms(alternatives: &[Alternative], variant_of: &[usize], variants:
 /// Where open objects overlap, first looks for a branch that has a field for each of the value's keys.
 pub(super) fn prefer_lossless_arms(types: &mut [TypeDef]) {
     for index in 0..types.len() {
-        let Body::Union { variants, arms } = &types[index].body else { continue };
+        let Body::Union { variants, arms } = &types[index].body else {
+            continue;
+        };
         let kept_keys = |arm: &Arm| match &variants[arm.variant].body {
             VariantBody::Holds(ty) => match &types[named(ty)?].body {
                 Body::Struct(body) if !matches!(body.rest, Rest::Refused) => {
@@ -45,19 +62,32 @@ pub(super) fn prefer_lossless_arms(types: &mut [TypeDef]) {
                         .iter()
                         .filter(|field| !matches!(field.presence, Presence::Flattened))
                         .map(|field| field.key.clone());
-                    Some(fields.chain(body.constants.iter().map(|(key, _)| key.clone())).collect())
+                    Some(
+                        fields
+                            .chain(body.constants.iter().map(|(key, _)| key.clone()))
+                            .collect(),
+                    )
                 }
                 _ => None,
             },
             VariantBody::Constant(_) => None,
         };
-        if !arms.iter().any(|arm| matches!(arm.tests[..], [Test::Matches(_)]) && kept_keys(arm).is_some()) {
+        if !arms
+            .iter()
+            .any(|arm| matches!(arm.tests[..], [Test::Matches(_)]) && kept_keys(arm).is_some())
+        {
             continue;
         }
-        let objects = arms.iter().filter_map(|arm| Some((arm, arm.object_branch?)));
+        let objects = arms
+            .iter()
+            .filter_map(|arm| Some((arm, arm.object_branch?)));
         let lossless = objects.map(|(arm, branch)| {
             let keeps_all = kept_keys(arm).map_or(Test::Is(Kinds::OBJECT), Test::HasOnly);
-            Arm { tests: vec![keeps_all, Test::Matches(branch)], variant: arm.variant, object_branch: None }
+            Arm {
+                tests: vec![keeps_all, Test::Matches(branch)],
+                variant: arm.variant,
+                object_branch: None,
+            }
         });
         let lossless: Vec<_> = lossless.collect();
         if let Body::Union { arms, .. } = &mut types[index].body {

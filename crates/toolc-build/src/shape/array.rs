@@ -17,18 +17,32 @@ impl Shaper<'_> {
             return Ty::List(Box::new(self.ty(at(0), rest_place)));
         }
         let least = limits()
-            .filter_map(|limit| if let Limit::MinItems(least) = limit { Some(*least) } else { None })
+            .filter_map(|limit| {
+                if let Limit::MinItems(least) = limit {
+                    Some(*least)
+                } else {
+                    None
+                }
+            })
             .max()
             .unwrap_or(0);
         let is_closed = model.kinds(&at(length).case) == Kinds::NONE
-            || limits().any(|limit| matches!(limit, Limit::MaxItems(most) if *most <= length as u64));
+            || limits()
+                .any(|limit| matches!(limit, Limit::MaxItems(most) if *most <= length as u64));
         let item = |shaper: &mut Self, position: usize| Item {
             docs: shaper.docs(&at(position).case.parts),
-            ty: shaper.ty(at(position), place.child(&format!("item{position}"), place.span)),
+            ty: shaper.ty(
+                at(position),
+                place.child(&format!("item{position}"), place.span),
+            ),
             is_required: (position as u64) < least,
         };
         if is_closed && least >= length as u64 && length <= LONGEST_TUPLE {
-            return Ty::Tuple((0..length).map(|position| item(self, position).ty).collect());
+            return Ty::Tuple(
+                (0..length)
+                    .map(|position| item(self, position).ty)
+                    .collect(),
+            );
         }
         self.define(shape, place, |shaper| Body::Sequence {
             items: (0..length).map(|position| item(shaper, position)).collect(),

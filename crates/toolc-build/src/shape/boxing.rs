@@ -15,7 +15,9 @@ pub(super) fn break_cycles(types: &mut [TypeDef]) {
     }
     let mut component_of = vec![0; types.len()];
     for (number, component) in components(&edges).into_iter().enumerate() {
-        component.into_iter().for_each(|index| component_of[index] = number);
+        component
+            .into_iter()
+            .for_each(|index| component_of[index] = number);
     }
     for (index, definition) in types.iter_mut().enumerate() {
         for ty in definition.body.parts_mut() {

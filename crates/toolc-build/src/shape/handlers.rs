@@ -12,7 +12,11 @@ pub(super) fn name(model: &mut Model, report: &mut Report) {
             is_chosen: tool.rust_name.is_some(),
             span: tool.span,
         };
-        names::settle(&model.tools.iter().map(claim).collect::<Vec<_>>(), &[], report)
+        names::settle(
+            &model.tools.iter().map(claim).collect::<Vec<_>>(),
+            &[],
+            report,
+        )
     };
     let (methods, stems) = (for_tools(names::snake), for_tools(names::pascal));
     for (tool, (method, stem)) in model.tools.iter_mut().zip(methods.into_iter().zip(stems)) {
@@ -32,19 +36,33 @@ pub(super) fn name(model: &mut Model, report: &mut Report) {
         }
     }
     if traits.is_empty() {
-        traits.push(Trait { name: String::new(), function: String::new(), group: None, tools: Vec::new() });
+        traits.push(Trait {
+            name: String::new(),
+            function: String::new(),
+            group: None,
+            tools: Vec::new(),
+        });
     }
     let mut for_traits = |style: fn(&str) -> String| {
         let claim = |item: &Trait| Claim {
-            name: style(&format!("{} tools", item.group.as_ref().unwrap_or(&model.server.name))),
+            name: style(&format!(
+                "{} tools",
+                item.group.as_ref().unwrap_or(&model.server.name)
+            )),
             identity: item.group.clone().unwrap_or_default(),
             is_chosen: false,
-            span: item.tools.first().map_or(model.server.span, |&first| model.tools[first].span),
+            span: item
+                .tools
+                .first()
+                .map_or(model.server.span, |&first| model.tools[first].span),
         };
         names::settle(&traits.iter().map(claim).collect::<Vec<_>>(), &[], report)
     };
     let (trait_names, functions) = (for_traits(names::pascal), for_traits(names::snake));
-    for (item, (name, function)) in traits.iter_mut().zip(trait_names.into_iter().zip(functions)) {
+    for (item, (name, function)) in traits
+        .iter_mut()
+        .zip(trait_names.into_iter().zip(functions))
+    {
         (item.name, item.function) = (name, function);
     }
     model.traits = traits;

@@ -45,11 +45,23 @@ pub fn shape(model: &mut Model, report: &mut Report) {
             shaper.alias(ty, schema, place);
         }
     }
-    let signatures: Vec<_> = (0..model.tools.len()).map(|index| shaper.signature(index)).collect();
+    let signatures: Vec<_> = (0..model.tools.len())
+        .map(|index| shaper.signature(index))
+        .collect();
     shaper.report_unused_names();
-    let Shaper { mut types, claims, .. } = shaper;
-    let reserved: Vec<_> = model.traits.iter().map(|item| &*item.name).chain(["ToolCall"]).collect();
-    for (definition, name) in types.iter_mut().zip(names::settle(&claims, &reserved, report)) {
+    let Shaper {
+        mut types, claims, ..
+    } = shaper;
+    let reserved: Vec<_> = model
+        .traits
+        .iter()
+        .map(|item| &*item.name)
+        .chain(["ToolCall"])
+        .collect();
+    for (definition, name) in types
+        .iter_mut()
+        .zip(names::settle(&claims, &reserved, report))
+    {
         definition.name = name;
     }
     boxing::break_cycles(&mut types);
@@ -57,7 +69,9 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     model.types = types;
     for (tool, (arguments, result)) in model.tools.iter_mut().zip(signatures) {
         tool.arguments = arguments;
-        tool.output.iter_mut().for_each(|output| output.ty = result.clone());
+        tool.output
+            .iter_mut()
+            .for_each(|output| output.ty = result.clone());
     }
 }
 
@@ -71,11 +85,17 @@ struct Shape {
 
 impl Shape {
     fn of(parts: impl IntoIterator<Item = SchemaId>) -> Self {
-        Self { case: Case::of(parts), keeps_rest: false }
+        Self {
+            case: Case::of(parts),
+            keeps_rest: false,
+        }
     }
 
     fn with_kinds(&self, kinds: Kinds) -> Self {
-        Self { case: self.case.with_kinds(kinds), ..*self }
+        Self {
+            case: self.case.with_kinds(kinds),
+            ..*self
+        }
     }
 }
 
@@ -128,7 +148,9 @@ impl Shaper<'_> {
         let ty = self.root(tool.input, place.clone());
         let arguments = self.alias(ty, tool.input, place);
         if let Ty::Named(id) = arguments {
-            self.types[id.0].docs.get_or_insert_with(|| format!("The arguments of `{}`.", tool.name));
+            self.types[id.0]
+                .docs
+                .get_or_insert_with(|| format!("The arguments of `{}`.", tool.name));
         }
         let result = tool.output.as_ref().map(|output| {
             let schema = model[output.schema]
@@ -143,11 +165,16 @@ impl Shaper<'_> {
     /// Definitions that nothing uses, and the inside of an `x-rust-type`, may serve other manifests.
     fn report_unused_names(&mut self) {
         let model = self.model;
-        let roots = model.documents.iter().filter(|document| !matches!(document.origin, Origin::File(_)));
+        let roots = model
+            .documents
+            .iter()
+            .filter(|document| !matches!(document.origin, Origin::File(_)));
         let typed = model.reachable_where(roots.filter_map(|document| document.schema), |schema| {
             schema.rust_type.is_none()
         });
-        let names = typed.into_iter().filter_map(|id| model[id].rust_name.as_ref());
+        let names = typed
+            .into_iter()
+            .filter_map(|id| model[id].rust_name.as_ref());
         for (name, span) in names.filter(|(_, span)| !self.used_names.contains(span)) {
             let help = if name.starts_with(char::is_lowercase) {
                 "snake_case names a field, so it goes on a property"
@@ -155,7 +182,11 @@ impl Shaper<'_> {
                 "PascalCase names the struct or enum that is defined here; write snake_case to name the field"
             };
             self.report
-                .warn(Lint::IgnoredKeyword, *span, format!("there is nothing here for `{name}` to name"))
+                .warn(
+                    Lint::IgnoredKeyword,
+                    *span,
+                    format!("there is nothing here for `{name}` to name"),
+                )
                 .help(help);
         }
     }
@@ -204,10 +235,19 @@ impl Shaper<'_> {
 
     /// Makes sure that the type can be reached by the place's name.
     fn alias(&mut self, ty: Ty, schema: SchemaId, place: Place) -> Ty {
-        let inner = if let Ty::Option(inner) = &ty { inner } else { &ty };
+        let inner = if let Ty::Option(inner) = &ty {
+            inner
+        } else {
+            &ty
+        };
         if matches!(inner, Ty::Custom(path) if *path == place.name) {
             let help = format!("give its whole path, such as `crate::{}`", place.name);
-            self.report.error(place.span, "this type's `x-rust-type` would name the type itself").help(help);
+            self.report
+                .error(
+                    place.span,
+                    "this type's `x-rust-type` would name the type itself",
+                )
+                .help(help);
         }
         if matches!(inner, Ty::Named(id) if self.claims[id.0].name == place.name) {
             return ty;
@@ -265,7 +305,11 @@ impl Shaper<'_> {
         self.depth += 1;
         let ty = self.non_null(shape, place);
         self.depth -= 1;
-        if kinds.contains(Kinds::NULL) && ty != Ty::Any { Ty::Option(Box::new(ty)) } else { ty }
+        if kinds.contains(Kinds::NULL) && ty != Ty::Any {
+            Ty::Option(Box::new(ty))
+        } else {
+            ty
+        }
     }
 
     fn non_null(&mut self, shape: Shape, place: Place) -> Ty {
@@ -277,7 +321,9 @@ impl Shaper<'_> {
         // A list or map that holds itself with no struct or enum between needs a name of its own.
         let outer = self.open.insert(shape.clone(), self.nominal_depth);
         if outer == Some(self.nominal_depth) {
-            return self.define(&shape, &place, |shaper| Body::Wrapper(shaper.build(&shape, &place)));
+            return self.define(&shape, &place, |shaper| {
+                Body::Wrapper(shaper.build(&shape, &place))
+            });
         }
         let ty = self.build(&shape, &place);
         match outer {
@@ -301,9 +347,14 @@ impl Shaper<'_> {
         // `int | float` stays an enum, because a float cannot hold every integer.
         let tells_integers_apart = |&union: &UnionId| {
             kinds == Kinds::NUMBER
-                && model[union].branches.iter().any(|&branch| model[branch].declared == Kinds::INTEGER)
+                && model[union]
+                    .branches
+                    .iter()
+                    .any(|&branch| model[branch].declared == Kinds::INTEGER)
         };
-        let union = model.open_unions(&shape.case, &all).find(|&union| self.calls_for_enum(union, kinds));
+        let union = model
+            .open_unions(&shape.case, &all)
+            .find(|&union| self.calls_for_enum(union, kinds));
         if let Some(union) = union.filter(|union| !is_scalar || tells_integers_apart(union)) {
             return self.union(shape, place, union);
         }

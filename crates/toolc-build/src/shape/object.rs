@@ -26,10 +26,14 @@ impl Shaper<'_> {
             .flat_map(|part| &part.properties)
             .map(|property| (&property.name, property.span, Some(property.schema)));
         let required: HashSet<_> = parts().flat_map(|part| &part.required).collect();
-        let only_required =
-            parts().flat_map(|part| part.required.iter().map(|key| (key, part.source.span, None)));
+        let only_required = parts().flat_map(|part| {
+            part.required
+                .iter()
+                .map(|key| (key, part.source.span, None))
+        });
         let mut seen = HashSet::new();
-        let is_simple = parts().count() == 1 && parts().all(|part| part.pattern_properties.is_empty());
+        let is_simple =
+            parts().count() == 1 && parts().all(|part| part.pattern_properties.is_empty());
         let member = |(key, span, schema): (&Rc<str>, _, Option<SchemaId>)| Member {
             key: Rc::clone(key),
             span,
@@ -38,7 +42,11 @@ impl Shaper<'_> {
                 .map_or_else(|| self.model.member(all, key).parts, |schema| vec![schema]),
             is_required: required.contains(key),
         };
-        declared.chain(only_required).filter(|(key, ..)| seen.insert(*key)).map(member).collect()
+        declared
+            .chain(only_required)
+            .filter(|(key, ..)| seen.insert(*key))
+            .map(member)
+            .collect()
     }
 
     /// The one value of a member that is always there, and always the same.
@@ -54,7 +62,8 @@ impl Shaper<'_> {
     pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
         let (members, is_closed) = (self.members(all), self.model.is_closed(all));
-        let keeps_rest = !is_closed && (shape.keeps_rest || self.speaks_beyond(shape, all, &members));
+        let keeps_rest =
+            !is_closed && (shape.keeps_rest || self.speaks_beyond(shape, all, &members));
         // At a tool's root, `properties: {}` says "no parameters". Anywhere else it says "anything".
         let takes_nothing = all.iter().map(|&part| &model[part]).any(|part| {
             part.pointer.is_empty()
@@ -76,8 +85,11 @@ impl Shaper<'_> {
         let (mut queue, mut seen): (_, HashSet<_>) = (all.to_vec(), all.iter().copied().collect());
         while let Some(id) = queue.pop() {
             let schema = &model[id];
-            let mut own_keys =
-                schema.properties.iter().map(|property| &property.name).chain(&schema.required);
+            let mut own_keys = schema
+                .properties
+                .iter()
+                .map(|property| &property.name)
+                .chain(&schema.required);
             let mut dependent_keys = schema
                 .dependents
                 .iter()
@@ -95,7 +107,11 @@ impl Shaper<'_> {
                     .iter()
                     .any(|&union| union.holder == id && model[union].branches.contains(inner))
             };
-            queue.extend(schema.in_place().filter(|inner| !is_other_branch(inner) && seen.insert(*inner)));
+            queue.extend(
+                schema
+                    .in_place()
+                    .filter(|inner| !is_other_branch(inner) && seen.insert(*inner)),
+            );
         }
         false
     }
@@ -128,28 +144,47 @@ impl Shaper<'_> {
     ) -> Struct {
         let model = self.model;
         // A base reads the object by itself, which only works if nothing is left over.
-        let bases: Vec<_> =
-            all.iter().flat_map(|&part| &model[part].bases).copied().filter(|_| is_closed).collect();
-        members.retain(|member| bases.iter().all(|&base| model[base].property(&member.key).is_none()));
+        let bases: Vec<_> = all
+            .iter()
+            .flat_map(|&part| &model[part].bases)
+            .copied()
+            .filter(|_| is_closed)
+            .collect();
+        members.retain(|member| {
+            bases
+                .iter()
+                .all(|&base| model[base].property(&member.key).is_none())
+        });
         let mut constants = Vec::new();
         members.retain(|member| match self.constant(member) {
             Some(value) => {
                 constants.push((Rc::clone(&member.key), value));
                 false
             }
-            None => member.is_required || model.kinds(&Case::of(member.schemas.clone())) != Kinds::NONE,
+            None => {
+                member.is_required || model.kinds(&Case::of(member.schemas.clone())) != Kinds::NONE
+            }
         });
 
-        let base_names: Vec<_> =
-            bases.iter().map(|&base| self.definition_name(base).unwrap_or_default()).collect();
-        let made_up = base_names.iter().map(String::as_str).chain(keeps_rest.then_some("extra"));
+        let base_names: Vec<_> = bases
+            .iter()
+            .map(|&base| self.definition_name(base).unwrap_or_default())
+            .collect();
+        let made_up = base_names
+            .iter()
+            .map(String::as_str)
+            .chain(keeps_rest.then_some("extra"));
         let made_up = made_up.map(|name| Claim {
             name: names::snake(name),
             identity: format!("(the generated field {name})"),
             is_chosen: false,
             span: place.span,
         });
-        let claims: Vec<_> = members.iter().map(|member| self.field_claim(member)).chain(made_up).collect();
+        let claims: Vec<_> = members
+            .iter()
+            .map(|member| self.field_claim(member))
+            .chain(made_up)
+            .collect();
         let mut names = names::settle(&claims, &[], self.report).into_iter();
 
         let mut fields: Vec<_> = members
@@ -172,7 +207,11 @@ impl Shaper<'_> {
             None if is_closed => Rest::Refused,
             None => Rest::Dropped,
         };
-        Struct { fields, constants, rest }
+        Struct {
+            fields,
+            constants,
+            rest,
+        }
     }
 
     /// An `x-rust-name` names the field if it is in snake_case, or if there is no type for it to name.
@@ -181,14 +220,29 @@ impl Shaper<'_> {
         let names_field = |schema: SchemaId, name: &str| {
             name.starts_with(char::is_lowercase) || !self.says_shape(schema, &Shape::of([]))
         };
-        let embedded = member.schemas.iter().filter_map(|&schema| model[schema].reference);
-        let own = member.schemas.iter().copied().chain(embedded.filter(|&target| model.is_embedded(target)));
-        let name_in =
-            |schema: SchemaId| model[schema].rust_name.as_ref().filter(|(name, _)| names_field(schema, name));
+        let embedded = member
+            .schemas
+            .iter()
+            .filter_map(|&schema| model[schema].reference);
+        let own = member
+            .schemas
+            .iter()
+            .copied()
+            .chain(embedded.filter(|&target| model.is_embedded(target)));
+        let name_in = |schema: SchemaId| {
+            model[schema]
+                .rust_name
+                .as_ref()
+                .filter(|(name, _)| names_field(schema, name))
+        };
         let written: Vec<_> = own.filter_map(name_in).collect();
         let chosen = written.first().map(|(name, _)| name.as_str());
-        self.used_names
-            .extend(written.iter().filter(|(name, _)| Some(&**name) == chosen).map(|(_, span)| span));
+        self.used_names.extend(
+            written
+                .iter()
+                .filter(|(name, _)| Some(&**name) == chosen)
+                .map(|(_, span)| span),
+        );
         Claim {
             name: names::snake(chosen.unwrap_or(&member.key)),
             identity: member.key.to_string(),
@@ -200,13 +254,26 @@ impl Shaper<'_> {
     fn field(&mut self, member: Member, name: String, place: &Place) -> Field {
         let model = self.model;
         // The name has a prefix that a type's name does not need, unless it was changed on purpose.
-        let step = if name == names::snake(&member.key) { &*member.key } else { &name };
-        let ty = self.ty(Shape::of(member.schemas.clone()), place.child(step, member.span));
+        let step = if name == names::snake(&member.key) {
+            &*member.key
+        } else {
+            &name
+        };
+        let ty = self.ty(
+            Shape::of(member.schemas.clone()),
+            place.child(step, member.span),
+        );
         let has_default = |part: &SchemaId| model[*part].source.get("default").is_some();
-        let holder = model.conjuncts(&member.schemas).into_iter().find(has_default);
+        let holder = model
+            .conjuncts(&member.schemas)
+            .into_iter()
+            .find(has_default);
         let default = holder.and_then(|holder| model[holder].default.as_ref());
         let default = default.filter(|default| {
-            member.schemas.iter().all(|&schema| Some(schema) == holder || model.accepts(schema, default))
+            member
+                .schemas
+                .iter()
+                .all(|&schema| Some(schema) == holder || model.accepts(schema, default))
         });
         let (ty, presence) = match (ty, default) {
             (ty, _) if member.is_required => (ty, Presence::Required),
@@ -215,6 +282,12 @@ impl Shaper<'_> {
             (Ty::Option(inner), None) => (*inner, Presence::Patch),
             (ty, None) => (ty, Presence::Optional),
         };
-        Field { key: member.key, name, docs: self.docs(&member.schemas), ty, presence }
+        Field {
+            key: member.key,
+            name,
+            docs: self.docs(&member.schemas),
+            ty,
+            presence,
+        }
     }
 }

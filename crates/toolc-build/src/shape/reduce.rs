@@ -20,7 +20,12 @@ pub(super) fn has_structure(schema: &Schema, kind: Kinds) -> bool {
 
 /// Whether the schema gives a meaning to members that it does not list.
 pub(super) fn speaks_of_other_keys(schema: &Schema) -> bool {
-    let is_open = |key| schema.source.get(key).is_some_and(|node| node.as_bool() != Some(false));
+    let is_open = |key| {
+        schema
+            .source
+            .get(key)
+            .is_some_and(|node| node.as_bool() != Some(false))
+    };
     [
         "additionalProperties",
         "patternProperties",
@@ -38,10 +43,20 @@ impl Shaper<'_> {
         let model = self.model;
         let mut chosen_name = None;
         loop {
-            chosen_name = chosen_name
-                .or_else(|| shape.case.parts.iter().find_map(|&part| self.chosen_type_name(part, &shape)));
-            let kept: Vec<_> =
-                shape.case.parts.iter().copied().filter(|&part| self.says_shape(part, &shape)).collect();
+            chosen_name = chosen_name.or_else(|| {
+                shape
+                    .case
+                    .parts
+                    .iter()
+                    .find_map(|&part| self.chosen_type_name(part, &shape))
+            });
+            let kept: Vec<_> = shape
+                .case
+                .parts
+                .iter()
+                .copied()
+                .filter(|&part| self.says_shape(part, &shape))
+                .collect();
             let [only] = kept[..] else {
                 let mut seen = std::collections::HashSet::new();
                 shape.case.parts = kept.into_iter().filter(|part| seen.insert(*part)).collect();
@@ -57,7 +72,9 @@ impl Shaper<'_> {
                 // A shared type keeps its own name, wherever it is used first.
                 (place, chosen_name) = (own, self.chosen_type_name(only, &shape));
             }
-            let mut inner = model[only].conjuncts().filter(|&inner| self.says_shape(inner, &shape));
+            let mut inner = model[only]
+                .conjuncts()
+                .filter(|&inner| self.says_shape(inner, &shape));
             match (inner.next(), inner.next()) {
                 (Some(inner), None) if !self.says_shape_itself(only, &shape) => {
                     shape.case.parts = vec![inner]
@@ -75,15 +92,20 @@ impl Shaper<'_> {
     fn forget_other_unions(&self, shape: &mut Shape) {
         if !shape.case.chosen.is_empty() {
             let all = self.model.conjuncts(&shape.case.parts);
-            shape.case.chosen.retain(|union| all.contains(&union.holder));
+            shape
+                .case
+                .chosen
+                .retain(|union| all.contains(&union.holder));
         }
     }
 
     /// An `x-rust-name` in PascalCase names a type. That of a union does not name its variants' types.
     fn chosen_type_name(&self, id: SchemaId, shape: &Shape) -> Option<(String, Span)> {
         let schema = &self.model[id];
-        let (name, span) =
-            schema.rust_name.as_ref().filter(|(name, _)| name.starts_with(char::is_uppercase))?;
+        let (name, span) = schema
+            .rust_name
+            .as_ref()
+            .filter(|(name, _)| name.starts_with(char::is_uppercase))?;
         let is_whole = shape.case.kinds == schema.kinds - Kinds::NULL
             && !shape.case.chosen.iter().any(|union| union.holder == id);
         is_whole.then(|| (names::type_name(name), *span))
@@ -94,14 +116,21 @@ impl Shaper<'_> {
         let schema = &self.model[id];
         let parent = schema.pointer.rsplit('/').nth(1);
         match &self.model[schema.document].origin {
-            Origin::Type(name) | Origin::File(name) if schema.pointer.is_empty() => Some(name.clone()),
+            Origin::Type(name) | Origin::File(name) if schema.pointer.is_empty() => {
+                Some(name.clone())
+            }
             Origin::File(_)
                 if !matches!(parent, Some("properties" | "anyOf" | "oneOf" | "allOf"))
                     && !schema.pointer.contains("/properties/") =>
             {
-                self.model.own_name(id).filter(|name| !crate::keywords::is_known(name))
+                self.model
+                    .own_name(id)
+                    .filter(|name| !crate::keywords::is_known(name))
             }
-            _ => self.model.own_name(id).filter(|_| matches!(parent, Some("$defs" | "definitions"))),
+            _ => self
+                .model
+                .own_name(id)
+                .filter(|_| matches!(parent, Some("$defs" | "definitions"))),
         }
     }
 
@@ -119,13 +148,19 @@ impl Shaper<'_> {
     /// Whether the schema says more of a value's shape than its kind.
     pub(super) fn says_shape(&self, id: SchemaId, shape: &Shape) -> bool {
         if !shape.case.chosen.is_empty() {
-            return self.model.conjuncts(&[id]).into_iter().any(|part| self.says_shape_itself(part, shape));
+            return self
+                .model
+                .conjuncts(&[id])
+                .into_iter()
+                .any(|part| self.says_shape_itself(part, shape));
         }
         if let Some(&known) = self.shapes.borrow().get(&id) {
             return known;
         }
         let says = self.says_shape_itself(id, shape)
-            || self.model[id].conjuncts().any(|inner| self.says_shape(inner, shape));
+            || self.model[id]
+                .conjuncts()
+                .any(|inner| self.says_shape(inner, shape));
         self.shapes.borrow_mut().insert(id, says);
         says
     }
@@ -147,16 +182,20 @@ impl Shaper<'_> {
         let model = self.model;
         let changes_type = |&branch: &SchemaId| {
             !model[branch].kinds.contains(kinds)
-                || model.conjuncts(&[branch]).into_iter().map(|part| &model[part]).any(|part| {
-                    let holds_more = !part.properties.is_empty()
-                        || part.additional.is_some()
-                        || !part.pattern_properties.is_empty();
-                    holds_more
-                        || has_structure(part, Kinds::ARRAY)
-                        || part.values.is_some()
-                        || part.rust_type.is_some()
-                        || !part.unions.is_empty()
-                })
+                || model
+                    .conjuncts(&[branch])
+                    .into_iter()
+                    .map(|part| &model[part])
+                    .any(|part| {
+                        let holds_more = !part.properties.is_empty()
+                            || part.additional.is_some()
+                            || !part.pattern_properties.is_empty();
+                        holds_more
+                            || has_structure(part, Kinds::ARRAY)
+                            || part.values.is_some()
+                            || part.rust_type.is_some()
+                            || !part.unions.is_empty()
+                    })
         };
         model[union].branches.iter().any(changes_type)
     }

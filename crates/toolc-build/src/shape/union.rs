@@ -33,8 +33,21 @@ pub(super) enum Content {
 
 impl Alternative {
     fn new(name: &str, kinds: Kinds, content: Content, span: Span) -> Self {
-        let claim = Claim { name: names::pascal(name), identity: name.to_owned(), is_chosen: false, span };
-        Self { claim, named_at: None, docs: None, kinds, content, tag: None, branch: None }
+        let claim = Claim {
+            name: names::pascal(name),
+            identity: name.to_owned(),
+            is_chosen: false,
+            span,
+        };
+        Self {
+            claim,
+            named_at: None,
+            docs: None,
+            kinds,
+            content,
+            tag: None,
+            branch: None,
+        }
     }
 }
 
@@ -49,9 +62,13 @@ impl Shaper<'_> {
             .skip(1)
             .collect();
         let is_allowed = |value: &&Node| {
-            shape.case.kinds.overlaps(Kinds::of(value)) && others.iter().all(|values| values.contains(value))
+            shape.case.kinds.overlaps(Kinds::of(value))
+                && others.iter().all(|values| values.contains(value))
         };
-        let values = values.iter().filter(is_allowed).filter(|value| seen.insert(value.to_string()));
+        let values = values
+            .iter()
+            .filter(is_allowed)
+            .filter(|value| seen.insert(value.to_string()));
         let alternatives = values.map(|value| {
             Alternative::new(
                 &value_name(value),
@@ -65,19 +82,34 @@ impl Shaper<'_> {
 
     /// A schema with several `type`s, or with none.
     pub(super) fn by_kind(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
-        let mut groups: Vec<_> = shape.case.kinds.split().map(|(kind, _)| kind & shape.case.kinds).collect();
+        let mut groups: Vec<_> = shape
+            .case
+            .kinds
+            .split()
+            .map(|(kind, _)| kind & shape.case.kinds)
+            .collect();
         if shape.case.kinds == Kinds::ALL - Kinds::NULL {
             groups.retain(|&kind| {
                 (Kinds::ARRAY | Kinds::OBJECT).contains(kind)
-                    && all.iter().any(|&part| has_structure(&self.model[part], kind))
+                    && all
+                        .iter()
+                        .any(|&part| has_structure(&self.model[part], kind))
             });
             if groups.is_empty() {
                 return Ty::Any;
             }
-            groups.push(groups.iter().fold(shape.case.kinds, |rest, &kind| rest - kind));
+            groups.push(
+                groups
+                    .iter()
+                    .fold(shape.case.kinds, |rest, &kind| rest - kind),
+            );
         }
         let alternative = |kinds: Kinds| {
-            let content = if kind_name(kinds) == "other" { Shape::of([]) } else { shape.with_kinds(kinds) };
+            let content = if kind_name(kinds) == "other" {
+                Shape::of([])
+            } else {
+                shape.with_kinds(kinds)
+            };
             Alternative::new(kind_name(kinds), kinds, Content::Shape(content), place.span)
         };
         self.choice(shape, place, groups.into_iter().map(alternative).collect())
@@ -86,8 +118,10 @@ impl Shaper<'_> {
     pub(super) fn union(&mut self, shape: &Shape, place: &Place, id: UnionId) -> Ty {
         let (model, union) = (self.model, &self.model[id]);
         let narrowed = |&(_, branch): &(usize, SchemaId)| {
-            let case =
-                Case { kinds: shape.case.kinds & model[branch].kinds, ..shape.case.choose(id, branch) };
+            let case = Case {
+                kinds: shape.case.kinds & model[branch].kinds,
+                ..shape.case.choose(id, branch)
+            };
             let keeps_rest = shape.keeps_rest || self.overlaps_other_keys(union, branch);
             Shape { case, keeps_rest }
         };
@@ -111,7 +145,9 @@ impl Shaper<'_> {
                 .and_then(|(key, values)| Some((key, values[at].as_ref()?)))
                 .filter(|_| inner.case.kinds == Kinds::OBJECT);
             let constant = self.only_value(branch, &inner);
-            let label = tag.map(|(_, value)| value).or(constant.as_ref().filter(|value| value.depth() == 0));
+            let label = tag
+                .map(|(_, value)| value)
+                .or(constant.as_ref().filter(|value| value.depth() == 0));
             let name = self.variant_name(branch, inner.case.kinds, label, &open);
             let mut alternative = Alternative::new(
                 &name,
@@ -121,7 +157,8 @@ impl Shaper<'_> {
             );
             if let Some((chosen, span)) = &schema.rust_name {
                 alternative.named_at = Some(*span);
-                (alternative.claim.name, alternative.claim.is_chosen) = (names::type_name(chosen), true);
+                (alternative.claim.name, alternative.claim.is_chosen) =
+                    (names::type_name(chosen), true);
             }
             alternative.tag = tag.map(|(key, value)| Test::HasTag(key.clone(), value.clone()));
             alternatives.push(Alternative {
@@ -143,17 +180,26 @@ impl Shaper<'_> {
         {
             return false;
         }
-        let own: HashSet<_> = self.members(&all).into_iter().map(|member| member.key).collect();
-        self.members(&self.model.conjuncts(&union.branches)).iter().any(|member| !own.contains(&member.key))
+        let own: HashSet<_> = self
+            .members(&all)
+            .into_iter()
+            .map(|member| member.key)
+            .collect();
+        self.members(&self.model.conjuncts(&union.branches))
+            .iter()
+            .any(|member| !own.contains(&member.key))
     }
 
     fn may_be_open(&self, branch: SchemaId) -> bool {
         let (mut queue, mut seen) = (vec![branch], HashSet::new());
         while let Some(id) = queue.pop() {
             let all = self.model.conjuncts(&[id]);
-            if seen.insert(id) && self.model[id].kinds.overlaps(Kinds::OBJECT) && !self.model.is_closed(&all)
+            if seen.insert(id)
+                && self.model[id].kinds.overlaps(Kinds::OBJECT)
+                && !self.model.is_closed(&all)
             {
-                let Some(union) = all.iter().find_map(|&part| self.model[part].unions.first()) else {
+                let Some(union) = all.iter().find_map(|&part| self.model[part].unions.first())
+                else {
                     return true;
                 };
                 queue.extend(&union.branches);
@@ -176,24 +222,39 @@ impl Shaper<'_> {
             return None;
         }
         let members = self.members(&all);
-        let entries =
-            members.iter().map(|member| Some(crate::node::Entry::new(&member.key, self.constant(member)?)));
+        let entries = members
+            .iter()
+            .map(|member| Some(crate::node::Entry::new(&member.key, self.constant(member)?)));
         entries.collect::<Option<Vec<_>>>().map(Node::map)
     }
 
     /// The type of an alternative that needs no definition, so that equal ones can be merged.
     fn plain_type(&mut self, alternative: &Alternative, place: &Place) -> Option<Ty> {
-        let Content::Shape(shape) = &alternative.content else { return None };
-        let is_plain = shape.case.parts.iter().all(|&part| !self.says_shape(part, shape))
-            && (shape.case.kinds.names().len() == 1 || shape.case.kinds.contains(Kinds::ALL - Kinds::NULL));
-        is_plain.then(|| self.non_null(shape.with_kinds(shape.case.kinds - Kinds::NULL), place.clone()))
+        let Content::Shape(shape) = &alternative.content else {
+            return None;
+        };
+        let is_plain = shape
+            .case
+            .parts
+            .iter()
+            .all(|&part| !self.says_shape(part, shape))
+            && (shape.case.kinds.names().len() == 1
+                || shape.case.kinds.contains(Kinds::ALL - Kinds::NULL));
+        is_plain.then(|| {
+            self.non_null(
+                shape.with_kinds(shape.case.kinds - Kinds::NULL),
+                place.clone(),
+            )
+        })
     }
 
     fn choice(&mut self, shape: &Shape, place: &Place, alternatives: Vec<Alternative>) -> Ty {
         // For each alternative its variant, and for each variant its first alternative.
         let (mut variant_of, mut firsts) = (Vec::new(), Vec::<usize>::new());
-        let plain: Vec<_> =
-            alternatives.iter().map(|alternative| self.plain_type(alternative, place)).collect();
+        let plain: Vec<_> = alternatives
+            .iter()
+            .map(|alternative| self.plain_type(alternative, place))
+            .collect();
         for (at, alternative) in alternatives.iter().enumerate() {
             let is_same = |&first: &usize| {
                 if plain[at].is_some() {
@@ -202,7 +263,9 @@ impl Shaper<'_> {
                     alternative.content == alternatives[first].content
                 }
             };
-            let earlier = alternative.branch.and_then(|_| firsts.iter().position(is_same));
+            let earlier = alternative
+                .branch
+                .and_then(|_| firsts.iter().position(is_same));
             variant_of.push(earlier.unwrap_or(firsts.len()));
             firsts.extend(earlier.is_none().then_some(at));
         }
@@ -211,7 +274,11 @@ impl Shaper<'_> {
             ([_], Some(Some(ty))) => return ty.clone(),
             _ => {}
         }
-        self.used_names.extend(firsts.iter().filter_map(|&first| alternatives[first].named_at));
+        self.used_names.extend(
+            firsts
+                .iter()
+                .filter_map(|&first| alternatives[first].named_at),
+        );
         let names = self.variant_names(firsts.iter().map(|&first| &alternatives[first]).collect());
         self.define(shape, place, |shaper| {
             let variant = |(&first, name): (&usize, String)| {

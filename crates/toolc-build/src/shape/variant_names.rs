@@ -8,7 +8,9 @@ use crate::names::{self, Claim};
 use crate::node::Node;
 
 pub(super) fn value_name(value: &Node) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 pub(super) fn kind_name(kinds: Kinds) -> &'static str {
@@ -29,7 +31,11 @@ impl Shaper<'_> {
     ) -> String {
         let model = self.model;
         let defined = |id: SchemaId| {
-            model.conjuncts(&[id]).into_iter().skip(1).find_map(|part| self.definition_name(part))
+            model
+                .conjuncts(&[id])
+                .into_iter()
+                .skip(1)
+                .find_map(|part| self.definition_name(part))
         };
         let is_declared_type = model[model[branch].document].is_from_fields;
         let title = model[branch].source.str("title").map(str::to_owned);
@@ -44,7 +50,11 @@ impl Shaper<'_> {
         let is_rival = |other: &&(usize, SchemaId)| {
             other.1 != branch && kind_name(model[other.1].kinds - Kinds::NULL) == kind_name(kinds)
         };
-        let rivals: Vec<_> = branches.iter().filter(is_rival).map(|(_, other)| *other).collect();
+        let rivals: Vec<_> = branches
+            .iter()
+            .filter(is_rival)
+            .map(|(_, other)| *other)
+            .collect();
         let distinct = match kinds {
             _ if rivals.is_empty() => None,
             Kinds::OBJECT => {
@@ -56,17 +66,24 @@ impl Shaper<'_> {
                         .as_ref()
                         .filter(|values| values.len() == 1)
                 });
-                let required_constant =
-                    members.iter().find_map(|member| self.constant(member)).map(|value| value_name(&value));
-                let own = members
+                let required_constant = members
                     .iter()
-                    .find(|member| rivals.iter().all(|&rival| model[rival].property(&member.key).is_none()));
+                    .find_map(|member| self.constant(member))
+                    .map(|value| value_name(&value));
+                let own = members.iter().find(|member| {
+                    rivals
+                        .iter()
+                        .all(|&rival| model[rival].property(&member.key).is_none())
+                });
                 required_constant
                     .or(own.map(|member| member.key.trim_start_matches('$').to_owned()))
                     .or(constant.map(|values| value_name(&values[0])))
             }
             Kinds::ARRAY => model[branch].items.map(|items| {
-                format!("{} list", defined(items).unwrap_or_else(|| kind_name(model[items].kinds).to_owned()))
+                format!(
+                    "{} list",
+                    defined(items).unwrap_or_else(|| kind_name(model[items].kinds).to_owned())
+                )
             }),
             _ if model[branch].values.is_some() => Some("known".to_owned()),
             _ => None,
@@ -80,7 +97,10 @@ impl Shaper<'_> {
             // Branches that nothing tells apart are numbered; that is no fault of their names.
             let is_numbered = matches!(content, Content::Shape(_)) && !claim.is_chosen;
             let earlier = if is_numbered {
-                claims.iter().filter(|other| other.identity == claim.identity).count()
+                claims
+                    .iter()
+                    .filter(|other| other.identity == claim.identity)
+                    .count()
             } else {
                 0
             };
@@ -89,7 +109,11 @@ impl Shaper<'_> {
             } else {
                 names::extend(&claim.name, &(earlier + 1).to_string())
             };
-            claims.push(Claim { name, identity: claim.identity.clone(), ..*claim });
+            claims.push(Claim {
+                name,
+                identity: claim.identity.clone(),
+                ..*claim
+            });
         }
         names::settle(&claims, &[], self.report)
     }

@@ -17,7 +17,11 @@ pub enum Severity {
 
 /// Each name that can be called, with the place of its tool.
 fn callable(model: &Model) -> impl Iterator<Item = (&str, usize)> {
-    model.tools.iter().enumerate().flat_map(|(index, tool)| tool.names().map(move |(name, _)| (name, index)))
+    model
+        .tools
+        .iter()
+        .enumerate()
+        .flat_map(|(index, tool)| tool.names().map(move |(name, _)| (name, index)))
 }
 
 pub struct Side {
@@ -28,17 +32,23 @@ pub struct Side {
 
 pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
     let (old, new, are_manifests) = (&old.model, &new.model, old.is_manifest && new.is_manifest);
-    let is_known =
-        |model: &Model, (name, place): (&str, usize)| are_manifests || model.tools[place].name == name;
-    let (before, after): (HashMap<_, _>, HashMap<_, _>) = (callable(old).collect(), callable(new).collect());
+    let is_known = |model: &Model, (name, place): (&str, usize)| {
+        are_manifests || model.tools[place].name == name
+    };
+    let (before, after): (HashMap<_, _>, HashMap<_, _>) =
+        (callable(old).collect(), callable(new).collect());
     let views = [old, new].map(|model| view(model).get("tools").cloned().unwrap_or_default());
     let (mut changes, mut compared) = (Vec::new(), std::collections::HashSet::new());
-    for (name, index) in
-        callable(old).filter(|&(name, index)| is_known(old, (name, index)) || after.contains_key(name))
+    for (name, index) in callable(old)
+        .filter(|&(name, index)| is_known(old, (name, index)) || after.contains_key(name))
     {
-        let mut say = |severity, text: &str| changes.push((severity, name.to_owned(), text.to_owned()));
+        let mut say =
+            |severity, text: &str| changes.push((severity, name.to_owned(), text.to_owned()));
         match after.get(name) {
-            None => say(Severity::Breaking, "removed; if it was renamed, keep this name under `aliases`"),
+            None => say(
+                Severity::Breaking,
+                "removed; if it was renamed, keep this name under `aliases`",
+            ),
             Some(&place) if compared.insert((index, place)) => {
                 let pair = Pair {
                     models: [old, new],
@@ -74,7 +84,10 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
 
 fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, String)) {
     if old.repair && !new.repair {
-        say(Severity::Breaking, "`repair` is off, so calls that were repaired now fail".to_owned());
+        say(
+            Severity::Breaking,
+            "`repair` is off, so calls that were repaired now fail".to_owned(),
+        );
     }
     for (key, has_changed) in [
         ("name", old.name != new.name),
@@ -112,12 +125,15 @@ impl Pair<'_> {
             let is_moot = |gap: &Gap| {
                 matches!(gap.reason, Reason::Absent | Reason::Required)
                     && breaking.iter().any(|other| {
-                        other.path == gap.path && matches!(other.reason, Reason::Absent | Reason::Required)
+                        other.path == gap.path
+                            && matches!(other.reason, Reason::Absent | Reason::Required)
                     })
             };
             let is_unknown = |gap: &Gap| matches!(gap.reason, Reason::Unknown(_));
-            for (gap, is_narrowing) in
-                narrowed.iter().map(|gap| (gap, true)).chain(widened.iter().map(|gap| (gap, false)))
+            for (gap, is_narrowing) in narrowed
+                .iter()
+                .map(|gap| (gap, true))
+                .chain(widened.iter().map(|gap| (gap, false)))
             {
                 let severity = match (is_narrowing == (side == "input"), is_unknown(gap)) {
                     (true, true) => Severity::Unknown,
@@ -125,7 +141,10 @@ impl Pair<'_> {
                     (false, false) if !is_moot(gap) => Severity::Compatible,
                     (false, _) => continue,
                 };
-                say(severity, &format!("{side}{}: {}", gap.path, gap.reason.describe(is_narrowing)));
+                say(
+                    severity,
+                    &format!("{side}{}: {}", gap.path, gap.reason.describe(is_narrowing)),
+                );
             }
         }
         match (&old.output, &new.output) {
@@ -138,7 +157,10 @@ impl Pair<'_> {
     fn compare_the_rest(&self, say: &mut dyn FnMut(Severity, &str)) {
         let [old, new] = self.tools;
         if old.name != new.name {
-            say(Severity::Compatible, &format!("renamed to {}, and still callable", new.name));
+            say(
+                Severity::Compatible,
+                &format!("renamed to {}, and still callable", new.name),
+            );
         }
         if old.is_read_only() && !new.is_read_only() {
             say(Severity::Breaking, "no longer read-only");
@@ -155,16 +177,21 @@ impl Pair<'_> {
         }
         let [before, after] = self.views.map(|view| view.items_of("parameters"));
         for parameter in after {
-            let earlier = before
-                .iter()
-                .find(|earlier| ["name", "when"].iter().all(|key| earlier.get(key) == parameter.get(key)));
+            let earlier = before.iter().find(|earlier| {
+                ["name", "when"]
+                    .iter()
+                    .all(|key| earlier.get(key) == parameter.get(key))
+            });
             for key in ["description", "default"]
                 .into_iter()
                 .filter(|key| earlier.is_some_and(|earlier| earlier.get(key) != parameter.get(key)))
             {
                 say(
                     Severity::Compatible,
-                    &format!("input.{}: its {key} changed", parameter.str("name").unwrap_or_default()),
+                    &format!(
+                        "input.{}: its {key} changed",
+                        parameter.str("name").unwrap_or_default()
+                    ),
                 );
             }
         }

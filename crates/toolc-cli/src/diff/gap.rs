@@ -34,5 +34,8 @@ impl Reason {
 }
 
 pub fn gap(path: &str, reason: Reason) -> Vec<Gap> {
-    vec![Gap { path: path.to_owned(), reason }]
+    vec![Gap {
+        path: path.to_owned(),
+        reason,
+    }]
 }

@@ -14,8 +14,15 @@ impl<'a> Search<'a> {
         let length = from.prefix_length(all).max(wanted.prefix_items.len());
         let at = |position: usize| {
             let given = from.item(all, position);
-            let path = if position == length { format!("{path}[]") } else { format!("{path}[{position}]") };
-            wanted.item_schema(position).map(|inner| self.gaps(&given, inner, &path)).unwrap_or_default()
+            let path = if position == length {
+                format!("{path}[]")
+            } else {
+                format!("{path}[{position}]")
+            };
+            wanted
+                .item_schema(position)
+                .map(|inner| self.gaps(&given, inner, &path))
+                .unwrap_or_default()
         };
         (0..=length).flat_map(at).collect()
     }
@@ -52,55 +59,93 @@ impl<'a> Search<'a> {
         }
         gaps.extend(self.other_members(&parts, wanted, &format!("{path}.*")));
         if let Some(names) = wanted.property_names {
-            let keys =
-                Case::of(parts.iter().filter_map(|part| part.property_names)).with_kinds(Kinds::STRING);
+            let keys = Case::of(parts.iter().filter_map(|part| part.property_names))
+                .with_kinds(Kinds::STRING);
             gaps.extend(self.gaps(&keys, names, &format!("{path} (its keys)")));
         }
 
-        for dependent in
-            wanted.dependents.iter().filter(|dependent| from.kinds(&member(&dependent.key)) != Kinds::NONE)
+        for dependent in wanted
+            .dependents
+            .iter()
+            .filter(|dependent| from.kinds(&member(&dependent.key)) != Kinds::NONE)
         {
-            let own =
-                || parts.iter().flat_map(|part| &part.dependents).filter(|own| own.key == dependent.key);
+            let own = || {
+                parts
+                    .iter()
+                    .flat_map(|part| &part.dependents)
+                    .filter(|own| own.key == dependent.key)
+            };
             for name in dependent
                 .required
                 .iter()
                 .filter(|name| !is_required(name) && !own().any(|own| own.required.contains(name)))
             {
-                gaps.extend(gap(path, Reason::Needs(format!("{name} along with {}", dependent.key))));
+                gaps.extend(gap(
+                    path,
+                    Reason::Needs(format!("{name} along with {}", dependent.key)),
+                ));
             }
             let mut with_key = given.clone();
-            with_key
-                .parts
-                .extend(own().filter_map(|own| own.schema).filter(|schema| !given.parts.contains(schema)));
-            gaps.extend(dependent.schema.map(|inner| self.gaps(&with_key, inner, path)).unwrap_or_default());
+            with_key.parts.extend(
+                own()
+                    .filter_map(|own| own.schema)
+                    .filter(|schema| !given.parts.contains(schema)),
+            );
+            gaps.extend(
+                dependent
+                    .schema
+                    .map(|inner| self.gaps(&with_key, inner, path))
+                    .unwrap_or_default(),
+            );
         }
         gaps
     }
 
     /// The keys that neither schema lists. Any one given part bounds them, so the strictest is used.
     fn other_members(&mut self, parts: &[&Schema], wanted: &Schema, path: &str) -> Vec<Gap> {
-        let bounding =
-            parts.iter().filter(|part| part.additional.is_some() || !part.pattern_properties.is_empty());
-        let bounding = bounding
-            .min_by_key(|part| part.additional.is_none_or(|rest| self.from[rest].kinds != Kinds::NONE));
-        let (patterns, rest) =
-            bounding.map_or((&[][..], None), |part| (&part.pattern_properties[..], part.additional));
+        let bounding = parts
+            .iter()
+            .filter(|part| part.additional.is_some() || !part.pattern_properties.is_empty());
+        let bounding = bounding.min_by_key(|part| {
+            part.additional
+                .is_none_or(|rest| self.from[rest].kinds != Kinds::NONE)
+        });
+        let (patterns, rest) = bounding.map_or((&[][..], None), |part| {
+            (&part.pattern_properties[..], part.additional)
+        });
         let mut questions = Vec::new();
         for (pattern, inner) in &wanted.pattern_properties {
-            match patterns.iter().find(|(own, _)| own.source == pattern.source) {
+            match patterns
+                .iter()
+                .find(|(own, _)| own.source == pattern.source)
+            {
                 Some((_, own)) => questions.push((Some(*own), *inner)),
                 None => questions.extend(
-                    patterns.iter().map(|(_, own)| Some(*own)).chain([rest]).map(|own| (own, *inner)),
+                    patterns
+                        .iter()
+                        .map(|(_, own)| Some(*own))
+                        .chain([rest])
+                        .map(|own| (own, *inner)),
                 ),
             }
         }
         if let Some(inner) = wanted.additional {
             let dropped = patterns.iter().filter(|(own, _)| {
-                wanted.pattern_properties.iter().all(|(pattern, _)| pattern.source != own.source)
+                wanted
+                    .pattern_properties
+                    .iter()
+                    .all(|(pattern, _)| pattern.source != own.source)
             });
-            questions.extend(dropped.map(|(_, own)| Some(*own)).chain([rest]).map(|own| (own, inner)));
+            questions.extend(
+                dropped
+                    .map(|(_, own)| Some(*own))
+                    .chain([rest])
+                    .map(|own| (own, inner)),
+            );
         }
-        questions.into_iter().flat_map(|(own, inner)| self.gaps(&Case::of(own), inner, path)).collect()
+        questions
+            .into_iter()
+            .flat_map(|(own, inner)| self.gaps(&Case::of(own), inner, path))
+            .collect()
     }
 }

@@ -35,14 +35,18 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let from_disk = |label: &str| load(label, &import::read(label, &[])?, &read_text);
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
-            let (label, read) = (arguments.files.first().map_or(DEFAULT, String::as_str), |path: &Path| {
-                from_git(revision, path)
-            });
-            let text =
-                read(Path::new(label)).with_context(|| format!("cannot read {label} at {revision}"))?;
+            let (label, read) = (
+                arguments.files.first().map_or(DEFAULT, String::as_str),
+                |path: &Path| from_git(revision, path),
+            );
+            let text = read(Path::new(label))
+                .with_context(|| format!("cannot read {label} at {revision}"))?;
             (load(label, &text, &read)?, from_disk(label)?)
         }
-        (None, [old, new @ ..]) => (from_disk(old)?, from_disk(new.first().map_or(DEFAULT, String::as_str))?),
+        (None, [old, new @ ..]) => (
+            from_disk(old)?,
+            from_disk(new.first().map_or(DEFAULT, String::as_str))?,
+        ),
         _ => bail!("give OLD and NEW, or --against GIT_REF with at most one file"),
     };
     let mut changes = compare(&old, &new);
@@ -55,23 +59,44 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             ("text", text.as_str().into()),
         ])
     };
-    print(&render!("diff.txt", &Node::object([("changes", Node::list(changes.iter().map(change)))]))?)?;
-    Ok(Verdict::findings_if(changes.iter().any(|(severity, ..)| *severity != Severity::Compatible)))
+    print(&render!(
+        "diff.txt",
+        &Node::object([("changes", Node::list(changes.iter().map(change)))])
+    )?)?;
+    Ok(Verdict::findings_if(
+        changes
+            .iter()
+            .any(|(severity, ..)| *severity != Severity::Compatible),
+    ))
 }
 
-fn load(label: &str, text: &str, read: &dyn Fn(&Path) -> io::Result<String>) -> anyhow::Result<Side> {
+fn load(
+    label: &str,
+    text: &str,
+    read: &dyn Fn(&Path) -> io::Result<String>,
+) -> anyhow::Result<Side> {
     let (path, text) = import::as_manifest(label, text, "imported")?;
     let (model, _) = manifest::model(compile_text(&path, &text, read))?;
-    Ok(Side { model, is_manifest: path == Path::new(label) })
+    Ok(Side {
+        model,
+        is_manifest: path == Path::new(label),
+    })
 }
 
 fn from_git(revision: &str, path: &Path) -> io::Result<String> {
     // The file's folder may be gone from the work tree, so git starts from the nearest one that is there.
     let path = std::path::absolute(path)?;
-    let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&path);
+    let folder = path
+        .ancestors()
+        .skip(1)
+        .find(|folder| folder.is_dir())
+        .unwrap_or(&path);
     let object = format!(
         "{revision}:./{}",
-        path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/")
+        path.strip_prefix(folder)
+            .unwrap_or(&path)
+            .to_string_lossy()
+            .replace('\\', "/")
     );
     let output = Command::new("git")
         .arg("-C")
@@ -79,7 +104,9 @@ fn from_git(revision: &str, path: &Path) -> io::Result<String> {
         .args(["cat-file", "blob", "--end-of-options", &object])
         .output()?;
     if !output.status.success() {
-        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+        return Err(io::Error::other(
+            String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        ));
     }
     String::from_utf8(output.stdout).map_err(io::Error::other)
 }

@@ -14,8 +14,13 @@ const FUEL: usize = 200_000;
 const DEEPEST: usize = 2000;
 
 pub fn gaps(from: &Model, given: SchemaId, to: &Model, wanted: SchemaId) -> Vec<Gap> {
-    let mut gaps =
-        Search { from, to, assumed: HashSet::new(), fuel: FUEL }.gaps(&Case::of([given]), wanted, "");
+    let mut gaps = Search {
+        from,
+        to,
+        assumed: HashSet::new(),
+        fuel: FUEL,
+    }
+    .gaps(&Case::of([given]), wanted, "");
     let mut seen = HashSet::new();
     gaps.retain(|gap| seen.insert((gap.path.clone(), gap.reason.describe(true))));
     gaps
@@ -37,12 +42,17 @@ impl<'a> Search<'a> {
         given.parts.dedup();
         let all = self.from.conjuncts(&given.parts);
         if self.fuel == 0 || self.assumed.len() > DEEPEST {
-            return gap("", Reason::Unknown("the schemas are too intricate to compare".to_owned()));
+            return gap(
+                "",
+                Reason::Unknown("the schemas are too intricate to compare".to_owned()),
+            );
         }
         self.fuel -= 1;
         let question = (given.clone(), wanted);
         if given.kinds == Kinds::NONE
-            || all.iter().any(|&part| same(self.from, part, self.to, wanted))
+            || all
+                .iter()
+                .any(|&part| same(self.from, part, self.to, wanted))
             || !self.assumed.insert(question.clone())
         {
             return Vec::new();
@@ -53,25 +63,51 @@ impl<'a> Search<'a> {
     }
 
     /// Splits the given values until they are listed one by one, or are of one kind with no union.
-    fn by_cases(&mut self, given: &Case, all: &[SchemaId], wanted: SchemaId, path: &str) -> Vec<Gap> {
+    fn by_cases(
+        &mut self,
+        given: &Case,
+        all: &[SchemaId],
+        wanted: SchemaId,
+        path: &str,
+    ) -> Vec<Gap> {
         let (from, to) = (self.from, self.to);
         if to[wanted].kinds == Kinds::NONE {
             return gap(path, Reason::Absent);
         }
-        let is_decidable = || to.reachable(wanted).into_iter().all(|id| to[id].full.is_none());
+        let is_decidable = || {
+            to.reachable(wanted)
+                .into_iter()
+                .all(|id| to[id].full.is_none())
+        };
         if let Some(values) = self.listed(given, all).filter(|_| is_decidable()) {
-            let lost: Vec<_> =
-                values.iter().filter(|value| !to.accepts(wanted, value)).map(Node::to_string).collect();
-            return if lost.is_empty() { Vec::new() } else { gap(path, Reason::Refuses(lost.join(", "))) };
+            let lost: Vec<_> = values
+                .iter()
+                .filter(|value| !to.accepts(wanted, value))
+                .map(Node::to_string)
+                .collect();
+            return if lost.is_empty() {
+                Vec::new()
+            } else {
+                gap(path, Reason::Refuses(lost.join(", ")))
+            };
         }
         let cases: Vec<_> = match from.open_unions(given, all).next() {
-            Some(union) => from[union].branches.iter().map(|&branch| given.choose(union, branch)).collect(),
-            None if given.kinds.split().count() > 1 => {
-                given.kinds.split().map(|(kind, _)| given.with_kinds(kind & given.kinds)).collect()
-            }
+            Some(union) => from[union]
+                .branches
+                .iter()
+                .map(|&branch| given.choose(union, branch))
+                .collect(),
+            None if given.kinds.split().count() > 1 => given
+                .kinds
+                .split()
+                .map(|(kind, _)| given.with_kinds(kind & given.kinds))
+                .collect(),
             None => return self.keywords(given, all, &to[wanted], path),
         };
-        let gaps: Vec<_> = cases.iter().flat_map(|case| self.gaps(case, wanted, path)).collect();
+        let gaps: Vec<_> = cases
+            .iter()
+            .flat_map(|case| self.gaps(case, wanted, path))
+            .collect();
         if given.kinds == Kinds::ALL && gaps.len() > 1 && given.parts.is_empty() {
             return gap(
                 path,
@@ -93,7 +129,12 @@ impl<'a> Search<'a> {
         let exact: Vec<_> = given
             .parts
             .iter()
-            .filter(|&&part| self.from.reachable(part).into_iter().all(|id| self.from[id].full.is_none()))
+            .filter(|&&part| {
+                self.from
+                    .reachable(part)
+                    .into_iter()
+                    .all(|id| self.from[id].full.is_none())
+            })
             .collect();
         values.retain(|value| {
             given.kinds.overlaps(Kinds::of(value))
@@ -102,7 +143,13 @@ impl<'a> Search<'a> {
         Some(values)
     }
 
-    fn keywords(&mut self, given: &Case, all: &[SchemaId], wanted: &'a Schema, path: &str) -> Vec<Gap> {
+    fn keywords(
+        &mut self,
+        given: &Case,
+        all: &[SchemaId],
+        wanted: &'a Schema,
+        path: &str,
+    ) -> Vec<Gap> {
         let lost = given.kinds - wanted.declared;
         if lost != Kinds::NONE {
             return gap(
@@ -116,15 +163,28 @@ impl<'a> Search<'a> {
         }
         let mut gaps = Vec::new();
         if let Some(values) = wanted.values.as_ref().filter(|values| {
-            self.listed(given, all).is_none_or(|own| own.iter().any(|value| !values.contains(value)))
+            self.listed(given, all)
+                .is_none_or(|own| own.iter().any(|value| !values.contains(value)))
         }) {
-            gaps.extend(gap(path, Reason::Needs(format!("one of {}", Node::list(values.iter().cloned())))));
+            gaps.extend(gap(
+                path,
+                Reason::Needs(format!("one of {}", Node::list(values.iter().cloned()))),
+            ));
         }
-        for limit in wanted.limits.iter().filter(|limit| limit.applies_to().overlaps(given.kinds)) {
-            let is_vacuous =
-                matches!(limit, Limit::MinLength(0) | Limit::MinItems(0) | Limit::MinProperties(0));
+        for limit in wanted
+            .limits
+            .iter()
+            .filter(|limit| limit.applies_to().overlaps(given.kinds))
+        {
+            let is_vacuous = matches!(
+                limit,
+                Limit::MinLength(0) | Limit::MinItems(0) | Limit::MinProperties(0)
+            );
             if !is_vacuous
-                && !self.from.limits(all).any(|own| own.implies(limit, given.kinds == Kinds::INTEGER))
+                && !self
+                    .from
+                    .limits(all)
+                    .any(|own| own.implies(limit, given.kinds == Kinds::INTEGER))
             {
                 let (keyword, value) = limit.keyword();
                 gaps.extend(gap(path, Reason::Needs(format!("{keyword} {value}"))));
@@ -135,12 +195,28 @@ impl<'a> Search<'a> {
             Kinds::OBJECT => gaps.extend(self.members(given, all, wanted, path)),
             _ => {}
         }
-        gaps.extend(wanted.conjuncts().flat_map(|inner| self.gaps(given, inner, path)).collect::<Vec<_>>());
         gaps.extend(
-            wanted.unions.iter().flat_map(|union| self.union(given, all, union, path)).collect::<Vec<_>>(),
+            wanted
+                .conjuncts()
+                .flat_map(|inner| self.gaps(given, inner, path))
+                .collect::<Vec<_>>(),
         );
-        if let Some((what, _)) = wanted.full.as_ref().filter(|_| !self.has_same_conditions(all, wanted)) {
-            gaps.extend(gap(path, Reason::Unknown(format!("the schema changed, and it has {what}"))));
+        gaps.extend(
+            wanted
+                .unions
+                .iter()
+                .flat_map(|union| self.union(given, all, union, path))
+                .collect::<Vec<_>>(),
+        );
+        if let Some((what, _)) = wanted
+            .full
+            .as_ref()
+            .filter(|_| !self.has_same_conditions(all, wanted))
+        {
+            gaps.extend(gap(
+                path,
+                Reason::Unknown(format!("the schema changed, and it has {what}")),
+            ));
         }
         gaps
     }
@@ -158,7 +234,9 @@ impl<'a> Search<'a> {
                 .collect::<Vec<_>>()
         };
         let has_others = !wanted.full_inside.is_empty()
-            || ["pattern", "$dynamicRef"].iter().any(|key| wanted.source.get(key).is_some());
+            || ["pattern", "$dynamicRef"]
+                .iter()
+                .any(|key| wanted.source.get(key).is_some());
         !has_others
             && !wanted.full_in_place.is_empty()
             && all.iter().map(|&part| &self.from[part]).any(|own| {

@@ -8,7 +8,13 @@ use super::same::same;
 use super::subset::Search;
 
 impl Search<'_> {
-    pub(super) fn union(&mut self, given: &Case, all: &[SchemaId], union: &Union, path: &str) -> Vec<Gap> {
+    pub(super) fn union(
+        &mut self,
+        given: &Case,
+        all: &[SchemaId],
+        union: &Union,
+        path: &str,
+    ) -> Vec<Gap> {
         let (from, to) = (self.from, self.to);
         let own_tags = union
             .tag
@@ -16,33 +22,53 @@ impl Search<'_> {
             .filter(|(key, _)| given.kinds == Kinds::OBJECT && from.requires(all, key))
             .and_then(|(key, _)| {
                 let tag = from.member(all, key);
-                self.listed(&tag.with_kinds(from.kinds(&tag)), &from.conjuncts(&tag.parts))
+                self.listed(
+                    &tag.with_kinds(from.kinds(&tag)),
+                    &from.conjuncts(&tag.parts),
+                )
             });
         let may_match = |&(at, branch): &(usize, SchemaId)| {
             let tag = union.tag.as_ref().and_then(|(_, tags)| tags[at].as_ref());
             to[branch].kinds.overlaps(given.kinds)
-                && tag.zip(own_tags.as_ref()).is_none_or(|(tag, own)| own.contains(tag))
+                && tag
+                    .zip(own_tags.as_ref())
+                    .is_none_or(|(tag, own)| own.contains(tag))
         };
-        let candidates: Vec<_> =
-            union.branches.iter().copied().enumerate().filter(may_match).map(|(_, branch)| branch).collect();
-        let attempts = candidates.iter().map(|&branch| (branch, self.gaps(given, branch, path)));
+        let candidates: Vec<_> = union
+            .branches
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(may_match)
+            .map(|(_, branch)| branch)
+            .collect();
+        let attempts = candidates
+            .iter()
+            .map(|&branch| (branch, self.gaps(given, branch, path)));
         let Some((closest, gaps)) = attempts.min_by_key(|(_, gaps)| gaps.len()) else {
             let form = union.tag.as_ref().zip(own_tags).map(|((key, _), tags)| {
                 format!(
                     "the form whose {key} is {}",
-                    tags.iter().map(Node::to_string).collect::<Vec<_>>().join(" or ")
+                    tags.iter()
+                        .map(Node::to_string)
+                        .collect::<Vec<_>>()
+                        .join(" or ")
                 )
             });
             return gap(
                 path,
-                Reason::Refuses(form.unwrap_or_else(|| format!("the type {}", given.kinds.names().concat()))),
+                Reason::Refuses(
+                    form.unwrap_or_else(|| format!("the type {}", given.kinds.names().concat())),
+                ),
             );
         };
         let is_tagged = union.tag.is_some() && given.kinds == Kinds::OBJECT;
         if gaps.is_empty()
             && union.is_exclusive
             && !is_tagged
-            && !candidates.iter().all(|&other| other == closest || self.was_excluded(given, other))
+            && !candidates
+                .iter()
+                .all(|&other| other == closest || self.was_excluded(given, other))
         {
             return gap(
                 path,
@@ -54,9 +80,14 @@ impl Search<'_> {
 
     /// Whether the given values are known to miss a branch, having been chosen over its twin in a `oneOf`.
     fn was_excluded(&self, given: &Case, branch: SchemaId) -> bool {
-        let unions = given.chosen.iter().map(|&union| &self.from[union]).filter(|union| union.is_exclusive);
-        let mut passed_over =
-            unions.flat_map(|union| &union.branches).filter(|twin| !given.parts.contains(twin));
+        let unions = given
+            .chosen
+            .iter()
+            .map(|&union| &self.from[union])
+            .filter(|union| union.is_exclusive);
+        let mut passed_over = unions
+            .flat_map(|union| &union.branches)
+            .filter(|twin| !given.parts.contains(twin));
         passed_over.any(|&twin| same(self.from, twin, self.to, branch))
     }
 }

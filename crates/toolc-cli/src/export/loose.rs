@@ -7,7 +7,11 @@ use super::described;
 /// Replaces `anyOf`, `oneOf` and `allOf` at the root with the properties of their branches.
 pub fn flat_root(root: &Node) -> Node {
     const COMBINATORS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
-    let moved: Vec<_> = COMBINATORS.iter().filter_map(|key| root.entry(key)).cloned().collect();
+    let moved: Vec<_> = COMBINATORS
+        .iter()
+        .filter_map(|key| root.entry(key))
+        .cloned()
+        .collect();
     if moved.is_empty() {
         return root.clone();
     }
@@ -16,32 +20,60 @@ pub fn flat_root(root: &Node) -> Node {
     // Each schema, and whether it always applies.
     let (mut queue, mut next) = (vec![(root, true)], 0);
     while let Some(&(schema, is_certain)) = queue.get(next).filter(|_| next < 10_000) {
-        for property in
-            schema.entries_of("properties").iter().filter(|property| own.get(&property.key).is_none())
+        for property in schema
+            .entries_of("properties")
+            .iter()
+            .filter(|property| own.get(&property.key).is_none())
         {
-            match alternatives.iter_mut().find(|(known, _)| known.key == property.key) {
-                Some((_, schemas)) => {
-                    schemas.extend((!schemas.contains(&property.node)).then(|| property.node.clone()))
-                }
+            match alternatives
+                .iter_mut()
+                .find(|(known, _)| known.key == property.key)
+            {
+                Some((_, schemas)) => schemas
+                    .extend((!schemas.contains(&property.node)).then(|| property.node.clone())),
                 None => alternatives.push((property.clone(), vec![property.node.clone()])),
             }
         }
-        for name in schema.get("required").filter(|_| is_certain).map_or(&[][..], Node::items) {
+        for name in schema
+            .get("required")
+            .filter(|_| is_certain)
+            .map_or(&[][..], Node::items)
+        {
             required.extend((!required.contains(name)).then(|| name.clone()));
         }
-        let target = schema.str("$ref").and_then(|reference| root.target(reference));
+        let target = schema
+            .str("$ref")
+            .and_then(|reference| root.target(reference));
         queue.extend(target.map(|target| (target, is_certain)));
         for key in COMBINATORS {
-            queue.extend(schema.items_of(key).iter().map(|branch| (branch, is_certain && key == "allOf")));
+            queue.extend(
+                schema
+                    .items_of(key)
+                    .iter()
+                    .map(|branch| (branch, is_certain && key == "allOf")),
+            );
         }
         next += 1;
     }
     let merged = alternatives.into_iter().map(|(entry, schemas)| {
-        if schemas.len() == 1 { entry } else { entry.with(Node::object([("anyOf", Node::list(schemas))])) }
+        if schemas.len() == 1 {
+            entry
+        } else {
+            entry.with(Node::object([("anyOf", Node::list(schemas))]))
+        }
     });
-    let flat =
-        root.without(&COMBINATORS).with("properties", Node::map(own.entries().iter().cloned().chain(merged)));
-    described(if required.is_empty() { flat } else { flat.with("required", Node::list(required)) }, moved)
+    let flat = root.without(&COMBINATORS).with(
+        "properties",
+        Node::map(own.entries().iter().cloned().chain(merged)),
+    );
+    described(
+        if required.is_empty() {
+            flat
+        } else {
+            flat.with("required", Node::list(required))
+        },
+        moved,
+    )
 }
 
 pub fn for_openai(schema: &Node) -> Node {
@@ -49,16 +81,23 @@ pub fn for_openai(schema: &Node) -> Node {
         return schema.clone();
     }
     let entries = schema.entries().iter().map(|entry| {
-        entry.with(keywords::map_subschemas(&entry.key, &entry.node, |_, inner| for_openai(inner)))
+        entry.with(keywords::map_subschemas(
+            &entry.key,
+            &entry.node,
+            |_, inner| for_openai(inner),
+        ))
     });
     let (moved, kept): (Vec<_>, Vec<_>) = entries.partition(|entry| {
         &*entry.key == "pattern"
             && entry.node.as_str().and_then(Backtracking::of) == Some(Backtracking::LookAround)
     });
     let schema = described(Node::map(kept), moved);
-    let is_object = schema
-        .get("type")
-        .is_some_and(|kind| kind.items().iter().chain([kind]).any(|name| name.as_str() == Some("object")));
+    let is_object = schema.get("type").is_some_and(|kind| {
+        kind.items()
+            .iter()
+            .chain([kind])
+            .any(|name| name.as_str() == Some("object"))
+    });
     if is_object && schema.get("properties").is_none() {
         schema.with("properties", Node::map([]))
     } else {

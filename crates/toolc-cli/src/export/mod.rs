@@ -43,7 +43,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     }])?;
     // The export mends the other findings, or they do not bear on it.
     compilation.diagnostics.retain(|finding| {
-        finding.is_error && matches!(finding.lint, None | Some(Lint::ToolName | Lint::TooManyTools))
+        finding.is_error
+            && matches!(
+                finding.lint,
+                None | Some(Lint::ToolName | Lint::TooManyTools)
+            )
     });
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, _) = manifest::model(compilation)?;
@@ -60,7 +64,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 }
 
 fn definition(model: &Model, tool: &Tool, api: Api) -> Node {
-    let published = tool.definition.get("inputSchema").cloned().unwrap_or_default();
+    let published = tool
+        .definition
+        .get("inputSchema")
+        .cloned()
+        .unwrap_or_default();
     let (schema_key, loose, provider) = match api {
         Api::Mcp => return tool.definition.clone(),
         Api::Gemini => ("parametersJsonSchema", published, None),
@@ -87,8 +95,11 @@ fn definition(model: &Model, tool: &Tool, api: Api) -> Node {
     });
     let entries = [
         Some(Entry::new("name", tool.name.as_str())),
-        tool.description().map(|text| Entry::new("description", text)),
-        strict.as_ref().map(|schema| Entry::new("strict", schema.is_some())),
+        tool.description()
+            .map(|text| Entry::new("description", text)),
+        strict
+            .as_ref()
+            .map(|schema| Entry::new("strict", schema.is_some())),
         Some(Entry::new(schema_key, strict.flatten().unwrap_or(loose))),
     ];
     let function = Node::map(entries.into_iter().flatten());
@@ -104,15 +115,22 @@ fn described(schema: Node, constraints: Vec<Entry>) -> Node {
     if constraints.is_empty() {
         return schema;
     }
-    let has_repeat = constraints
-        .iter()
-        .enumerate()
-        .any(|(at, entry)| constraints[..at].iter().any(|earlier| earlier.key == entry.key));
+    let has_repeat = constraints.iter().enumerate().any(|(at, entry)| {
+        constraints[..at]
+            .iter()
+            .any(|earlier| earlier.key == entry.key)
+    });
     let json = if has_repeat {
-        Node::object([("allOf", Node::list(constraints.into_iter().map(|entry| Node::map([entry]))))])
+        Node::object([(
+            "allOf",
+            Node::list(constraints.into_iter().map(|entry| Node::map([entry]))),
+        )])
     } else {
         Node::map(constraints)
     };
-    let text = format!("{} Must also satisfy: {json}", schema.str("description").unwrap_or_default());
+    let text = format!(
+        "{} Must also satisfy: {json}",
+        schema.str("description").unwrap_or_default()
+    );
     schema.with("description", text.trim_start())
 }

@@ -14,8 +14,17 @@ pub enum Provider {
     OpenAi,
 }
 
-const FORMATS: &[&str] =
-    &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+const FORMATS: &[&str] = &[
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
 const ONLY_DESCRIBED: &[&str] = &[
     "not",
     "if",
@@ -34,11 +43,25 @@ const ONLY_DESCRIBED: &[&str] = &[
 type Rewritten = Result<Node, &'static str>;
 
 pub fn rewrite(model: &Model, tool: &Tool, provider: Provider) -> Rewritten {
-    if model.reachable(tool.input).into_iter().any(|id| model[id].is_recursive) {
+    if model
+        .reachable(tool.input)
+        .into_iter()
+        .any(|id| model[id].is_recursive)
+    {
         return Err("its input is recursive");
     }
-    let mut rewriter = Rewriter { model, provider, properties: 0, enum_values: 0, steps: 0 };
-    let root = Site { case: Case::of([tool.input]).with_kinds(Kinds::OBJECT), depth: 0, is_alone: true };
+    let mut rewriter = Rewriter {
+        model,
+        provider,
+        properties: 0,
+        enum_values: 0,
+        steps: 0,
+    };
+    let root = Site {
+        case: Case::of([tool.input]).with_kinds(Kinds::OBJECT),
+        depth: 0,
+        is_alone: true,
+    };
     let schema = rewriter.schema(&root)?;
     match (provider, rewriter.properties, rewriter.enum_values) {
         _ if schema.get("anyOf").is_some() => Err("its input is a union"),
@@ -59,7 +82,11 @@ struct Site {
 
 impl Site {
     fn inside(&self, case: Case) -> Self {
-        Self { case, depth: self.depth + 1, is_alone: true }
+        Self {
+            case,
+            depth: self.depth + 1,
+            is_alone: true,
+        }
     }
 }
 
@@ -94,12 +121,18 @@ impl Rewriter<'_> {
             .filter(|default| !default.is_null())
             .map(|default| format!("Default: {default}."));
         let texts = [
-            model.annotation(&site.case.parts, "description").and_then(Node::as_str),
+            model
+                .annotation(&site.case.parts, "description")
+                .and_then(Node::as_str),
             default.as_deref(),
             schema.str("description"),
         ];
         let description = texts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-        Ok(if description.is_empty() { schema } else { schema.with("description", description.as_str()) })
+        Ok(if description.is_empty() {
+            schema
+        } else {
+            schema.with("description", description.as_str())
+        })
     }
 
     fn shape(&mut self, site: &Site) -> Rewritten {
@@ -110,15 +143,31 @@ impl Rewriter<'_> {
         }
         let all = model.conjuncts(&site.case.parts);
         let is_alone = site.is_alone && !kinds.overlaps(Kinds::STRING);
-        let site = &Site { case: site.case.with_kinds(kinds), is_alone, ..*site };
+        let site = &Site {
+            case: site.case.with_kinds(kinds),
+            is_alone,
+            ..*site
+        };
         if let Some(union) = model.open_unions(&site.case, &all).next() {
             let mut alternatives = Vec::new();
-            for &branch in model[union].branches.iter().filter(|&&branch| kinds.overlaps(model[branch].kinds))
+            for &branch in model[union]
+                .branches
+                .iter()
+                .filter(|&&branch| kinds.overlaps(model[branch].kinds))
             {
-                let narrowed = Site { case: site.case.choose(union, branch), ..*site };
-                let (alternative, own) = (self.shape(&narrowed)?, model[branch].source.str("description"));
-                let text =
-                    own.into_iter().chain(alternative.str("description")).collect::<Vec<_>>().join(" ");
+                let narrowed = Site {
+                    case: site.case.choose(union, branch),
+                    ..*site
+                };
+                let (alternative, own) = (
+                    self.shape(&narrowed)?,
+                    model[branch].source.str("description"),
+                );
+                let text = own
+                    .into_iter()
+                    .chain(alternative.str("description"))
+                    .collect::<Vec<_>>()
+                    .join(" ");
                 alternatives.push(if text.is_empty() {
                     alternative
                 } else {
@@ -145,7 +194,9 @@ impl Rewriter<'_> {
         let model = self.model;
         let mut schema = match kind {
             Kinds::OBJECT => self.object(site, all)?,
-            Kinds::ARRAY if model.prefix_length(all) > 0 => self.as_json_text(site, all, "array")?,
+            Kinds::ARRAY if model.prefix_length(all) > 0 => {
+                self.as_json_text(site, all, "array")?
+            }
             Kinds::ARRAY => Node::object([
                 ("type", name.into()),
                 ("items", self.schema(&site.inside(model.item(all, 0)))?),
@@ -159,7 +210,11 @@ impl Rewriter<'_> {
         if let Some(values) = model.listed_values(all) {
             let is_allowed = |value: &&Node| {
                 kind.overlaps(Kinds::of(value))
-                    && site.case.parts.iter().all(|&part| model.accepts(part, value))
+                    && site
+                        .case
+                        .parts
+                        .iter()
+                        .all(|&part| model.accepts(part, value))
             };
             let values = Node::list(values.iter().filter(is_allowed).cloned());
             self.enum_values += values.items().len();
@@ -169,7 +224,11 @@ impl Rewriter<'_> {
                 moved.push(Entry::new("enum", values))
             }
         }
-        for limit in Limit::strictest(model.limits(all).filter(|limit| limit.applies_to().overlaps(kind))) {
+        for limit in Limit::strictest(
+            model
+                .limits(all)
+                .filter(|limit| limit.applies_to().overlaps(kind)),
+        ) {
             let (keyword, value) = limit.keyword();
             if self.takes(limit) && schema.get(keyword).is_none() {
                 schema = schema.with(keyword, value)
@@ -182,7 +241,8 @@ impl Rewriter<'_> {
             .and_then(Node::as_str)
             .filter(|_| kind == Kinds::STRING)
         {
-            if FORMATS.contains(&format) || format == "uri" && self.provider == Provider::Anthropic {
+            if FORMATS.contains(&format) || format == "uri" && self.provider == Provider::Anthropic
+            {
                 schema = schema.with("format", format)
             } else {
                 moved.push(Entry::new("format", format))
@@ -198,7 +258,9 @@ impl Rewriter<'_> {
                 source
                     .entries()
                     .iter()
-                    .filter(|entry| ONLY_DESCRIBED.contains(&&*entry.key) || is_unusable_pattern(entry))
+                    .filter(|entry| {
+                        ONLY_DESCRIBED.contains(&&*entry.key) || is_unusable_pattern(entry)
+                    })
                     .cloned(),
             );
         }
@@ -224,14 +286,19 @@ impl Rewriter<'_> {
         if !self.model.server.repair || !site.is_alone || site.depth == 0 {
             return Err("it takes a tuple, or an object with free keys");
         }
-        let keywords = all.iter().flat_map(|&part| self.model[part].source.entries());
+        let keywords = all
+            .iter()
+            .flat_map(|&part| self.model[part].source.entries());
         let shape = keywords.filter(|entry| {
             toolc_build::__private::keywords::is_assertion(&entry.key)
                 && !matches!(&*entry.key, "type" | "$ref" | "anyOf" | "oneOf" | "allOf")
         });
         let text = Node::object([
             ("type", "string".into()),
-            ("description", format!("A JSON {what}, written as text.").as_str().into()),
+            (
+                "description",
+                format!("A JSON {what}, written as text.").as_str().into(),
+            ),
         ]);
         Ok(described(text, shape.cloned().collect()))
     }
@@ -240,13 +307,19 @@ impl Rewriter<'_> {
         let model = self.model;
         let parts = || all.iter().map(|&part| &model[part]);
         let mut seen = HashSet::new();
-        let names = parts()
-            .flat_map(|part| part.properties.iter().map(|property| &property.name).chain(&part.required));
+        let names = parts().flat_map(|part| {
+            part.properties
+                .iter()
+                .map(|property| &property.name)
+                .chain(&part.required)
+        });
         let names: Vec<&Rc<str>> = names.filter(|name| seen.insert(*name)).collect();
         if names.is_empty()
             && !model.is_closed(all)
             && (site.depth > 0
-                || parts().any(|part| part.additional.is_some() && part.source.get("properties").is_none()))
+                || parts().any(|part| {
+                    part.additional.is_some() && part.source.get("properties").is_none()
+                }))
         {
             return self.as_json_text(site, all, "object");
         }
@@ -259,8 +332,14 @@ impl Rewriter<'_> {
             }
             let is_forced = !is_required && self.provider == Provider::OpenAi;
             let schema = self.schema(&member)?;
-            properties
-                .push(Entry::new(name, if is_forced { self.or_null(schema, &member)? } else { schema }));
+            properties.push(Entry::new(
+                name,
+                if is_forced {
+                    self.or_null(schema, &member)?
+                } else {
+                    schema
+                },
+            ));
             required.extend((is_required || is_forced).then(|| Node::from(&**name)));
         }
         self.properties += properties.len();
@@ -276,16 +355,26 @@ impl Rewriter<'_> {
     fn or_null(&self, schema: Node, member: &Site) -> Rewritten {
         let model = self.model;
         if self.model.kinds(&member.case).contains(Kinds::NULL) {
-            let is_patch = member.case.parts.iter().any(|&part| model[model[part].document].is_from_fields)
+            let is_patch = member
+                .case
+                .parts
+                .iter()
+                .any(|&part| model[model[part].document].is_from_fields)
                 && model.annotation(&member.case.parts, "default").is_none();
-            return if is_patch { Err("a parameter tells null from absent") } else { Ok(schema) };
+            return if is_patch {
+                Err("a parameter tells null from absent")
+            } else {
+                Ok(schema)
+            };
         } else if !model.server.repair {
             return Err("null for an optional parameter needs `repair`");
         }
-        let nullable =
-            any_of(vec![schema.without(&["description"]), Node::object([("type", "null".into())])]);
-        Ok(schema
-            .get("description")
-            .map_or(nullable.clone(), |text| nullable.with("description", text.clone())))
+        let nullable = any_of(vec![
+            schema.without(&["description"]),
+            Node::object([("type", "null".into())]),
+        ]);
+        Ok(schema.get("description").map_or(nullable.clone(), |text| {
+            nullable.with("description", text.clone())
+        }))
     }
 }

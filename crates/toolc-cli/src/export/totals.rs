@@ -8,9 +8,11 @@ use crate::output::note;
 pub fn check(tools: &[Node]) {
     fn count(schema: &Node, optional: &mut usize, unions: &mut usize) {
         let properties = schema.entries_of("properties");
-        *optional += properties
-            .len()
-            .saturating_sub(schema.get("required").map_or(0, |required| required.items().len()));
+        *optional += properties.len().saturating_sub(
+            schema
+                .get("required")
+                .map_or(0, |required| required.items().len()),
+        );
         *unions += usize::from(schema.get("anyOf").is_some());
         let inner = properties
             .iter()
@@ -25,7 +27,9 @@ pub fn check(tools: &[Node]) {
         .filter_map(|tool| tool.get("input_schema"))
         .collect();
     let (mut optional, mut unions) = (0, 0);
-    schemas.iter().for_each(|schema| count(schema, &mut optional, &mut unions));
+    schemas
+        .iter()
+        .for_each(|schema| count(schema, &mut optional, &mut unions));
     for (what, total, most) in [
         ("strict tools", schemas.len(), 20),
         ("optional parameters", optional, 24),

@@ -13,14 +13,23 @@ pub fn definitions(root: &Node) -> Option<&[Node]> {
         .find_map(|key| holder.get(key))
         .unwrap_or(holder);
     let is_single = list.str("name").is_some() || list.get("function").is_some();
-    list.as_list().or(is_single.then(|| std::slice::from_ref(list)))
+    list.as_list()
+        .or(is_single.then(|| std::slice::from_ref(list)))
 }
 
 pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
-    let list = definitions(root)
-        .context("expected a tools/list result, or a list of MCP, Anthropic or OpenAI tool definitions")?;
-    if root.get("result").unwrap_or(root).str("nextCursor").is_some() {
-        note("warning: this is only one page of a list; import from the live server to get them all");
+    let list = definitions(root).context(
+        "expected a tools/list result, or a list of MCP, Anthropic or OpenAI tool definitions",
+    )?;
+    if root
+        .get("result")
+        .unwrap_or(root)
+        .str("nextCursor")
+        .is_some()
+    {
+        note(
+            "warning: this is only one page of a list; import from the live server to get them all",
+        );
     }
     let info = root.get("serverInfo").cloned().unwrap_or_default();
     let server = [
@@ -36,21 +45,34 @@ pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
     for (position, definition) in list.iter().enumerate() {
         let body = definition.get("function").unwrap_or(definition);
         match (body.str("name"), definition.str("type")) {
-            (_, Some(kind)) if !matches!(kind, "function" | "custom") => {
-                note(format_args!("warning: left out the provider's own tool {kind:?}"))
-            }
+            (_, Some(kind)) if !matches!(kind, "function" | "custom") => note(format_args!(
+                "warning: left out the provider's own tool {kind:?}"
+            )),
             (Some(name), _) if seen.insert(name) => tools.push(Entry::new(name, tool(name, body))),
             (Some(name), _) => bail!("two tools are named {name:?}"),
             (None, _) => bail!("tool number {} has no name", position + 1),
         }
     }
-    Ok(Node::object([("server", Node::map(server)), ("tools", Node::map(tools))]))
+    Ok(Node::object([
+        ("server", Node::map(server)),
+        ("tools", Node::map(tools)),
+    ]))
 }
 
 fn tool(name: &str, definition: &Node) -> Node {
-    const INPUTS: [&str; 4] = ["inputSchema", "input_schema", "parameters", "parametersJsonSchema"];
+    const INPUTS: [&str; 4] = [
+        "inputSchema",
+        "input_schema",
+        "parameters",
+        "parametersJsonSchema",
+    ];
     const COPIED: [&str; 3] = ["icons", "execution", "_meta"];
-    let present = |key: &&str| definition.entry(key).filter(|entry| !entry.node.is_null()).cloned();
+    let present = |key: &&str| {
+        definition
+            .entry(key)
+            .filter(|entry| !entry.node.is_null())
+            .cloned()
+    };
     let known = |node: &Node, keys: &[&str]| {
         let (kept, unknown): (Vec<_>, _) = node
             .entries()
@@ -69,22 +91,39 @@ fn tool(name: &str, definition: &Node) -> Node {
     known(
         definition,
         &[
-            &["name", "type", "strict", "title", "description", "annotations", "outputSchema"][..],
+            &[
+                "name",
+                "type",
+                "strict",
+                "title",
+                "description",
+                "annotations",
+                "outputSchema",
+            ][..],
             &INPUTS,
             &COPIED,
         ]
         .concat(),
     );
 
-    let mut entries: Vec<_> = ["title", "description"].iter().filter_map(present).collect();
-    entries.extend(present(&"annotations").map(|entry| entry.with(known(&entry.node, ANNOTATION_KEYS))));
+    let mut entries: Vec<_> = ["title", "description"]
+        .iter()
+        .filter_map(present)
+        .collect();
+    entries.extend(
+        present(&"annotations").map(|entry| entry.with(known(&entry.node, ANNOTATION_KEYS))),
+    );
     if let Some(Entry { node, .. }) = INPUTS.iter().find_map(present) {
         // Providers take the root's type for granted.
-        let schema =
-            if node.is_map() && node.get("type").is_none() { node.with("type", "object") } else { node };
+        let schema = if node.is_map() && node.get("type").is_none() {
+            node.with("type", "object")
+        } else {
+            node
+        };
         entries.extend(fields::declare("input", &schema));
     }
-    entries.extend(present(&"outputSchema").and_then(|entry| fields::declare("output", &entry.node)));
+    entries
+        .extend(present(&"outputSchema").and_then(|entry| fields::declare("output", &entry.node)));
     entries.extend(COPIED.iter().filter_map(present));
     Node::map(entries)
 }

@@ -22,12 +22,16 @@ fn publishes(side: &str, fields: &Node, schema: &Node) -> bool {
         r#"{{"server": {{"name": "s", "targets": []}}, "tools": {{"t": {{"description": "d", "{side}": {fields}}}}}}}"#
     );
     let compilation = compile_text(Path::new("candidate"), &manifest, &no_other_files);
-    let published =
-        compilation.model.as_ref().and_then(|model| model.tools[0].definition.get(&format!("{side}Schema")));
+    let published = compilation
+        .model
+        .as_ref()
+        .and_then(|model| model.tools[0].definition.get(&format!("{side}Schema")));
     // The fields are 2020-12, so the schema must mean the same there as in its own dialect.
     let dialect = schema
         .get("$schema")
-        .map_or(Some(keywords::Dialect::Draft2020), |uri| keywords::Dialect::from_uri(uri.as_str()?));
+        .map_or(Some(keywords::Dialect::Draft2020), |uri| {
+            keywords::Dialect::from_uri(uri.as_str()?)
+        });
     let is_portable = dialect.is_some_and(|dialect| is_portable(schema, dialect));
     is_portable
         && compilation.diagnostics.is_empty()
@@ -50,31 +54,49 @@ fn tidy(schema: &Node) -> Node {
     if !schema.is_map() {
         return schema.clone();
     }
-    Node::map(schema.entries().iter().filter_map(|entry| match (&*entry.key, entry.node.as_list()) {
-        ("required", Some([])) => None,
-        ("required", Some(names)) => {
-            let mut names = names.to_vec();
-            names.sort_by_key(Node::to_string);
-            Some(entry.with(Node::list(names)))
+    Node::map(schema.entries().iter().filter_map(|entry| {
+        match (&*entry.key, entry.node.as_list()) {
+            ("required", Some([])) => None,
+            ("required", Some(names)) => {
+                let mut names = names.to_vec();
+                names.sort_by_key(Node::to_string);
+                Some(entry.with(Node::list(names)))
+            }
+            (key, _) => Some(
+                entry.with(keywords::map_subschemas(key, &entry.node, |_, inner| {
+                    tidy(inner)
+                })),
+            ),
         }
-        (key, _) => Some(entry.with(keywords::map_subschemas(key, &entry.node, |_, inner| tidy(inner)))),
     }))
 }
 
 /// Fields are always closed, so an open object has no short form.
 fn fields(object: &Node) -> Option<Node> {
-    (object.str("type") == Some("object") && object.get("additionalProperties")?.as_bool() == Some(false))
-        .then_some(())?;
+    (object.str("type") == Some("object")
+        && object.get("additionalProperties")?.as_bool() == Some(false))
+    .then_some(())?;
     let required = object.items_of("required");
-    let member = |entry: &Entry| entry.with(field(&entry.node, !required.contains(&Node::from(&*entry.key))));
-    Some(Node::map(object.get("properties")?.entries().iter().map(member)))
+    let member = |entry: &Entry| {
+        entry.with(field(
+            &entry.node,
+            !required.contains(&Node::from(&*entry.key)),
+        ))
+    };
+    Some(Node::map(
+        object.get("properties")?.entries().iter().map(member),
+    ))
 }
 
 fn field(schema: &Node, is_optional: bool) -> Node {
     let has_default = schema.get("default").is_some();
     let Some(short) = short(schema).filter(|_| is_optional || !has_default) else {
         let plain = Node::object([("schema", schema.clone())]);
-        return if is_optional { plain.with("optional", true) } else { plain };
+        return if is_optional {
+            plain.with("optional", true)
+        } else {
+            plain
+        };
     };
     let short = match short.str("type") {
         _ if !is_optional || has_default => short,
@@ -91,12 +113,17 @@ fn field(schema: &Node, is_optional: bool) -> Node {
 fn short(schema: &Node) -> Option<Node> {
     let (name, is_nullable) = match schema.get("type").map(|kind| (kind.as_str(), kind.items())) {
         None if schema.is_map()
-            && !schema.entries().iter().any(|entry| keywords::is_assertion(&entry.key)) =>
+            && !schema
+                .entries()
+                .iter()
+                .any(|entry| keywords::is_assertion(&entry.key)) =>
         {
             ("any", false)
         }
         Some((Some(name), _)) => (name, false),
-        Some((_, [name, null])) if null.as_str() == Some("null") && schema.get("enum").is_none() => {
+        Some((_, [name, null]))
+            if null.as_str() == Some("null") && schema.get("enum").is_none() =>
+        {
             (name.as_str()?, true)
         }
         _ => return None,
@@ -109,19 +136,27 @@ fn short(schema: &Node) -> Option<Node> {
         "boolean" => (typed("bool"), &[]),
         "any" => (typed("any"), &[]),
         "array" => match field(schema.get("items")?, false) {
-            items if items.is_map() => {
-                (vec![Entry::new("type", "list"), Entry::new("items", items)], &["items"])
-            }
+            items if items.is_map() => (
+                vec![Entry::new("type", "list"), Entry::new("items", items)],
+                &["items"],
+            ),
             items => (typed(&format!("list[{}]", items.as_str()?)), &["items"]),
         },
         "object" => {
-            match (fields(schema), schema.get("additionalProperties").map(|values| field(values, false))) {
-                (Some(fields), _) => {
-                    (vec![Entry::new("fields", fields)], &["properties", "required", "additionalProperties"])
-                }
-                (None, Some(values)) => {
-                    (typed(&format!("dict[str, {}]", values.as_str()?)), &["additionalProperties"])
-                }
+            match (
+                fields(schema),
+                schema
+                    .get("additionalProperties")
+                    .map(|values| field(values, false)),
+            ) {
+                (Some(fields), _) => (
+                    vec![Entry::new("fields", fields)],
+                    &["properties", "required", "additionalProperties"],
+                ),
+                (None, Some(values)) => (
+                    typed(&format!("dict[str, {}]", values.as_str()?)),
+                    &["additionalProperties"],
+                ),
                 (None, None) => (typed("dict"), &[]),
             }
         }
@@ -141,5 +176,10 @@ fn short(schema: &Node) -> Option<Node> {
     // Prose reads best right under the name, and a long block of fields at the end.
     let nested = entries.pop_if(|entry| entry.node.is_map());
     entries.extend(is_nullable.then(|| Entry::new("nullable", true)));
-    Some(Node::map(entries.into_iter().chain(rest.entries().iter().cloned()).chain(nested)))
+    Some(Node::map(
+        entries
+            .into_iter()
+            .chain(rest.entries().iter().cloned())
+            .chain(nested),
+    ))
 }

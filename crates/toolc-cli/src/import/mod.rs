@@ -42,7 +42,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     );
     let (label, text) = match &arguments.source {
         Some(source) => (source.as_str(), read(source, &arguments.header)?),
-        None => ("server", live::from_command(&arguments.command)?.to_string()),
+        None => (
+            "server",
+            live::from_command(&arguments.command)?.to_string(),
+        ),
     };
     let stem = Path::new(label)
         .file_stem()
@@ -55,14 +58,23 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     }
     let text = yaml::write(&manifest);
     target.map_or_else(|| output::print(&text), |path| output::write(path, &text))?;
-    let compilation = compile_text(target.unwrap_or(Path::new("tools.yaml")), &text, &no_other_files);
-    compilation.diagnostics.iter().for_each(|diagnostic| note(diagnostic.render(&compilation.sources)));
+    let compilation = compile_text(
+        target.unwrap_or(Path::new("tools.yaml")),
+        &text,
+        &no_other_files,
+    );
+    compilation
+        .diagnostics
+        .iter()
+        .for_each(|diagnostic| note(diagnostic.render(&compilation.sources)));
     Ok(Verdict::findings_if(compilation.has_errors()))
 }
 
 /// Definitions from elsewhere must not be able to pull in local files.
 pub fn no_other_files(_: &Path) -> std::io::Result<String> {
-    Err(std::io::Error::other("imported definitions must be self-contained"))
+    Err(std::io::Error::other(
+        "imported definitions must be self-contained",
+    ))
 }
 
 /// The text of a file, of standard input, or of a live server's list.
@@ -80,9 +92,16 @@ pub fn read(source: &str, headers: &[String]) -> anyhow::Result<String> {
 fn parse(label: &str, text: &str) -> Result<Node, Faulty> {
     let (mut sources, mut report) = (Sources::default(), Report::default());
     let file = sources.add(Path::new(label), text);
-    let root = reader::parse(file, &sources.files[0].text, &mut report).filter(|_| !report.has_errors());
+    let root =
+        reader::parse(file, &sources.files[0].text, &mut report).filter(|_| !report.has_errors());
     root.ok_or_else(|| {
-        Faulty(report.diagnostics.iter().map(|diagnostic| diagnostic.render(&sources) + "\n").collect())
+        Faulty(
+            report
+                .diagnostics
+                .iter()
+                .map(|diagnostic| diagnostic.render(&sources) + "\n")
+                .collect(),
+        )
     })
 }
 
@@ -90,11 +109,15 @@ fn parse(label: &str, text: &str) -> Result<Node, Faulty> {
 pub fn as_manifest(label: &str, text: &str, name: &str) -> anyhow::Result<(PathBuf, String)> {
     let root = parse(label, text)?;
     if definitions(&root).is_none()
-        || root.get("server").is_some_and(Node::is_map) && root.get("tools").is_none_or(Node::is_map)
+        || root.get("server").is_some_and(Node::is_map)
+            && root.get("tools").is_none_or(Node::is_map)
     {
         return Ok((label.into(), text.to_owned()));
     }
-    let (path, text) = (PathBuf::from(format!("{label} (imported)")), yaml::write(&convert(&root, name)?));
+    let (path, text) = (
+        PathBuf::from(format!("{label} (imported)")),
+        yaml::write(&convert(&root, name)?),
+    );
     crate::manifest::model(compile_text(&path, &text, &no_other_files))?;
     Ok((path, text))
 }

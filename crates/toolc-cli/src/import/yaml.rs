@@ -7,7 +7,11 @@ use toolc_build::__private::{Entry, Node, Value, is_invisible, names, yaml};
 const WIDTH: usize = 100;
 
 pub fn write(manifest: &Node) -> String {
-    let mut writer = Writer { out: String::new(), uses: HashMap::new(), anchors: HashMap::new() };
+    let mut writer = Writer {
+        out: String::new(),
+        uses: HashMap::new(),
+        anchors: HashMap::new(),
+    };
     writer.count_definitions(manifest);
     writer.map(manifest.entries(), 0, false);
     writer.out
@@ -27,7 +31,12 @@ fn is_definitions(key: &str) -> bool {
 impl Writer {
     fn count_definitions(&mut self, node: &Node) {
         for entry in node.entries() {
-            for definition in entry.node.entries().iter().filter(|_| is_definitions(&entry.key)) {
+            for definition in entry
+                .node
+                .entries()
+                .iter()
+                .filter(|_| is_definitions(&entry.key))
+            {
                 *self.uses.entry(definition.node.to_string()).or_default() += 1;
             }
             self.count_definitions(&entry.node);
@@ -69,11 +78,19 @@ impl Writer {
     /// Writes what follows a `:` or a `-`.
     fn value(&mut self, node: &Node, indent: usize, holds_definitions: bool) {
         let margin = " ".repeat(indent);
-        match (&node.value, inline(node).filter(|line| node.depth() == 0 || indent + line.len() < WIDTH)) {
+        match (
+            &node.value,
+            inline(node).filter(|line| node.depth() == 0 || indent + line.len() < WIDTH),
+        ) {
             (Value::String(text), _) if fits_block(text) => {
-                self.out.push_str(if text.ends_with('\n') { " |\n" } else { " |-\n" });
+                self.out.push_str(if text.ends_with('\n') {
+                    " |\n"
+                } else {
+                    " |-\n"
+                });
                 text.lines().for_each(|line| {
-                    self.out.extend([if line.is_empty() { "" } else { &margin }, line, "\n"])
+                    self.out
+                        .extend([if line.is_empty() { "" } else { &margin }, line, "\n"])
                 });
             }
             (Value::String(text), _) if indent + text.len() > WIDTH && fits_folded(text) => {
@@ -81,11 +98,16 @@ impl Writer {
             }
             (_, Some(line)) => self.out.extend([" ", &line, "\n"]),
             (Value::Map(entries), None) => {
-                self.out.push(if self.out.ends_with('-') { ' ' } else { '\n' });
+                self.out
+                    .push(if self.out.ends_with('-') { ' ' } else { '\n' });
                 self.map(entries, indent, holds_definitions);
             }
             _ => {
-                self.out.push_str(if node.items().is_empty() { " []\n" } else { "\n" });
+                self.out.push_str(if node.items().is_empty() {
+                    " []\n"
+                } else {
+                    "\n"
+                });
                 for item in node.items() {
                     self.out.extend([&margin, "-"]);
                     self.value(item, indent + 2, false);
@@ -112,12 +134,21 @@ impl Writer {
 
 /// A scalar, an empty map, or a list of scalars, on one line.
 fn inline(node: &Node) -> Option<String> {
-    let scalar =
-        |node: &Node, in_list| node.as_str().map_or_else(|| node.to_string(), |string| text(string, in_list));
+    let scalar = |node: &Node, in_list| {
+        node.as_str()
+            .map_or_else(|| node.to_string(), |string| text(string, in_list))
+    };
     match &node.value {
         Value::Map(entries) => entries.is_empty().then(|| "{}".to_owned()),
         Value::List(items) => (node.depth() == 1).then(|| {
-            format!("[{}]", items.iter().map(|item| scalar(item, true)).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|item| scalar(item, true))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }),
         _ => Some(scalar(node, false)),
     }
@@ -125,12 +156,15 @@ fn inline(node: &Node) -> Option<String> {
 
 /// Bare if every YAML reader, old ones too, would take it for this text.
 fn text(text: &str, in_list: bool) -> String {
-    let is_bare = text.starts_with(|c: char| c.is_alphabetic() || matches!(c, '$' | '_' | '/' | '('))
+    let is_bare = text
+        .starts_with(|c: char| c.is_alphabetic() || matches!(c, '$' | '_' | '/' | '('))
         && !text.ends_with(|c: char| c.is_whitespace() || c == ':')
         && ![": ", " #"].iter().any(|marker| text.contains(marker))
         && !text.contains(|c| is_invisible(c) || in_list && ",[]{}:?".contains(c))
         && matches!(yaml::plain_value(text), Value::String(_))
-        && !["yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word));
+        && !["yes", "no", "on", "off"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word));
     match is_bare {
         true => text.to_owned(),
         false if text.contains(['\\', '"']) && !text.contains(is_invisible) => {
@@ -145,9 +179,14 @@ fn fits_block(text: &str) -> bool {
         && !text.starts_with(char::is_whitespace)
         && !text.ends_with("\n\n")
         && !text.contains(|c| is_invisible(c) && c != '\n')
-        && text.lines().all(|line| !line.ends_with(char::is_whitespace))
+        && text
+            .lines()
+            .all(|line| !line.ends_with(char::is_whitespace))
 }
 
 fn fits_folded(text: &str) -> bool {
-    text.contains(' ') && text.trim() == text && !text.contains("  ") && !text.contains(is_invisible)
+    text.contains(' ')
+        && text.trim() == text
+        && !text.contains("  ")
+        && !text.contains(is_invisible)
 }

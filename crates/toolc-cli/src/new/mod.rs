@@ -64,20 +64,42 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, sources) = manifest::model(compilation)?;
     let handlers = |item: &Trait| {
-        let stubs = stubs::stubs(&model, item.tools.iter().map(|&index| &model.tools[index]), "tools::")?;
-        anyhow::Ok(Node::object([("name", item.name.as_str().into()), ("stubs", stubs.as_str().into())]))
+        let stubs = stubs::stubs(
+            &model,
+            item.tools.iter().map(|&index| &model.tools[index]),
+            "tools::",
+        )?;
+        anyhow::Ok(Node::object([
+            ("name", item.name.as_str().into()),
+            ("stubs", stubs.as_str().into()),
+        ]))
     };
     context = context
-        .with("traits", Node::list(model.traits.iter().map(handlers).collect::<Result<Vec<_>, _>>()?))
+        .with(
+            "traits",
+            Node::list(
+                model
+                    .traits
+                    .iter()
+                    .map(handlers)
+                    .collect::<Result<Vec<_>, _>>()?,
+            ),
+        )
         .with("tool_count", Node::count(model.tools.len()))
-        .with("full_schema", model.schemas.iter().any(|schema| schema.full.is_some()));
+        .with(
+            "full_schema",
+            model.schemas.iter().any(|schema| schema.full.is_some()),
+        );
 
     let mut files: Vec<(PathBuf, String)> = vec![
         ("Cargo.toml".into(), render!("new/Cargo.toml", &context)?),
         (".gitignore".into(), "/target\n".to_owned()),
         ("build.rs".into(), render!("new/build.rs", &context)?),
         ("tools.schema.json".into(), schema::text()?),
-        ("templates/system_prompt.md.j2".into(), render!("new/system_prompt.md", &context)?),
+        (
+            "templates/system_prompt.md.j2".into(),
+            render!("new/system_prompt.md", &context)?,
+        ),
         ("src/lib.rs".into(), render!("new/lib.rs", &context)?),
         ("src/main.rs".into(), render!("new/main.rs", &context)?),
         ("tests/tools.rs".into(), render!("new/test.rs", &context)?),
@@ -85,9 +107,17 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     files.extend(manifest_files(&sources)?);
     for (path, _) in &mut files {
         *path = arguments.folder.join(&*path);
-        ensure!(path.symlink_metadata().is_err(), "{} exists, and nothing is overwritten", path.display());
+        ensure!(
+            path.symlink_metadata().is_err(),
+            "{} exists, and nothing is overwritten",
+            path.display()
+        );
     }
-    save(files.iter().map(|(path, text)| (path.as_path(), text.as_str())))?;
+    save(
+        files
+            .iter()
+            .map(|(path, text)| (path.as_path(), text.as_str())),
+    )?;
     let context = context
         .with("folder", &*arguments.folder.to_string_lossy())
         .with("custom_types", custom_types(&model));
@@ -96,11 +126,16 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 
 fn package_name(folder: &Path) -> anyhow::Result<String> {
     let folder = normalize(&std::path::absolute(folder)?);
-    let written = folder.file_name().context("the project needs a folder of its own")?.to_string_lossy();
+    let written = folder
+        .file_name()
+        .context("the project needs a folder of its own")?
+        .to_string_lossy();
     let name = written.to_lowercase().replace([' ', '.'], "-");
     let as_crate = name.replace('-', "_");
     let is_sound = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && as_crate.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && as_crate
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !as_crate.contains("__");
     ensure!(
         is_sound,
@@ -115,16 +150,25 @@ fn package_name(folder: &Path) -> anyhow::Result<String> {
 
 /// The manifest, and the files that it includes or refers to, in the same places beside it.
 fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
-    let (main, others) = sources.files.split_first().context("there is no manifest")?;
-    let hint = if main.text.contains("yaml-language-server:") { "" } else { EDITOR_HINT };
-    let (folder, mut files) =
-        (normalize(&main.path.with_file_name("")), vec![(MANIFEST.into(), format!("{hint}{}", main.text))]);
+    let (main, others) = sources
+        .files
+        .split_first()
+        .context("there is no manifest")?;
+    let hint = if main.text.contains("yaml-language-server:") {
+        ""
+    } else {
+        EDITOR_HINT
+    };
+    let (folder, mut files) = (
+        normalize(&main.path.with_file_name("")),
+        vec![(MANIFEST.into(), format!("{hint}{}", main.text))],
+    );
     for file in others {
-        let relative = file
-            .path
-            .strip_prefix(&folder)
-            .ok()
-            .filter(|relative| relative.components().all(|step| matches!(step, Component::Normal(_))));
+        let relative = file.path.strip_prefix(&folder).ok().filter(|relative| {
+            relative
+                .components()
+                .all(|step| matches!(step, Component::Normal(_)))
+        });
         let relative = relative.filter(|relative| *relative != Path::new(MANIFEST));
         files.push((
             relative

@@ -13,10 +13,14 @@ pub fn dependencies(source: Option<&str>) -> anyhow::Result<[String; 2]> {
     match source {
         Some(url) if url.contains("://") => from_git(url, None),
         Some(address) if !Path::new(address).exists() && address.contains('@') => {
-            bail!("cargo needs a URL: write ssh://{}", address.replacen(':', "/", 1))
+            bail!(
+                "cargo needs a URL: write ssh://{}",
+                address.replacen(':', "/", 1)
+            )
         }
         Some(folder) => from_folder(Path::new(folder)),
-        None => own_source().context("cannot tell where the toolc crates are; pass --source PATH_OR_GIT_URL"),
+        None => own_source()
+            .context("cannot tell where the toolc crates are; pass --source PATH_OR_GIT_URL"),
     }
 }
 
@@ -24,15 +28,23 @@ pub fn dependencies(source: Option<&str>) -> anyhow::Result<[String; 2]> {
 fn from_folder(folder: &Path) -> anyhow::Result<[String; 2]> {
     let folder = std::path::absolute(folder)?;
     let find = |name: &str| {
-        let places =
-            [format!("crates/{name}"), format!("{name}-{}", env!("CARGO_PKG_VERSION")), name.to_owned()];
-        let path =
-            places.iter().map(|place| folder.join(place)).find(|path| path.join("Cargo.toml").is_file());
+        let places = [
+            format!("crates/{name}"),
+            format!("{name}-{}", env!("CARGO_PKG_VERSION")),
+            name.to_owned(),
+        ];
+        let path = places
+            .iter()
+            .map(|place| folder.join(place))
+            .find(|path| path.join("Cargo.toml").is_file());
         let path = path
             .with_context(|| format!("{} does not hold the crate {name}", folder.display()))?
             .canonicalize()?;
         // A JSON string is a TOML string too.
-        anyhow::Ok(format!("path = {}", Node::from(path.to_str().context("the path is not UTF-8")?)))
+        anyhow::Ok(format!(
+            "path = {}",
+            Node::from(path.to_str().context("the path is not UTF-8")?)
+        ))
     };
     Ok([find(CRATES[0])?, find(CRATES[1])?])
 }
@@ -41,7 +53,12 @@ fn from_git(url: &str, revision: Option<&str>) -> anyhow::Result<[String; 2]> {
     if revision.is_none() {
         let clone = tempfile::tempdir()?;
         let git = |arguments: &[&str]| {
-            Command::new("git").arg("-C").arg(clone.path()).args(arguments).output().context("cannot run git")
+            Command::new("git")
+                .arg("-C")
+                .arg(clone.path())
+                .args(arguments)
+                .output()
+                .context("cannot run git")
         };
         let cloned = git(&["clone", "--quiet", "--bare", "--depth=1", "--", url, "."])?;
         ensure!(
@@ -51,20 +68,24 @@ fn from_git(url: &str, revision: Option<&str>) -> anyhow::Result<[String; 2]> {
         );
         for name in CRATES {
             ensure!(
-                git(&["cat-file", "-e", &format!("HEAD:crates/{name}/Cargo.toml")])?.status.success(),
+                git(&["cat-file", "-e", &format!("HEAD:crates/{name}/Cargo.toml")])?
+                    .status
+                    .success(),
                 "{url} does not hold the crate {name}"
             );
         }
     }
-    let pin = revision.map_or_else(String::new, |revision| format!(", rev = {}", Node::from(revision)));
+    let pin = revision.map_or_else(String::new, |revision| {
+        format!(", rev = {}", Node::from(revision))
+    });
     Ok(CRATES.map(|_| format!("git = {}{pin}", Node::from(url))))
 }
 
 /// The repository that `cargo install --git` recorded, or else the folder that this was built in.
 fn own_source() -> anyhow::Result<[String; 2]> {
-    let record = std::env::current_exe()
-        .ok()
-        .and_then(|binary| std::fs::read_to_string(binary.parent()?.with_file_name(".crates.toml")).ok());
+    let record = std::env::current_exe().ok().and_then(|binary| {
+        std::fs::read_to_string(binary.parent()?.with_file_name(".crates.toml")).ok()
+    });
     let installed = record.as_deref().and_then(|record| {
         let origin = record
             .lines()
@@ -79,5 +100,9 @@ fn own_source() -> anyhow::Result<[String; 2]> {
     if let Some((url, revision)) = installed {
         return from_git(url, Some(revision));
     }
-    from_folder(Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("it was built at the root")?)
+    from_folder(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .parent()
+            .context("it was built at the root")?,
+    )
 }

@@ -30,14 +30,28 @@ pub fn stubs<'a>(
     prefix: &str,
 ) -> anyhow::Result<String> {
     let names = emit::Names::new(model, prefix);
-    let stubs =
-        tools.map(|tool| emit::signature(&names, tool, r#"Err(toolc::ToolError::new("not implemented"))"#));
-    Ok(indented(&stubs.collect::<Result<Vec<_>, _>>()?.join("\n"), "    "))
+    let stubs = tools.map(|tool| {
+        emit::signature(
+            &names,
+            tool,
+            r#"Err(toolc::ToolError::new("not implemented"))"#,
+        )
+    });
+    Ok(indented(
+        &stubs.collect::<Result<Vec<_>, _>>()?.join("\n"),
+        "    ",
+    ))
 }
 
 fn indented(code: &str, indent: &str) -> String {
     code.lines()
-        .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") })
+        .map(|line| {
+            if line.is_empty() {
+                "\n".to_owned()
+            } else {
+                format!("{indent}{line}\n")
+            }
+        })
         .collect()
 }
 
@@ -48,14 +62,20 @@ fn handles(method: &Signature, tool: &Tool) -> bool {
 /// The methods that will not compile as they stand. Only their author can mend those.
 fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
     let misfit = |method: &Signature| {
-        let tool =
-            block.item.tools.iter().map(|&index| &model.tools[index]).find(|tool| handles(method, tool));
+        let tool = block
+            .item
+            .tools
+            .iter()
+            .map(|&index| &model.tools[index])
+            .find(|tool| handles(method, tool));
         let is_async = method.asyncness.is_some()
             || matches!(&method.output, ReturnType::Type(_, ty) if matches!(**ty, Type::ImplTrait(_)));
         let problem = match (tool.map(|tool| tool.blocking), is_async) {
             (None, _) => format!("handles no tool of {}; remove or move it", block.item.name),
             (Some(true), true) => "must be a plain `fn`, because its tool is `blocking`".to_owned(),
-            (Some(false), false) => "must be an `async fn`, because its tool is not `blocking`".to_owned(),
+            (Some(false), false) => {
+                "must be an `async fn`, because its tool is not `blocking`".to_owned()
+            }
             _ => return None,
         };
         Some(format!("`{}` {problem}", method.ident))
@@ -65,7 +85,10 @@ fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let (model, _) = manifest::model(arguments.manifest.compile(&[])?)?;
-    let root = arguments.src.clone().unwrap_or_else(|| arguments.manifest.path.with_file_name("src"));
+    let root = arguments
+        .src
+        .clone()
+        .unwrap_or_else(|| arguments.manifest.path.with_file_name("src"));
     let (mut files, blocks) = scan(&root, &model)?;
     let Some(first) = blocks.first() else {
         let name = &model.traits[0].name;
@@ -79,17 +102,31 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     for block in &blocks {
         let has = |tool: &Tool| block.methods().any(|method| handles(method, tool));
         for problem in misfits(block, &model) {
-            output::note(format_args!("warning: in {}, {problem}", files[block.file].path.display()));
+            output::note(format_args!(
+                "warning: in {}, {problem}",
+                files[block.file].path.display()
+            ));
         }
-        let missing: Vec<_> =
-            block.item.tools.iter().map(|&index| &model.tools[index]).filter(|tool| !has(tool)).collect();
+        let missing: Vec<_> = block
+            .item
+            .tools
+            .iter()
+            .map(|&index| &model.tools[index])
+            .filter(|tool| !has(tool))
+            .collect();
         if !missing.is_empty() {
-            files[block.file]
-                .add_methods(&block.syntax, &stubs(&model, missing.iter().copied(), &block.prefix)?);
+            files[block.file].add_methods(
+                &block.syntax,
+                &stubs(&model, missing.iter().copied(), &block.prefix)?,
+            );
             added.extend(missing.into_iter().map(|tool| (block.file, tool)));
         }
     }
-    for item in model.traits.iter().filter(|item| blocks.iter().all(|block| block.item.name != item.name)) {
+    for item in model
+        .traits
+        .iter()
+        .filter(|item| blocks.iter().all(|block| block.item.name != item.name))
+    {
         let tools = || item.tools.iter().map(|&index| &model.tools[index]);
         files[first.file].add_block(
             &first.syntax,
@@ -102,6 +139,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let lines = added
         .iter()
         .map(|(file, tool)| format!("added {} to {}\n", tool.method, files[*file].path.display()));
-    output::print(&if added.is_empty() { "every tool has a handler\n".to_owned() } else { lines.collect() })?;
+    output::print(&if added.is_empty() {
+        "every tool has a handler\n".to_owned()
+    } else {
+        lines.collect()
+    })?;
     Ok(Verdict::Fine)
 }

@@ -21,10 +21,13 @@ pub struct Block<'a> {
 
 impl Block<'_> {
     pub fn methods(&self) -> impl Iterator<Item = &Signature> {
-        self.syntax
-            .items
-            .iter()
-            .filter_map(|item| if let ImplItem::Fn(method) = item { Some(&method.sig) } else { None })
+        self.syntax.items.iter().filter_map(|item| {
+            if let ImplItem::Fn(method) = item {
+                Some(&method.sig)
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -35,11 +38,18 @@ pub fn scan<'a>(root: &Path, model: &'a Model) -> anyhow::Result<(Vec<File>, Vec
         files_in(root).with_context(|| format!("cannot read {}", root.display()))?
     };
     let (mut files, mut blocks) = (Vec::new(), Vec::new());
-    for path in paths.into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
+    for path in paths
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+    {
         let text = read_text(&path).with_context(|| format!("cannot read {}", path.display()))?;
         if model.traits.iter().any(|item| text.contains(&item.name)) {
             let syntax = syn::parse_file(&text).map_err(|error| {
-                anyhow::anyhow!("{}:{}: {error}; mend that first", path.display(), error.span().start().line)
+                anyhow::anyhow!(
+                    "{}:{}: {error}; mend that first",
+                    path.display(),
+                    error.span().start().line
+                )
             })?;
             let mut finder = Finder::default();
             finder.visit_file(&syntax);
@@ -71,24 +81,46 @@ impl Finder {
     fn import(&mut self, prefix: &str, tree: &UseTree) {
         match tree {
             UseTree::Path(path) => self.import(&format!("{prefix}{}::", path.ident), &path.tree),
-            UseTree::Group(group) => group.items.iter().for_each(|item| self.import(prefix, item)),
-            UseTree::Name(name) => self.imports.push((prefix.to_owned(), name.ident.to_string())),
+            UseTree::Group(group) => group
+                .items
+                .iter()
+                .for_each(|item| self.import(prefix, item)),
+            UseTree::Name(name) => self
+                .imports
+                .push((prefix.to_owned(), name.ident.to_string())),
             UseTree::Glob(_) | UseTree::Rename(_) => {}
         }
     }
 
     fn blocks(self, model: &Model, file: usize) -> impl Iterator<Item = Block<'_>> {
         self.impls.into_iter().filter_map(move |syntax| {
-            let mut segments: Vec<_> =
-                syntax.trait_.as_ref()?.0.segments.iter().map(|segment| segment.ident.to_string()).collect();
+            let mut segments: Vec<_> = syntax
+                .trait_
+                .as_ref()?
+                .0
+                .segments
+                .iter()
+                .map(|segment| segment.ident.to_string())
+                .collect();
             let name = segments.pop()?;
             let item = model.traits.iter().find(|item| item.name == name)?;
             // A bare trait that no `use` names came by a glob, which brought the types too.
-            let imported =
-                self.imports.iter().find(|(_, imported)| *imported == name).map(|(prefix, _)| prefix.clone());
-            let prefix =
-                if segments.is_empty() { imported.unwrap_or_default() } else { segments.join("::") + "::" };
-            Some(Block { file, item, prefix, syntax })
+            let imported = self
+                .imports
+                .iter()
+                .find(|(_, imported)| *imported == name)
+                .map(|(prefix, _)| prefix.clone());
+            let prefix = if segments.is_empty() {
+                imported.unwrap_or_default()
+            } else {
+                segments.join("::") + "::"
+            };
+            Some(Block {
+                file,
+                item,
+                prefix,
+                syntax,
+            })
         })
     }
 }

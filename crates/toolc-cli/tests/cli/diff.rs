@@ -10,11 +10,31 @@ const TYPES: &str = "server: {name: s}\ntypes:\n  A: {fields: {k: {const: a}, ne
 #[test]
 fn changes_are_told_apart() {
     for (old, new, code, said) in [
-        ("t: {input: {a: A | B}}", "t: {input: {a: B | A}}", 0, "no changes"),
+        (
+            "t: {input: {a: A | B}}",
+            "t: {input: {a: B | A}}",
+            0,
+            "no changes",
+        ),
         ("t: {}", "u: {}", 1, "breaking: t: removed"),
-        ("t: {}", "u: {aliases: [t]}", 0, "compatible: t: renamed to u"),
-        ("t: {}", "t: {input: {a: 'int?'}}", 0, "compatible: t: input.a: now allowed"),
-        ("t: {}", "t: {input: {a: int}}", 1, "breaking: t: input.a: now required"),
+        (
+            "t: {}",
+            "u: {aliases: [t]}",
+            0,
+            "compatible: t: renamed to u",
+        ),
+        (
+            "t: {}",
+            "t: {input: {a: 'int?'}}",
+            0,
+            "compatible: t: input.a: now allowed",
+        ),
+        (
+            "t: {}",
+            "t: {input: {a: int}}",
+            1,
+            "breaking: t: input.a: now required",
+        ),
         (
             "t: {input: {a: float}}",
             "t: {input: {a: int}}",
@@ -39,8 +59,18 @@ fn changes_are_told_apart() {
             1,
             "breaking: t: input.a[].k: no longer allows \"b\"",
         ),
-        ("t: {input_schema: {type: object}}", "t: {}", 1, "breaking: t: input.*: no longer allowed"),
-        ("t: {output: {a: int}}", "t: {output: {a: 'int?'}}", 1, "breaking: t: output.a: no longer required"),
+        (
+            "t: {input_schema: {type: object}}",
+            "t: {}",
+            1,
+            "breaking: t: input.*: no longer allowed",
+        ),
+        (
+            "t: {output: {a: int}}",
+            "t: {output: {a: 'int?'}}",
+            1,
+            "breaking: t: output.a: no longer required",
+        ),
         (
             "t: {output: {a: float}}",
             "t: {output: {a: int}}",
@@ -48,8 +78,18 @@ fn changes_are_told_apart() {
             "compatible: t: output.a: no longer allows fractions",
         ),
         ("t: {output: int}", "t: {}", 1, "the output was removed"),
-        ("t: {annotations: {readOnlyHint: true}}", "t: {}", 1, "no longer read-only"),
-        ("t: {annotations: {destructiveHint: false}}", "t: {}", 1, "now destructive"),
+        (
+            "t: {annotations: {readOnlyHint: true}}",
+            "t: {}",
+            1,
+            "no longer read-only",
+        ),
+        (
+            "t: {annotations: {destructiveHint: false}}",
+            "t: {}",
+            1,
+            "now destructive",
+        ),
         (
             "t: {input: {a: {type: str, not: {const: x}}}}",
             "t: {input: {a: {type: str, not: {const: y}}}}",
@@ -63,27 +103,42 @@ fn changes_are_told_apart() {
             "input.a: its default changed",
         ),
     ] {
-        let folder =
-            Folder::with(&[("old.yaml", &format!("{TYPES}{old}")), ("tools.yaml", &format!("{TYPES}{new}"))]);
+        let folder = Folder::with(&[
+            ("old.yaml", &format!("{TYPES}{old}")),
+            ("tools.yaml", &format!("{TYPES}{new}")),
+        ]);
         assert_has(&folder.toolc(&["diff", "old.yaml"]).exits(code).out, said);
     }
 }
 
 #[test]
 fn what_only_a_manifest_says_is_compared_only_between_manifests() {
-    let manifest =
-        "server: {name: s, repair: false}\ntools: {t: {aliases: [u], timeout: 1s, input: {city: str}}}";
+    let manifest = "server: {name: s, repair: false}\ntools: {t: {aliases: [u], timeout: 1s, input: {city: str}}}";
     let folder = Folder::with(&[("tools.yaml", manifest)]);
-    folder.write("listed.json", &folder.toolc(&["export", "--target", "mcp"]).exits(0).out);
+    folder.write(
+        "listed.json",
+        &folder.toolc(&["export", "--target", "mcp"]).exits(0).out,
+    );
     for sides in [["listed.json", "tools.yaml"], ["tools.yaml", "listed.json"]] {
-        assert_eq!(folder.toolc(&["diff", sides[0], sides[1]]).exits(0).out, "no changes\n");
+        assert_eq!(
+            folder.toolc(&["diff", sides[0], sides[1]]).exits(0).out,
+            "no changes\n"
+        );
     }
     folder.write(
         "new.yaml",
-        &manifest.replace("1s", "2s").replace("name: s", "name: z").replace("city", "town"),
+        &manifest
+            .replace("1s", "2s")
+            .replace("name: s", "name: z")
+            .replace("city", "town"),
     );
     assert_eq!(
-        folder.toolc(&["diff", "tools.yaml", "new.yaml"]).exits(1).out.lines().collect::<Vec<_>>(),
+        folder
+            .toolc(&["diff", "tools.yaml", "new.yaml"])
+            .exits(1)
+            .out
+            .lines()
+            .collect::<Vec<_>>(),
         [
             "breaking: t: input.town: now required",
             "breaking: t: input.city: no longer allowed",
@@ -116,11 +171,21 @@ struct Schemas {
 impl Schemas {
     fn pick(&mut self, count: usize) -> usize {
         let usual = self.rng.usize(..count);
-        if self.drifts && self.drift.u8(..7) == 0 { self.drift.usize(..count) } else { usual }
+        if self.drifts && self.drift.u8(..7) == 0 {
+            self.drift.usize(..count)
+        } else {
+            usual
+        }
     }
 
     fn schema(&mut self, depth: usize) -> Value {
-        let [a, b] = [(); 2].map(|()| if depth == 0 { json!({}) } else { self.schema(depth - 1) });
+        let [a, b] = [(); 2].map(|()| {
+            if depth == 0 {
+                json!({})
+            } else {
+                self.schema(depth - 1)
+            }
+        });
         let (n, flag) = (self.pick(4), self.pick(2) == 0);
         let tagged = |tag: usize, inner: &Value| json!({"type": "object", "required": ["k"], "properties": {"k": {"const": tag}, "a": inner}});
         match self.pick(if depth == 0 { 7 } else { 17 }) {
@@ -155,31 +220,47 @@ impl Schemas {
 fn what_is_called_compatible_accepts_all_that_was_accepted() {
     const PAIRS: u64 = 1500;
     let input = |seed: u64, drifts| {
-        let all = Schemas { rng: Rng::with_seed(seed), drift: Rng::with_seed(!seed), drifts }
-            .schema(1 + seed as usize % 2);
+        let all = Schemas {
+            rng: Rng::with_seed(seed),
+            drift: Rng::with_seed(!seed),
+            drifts,
+        }
+        .schema(1 + seed as usize % 2);
         json!({"type": "object", "properties": {"v": {"$ref": "#/$defs/all"}}, "required": ["v"], "$defs": {"all": all}})
     };
     let manifest = |drifts| {
         let tools: serde_json::Map<_, _> = (0..PAIRS)
-            .map(|seed| (format!("t{seed}"), json!({"input_schema": input(seed, drifts)})))
+            .map(|seed| {
+                (
+                    format!("t{seed}"),
+                    json!({"input_schema": input(seed, drifts)}),
+                )
+            })
             .collect();
         json!({"server": {"name": "s"}, "tools": tools}).to_string()
     };
-    let said = Folder::with(&[("old.json", &manifest(false)), ("new.json", &manifest(true))])
-        .toolc(&["diff", "old.json", "new.json"])
-        .exits(1)
-        .out;
+    let said = Folder::with(&[
+        ("old.json", &manifest(false)),
+        ("new.json", &manifest(true)),
+    ])
+    .toolc(&["diff", "old.json", "new.json"])
+    .exits(1)
+    .out;
     let (mut rng, mut compatible) = (Rng::with_seed(9), 0);
     for (seed, old, new) in (0..PAIRS).map(|seed| (seed, input(seed, false), input(seed, true))) {
-        let fails =
-            ["breaking", "unknown"].iter().any(|severity| said.contains(&format!("{severity}: t{seed}: ")));
+        let fails = ["breaking", "unknown"]
+            .iter()
+            .any(|severity| said.contains(&format!("{severity}: t{seed}: ")));
         assert!(!fails || old != new, "{old} differs from itself");
         if fails || old == new {
             continue;
         }
         compatible += 1;
         let [before, after] = [&old, &new].map(|schema| jsonschema::validator_for(schema).unwrap());
-        let mut generator = Generator { rng: &mut rng, root: &old };
+        let mut generator = Generator {
+            rng: &mut rng,
+            root: &old,
+        };
         for case in 0..100 {
             let mut value = generator.value();
             (0..case % 3).for_each(|_| generator.mutate(&mut value));
@@ -189,5 +270,8 @@ fn what_is_called_compatible_accepts_all_that_was_accepted() {
             );
         }
     }
-    assert!(compatible > 100, "only {compatible} changed pairs were compatible");
+    assert!(
+        compatible > 100,
+        "only {compatible} changed pairs were compatible"
+    );
 }

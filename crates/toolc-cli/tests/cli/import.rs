@@ -25,11 +25,17 @@ fn a_closed_object_becomes_fields_and_an_open_one_stays_open() {
     let folder = Folder::with(&[
         ("a.json", "[]"),
         ("b.json", "5"),
-        ("c.json", r#"[{"name": "t", "parameters": {"properties": {"a": {"$ref": "a.json"}}}}]"#),
+        (
+            "c.json",
+            r#"[{"name": "t", "parameters": {"properties": {"a": {"$ref": "a.json"}}}}]"#,
+        ),
     ]);
     folder.toolc(&["import", "a.json", "-o", "b.json"]).exits(2);
     folder.toolc(&["import", "b.json"]).exits(2);
-    assert_has(&folder.toolc(&["import", "c.json"]).exits(1).err, "self-contained");
+    assert_has(
+        &folder.toolc(&["import", "c.json"]).exits(1).err,
+        "self-contained",
+    );
 }
 
 #[cfg(unix)]
@@ -41,7 +47,10 @@ fn a_live_servers_pages_are_followed() {
         *'"cursor":"2"'*) echo '{"id":4,"result":{"tools":[{"name":"second","description":"2"}]}}';;
         *) echo '{"id":3,"result":{"tools":[{"name":"first","description":"1"}],"nextCursor":"2"}}';;
     esac; done"#;
-    let manifest = Folder::with(&[]).toolc(&["import", "--", "sh", "-c", server]).exits(0).out;
+    let manifest = Folder::with(&[])
+        .toolc(&["import", "--", "sh", "-c", server])
+        .exits(0)
+        .out;
     assert_eq!(
         manifest,
         "server:\n  name: paged\n  version: \"1.10\"\n\ntools:\n  first:\n    description: \"1\"\n\n  second:\n    description: \"2\"\n"
@@ -60,10 +69,31 @@ fn the_shop_imports_over_stdio_and_http() {
     );
     let folder = Folder::with(&[]);
     assert_has(&folder.toolc(&["import", &url]).exits(2).err, "401");
-    folder.toolc(&["import", &url, "--header", "Authorization: Bearer sesame", "-o", "tools.yaml"]).exits(0);
-    assert_eq!(folder.toolc(&["import", "--", shop.to_str().unwrap()]).out, folder.read("tools.yaml"));
+    folder
+        .toolc(&[
+            "import",
+            &url,
+            "--header",
+            "Authorization: Bearer sesame",
+            "-o",
+            "tools.yaml",
+        ])
+        .exits(0);
     assert_eq!(
-        folder.toolc(&["diff", toolc_testkit::workspace().join("tools.yaml").to_str().unwrap()]).exits(0).out,
+        folder.toolc(&["import", "--", shop.to_str().unwrap()]).out,
+        folder.read("tools.yaml")
+    );
+    assert_eq!(
+        folder
+            .toolc(&[
+                "diff",
+                toolc_testkit::workspace()
+                    .join("tools.yaml")
+                    .to_str()
+                    .unwrap()
+            ])
+            .exits(0)
+            .out,
         "no changes\n"
     );
 }
@@ -74,21 +104,38 @@ fn every_real_server_keeps_its_meaning() {
     let mut rng = fastrand::Rng::with_seed(3);
     for path in real_servers() {
         let folder = Folder::with(&[]);
-        folder.toolc(&["import", &path, "--name", "plain", "-o", "tools.yaml"]).exits(0);
+        folder
+            .toolc(&["import", &path, "--name", "plain", "-o", "tools.yaml"])
+            .exits(0);
         let exported = folder.toolc(&["export", "--target", "mcp"]).exits(0);
-        let original: Value = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        let original: Value =
+            serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
         // As plain schemas, so that this side does not pass through `import`.
         let mut plain = json!({"server": {"name": "plain"}, "tools": {}});
-        for (before, after) in
-            original["tools"].as_array().unwrap().iter().zip(exported.json()["tools"].as_array().unwrap())
+        for (before, after) in original["tools"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .zip(exported.json()["tools"].as_array().unwrap())
         {
-            assert_eq!((&before["name"], &before["description"]), (&after["name"], &after["description"]));
-            for side in ["inputSchema", "outputSchema"].into_iter().filter(|side| before[side] != after[side])
+            assert_eq!(
+                (&before["name"], &before["description"]),
+                (&after["name"], &after["description"])
+            );
+            for side in ["inputSchema", "outputSchema"]
+                .into_iter()
+                .filter(|side| before[side] != after[side])
             {
                 let [old, new] = [before, after].map(|tool| {
-                    jsonschema::options().should_validate_formats(false).build(&tool[side]).unwrap()
+                    jsonschema::options()
+                        .should_validate_formats(false)
+                        .build(&tool[side])
+                        .unwrap()
                 });
-                let mut generator = Generator { rng: &mut rng, root: &before[side] };
+                let mut generator = Generator {
+                    rng: &mut rng,
+                    root: &before[side],
+                };
                 for case in 0..30 {
                     let mut value = generator.value();
                     (0..case % 2).for_each(|_| generator.mutate(&mut value));
@@ -107,7 +154,11 @@ fn every_real_server_keeps_its_meaning() {
         folder.write("plain.json", &plain.to_string());
         folder.write("exported.json", &exported.out);
         for [old, new] in [["plain.json", "tools.yaml"], [&path, "exported.json"]] {
-            assert_eq!(folder.toolc(&["diff", old, new]).out, "no changes\n", "{path}");
+            assert_eq!(
+                folder.toolc(&["diff", old, new]).out,
+                "no changes\n",
+                "{path}"
+            );
         }
     }
 }

@@ -33,7 +33,11 @@ impl Run {
 }
 
 fn run(program: &Path, folder: &Path, arguments: &[&str]) -> Run {
-    let output = Command::new(program).args(arguments).current_dir(folder).output().unwrap();
+    let output = Command::new(program)
+        .args(arguments)
+        .current_dir(folder)
+        .output()
+        .unwrap();
     Run {
         code: output.status.code().unwrap(),
         out: String::from_utf8(output.stdout).unwrap(),
@@ -50,7 +54,9 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -72,7 +78,11 @@ impl Folder {
         run(
             Path::new("git"),
             self.0.path(),
-            &[&["-c", "user.name=test", "-c", "user.email=test@example.com"], arguments].concat(),
+            &[
+                &["-c", "user.name=test", "-c", "user.email=test@example.com"],
+                arguments,
+            ]
+            .concat(),
         )
         .exits(0);
     }
@@ -86,8 +96,11 @@ impl Folder {
 
 /// The paths of the public servers' files.
 fn real_servers() -> Vec<String> {
-    let files = std::fs::read_dir(toolc_testkit::required_path("TOOLC_DATA").join("servers")).unwrap();
-    let paths: Vec<_> = files.map(|file| file.unwrap().path().to_str().unwrap().to_owned()).collect();
+    let files =
+        std::fs::read_dir(toolc_testkit::required_path("TOOLC_DATA").join("servers")).unwrap();
+    let paths: Vec<_> = files
+        .map(|file| file.unwrap().path().to_str().unwrap().to_owned())
+        .collect();
     assert_eq!(paths.len(), 47);
     paths
 }

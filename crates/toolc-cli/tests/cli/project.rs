@@ -25,12 +25,21 @@ pub fn start(name: &str, toolc: &dyn Fn(&Path, &[&str]) -> Run, flags: &[&str]) 
 
 fn new_edit_stubs_build_call(name: &str, toolc: &dyn Fn(&Path, &[&str]) -> Run) -> Project {
     let project = start(name, toolc, &[]);
-    assert_has(&cargo(&project, &["run", "--", "call", "greet", r#"{"name": "Ada"}"#]), "Hello, Ada!");
+    assert_has(
+        &cargo(
+            &project,
+            &["run", "--", "call", "greet", r#"{"name": "Ada"}"#],
+        ),
+        "Hello, Ada!",
+    );
     let more = "  count:\n    description: Count.\n    output: dict[str, int]\n  wipe:\n    description: Wipe.\n    group: admin\n    blocking: true\n";
     project.write("tools.yaml", &(project.read("tools.yaml") + more));
     toolc(&project.0, &["stubs"]).exits(0);
     assert_has(&cargo(&project, &["test"]), "greet_answers_by_name ... ok");
-    assert_has(&project.cargo(&["run", "--", "call", "wipe"]).1, "not implemented");
+    assert_has(
+        &project.cargo(&["run", "--", "call", "wipe"]).1,
+        "not implemented",
+    );
     project
 }
 
@@ -46,8 +55,14 @@ fn new_refuses_what_could_not_work_and_overwrites_nothing() {
         (&["new", "taken"][..], "nothing is overwritten"),
         (&["new", "toolc"], "cannot name a crate"),
         (&["new", "9lives"], "cannot name a crate"),
-        (&["new", "fine", "--source", "taken"], "does not hold the crate toolc"),
-        (&["new", "fine", "--source", "file:///nowhere"], "cannot clone"),
+        (
+            &["new", "fine", "--source", "taken"],
+            "does not hold the crate toolc",
+        ),
+        (
+            &["new", "fine", "--source", "file:///nowhere"],
+            "cannot clone",
+        ),
     ] {
         assert_has(&folder.toolc(arguments).exits(2).err, part);
     }
@@ -65,12 +80,24 @@ fn new_refuses_what_could_not_work_and_overwrites_nothing() {
 fn a_project_from_a_manifest_gets_its_files_and_features() {
     let folder = Folder::with(&[
         ("api.yaml", "server: {name: api}\ninclude: sub/more.yaml\n"),
-        ("sub/more.yaml", "tools:\n  t: {description: T., input: {a: {type: int, not: {const: 1}}}}"),
+        (
+            "sub/more.yaml",
+            "tools:\n  t: {description: T., input: {a: {type: int, not: {const: 1}}}}",
+        ),
     ]);
-    let project =
-        start("from-manifest", &toolc, &["--from", folder.0.path().join("api.yaml").to_str().unwrap()]);
-    assert_has(&cargo(&project, &["test"]), "every_tool_checks_its_arguments ... ok");
-    assert_has(&project.cargo(&["run", "--", "call", "t", r#"{"a": 2}"#]).1, "not implemented");
+    let project = start(
+        "from-manifest",
+        &toolc,
+        &["--from", folder.0.path().join("api.yaml").to_str().unwrap()],
+    );
+    assert_has(
+        &cargo(&project, &["test"]),
+        "every_tool_checks_its_arguments ... ok",
+    );
+    assert_has(
+        &project.cargo(&["run", "--", "call", "t", r#"{"a": 2}"#]).1,
+        "not implemented",
+    );
 }
 
 #[test]
@@ -78,15 +105,31 @@ fn a_project_from_a_manifest_gets_its_files_and_features() {
 fn installed_from_git_it_needs_no_source() {
     let (root, repository) = (Folder::with(&[]), Folder::with(&[]));
     let prefix = format!("--prefix={}/", repository.0.path().display());
-    run(Path::new("git"), workspace(), &["checkout-index", "--all", &prefix]).exits(0);
+    run(
+        Path::new("git"),
+        workspace(),
+        &["checkout-index", "--all", &prefix],
+    )
+    .exits(0);
     repository.commit();
     let url = format!("file://{}", repository.0.path().display());
     let installer = Project(root.0.path().to_owned());
-    let (succeeded, output) =
-        installer.cargo(&["install", "--debug", "--locked", "--git", &url, "--root", ".", "toolc-cli"]);
+    let (succeeded, output) = installer.cargo(&[
+        "install",
+        "--debug",
+        "--locked",
+        "--git",
+        &url,
+        "--root",
+        ".",
+        "toolc-cli",
+    ]);
     assert!(succeeded, "{output}");
     let project = new_edit_stubs_build_call("from-git", &|folder, arguments| {
         run(&root.0.path().join("bin/toolc"), folder, arguments)
     });
-    assert_has(&project.read("Cargo.toml"), &format!("git = \"{url}\", rev = "));
+    assert_has(
+        &project.read("Cargo.toml"),
+        &format!("git = \"{url}\", rev = "),
+    );
 }

@@ -14,7 +14,12 @@ fn the_tutorial_can_be_followed() {
         let (label, body) = block.split_once('\n').unwrap();
         match label.split_once(' ') {
             Some((_, file)) => project.write(file, &format!("{body}\n")),
-            None if label == "sh" => printed = body.lines().map(|line| follow(&mut project, line)).collect(),
+            None if label == "sh" => {
+                printed = body
+                    .lines()
+                    .map(|line| follow(&mut project, line))
+                    .collect()
+            }
             None => {
                 assert_has(&printed, body);
                 checked += 1;
@@ -25,8 +30,11 @@ fn the_tutorial_can_be_followed() {
 }
 
 fn follow(project: &mut Project, line: &str) -> String {
-    let (plain, quoted) =
-        line.split_once(" '").map_or((line, None), |(plain, quoted)| (plain, quoted.strip_suffix('\'')));
+    let (plain, quoted) = line
+        .split_once(" '")
+        .map_or((line, None), |(plain, quoted)| {
+            (plain, quoted.strip_suffix('\''))
+        });
     match &plain.split(' ').chain(quoted).collect::<Vec<_>>()[..] {
         // The command under test stands in for an installed one, and no test runs `claude` from PATH.
         ["cargo", "install", ..] | ["cd", _] | ["claude", ..] => String::new(),

@@ -11,13 +11,18 @@ use crate::{Folder, run};
 const HANDLERS: &str = "impl tools::STools for Mine {}\n";
 
 fn manifest() -> String {
-    let tools: String = (0..60).map(|n| format!("  tool_{n}: {{description: Tool number {n}.}}\n")).collect();
+    let tools: String = (0..60)
+        .map(|n| format!("  tool_{n}: {{description: Tool number {n}.}}\n"))
+        .collect();
     format!("server: {{name: s}}\ntools:\n{tools}")
 }
 
 fn tree(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let mut found = Vec::new();
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         if path.is_dir() {
             found.extend(tree(&path));
         }
@@ -30,7 +35,10 @@ fn tree(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
 #[test]
 fn a_write_that_fails_leaves_everything_as_it_was() {
     let folder = Folder::with(&[("tools.yaml", &manifest()), ("src/lib.rs", HANDLERS)]);
-    folder.write("list.json", &folder.toolc(&["export", "--target", "mcp"]).exits(0).out);
+    folder.write(
+        "list.json",
+        &folder.toolc(&["export", "--target", "mcp"]).exits(0).out,
+    );
     let before = tree(folder.0.path());
     for command in [
         &["stubs"][..],
@@ -38,8 +46,17 @@ fn a_write_that_fails_leaves_everything_as_it_was() {
         &["import", "list.json", "-o", "imported.yaml"],
         &["new", "fresh", "--source", workspace().to_str().unwrap()],
     ] {
-        let capped = ["-c", "ulimit -f 2; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_toolc")];
-        let failed = run(Path::new("sh"), folder.0.path(), &[&capped, command].concat()).exits(2);
+        let capped = [
+            "-c",
+            "ulimit -f 2; exec \"$0\" \"$@\"",
+            env!("CARGO_BIN_EXE_toolc"),
+        ];
+        let failed = run(
+            Path::new("sh"),
+            folder.0.path(),
+            &[&capped, command].concat(),
+        )
+        .exits(2);
         assert_has(&failed.err, "cannot write");
         assert_eq!(tree(folder.0.path()), before, "{command:?}");
     }

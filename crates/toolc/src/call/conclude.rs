@@ -26,11 +26,17 @@ impl Server {
             }
             Err(Failure::Shown(message)) => return Outcome::new(Status::ToolError, message),
             Err(Failure::Internal(error)) => {
-                return match self.0.error_mappers.iter().find_map(|message| message(&error)) {
+                return match self
+                    .0
+                    .error_mappers
+                    .iter()
+                    .find_map(|message| message(&error))
+                {
                     Some(message) => Outcome::new(Status::ToolError, message),
-                    None => {
-                        self.masked(Status::InternalError, format_args!("{} failed: {error:#}", spec.name))
-                    }
+                    None => self.masked(
+                        Status::InternalError,
+                        format_args!("{} failed: {error:#}", spec.name),
+                    ),
                 };
             }
         };
@@ -45,7 +51,11 @@ impl Server {
             .or_else(|| panic.downcast_ref::<String>().map(String::as_str));
         self.masked(
             Status::Panicked,
-            format_args!("{} panicked: {}", spec.name, message.unwrap_or("no message")),
+            format_args!(
+                "{} panicked: {}",
+                spec.name,
+                message.unwrap_or("no message")
+            ),
         )
     }
 
@@ -53,18 +63,26 @@ impl Server {
     pub(super) fn masked(&self, status: Status, cause: Arguments<'_>) -> Outcome {
         let id = log::masked(cause);
         let sentence = catch_unwind(AssertUnwindSafe(|| (self.0.mask)(&id)));
-        Outcome::new(status, sentence.unwrap_or_else(|_| format!("Internal error (id {id}).")))
+        Outcome::new(
+            status,
+            sentence.unwrap_or_else(|_| format!("Internal error (id {id}).")),
+        )
     }
 }
 
 fn check_output(spec: &ToolSpec, json: &str) -> Result<(), String> {
     let document = Document::parse_own(json).map_err(|error| error.to_string())?;
-    spec.output.map_or(Ok(()), |schema| schema.admit(document.root(), None, |_| Ok(())))
+    spec.output.map_or(Ok(()), |schema| {
+        schema.admit(document.root(), None, |_| Ok(()))
+    })
 }
 
 #[cold]
 fn invalid_output(spec: &ToolSpec, faults: &str) -> Outcome {
-    let id = log::masked(format_args!("the output of {} breaks its schema: {faults}", spec.name));
+    let id = log::masked(format_args!(
+        "the output of {} breaks its schema: {faults}",
+        spec.name
+    ));
     let message = format!(
         "The tool did run, but its result was malformed and cannot be shown (id {id}). Any change that it made stands."
     );

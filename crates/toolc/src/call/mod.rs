@@ -44,15 +44,22 @@ impl Server {
         arguments: A,
         cx: &Context,
     ) -> impl Future<Output = Result<Outcome, UnknownTool>> + Send + use<A> {
-        let (server, name, arguments, host) =
-            (self.clone(), name.to_owned(), arguments.to_string(), cx.clone());
+        let (server, name, arguments, host) = (
+            self.clone(),
+            name.to_owned(),
+            arguments.to_string(),
+            cx.clone(),
+        );
         async move {
             let cx = host.for_new_call();
             if host.is_cancelled() {
                 cx.cancel();
             }
             let running = server.start(&name, Arguments::Text(&arguments), &cx)?;
-            running.finish_or_cancel(&server, &cx, host.cancelled()).await.for_caller(&name)
+            running
+                .finish_or_cancel(&server, &cx, host.cancelled())
+                .await
+                .for_caller(&name)
         }
     }
 
@@ -79,12 +86,14 @@ impl Server {
             span.record("duration_ms", began.elapsed().as_secs_f64() * 1000.0);
             outcome
         };
-        Ok(match span.in_scope(|| self.start_tool(tool, arguments, cx)) {
-            Running::Done(outcome) => Running::Done(record(&span, outcome)),
-            Running::Later(outcome) => {
-                Running::Later(Box::pin(async move { record(&span, outcome.instrument(span.clone()).await) }))
-            }
-        })
+        Ok(
+            match span.in_scope(|| self.start_tool(tool, arguments, cx)) {
+                Running::Done(outcome) => Running::Done(record(&span, outcome)),
+                Running::Later(outcome) => Running::Later(Box::pin(async move {
+                    record(&span, outcome.instrument(span.clone()).await)
+                })),
+            },
+        )
     }
 
     fn start_tool(&self, tool: &Tool, arguments: Arguments<'_>, cx: &Context) -> Running {
@@ -99,8 +108,10 @@ impl Server {
                     Arguments::Parsed(arguments) => arguments.raw(),
                     Arguments::Text(arguments) => arguments,
                 };
-                let (call, counted) =
-                    (Call::new(self, tool, text, cx.clone(), is_hidden), self.0.running.enter());
+                let (call, counted) = (
+                    Call::new(self, tool, text, cx.clone(), is_hidden),
+                    self.0.running.enter(),
+                );
                 Running::Later(Box::pin(async move {
                     let outcome = call.run().await;
                     drop(counted);

@@ -18,8 +18,10 @@ type Work = Pin<Box<dyn Future<Output = Reply> + Send>>;
 impl Server {
     pub(super) fn start_handler(&self, tool: &Tool, arguments: Node<'_>, cx: &Context) -> Running {
         // An `x-rust-type`'s own serde code can panic too, so decoding is inside the net.
-        catch_unwind(AssertUnwindSafe(|| self.admit_and_poll(tool, arguments, cx)))
-            .unwrap_or_else(|panic| Running::Done(self.panicked(tool.spec, &*panic)))
+        catch_unwind(AssertUnwindSafe(|| {
+            self.admit_and_poll(tool, arguments, cx)
+        }))
+        .unwrap_or_else(|panic| Running::Done(self.panicked(tool.spec, &*panic)))
     }
 
     fn admit_and_poll(&self, tool: &Tool, arguments: Node<'_>, cx: &Context) -> Running {
@@ -37,7 +39,10 @@ impl Server {
             Err(refusal) => return Running::Done(refusal),
             // The task that takes over polls again, which gives the handler a real waker.
             Ok(Job::Async(mut work)) => {
-                match work.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop())) {
+                match work
+                    .as_mut()
+                    .poll(&mut std::task::Context::from_waker(Waker::noop()))
+                {
                     Poll::Ready(reply) => return Running::Done(self.conclude(spec, reply, cx)),
                     Poll::Pending => (work, tool.is_read_only()),
                 }
@@ -46,7 +51,8 @@ impl Server {
         };
         let (server, cx, counted) = (self.clone(), cx.clone(), self.0.running.enter());
         Running::Later(Box::pin(async move {
-            let supervised = catching(Box::pin(server.supervise(spec, work, is_droppable, cx))).await;
+            let supervised =
+                catching(Box::pin(server.supervise(spec, work, is_droppable, cx))).await;
             drop(counted);
             supervised.unwrap_or_else(|panic| server.panicked(spec, &*panic))
         }))
@@ -60,7 +66,11 @@ impl Server {
         cx: Context,
     ) -> Outcome {
         let until_cancelled = async {
-            if is_droppable { unless(cx.cancelled(), &mut work).await } else { Some((&mut work).await) }
+            if is_droppable {
+                unless(cx.cancelled(), &mut work).await
+            } else {
+                Some((&mut work).await)
+            }
         };
         let conclude = |reply: Option<Reply>| {
             reply.map_or_else(Outcome::cancelled, |reply| self.conclude(spec, reply, &cx))
@@ -75,14 +85,21 @@ impl Server {
         if !is_droppable {
             self.finish_overdue(spec, work, cx);
         }
-        let caution = " It may still finish, so its outcome is unknown. Check before you call it again.";
+        let caution =
+            " It may still finish, so its outcome is unknown. Check before you call it again.";
         let advice = if spec.read_only { "" } else { caution };
-        Outcome::new(Status::TimedOut, format!("The tool timed out after {timeout:?}.{advice}"))
+        Outcome::new(
+            Status::TimedOut,
+            format!("The tool timed out after {timeout:?}.{advice}"),
+        )
     }
 
     /// Lets a handler run to its end after its timeout, and logs how it ended.
     fn finish_overdue(&self, spec: &'static ToolSpec, work: Work, cx: Context) {
-        let (server, counted) = (self.clone(), (self.0.running.enter(), self.0.overdue.enter()));
+        let (server, counted) = (
+            self.clone(),
+            (self.0.running.enter(), self.0.overdue.enter()),
+        );
         let task = async move {
             let outcome = match catching(work).await {
                 Ok(reply) => server.conclude(spec, reply, &cx),
@@ -103,9 +120,11 @@ fn on_blocking_thread(work: Box<dyn FnOnce() -> Reply + Send>) -> Work {
     let span = Span::current();
     let thread = tokio::task::spawn_blocking(move || span.in_scope(work));
     Box::pin(async move {
-        thread.await.unwrap_or_else(|error| match error.try_into_panic() {
-            Ok(panic) => resume_unwind(panic),
-            Err(error) => Err(ToolError::from(error)),
-        })
+        thread
+            .await
+            .unwrap_or_else(|error| match error.try_into_panic() {
+                Ok(panic) => resume_unwind(panic),
+                Err(error) => Err(ToolError::from(error)),
+            })
     })
 }

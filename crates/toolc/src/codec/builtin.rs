@@ -74,8 +74,18 @@ macro_rules! integers {
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 #[cold]
-fn out_of_range(node: Node<'_>, least: &dyn std::fmt::Display, most: &dyn std::fmt::Display) -> Unfit {
-    Unfit::new(node, format!("{} does not fit; expected an integer from {least} to {most}", node.excerpt()))
+fn out_of_range(
+    node: Node<'_>,
+    least: &dyn std::fmt::Display,
+    most: &dyn std::fmt::Display,
+) -> Unfit {
+    Unfit::new(
+        node,
+        format!(
+            "{} does not fit; expected an integer from {least} to {most}",
+            node.excerpt()
+        ),
+    )
 }
 
 macro_rules! floats {
@@ -104,7 +114,11 @@ impl<C: Codec> Codec for Option<C> {
     type Value = Option<C::Value>;
 
     fn decode(node: Node<'_>) -> Decoded<Self::Value> {
-        if node.kind() == NULL { Ok(None) } else { C::decode(node).map(Some) }
+        if node.kind() == NULL {
+            Ok(None)
+        } else {
+            C::decode(node).map(Some)
+        }
     }
 
     fn encode(value: &Self::Value, out: &mut Writer) {
@@ -158,7 +172,11 @@ impl<C: Codec> Codec for BTreeMap<String, C> {
 
 /// The memory of a list of `count` items.
 pub(super) fn list_cost(count: usize, item: usize) -> usize {
-    if count == 0 { 0 } else { count.saturating_mul(item).saturating_add(OVERHEAD) }
+    if count == 0 {
+        0
+    } else {
+        count.saturating_mul(item).saturating_add(OVERHEAD)
+    }
 }
 
 /// The memory of a `BTreeMap`, whose nodes have 11 slots and hold at least 5 entries.
@@ -207,8 +225,9 @@ impl Codec for Value {
             ARRAY => Self::Array(Vec::<Self>::decode(node)?),
             OBJECT => {
                 node.reserve(map_cost(node.members().count(), size_of::<Self>()))?;
-                let members =
-                    node.members().map(|(key, value)| Ok((String::decode(key)?, Self::decode(value)?)));
+                let members = node
+                    .members()
+                    .map(|(key, value)| Ok((String::decode(key)?, Self::decode(value)?)));
                 Self::Object(members.collect::<Decoded<_>>()?)
             }
             _ => match node.as_bool() {

@@ -39,7 +39,13 @@ impl Node<'_> {
     /// The fault for a value that no Rust value stands for.
     #[cold]
     pub fn unfit(self) -> Unfit {
-        Unfit::new(self, format!("{} does not fit the type that the server uses for it", self.excerpt()))
+        Unfit::new(
+            self,
+            format!(
+                "{} does not fit the type that the server uses for it",
+                self.excerpt()
+            ),
+        )
     }
 
     #[inline]

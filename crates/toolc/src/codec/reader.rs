@@ -32,11 +32,19 @@ pub struct Positions<'a> {
 impl<'a> Node<'a> {
     #[inline]
     pub fn fields(self) -> Fields<'a> {
-        Fields { object: self, ahead: self.members(), strays: Vec::new(), unfit: None }
+        Fields {
+            object: self,
+            ahead: self.members(),
+            strays: Vec::new(),
+            unfit: None,
+        }
     }
 
     pub fn positions(self) -> Positions<'a> {
-        Positions { array: self, items: self.items() }
+        Positions {
+            array: self,
+            items: self.items(),
+        }
     }
 }
 
@@ -54,7 +62,9 @@ impl<'a> Fields<'a> {
     }
 
     fn left(&self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
-        self.ahead.clone().filter(|(_, value)| !self.strays.contains(&value.index))
+        self.ahead
+            .clone()
+            .filter(|(_, value)| !self.strays.contains(&value.index))
     }
 
     /// Takes a constant, which the check has already seen.
@@ -102,7 +112,10 @@ impl<'a> Fields<'a> {
 
     #[cold]
     fn bad_default(&self, name: &str) -> Unfit {
-        Unfit::new(self.object, format!("give {name:?}: the server cannot use its default"))
+        Unfit::new(
+            self.object,
+            format!("give {name:?}: the server cannot use its default"),
+        )
     }
 
     pub fn patch<C: Codec>(&mut self, name: &str) -> Decoded<Patch<C::Value>> {
@@ -115,7 +128,8 @@ impl<'a> Fields<'a> {
 
     /// The members that no field took.
     pub fn extra<C: Codec>(&self) -> Decoded<BTreeMap<String, C::Value>> {
-        self.object.reserve(map_cost(self.left().count(), size_of::<C::Value>()))?;
+        self.object
+            .reserve(map_cost(self.left().count(), size_of::<C::Value>()))?;
         let mut extra = BTreeMap::new();
         for (key, value) in self.left() {
             extra.insert(String::decode(key)?, C::decode(value)?);
@@ -125,9 +139,16 @@ impl<'a> Fields<'a> {
 
     /// Logs the names of the members that no field took.
     pub fn drop_unknown(&self, type_name: &str) {
-        let names: Vec<_> = self.left().take(MOST_LOGGED_KEYS).map(|(key, _)| key.excerpt()).collect();
+        let names: Vec<_> = self
+            .left()
+            .take(MOST_LOGGED_KEYS)
+            .map(|(key, _)| key.excerpt())
+            .collect();
         if !names.is_empty() {
-            crate::log::warning(format_args!("dropped unknown keys of {type_name}: {}", names.join(", ")));
+            crate::log::warning(format_args!(
+                "dropped unknown keys of {type_name}: {}",
+                names.join(", ")
+            ));
         }
     }
 }
@@ -143,7 +164,8 @@ impl Positions<'_> {
 
     pub fn rest<C: Codec>(&mut self) -> Decoded<Vec<C::Value>> {
         let count = self.items.clone().count();
-        self.array.reserve(list_cost(count, size_of::<C::Value>()))?;
+        self.array
+            .reserve(list_cost(count, size_of::<C::Value>()))?;
         let mut values = Vec::with_capacity(count);
         for item in &mut self.items {
             values.push(C::decode(item)?);

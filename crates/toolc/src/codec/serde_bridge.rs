@@ -63,7 +63,9 @@ impl Serialize for Replay<'_> {
             (STRING, _) => to.serialize_str(&node.text()),
             (ARRAY, _) => to.collect_seq(node.items().map(Replay).collect::<Vec<_>>()),
             (OBJECT, _) => to.collect_map(
-                node.members().map(|(key, value)| (key.text(), Replay(value))).collect::<Vec<_>>(),
+                node.members()
+                    .map(|(key, value)| (key.text(), Replay(value)))
+                    .collect::<Vec<_>>(),
             ),
             (_, Some(Number::Int(whole))) if !node.is_complex() => {
                 match (i64::try_from(whole), u64::try_from(whole)) {
@@ -92,7 +94,14 @@ impl<T: Serialize + DeserializeOwned> Codec for Foreign<T> {
         let mut value = Value::decode(node)?;
         whole_floats_to_integers(&mut value);
         T::deserialize(value).map_err(|error| {
-            Unfit::new(node, error.to_string().chars().take(LONGEST_FAULT).collect::<String>())
+            Unfit::new(
+                node,
+                error
+                    .to_string()
+                    .chars()
+                    .take(LONGEST_FAULT)
+                    .collect::<String>(),
+            )
         })
     }
 
@@ -111,7 +120,9 @@ fn whole_floats_to_integers(value: &mut Value) {
         Value::Object(members) => members.values_mut().for_each(whole_floats_to_integers),
         Value::Number(number) if number.is_f64() => {
             let whole = number.as_f64().filter(|float| float.fract() == 0.0);
-            if let Some(whole) = whole.and_then(|float| serde_json::Number::from_i128(float as i128)) {
+            if let Some(whole) =
+                whole.and_then(|float| serde_json::Number::from_i128(float as i128))
+            {
                 *number = whole;
             }
         }

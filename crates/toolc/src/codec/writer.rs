@@ -16,7 +16,11 @@ pub struct Writer {
 
 impl Writer {
     pub(crate) fn encode(write: &dyn Fn(&mut Self)) -> Result<String, String> {
-        let mut out = Self { text: String::with_capacity(128), depth: 0, failure: None };
+        let mut out = Self {
+            text: String::with_capacity(128),
+            depth: 0,
+            failure: None,
+        };
         write(&mut out);
         out.failure.map_or(Ok(out.text), Err)
     }
@@ -117,8 +121,9 @@ impl Writer {
         let start = self.text.len();
         C::encode(value, self);
         let object = self.text.split_off(start);
-        if let Some(members) =
-            object.get(1..object.len().saturating_sub(1)).filter(|members| !members.is_empty())
+        if let Some(members) = object
+            .get(1..object.len().saturating_sub(1))
+            .filter(|members| !members.is_empty())
         {
             self.next();
             self.json(members);
@@ -135,7 +140,9 @@ impl Writer {
     pub fn optional_item<C: Codec>(&mut self, value: &Option<C::Value>, is_followed: bool) {
         match value {
             Some(value) => self.item::<C>(value),
-            None if is_followed => self.fail("an absent item comes before one that is present".to_owned()),
+            None if is_followed => {
+                self.fail("an absent item comes before one that is present".to_owned())
+            }
             None => {}
         }
     }

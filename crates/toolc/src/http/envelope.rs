@@ -37,22 +37,38 @@ fn split(body: &Bytes, handler: &Handler) -> Result<(Bytes, Kind), Refusal> {
     };
     let Some((id, call)) = request.filter(|(_, request)| request.method.says("tools/call")) else {
         let is_list = request.is_some_and(|(_, request)| request.method.says("tools/list"));
-        return check_size(0).map(|()| (body.clone(), if is_list { Kind::List } else { Kind::Other }));
+        return check_size(0)
+            .map(|()| (body.clone(), if is_list { Kind::List } else { Kind::Other }));
     };
     let (name, arguments) = call.call()?;
     // rmcp compares the values of such a tool with the `Mcp-Param` headers.
     let is_shown = arguments.is_some() && handler.has_header_parameters(&name.text());
     check_size(arguments.filter(|_| !is_shown).map_or(0, Node::size))?;
-    let envelope = write_call(id, call.params().filter(|(key, _)| is_shown || !key.says("arguments")));
-    let arguments = arguments.map_or_else(Bytes::new, |arguments| body.slice_ref(arguments.raw().as_bytes()));
+    let envelope = write_call(
+        id,
+        call.params()
+            .filter(|(key, _)| is_shown || !key.says("arguments")),
+    );
+    let arguments = arguments.map_or_else(Bytes::new, |arguments| {
+        body.slice_ref(arguments.raw().as_bytes())
+    });
     Ok((envelope.into(), Kind::Call(arguments)))
 }
 
 fn write_call<'a>(id: Node<'_>, params: impl Iterator<Item = (Node<'a>, Node<'a>)>) -> String {
     let mut json = String::with_capacity(128);
-    json.extend([r#"{"jsonrpc":"2.0","id":"#, id.raw(), r#","method":"tools/call","params":{"#]);
+    json.extend([
+        r#"{"jsonrpc":"2.0","id":"#,
+        id.raw(),
+        r#","method":"tools/call","params":{"#,
+    ]);
     for (position, (key, value)) in params.enumerate() {
-        json.extend([if position > 0 { "," } else { "" }, key.raw(), ":", value.raw()]);
+        json.extend([
+            if position > 0 { "," } else { "" },
+            key.raw(),
+            ":",
+            value.raw(),
+        ]);
     }
     json + "}}"
 }

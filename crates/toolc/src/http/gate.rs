@@ -35,11 +35,21 @@ struct Gate {
 impl HttpService {
     pub(super) fn new(server: &Server, options: HttpOptions) -> Self {
         let (limits, handler) = (server.0.limits, Handler::new(server));
-        let config = options.to_rmcp().with_max_request_body_bytes(limits.message_size);
+        let config = options
+            .to_rmcp()
+            .with_max_request_body_bytes(limits.message_size);
         let for_each_request = handler.clone();
-        let service =
-            StreamableHttpService::new(move || Ok(for_each_request.clone()), Arc::default(), config);
-        Self(Arc::new(Gate { options, intake: Intake::new(limits), handler, service }))
+        let service = StreamableHttpService::new(
+            move || Ok(for_each_request.clone()),
+            Arc::default(),
+            config,
+        );
+        Self(Arc::new(Gate {
+            options,
+            intake: Intake::new(limits),
+            handler,
+            service,
+        }))
     }
 }
 
@@ -70,22 +80,34 @@ impl Gate {
     async fn handle(self: Arc<Self>, request: Request) -> Result<Response, Infallible> {
         if !self.options.admits(request.headers()) {
             let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-            return Ok((StatusCode::UNAUTHORIZED, challenge, "A bearer token is required\n").into_response());
+            return Ok((
+                StatusCode::UNAUTHORIZED,
+                challenge,
+                "A bearer token is required\n",
+            )
+                .into_response());
         }
         let (mut parts, body) = request.into_parts();
         if parts.method != Method::POST {
             return Ok(self.forward(parts, body).await);
         }
         let received = self.intake.receive(body).await;
-        let opened = received.and_then(|(body, slots)| Ok((envelope::open(body, &self.handler)?, slots)));
+        let opened =
+            received.and_then(|(body, slots)| Ok((envelope::open(body, &self.handler)?, slots)));
         let ((envelope, kind), slots) = match opened {
             Ok(opened) => opened,
             Err(rejection) => return Ok(self.reject(parts, rejection).await),
         };
         let mut listing = None;
         match kind {
-            Kind::Call(arguments) => drop(parts.extensions.insert(CallTicket::new(arguments, slots))),
-            Kind::List => drop(parts.extensions.insert(listing.insert(ListTicket::default()).clone())),
+            Kind::Call(arguments) => {
+                drop(parts.extensions.insert(CallTicket::new(arguments, slots)))
+            }
+            Kind::List => drop(
+                parts
+                    .extensions
+                    .insert(listing.insert(ListTicket::default()).clone()),
+            ),
             Kind::Other => {}
         }
         let response = self.forward(parts, envelope.into()).await;
@@ -96,7 +118,10 @@ impl Gate {
     }
 
     async fn forward(&self, parts: Parts, body: Body) -> Response {
-        self.service.handle(Request::from_parts(parts, body)).await.map(Body::new)
+        self.service
+            .handle(Request::from_parts(parts, body))
+            .await
+            .map(Body::new)
     }
 
     /// A bad Host or Origin outranks a bad body, and rmcp checks those whatever the method.
@@ -119,5 +144,10 @@ async fn with_listing(response: Response, tools: &str) -> Response {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
     parts.headers.remove(header::CONTENT_LENGTH);
-    Response::from_parts(parts, String::from_utf8_lossy(&body).replacen(r#""tools":[]"#, tools, 1).into())
+    Response::from_parts(
+        parts,
+        String::from_utf8_lossy(&body)
+            .replacen(r#""tools":[]"#, tools, 1)
+            .into(),
+    )
 }

@@ -26,7 +26,10 @@ pub(super) struct CallTicket {
 
 impl CallTicket {
     pub fn new(arguments: Bytes, slots: Slots) -> Self {
-        Self { arguments, _slots: Arc::new(slots) }
+        Self {
+            arguments,
+            _slots: Arc::new(slots),
+        }
     }
 }
 
@@ -41,9 +44,15 @@ impl ListTicket {
 }
 
 /// Takes the ticket out, so that a `Context` that a handler keeps does not hold it.
-fn take_ticket<T: Send + Sync + 'static>(request: &mut RequestContext<RoleServer>) -> Result<T, ErrorData> {
-    let ticket = request.extensions.get_mut::<Parts>().and_then(|parts| parts.extensions.remove());
-    ticket.ok_or_else(|| ErrorData::internal_error("The request did not come through the gate", None))
+fn take_ticket<T: Send + Sync + 'static>(
+    request: &mut RequestContext<RoleServer>,
+) -> Result<T, ErrorData> {
+    let ticket = request
+        .extensions
+        .get_mut::<Parts>()
+        .and_then(|parts| parts.extensions.remove());
+    ticket
+        .ok_or_else(|| ErrorData::internal_error("The request did not come through the gate", None))
 }
 
 #[derive(Clone)]
@@ -57,10 +66,19 @@ struct Inner {
 
 impl Handler {
     pub fn new(server: &Server) -> Self {
-        let tools = server.all_tools().iter().filter(|tool| tool.definition().contains("\"x-mcp-header\""));
-        let by_name =
-            tools.flat_map(|tool| tool.spec.names().filter_map(|name| Some((name, to_rmcp_tool(tool)?))));
-        Self(Arc::new(Inner { server: server.clone(), header_tools: by_name.collect() }))
+        let tools = server
+            .all_tools()
+            .iter()
+            .filter(|tool| tool.definition().contains("\"x-mcp-header\""));
+        let by_name = tools.flat_map(|tool| {
+            tool.spec
+                .names()
+                .filter_map(|name| Some((name, to_rmcp_tool(tool)?)))
+        });
+        Self(Arc::new(Inner {
+            server: server.clone(),
+            header_tools: by_name.collect(),
+        }))
     }
 
     pub fn limits(&self) -> &Limits {
@@ -91,14 +109,21 @@ impl ServerHandler for Handler {
         page: Option<PaginatedRequestParams>,
         mut request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+        if page
+            .and_then(|page| page.cursor)
+            .is_some_and(|cursor| !cursor.is_empty())
+        {
             return Err(ErrorData::invalid_params(UNKNOWN_CURSOR, None));
         }
         let (ListTicket(listing), mut tools) = (take_ticket(&mut request)?, String::new());
-        self.0.server.write_tools(&context(&request, request.extensions.clone()), &mut tools);
+        self.0
+            .server
+            .write_tools(&context(&request, request.extensions.clone()), &mut tools);
         listing.get_or_init(|| tools);
         // Behind a token or the user's middleware, even an unfiltered list is not for shared caches.
-        Ok(ListToolsResult::default().with_ttl_ms(0).with_cache_scope(CacheScope::Private))
+        Ok(ListToolsResult::default()
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
@@ -108,6 +133,9 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let ticket: CallTicket = take_ticket(&mut request)?;
         let arguments = String::from_utf8_lossy(&ticket.arguments);
-        self.0.server.rmcp_call_text(&call.name, &arguments, &mut request).await
+        self.0
+            .server
+            .rmcp_call_text(&call.name, &arguments, &mut request)
+            .await
     }
 }

@@ -26,7 +26,10 @@ pub(super) struct Intake {
 
 impl Intake {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, free_slots: Arc::new(Semaphore::new(limits.calls_in_flight)) }
+        Self {
+            limits,
+            free_slots: Arc::new(Semaphore::new(limits.calls_in_flight)),
+        }
     }
 
     /// Waits for room, and only then reads the body.
@@ -37,20 +40,34 @@ impl Intake {
         let deadline = async { tokio::time::sleep(BODY_TIMEOUT).await };
         match unless(deadline, self.read(body, &mut slots)).await {
             Some(bytes) => Ok((bytes?, slots)),
-            None => Err(Rejection::new(StatusCode::REQUEST_TIMEOUT, "The body did not arrive in time")),
+            None => Err(Rejection::new(
+                StatusCode::REQUEST_TIMEOUT,
+                "The body did not arrive in time",
+            )),
         }
     }
 
     fn slots_for(&self, bytes: usize) -> Result<usize, Rejection> {
-        let Limits { message_size, calls_in_flight, .. } = self.limits;
+        let Limits {
+            message_size,
+            calls_in_flight,
+            ..
+        } = self.limits;
         if bytes > message_size {
-            return Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, self.limits.too_large()));
+            return Err(Rejection::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                self.limits.too_large(),
+            ));
         }
-        Ok(bytes.div_ceil(self.limits.bytes_in_flight() / calls_in_flight).clamp(1, calls_in_flight))
+        Ok(bytes
+            .div_ceil(self.limits.bytes_in_flight() / calls_in_flight)
+            .clamp(1, calls_in_flight))
     }
 
     async fn acquire(&self, count: usize) -> Result<Slots, Rejection> {
-        let slots = Arc::clone(&self.free_slots).acquire_many_owned(count as u32).await;
+        let slots = Arc::clone(&self.free_slots)
+            .acquire_many_owned(count as u32)
+            .await;
         slots.map_err(|closed| Rejection::new(StatusCode::SERVICE_UNAVAILABLE, closed.to_string()))
     }
 
@@ -58,10 +75,14 @@ impl Intake {
     async fn read(&self, mut body: Body, slots: &mut Slots) -> Result<Bytes, Rejection> {
         let mut bytes = Vec::new();
         while let Some(frame) = poll_fn(|cx| Pin::new(&mut body).poll_frame(cx)).await {
-            let frame =
-                frame.map_err(|_| Rejection::new(StatusCode::BAD_REQUEST, "The body was cut short"))?;
-            let Ok(data) = frame.into_data() else { continue };
-            let lacking = self.slots_for(bytes.len() + data.len())?.saturating_sub(slots.num_permits());
+            let frame = frame
+                .map_err(|_| Rejection::new(StatusCode::BAD_REQUEST, "The body was cut short"))?;
+            let Ok(data) = frame.into_data() else {
+                continue;
+            };
+            let lacking = self
+                .slots_for(bytes.len() + data.len())?
+                .saturating_sub(slots.num_permits());
             if lacking > 0 {
                 slots.merge(self.acquire(lacking).await?);
             }

@@ -46,27 +46,38 @@ impl Server {
     /// If the address cannot be bound, or is beyond loopback while `options` has neither a
     /// token nor [`HttpOptions::behind_proxy`].
     pub async fn serve_http(&self, address: &str, mut options: HttpOptions) -> io::Result<()> {
-        let cannot_listen =
-            |error: io::Error| io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"));
-        let addresses: Vec<_> = tokio::net::lookup_host(address).await.map_err(cannot_listen)?.collect();
+        let cannot_listen = |error: io::Error| {
+            io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
+        };
+        let addresses: Vec<_> = tokio::net::lookup_host(address)
+            .await
+            .map_err(cannot_listen)?
+            .collect();
         if !options.is_guarded() && addresses.iter().any(|address| !address.ip().is_loopback()) {
-            let advice = "set TOOLC_TOKEN, or pass --behind-proxy if something in front checks callers";
+            let advice =
+                "set TOOLC_TOKEN, or pass --behind-proxy if something in front checks callers";
             return Err(cannot_listen(io::Error::other(format!(
                 "it is beyond loopback and there is no token; {advice}"
             ))));
         }
         let stop_requested = crate::signal::stop_requested()?;
-        let listener = TcpListener::bind(addresses.as_slice()).await.map_err(cannot_listen)?;
+        let listener = TcpListener::bind(addresses.as_slice())
+            .await
+            .map_err(cannot_listen)?;
         let bound = listener.local_addr()?;
         if !bound.ip().is_unspecified() {
             options = options.allow_host(bound.to_string());
         }
-        let router =
-            Router::new().route_service("/mcp", self.http_service(options)).route("/health", get("ok\n"));
+        let router = Router::new()
+            .route_service("/mcp", self.http_service(options))
+            .route("/health", get("ok\n"));
         log::info(format_args!("listening on http://{bound}/mcp"));
 
         let stopping = Context::new();
-        let (listener, stop) = (listener.tap_io(|stream| drop(stream.set_nodelay(true))), stopping.clone());
+        let (listener, stop) = (
+            listener.tap_io(|stream| drop(stream.set_nodelay(true))),
+            stopping.clone(),
+        );
         let serving = axum::serve(listener, router).with_graceful_shutdown(async move {
             stop_requested.await;
             stop.cancel();

@@ -35,7 +35,10 @@ impl HttpOptions {
     /// Requires `Authorization: Bearer TOKEN`. An empty token lets no one in.
     #[must_use]
     pub fn token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()), ..self }
+        Self {
+            token: Some(token.into()),
+            ..self
+        }
     }
 
     /// Also accepts this `Host` header: `tools.example.com`, or with a port to fix that too.
@@ -55,7 +58,10 @@ impl HttpOptions {
     /// Says that something in front checks callers, so listening beyond loopback needs no token.
     #[must_use]
     pub fn behind_proxy(self) -> Self {
-        Self { is_behind_proxy: true, ..self }
+        Self {
+            is_behind_proxy: true,
+            ..self
+        }
     }
 
     /// The address and options that the flags of `serve` give.
@@ -66,10 +72,14 @@ impl HttpOptions {
         }
         let mut words = flags.iter().copied();
         while let Some(word) = words.next() {
-            let (flag, attached) =
-                word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-            let mut value =
-                || attached.or_else(|| words.next()).ok_or_else(|| format!("{flag} needs a value"));
+            let (flag, attached) = word
+                .split_once('=')
+                .map_or((word, None), |(flag, value)| (flag, Some(value)));
+            let mut value = || {
+                attached
+                    .or_else(|| words.next())
+                    .ok_or_else(|| format!("{flag} needs a value"))
+            };
             match flag {
                 "--http" => address = Some(value()?),
                 "--allow-host" => options = options.allow_host(value()?),
@@ -86,20 +96,28 @@ impl HttpOptions {
     }
 
     pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = &self.token else { return true };
-        let authorization = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        authorization.and_then(|header| header.split_once(' ')).is_some_and(|(scheme, sent)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && !token.is_empty()
-                && bool::from(sent.trim().as_bytes().ct_eq(token.as_bytes()))
-        })
+        let Some(token) = &self.token else {
+            return true;
+        };
+        let authorization = headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok());
+        authorization
+            .and_then(|header| header.split_once(' '))
+            .is_some_and(|(scheme, sent)| {
+                scheme.eq_ignore_ascii_case("bearer")
+                    && !token.is_empty()
+                    && bool::from(sent.trim().as_bytes().ct_eq(token.as_bytes()))
+            })
     }
 
     pub(super) fn to_rmcp(&self) -> StreamableHttpServerConfig {
-        let mut config =
-            StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+        let mut config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true);
         config.allowed_hosts.extend(self.hosts.iter().cloned());
-        let loopback = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"].map(str::to_owned);
+        let loopback =
+            ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"].map(str::to_owned);
         config.with_allowed_origins(loopback.into_iter().chain(self.origins.iter().cloned()))
     }
 }

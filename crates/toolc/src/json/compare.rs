@@ -28,7 +28,8 @@ impl<'a> Node<'a> {
 
     /// Whether this has no key beyond the given ones.
     pub fn has_only(self, keys: &[&str]) -> bool {
-        self.members().all(|(key, _)| keys.iter().any(|known| key.says(known)))
+        self.members()
+            .all(|(key, _)| keys.iter().any(|known| key.says(known)))
     }
 
     /// The first key that this object has twice.
@@ -37,13 +38,19 @@ impl<'a> Node<'a> {
         // Most objects have no two keys that agree in length and ends, which one word can show.
         let mut seen = 0u64;
         let distinct = self.members().all(|(key, _)| {
-            let Some(bytes) = key.plain_bytes() else { return false };
+            let Some(bytes) = key.plain_bytes() else {
+                return false;
+            };
             let bit = 1 << (fingerprint(bytes) % 64);
             let is_new = seen & bit == 0;
             seen |= bit;
             is_new
         });
-        if distinct { None } else { self.search_for_repeated_key() }
+        if distinct {
+            None
+        } else {
+            self.search_for_repeated_key()
+        }
     }
 
     #[cold]
@@ -55,7 +62,9 @@ impl<'a> Node<'a> {
         }
         keys().find(|key| {
             let name = key.text();
-            keys().take_while(|earlier| earlier.index < key.index).any(|earlier| earlier.says(&name))
+            keys()
+                .take_while(|earlier| earlier.index < key.index)
+                .any(|earlier| earlier.says(&name))
         })
     }
 }
@@ -70,12 +79,19 @@ fn equal(a: Node<'_>, b: Node<'_>) -> bool {
         return false;
     }
     match a.kind() {
-        NUMBER => a.as_number().zip(b.as_number()).is_some_and(|(a, b)| a.compare(b).is_eq()),
+        NUMBER => a
+            .as_number()
+            .zip(b.as_number())
+            .is_some_and(|(a, b)| a.compare(b).is_eq()),
         STRING => a.text() == b.text(),
         ARRAY => a.items().zip(b.items()).all(|(a, b)| equal(a, b)),
         OBJECT => {
-            let others: HashMap<_, _> = b.members().map(|(key, value)| (key.text(), value)).collect();
-            a.members().all(|(key, a)| others.get(&key.text()).is_some_and(|b| equal(a, *b)))
+            let others: HashMap<_, _> = b
+                .members()
+                .map(|(key, value)| (key.text(), value))
+                .collect();
+            a.members()
+                .all(|(key, a)| others.get(&key.text()).is_some_and(|b| equal(a, *b)))
         }
         _ => a.raw() == b.raw(),
     }
@@ -97,15 +113,19 @@ pub(crate) fn first_repeat(array: Node<'_>) -> Option<Node<'_>> {
 fn hash(node: Node<'_>, state: &RandomState) -> u64 {
     match (node.kind(), node.as_number()) {
         (_, Some(Number::Int(whole))) => state.hash_one(whole),
-        (_, Some(Number::Float(float))) if float == (float as i128) as f64 => state.hash_one(float as i128),
+        (_, Some(Number::Float(float))) if float == (float as i128) as f64 => {
+            state.hash_one(float as i128)
+        }
         (_, Some(Number::Float(float))) => state.hash_one(float.to_bits()),
         (STRING, _) => state.hash_one((STRING, node.text())),
-        (ARRAY, _) => {
-            node.items().fold(state.hash_one(ARRAY), |sum, item| state.hash_one((sum, hash(item, state))))
-        }
-        (OBJECT, _) => node.members().fold(state.hash_one(OBJECT), |sum, (key, value)| {
-            sum.wrapping_add(state.hash_one((key.text(), hash(value, state))))
+        (ARRAY, _) => node.items().fold(state.hash_one(ARRAY), |sum, item| {
+            state.hash_one((sum, hash(item, state)))
         }),
+        (OBJECT, _) => node
+            .members()
+            .fold(state.hash_one(OBJECT), |sum, (key, value)| {
+                sum.wrapping_add(state.hash_one((key.text(), hash(value, state))))
+            }),
         (kind, _) => state.hash_one((kind, node.raw())),
     }
 }

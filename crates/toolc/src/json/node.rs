@@ -20,7 +20,11 @@ impl<'a> Node<'a> {
     #[inline]
     pub(super) fn new(document: &'a Document<'a>, index: u32) -> Self {
         let lead = document.text.as_bytes()[document.tokens[index as usize].start as usize];
-        Self { document, index, lead }
+        Self {
+            document,
+            index,
+            lead,
+        }
     }
 
     #[inline]
@@ -36,7 +40,11 @@ impl<'a> Node<'a> {
     /// The index after this value and everything in it.
     #[inline]
     pub(crate) fn after(self) -> u32 {
-        if self.is_container() { self.token().end } else { self.index + 1 }
+        if self.is_container() {
+            self.token().end
+        } else {
+            self.index + 1
+        }
     }
 
     /// How many values and keys this is made of.
@@ -83,15 +91,23 @@ impl<'a> Node<'a> {
     /// The value's text, as it was sent.
     #[inline]
     pub(crate) fn raw(self) -> &'a str {
-        if self.is_container() { self.container() } else { self.scalar() }
+        if self.is_container() {
+            self.container()
+        } else {
+            self.scalar()
+        }
     }
 
     /// The index does not say where a container's text ends, so that is found from its last value.
     fn container(self) -> &'a str {
         let (text, start) = (self.document.text, self.token().start as usize);
-        let inside =
-            self.items().last().map_or(start + 1, |last| last.token().start as usize + last.raw().len());
-        let padding = text.as_bytes()[inside..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        let inside = self.items().last().map_or(start + 1, |last| {
+            last.token().start as usize + last.raw().len()
+        });
+        let padding = text.as_bytes()[inside..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_whitespace())
+            .count();
         &text[start..inside + padding + 1]
     }
 
@@ -105,7 +121,11 @@ impl<'a> Node<'a> {
     pub(crate) fn text(self) -> Cow<'a, str> {
         let Token { start, end } = self.token();
         let content = &self.document.text[start as usize + 1..(end & !COMPLEX) as usize - 1];
-        if end & COMPLEX == 0 { Cow::Borrowed(content) } else { Cow::Owned(unescape(content).0) }
+        if end & COMPLEX == 0 {
+            Cow::Borrowed(content)
+        } else {
+            Cow::Owned(unescape(content).0)
+        }
     }
 
     /// The bytes between a string's quotes, unless it has escapes. This spares the checks that slicing text makes.
@@ -113,7 +133,10 @@ impl<'a> Node<'a> {
     pub(crate) fn plain_bytes(self) -> Option<&'a [u8]> {
         let Token { start, end } = self.token();
         // With `COMPLEX` set, the end is past that of any text.
-        self.document.text.as_bytes().get(start as usize + 1..end as usize - 1)
+        self.document
+            .text
+            .as_bytes()
+            .get(start as usize + 1..end as usize - 1)
     }
 
     /// Whether a node that is known to be a string holds this text.
@@ -148,19 +171,32 @@ impl<'a> Node<'a> {
     /// The items of an array, or the keys and values of an object in turn.
     #[inline]
     pub(crate) fn items(self) -> Items<'a> {
-        Items { document: self.document, next: self.index + 1, end: self.after() }
+        Items {
+            document: self.document,
+            next: self.index + 1,
+            end: self.after(),
+        }
     }
 
     /// The keys and values of an object. Any other value has none.
     #[inline]
     pub(crate) fn members(self) -> Members<'a> {
-        let end = if self.lead == b'{' { self.token().end } else { 0 };
-        Members(Items { end, ..self.items() })
+        let end = if self.lead == b'{' {
+            self.token().end
+        } else {
+            0
+        };
+        Members(Items {
+            end,
+            ..self.items()
+        })
     }
 
     #[inline]
     pub(crate) fn get(self, key: &str) -> Option<Node<'a>> {
-        self.members().find(|(name, _)| name.says(key)).map(|(_, value)| value)
+        self.members()
+            .find(|(name, _)| name.says(key))
+            .map(|(_, value)| value)
     }
 
     /// This value and everything in it, in the order of the text.
@@ -172,7 +208,11 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn spend(self, bytes: usize) -> bool {
         let budget = &self.document.budget;
-        budget.get().checked_sub(bytes).map(|left| budget.set(left)).is_some()
+        budget
+            .get()
+            .checked_sub(bytes)
+            .map(|left| budget.set(left))
+            .is_some()
     }
 
     /// Runs `work`, whose allocations end with it, and gives its budget back.
@@ -189,7 +229,10 @@ impl<'a> Node<'a> {
         const ACCEPTED: u8 = 1;
         const REFUSED: u8 = 2;
         let (index, verdicts) = (self.index as usize, &self.document.verdicts);
-        let known = verdicts.borrow().iter().position(|(known, _)| *known == key);
+        let known = verdicts
+            .borrow()
+            .iter()
+            .position(|(known, _)| *known == key);
         let row = known.unwrap_or_else(|| {
             let mut verdicts = verdicts.borrow_mut();
             verdicts.push((key, vec![0; self.document.tokens.len()]));
@@ -233,11 +276,22 @@ impl<'a> Iterator for Members<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let Items { document, next, end } = self.0;
+        let Items {
+            document,
+            next,
+            end,
+        } = self.0;
         (next < end).then(|| {
             let value = Node::new(document, next + 1);
             self.0.next = value.after();
-            (Node { document, index: next, lead: b'"' }, value)
+            (
+                Node {
+                    document,
+                    index: next,
+                    lead: b'"',
+                },
+                value,
+            )
         })
     }
 }

@@ -20,7 +20,11 @@ impl Number {
         let float = text.parse().unwrap_or(f64::NAN);
         // Rounding can hide a fraction, but never makes one.
         let has_fraction = float.abs() < 1e15 && float != (float as i64) as f64;
-        let whole = if has_fraction { None } else { Decimal::new(text).to_integer() };
+        let whole = if has_fraction {
+            None
+        } else {
+            Decimal::new(text).to_integer()
+        };
         whole.map_or(Self::Float(float), Self::Int)
     }
 
@@ -29,7 +33,9 @@ impl Number {
             (Self::Int(a), Self::Int(b)) => a.cmp(&b),
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b).unwrap_or(Ordering::Equal),
             // Rounding can make a tie that the integers break.
-            (Self::Int(a), Self::Float(b)) => Self::Float(a as f64).compare(other).then(a.cmp(&(b as i128))),
+            (Self::Int(a), Self::Float(b)) => Self::Float(a as f64)
+                .compare(other)
+                .then(a.cmp(&(b as i128))),
             (Self::Float(_), Self::Int(_)) => other.compare(self).reverse(),
         }
     }
@@ -56,7 +62,11 @@ impl<'a> Decimal<'a> {
     fn new(text: &'a str) -> Self {
         let unsigned = text.trim_start_matches('-');
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let far = if exponent.starts_with('-') { i32::MIN } else { i32::MAX };
+        let far = if exponent.starts_with('-') {
+            i32::MIN
+        } else {
+            i32::MAX
+        };
         let mut exponent = i64::from(exponent.parse().unwrap_or(far));
         let (mut whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let fraction = fraction.trim_end_matches('0');
@@ -66,7 +76,12 @@ impl<'a> Decimal<'a> {
             exponent += (whole.len() - trimmed.len()) as i64;
             whole = trimmed;
         }
-        Self { negative: text.starts_with('-'), whole, fraction, exponent }
+        Self {
+            negative: text.starts_with('-'),
+            whole,
+            fraction,
+            exponent,
+        }
     }
 
     fn is_zero(&self) -> bool {
@@ -74,7 +89,10 @@ impl<'a> Decimal<'a> {
     }
 
     fn digits(&self) -> impl Iterator<Item = u8> {
-        self.whole.bytes().chain(self.fraction.bytes()).map(|digit| digit - b'0')
+        self.whole
+            .bytes()
+            .chain(self.fraction.bytes())
+            .map(|digit| digit - b'0')
     }
 
     fn to_integer(&self) -> Option<i128> {
@@ -84,7 +102,9 @@ impl<'a> Decimal<'a> {
         let scale = 10i128.checked_pow(u32::try_from(self.exponent).ok()?)?;
         let sign = if self.negative { -1 } else { 1 };
         self.digits()
-            .try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add(sign * i128::from(digit)))?
+            .try_fold(0i128, |sum, digit| {
+                sum.checked_mul(10)?.checked_add(sign * i128::from(digit))
+            })?
             .checked_mul(scale)
     }
 }
@@ -103,5 +123,9 @@ pub(crate) fn is_multiple(text: &str, digits: u64, exponent: i32) -> bool {
     // A u64 has at most 64 factors of 2 or 5, so further zeros change nothing.
     let zeros = std::iter::repeat_n(0, shift.min(64) as usize);
     let divisor = u128::from(digits.max(1));
-    decimal.digits().chain(zeros).fold(0, |rest, digit| (rest * 10 + u128::from(digit)) % divisor) == 0
+    decimal
+        .digits()
+        .chain(zeros)
+        .fold(0, |rest, digit| (rest * 10 + u128::from(digit)) % divisor)
+        == 0
 }

@@ -54,14 +54,26 @@ impl<'a> Document<'a> {
     }
 
     /// Parses with the allocation that [`Self::into_tokens`] gave back.
-    pub fn parse_into(mut tokens: Vec<Token>, text: &'a str, max_depth: usize) -> Result<Self, ParseError> {
+    pub fn parse_into(
+        mut tokens: Vec<Token>,
+        text: &'a str,
+        max_depth: usize,
+    ) -> Result<Self, ParseError> {
         if text.len() >= COMPLEX as usize {
             return Err(ParseError::TooLong);
         }
         tokens.clear();
         tokenize(text.as_bytes(), &mut tokens, max_depth)?;
-        let budget = text.len().saturating_mul(MEMORY_FACTOR).saturating_sub(size_of_val(tokens.as_slice()));
-        Ok(Self { text, tokens, budget: Cell::new(budget.max(MEMORY_FLOOR)), verdicts: RefCell::default() })
+        let budget = text
+            .len()
+            .saturating_mul(MEMORY_FACTOR)
+            .saturating_sub(size_of_val(tokens.as_slice()));
+        Ok(Self {
+            text,
+            tokens,
+            budget: Cell::new(budget.max(MEMORY_FLOOR)),
+            verdicts: RefCell::default(),
+        })
     }
 
     /// Parses text that the program itself wrote, which needs no memory budget.
@@ -105,7 +117,10 @@ fn tokenize(bytes: &[u8], tokens: &mut Vec<Token>, max_depth: usize) -> Result<(
                 if depth == max_depth {
                     return Err(ParseError::TooDeep { limit: max_depth });
                 }
-                tokens.push(Token { start: scanner.at as u32 - 1, end: open as u32 });
+                tokens.push(Token {
+                    start: scanner.at as u32 - 1,
+                    end: open as u32,
+                });
                 (open, depth, in_object) = (tokens.len() - 1, depth + 1, opener == b'{');
                 let after_opener = scanner.at;
                 let is_empty = scanner.next() == closer(in_object);
@@ -119,7 +134,11 @@ fn tokenize(bytes: &[u8], tokens: &mut Vec<Token>, max_depth: usize) -> Result<(
         loop {
             let byte = scanner.next();
             if depth == 0 {
-                return if scanner.at > bytes.len() { Ok(()) } else { Err(scanner.error()) };
+                return if scanner.at > bytes.len() {
+                    Ok(())
+                } else {
+                    Err(scanner.error())
+                };
             } else if byte == b',' {
                 break;
             } else if byte != closer(in_object) {
@@ -169,15 +188,24 @@ impl Scanner<'_> {
 
     #[inline]
     fn expect(&mut self, byte: u8) -> Result<(), ParseError> {
-        if self.next() == byte { Ok(()) } else { Err(self.error()) }
+        if self.next() == byte {
+            Ok(())
+        } else {
+            Err(self.error())
+        }
     }
 
     fn error(&self) -> ParseError {
-        ParseError::Syntax { at: self.at.saturating_sub(1) }
+        ParseError::Syntax {
+            at: self.at.saturating_sub(1),
+        }
     }
 
     fn token(&self, start: usize, flag: u32) -> Token {
-        Token { start: start as u32, end: self.at as u32 | flag }
+        Token {
+            start: start as u32,
+            end: self.at as u32 | flag,
+        }
     }
 
     #[inline(always)]

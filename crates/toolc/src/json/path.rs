@@ -16,8 +16,10 @@ impl Node<'_> {
             if let Some((key, value)) = node.members().find(|(_, value)| value.after() > index) {
                 steps.push(key.key_step());
                 node = if key.index == index { key } else { value };
-            } else if let Some((position, item)) =
-                node.items().enumerate().find(|(_, item)| item.after() > index)
+            } else if let Some((position, item)) = node
+                .items()
+                .enumerate()
+                .find(|(_, item)| item.after() > index)
             {
                 steps.push(format!("[{position}]"));
                 node = item;
@@ -26,7 +28,10 @@ impl Node<'_> {
             }
         }
         if steps.len() > LONGEST_PATH {
-            steps.splice(LONGEST_PATH / 2..steps.len() - LONGEST_PATH / 2, [".…".to_owned()]);
+            steps.splice(
+                LONGEST_PATH / 2..steps.len() - LONGEST_PATH / 2,
+                [".…".to_owned()],
+            );
         }
         steps.concat().trim_start_matches('.').to_owned()
     }
@@ -53,7 +58,11 @@ impl Node<'_> {
                 if start.len() < whole.len() {
                     start.push('…');
                 }
-                if text.is_some() { quoted(&start) } else { start }
+                if text.is_some() {
+                    quoted(&start)
+                } else {
+                    start
+                }
             }
         }
     }

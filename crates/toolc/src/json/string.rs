@@ -80,7 +80,10 @@ pub(super) fn next_special(bytes: &[u8], from: usize) -> usize {
         }
         at += 8;
     }
-    while bytes.get(at).is_some_and(|&b| b >= 0x20 && b != b'"' && b != b'\\') {
+    while bytes
+        .get(at)
+        .is_some_and(|&b| b >= 0x20 && b != b'"' && b != b'\\')
+    {
         at += 1;
     }
     at

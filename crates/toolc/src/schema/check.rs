@@ -8,7 +8,11 @@ use crate::json::{Node, first_repeat, is_multiple};
 pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
     for rule in rules {
         // `Is` is by far the most common rule, and worth keeping out of the call.
-        if !(if let Rule::Is(kinds) = rule { value.is(*kinds) } else { holds(rule, value) }) {
+        if !(if let Rule::Is(kinds) = rule {
+            value.is(*kinds)
+        } else {
+            holds(rule, value)
+        }) {
             return false;
         }
     }
@@ -19,8 +23,12 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
     let order = |limit| value.as_number().map(|number| number.compare(limit));
     let length = || value.as_str().map(|text| text.chars().count() as u64);
     // A character takes one to four bytes, which mostly settles a length without counting.
-    let bytes =
-        || (value.kind() == STRING).then(|| value.plain_bytes()).flatten().map(|text| text.len() as u64);
+    let bytes = || {
+        (value.kind() == STRING)
+            .then(|| value.plain_bytes())
+            .flatten()
+            .map(|text| text.len() as u64)
+    };
     let items = || (value.kind() == ARRAY).then(|| value.items().count() as u64);
     let members = || (value.kind() == OBJECT).then(|| value.members().count() as u64);
     match *rule {
@@ -39,10 +47,13 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
                 || length().is_none_or(|length| length >= limit)
         }
         Rule::MaxLength(limit) => {
-            bytes().is_some_and(|bytes| bytes <= limit) || length().is_none_or(|length| length <= limit)
+            bytes().is_some_and(|bytes| bytes <= limit)
+                || length().is_none_or(|length| length <= limit)
         }
         Rule::Matches(pattern) => value.kind() != STRING || pattern.is_match(&value.text()),
-        Rule::Items(first, rest) => item_rules(first, rest, value).all(|(item, rules)| accepts(rules, item)),
+        Rule::Items(first, rest) => {
+            item_rules(first, rest, value).all(|(item, rules)| accepts(rules, item))
+        }
         Rule::MinItems(limit) => items().is_none_or(|count| count >= limit),
         Rule::MaxItems(limit) => items().is_none_or(|count| count <= limit),
         Rule::UniqueItems => value.kind() != ARRAY || first_repeat(value).is_none(),
@@ -55,16 +66,21 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
         Rule::MaxProperties(limit) => members().is_none_or(|count| count <= limit),
         Rule::Dependent(key, rules) => value.get(key).is_none() || accepts(rules, value),
         Rule::Ref(schema) => accepts(schema.0, value),
-        Rule::Shared(schema) => {
-            value.remember(std::ptr::from_ref(schema).addr(), || accepts(schema.0, value))
-        }
+        Rule::Shared(schema) => value.remember(std::ptr::from_ref(schema).addr(), || {
+            accepts(schema.0, value)
+        }),
         Rule::AnyOf(tag, branches) => matching(tag, branches, value).next().is_some(),
         Rule::OneOf(tag, branches) => matching(tag, branches, value).take(2).count() == 1,
         Rule::Full(schema, pointer) => schema.fault(pointer, value).is_none(),
     }
 }
 
-fn members_hold(named: &[Member], patterns: &[(&Pattern, Rules)], rest: Rules, object: Node<'_>) -> bool {
+fn members_hold(
+    named: &[Member],
+    patterns: &[(&Pattern, Rules)],
+    rest: Rules,
+    object: Node<'_>,
+) -> bool {
     // Repeated keys are refused before any check, so counting the required ones is enough.
     let mut missing = named.iter().filter(|member| member.is_required()).count();
     let mut expected = 0;
@@ -84,7 +100,9 @@ fn members_hold(named: &[Member], patterns: &[(&Pattern, Rules)], rest: Rules, o
                 continue;
             }
         }
-        if !unnamed_rules(patterns, rest, key, position.is_some()).all(|rules| accepts(rules, value)) {
+        if !unnamed_rules(patterns, rest, key, position.is_some())
+            .all(|rules| accepts(rules, value))
+        {
             return false;
         }
     }
@@ -114,7 +132,10 @@ pub(super) fn item_rules<'a>(
     value: Node<'a>,
 ) -> impl Iterator<Item = (Node<'a>, Rules)> {
     let count = if value.kind() == ARRAY { usize::MAX } else { 0 };
-    value.items().take(count).zip(first.iter().copied().chain(std::iter::repeat(rest)))
+    value
+        .items()
+        .take(count)
+        .zip(first.iter().copied().chain(std::iter::repeat(rest)))
 }
 
 /// The branches that the value's kind and tag leave open.
@@ -126,7 +147,8 @@ pub(super) fn candidates<'a>(
     let sent = tag.and_then(|key| value.get(key));
     branches.iter().filter(move |Branch(kinds, tag, _)| {
         value.is(*kinds)
-            && (value.kind() != OBJECT || tag.is_none_or(|json| sent.is_some_and(|sent| sent.equals(json))))
+            && (value.kind() != OBJECT
+                || tag.is_none_or(|json| sent.is_some_and(|sent| sent.equals(json))))
     })
 }
 

@@ -11,7 +11,10 @@ use crate::json::{Node, first_repeat, quoted};
 const UNION_DEPTH: usize = 3;
 
 pub(super) fn explain(rules: Rules, value: Node<'_>) -> String {
-    let mut faults = Faults { list: Vec::new(), union_depth: 0 };
+    let mut faults = Faults {
+        list: Vec::new(),
+        union_depth: 0,
+    };
     faults.collect(rules, value);
     render(value, &faults.list)
 }
@@ -33,12 +36,21 @@ impl Faults {
     }
 
     fn expected(&mut self, value: Node<'_>, what: &str) {
-        self.push(Fault::new(value, format!("expected {what}, got {}", value.excerpt())));
+        self.push(Fault::new(
+            value,
+            format!("expected {what}, got {}", value.excerpt()),
+        ));
     }
 
     fn missing(&mut self, object: Node<'_>, key: &'static str, what: Option<String>) {
-        let text = what.map_or("is required".to_owned(), |what| format!("is required; expected {what}"));
-        self.push(Fault { token: object.index, missing: Some(key), text });
+        let text = what.map_or("is required".to_owned(), |what| {
+            format!("is required; expected {what}")
+        });
+        self.push(Fault {
+            token: object.index,
+            missing: Some(key),
+            text,
+        });
     }
 
     fn collect(&mut self, rules: Rules, value: Node<'_>) {
@@ -64,18 +76,25 @@ impl Faults {
     fn broken(&mut self, rule: &'static Rule, value: Node<'_>) {
         let counted = |bound: &str, limit: u64, noun: &str, count: usize| {
             let plural = if limit == 1 { "" } else { "s" };
-            Fault::new(value, format!("expected at {bound} {limit} {noun}{plural}, got {count}"))
+            Fault::new(
+                value,
+                format!("expected at {bound} {limit} {noun}{plural}, got {count}"),
+            )
         };
         match *rule {
             Rule::Is(_) => {}
             Rule::Strings(allowed) => {
                 let hint = suggestion(value, allowed.iter().copied());
                 let allowed = one_of(allowed.iter().map(|text| quoted(text)));
-                self.push(Fault::new(value, format!("expected {allowed}, got {}{hint}", value.excerpt())));
+                self.push(Fault::new(
+                    value,
+                    format!("expected {allowed}, got {}{hint}", value.excerpt()),
+                ));
             }
-            Rule::Values(allowed) => {
-                self.not_among(value, allowed.iter().map(|json| (*json).to_owned()).collect())
-            }
+            Rule::Values(allowed) => self.not_among(
+                value,
+                allowed.iter().map(|json| (*json).to_owned()).collect(),
+            ),
             Rule::Minimum(limit) => self.expected(value, &format!("at least {limit}")),
             Rule::ExclusiveMinimum(limit) => self.expected(value, &format!("more than {limit}")),
             Rule::Maximum(limit) => self.expected(value, &format!("at most {limit}")),
@@ -84,20 +103,30 @@ impl Faults {
                 let step = format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN);
                 self.expected(value, &format!("a multiple of {step}"));
             }
-            Rule::MinLength(limit) => {
-                self.push(counted("least", limit, "character", value.text().chars().count()))
-            }
-            Rule::MaxLength(limit) => {
-                self.push(counted("most", limit, "character", value.text().chars().count()))
-            }
+            Rule::MinLength(limit) => self.push(counted(
+                "least",
+                limit,
+                "character",
+                value.text().chars().count(),
+            )),
+            Rule::MaxLength(limit) => self.push(counted(
+                "most",
+                limit,
+                "character",
+                value.text().chars().count(),
+            )),
             Rule::Matches(pattern) => {
                 self.expected(value, &format!("a string that matches {}", pattern.source))
             }
             Rule::Items(first, rest) => {
                 item_rules(first, rest, value).for_each(|(item, rules)| self.collect(rules, item))
             }
-            Rule::MinItems(limit) => self.push(counted("least", limit, "item", value.items().count())),
-            Rule::MaxItems(limit) => self.push(counted("most", limit, "item", value.items().count())),
+            Rule::MinItems(limit) => {
+                self.push(counted("least", limit, "item", value.items().count()))
+            }
+            Rule::MaxItems(limit) => {
+                self.push(counted("most", limit, "item", value.items().count()))
+            }
             Rule::UniqueItems => {
                 self.push(Fault::new(
                     first_repeat(value).unwrap_or(value),
@@ -108,14 +137,24 @@ impl Faults {
             Rule::Requires(key) => self.missing(value, key, None),
             Rule::PropertyNames(rules) => {
                 let before = self.list.len();
-                value.members().for_each(|(key, _)| self.collect(rules, key));
-                self.list[before..].iter_mut().for_each(|fault| fault.text.insert_str(0, "as a key, "));
+                value
+                    .members()
+                    .for_each(|(key, _)| self.collect(rules, key));
+                self.list[before..]
+                    .iter_mut()
+                    .for_each(|fault| fault.text.insert_str(0, "as a key, "));
             }
-            Rule::MinProperties(limit) => self.push(counted("least", limit, "key", value.members().count())),
-            Rule::MaxProperties(limit) => self.push(counted("most", limit, "key", value.members().count())),
-            Rule::Dependent(key, rules) => {
-                self.noting(rules, value, &format!(" (because {} is given)", quoted(key)))
+            Rule::MinProperties(limit) => {
+                self.push(counted("least", limit, "key", value.members().count()))
             }
+            Rule::MaxProperties(limit) => {
+                self.push(counted("most", limit, "key", value.members().count()))
+            }
+            Rule::Dependent(key, rules) => self.noting(
+                rules,
+                value,
+                &format!(" (because {} is given)", quoted(key)),
+            ),
             Rule::Ref(schema) | Rule::Shared(schema) => self.collect(schema.0, value),
             Rule::OneOf(tag, branches) if matching(tag, branches, value).next().is_some() => {
                 self.push(Fault::new(
@@ -123,7 +162,9 @@ impl Faults {
                     "fits more than one of the allowed forms, and must fit exactly one",
                 ));
             }
-            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => self.union(tag, branches, value),
+            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => {
+                self.union(tag, branches, value)
+            }
             Rule::Full(schema, pointer) => self.list.extend(schema.fault(pointer, value)),
         }
     }
@@ -131,17 +172,37 @@ impl Faults {
     fn noting(&mut self, rules: Rules, value: Node<'_>, note: &str) {
         let before = self.list.len();
         self.collect(rules, value);
-        self.list[before..].iter_mut().for_each(|fault| fault.text.push_str(note));
+        self.list[before..]
+            .iter_mut()
+            .for_each(|fault| fault.text.push_str(note));
     }
 
     fn not_among(&mut self, value: Node<'_>, allowed: Vec<String>) {
-        let strings = allowed.iter().filter_map(|json| json.strip_prefix('"')?.strip_suffix('"'));
+        let strings = allowed
+            .iter()
+            .filter_map(|json| json.strip_prefix('"')?.strip_suffix('"'));
         let hint = suggestion(value, strings);
-        self.push(Fault::new(value, format!("expected {}, got {}{hint}", one_of(allowed), value.excerpt())));
+        self.push(Fault::new(
+            value,
+            format!(
+                "expected {}, got {}{hint}",
+                one_of(allowed),
+                value.excerpt()
+            ),
+        ));
     }
 
-    fn members(&mut self, named: &[Member], patterns: &[(&Pattern, Rules)], rest: Rules, object: Node<'_>) {
-        let absent: Vec<_> = named.iter().filter(|member| object.get(member.name()).is_none()).collect();
+    fn members(
+        &mut self,
+        named: &[Member],
+        patterns: &[(&Pattern, Rules)],
+        rest: Rules,
+        object: Node<'_>,
+    ) {
+        let absent: Vec<_> = named
+            .iter()
+            .filter(|member| object.get(member.name()).is_none())
+            .collect();
         for member in absent.iter().filter(|member| member.is_required()) {
             self.missing(object, member.name(), describe(member.rules()));
         }
@@ -162,7 +223,10 @@ impl Faults {
                 }
                 let mut hint = suggestion(key, absent.iter().map(|member| member.name()));
                 if hint.is_empty() && !named.is_empty() {
-                    hint = format!("; expected {}", one_of(named.iter().map(|member| quoted(member.name()))));
+                    hint = format!(
+                        "; expected {}",
+                        one_of(named.iter().map(|member| quoted(member.name())))
+                    );
                 }
                 self.push(Fault::new(key, format!("unknown key{hint}")));
             }
@@ -170,7 +234,10 @@ impl Faults {
     }
 
     fn union(&mut self, tag: Option<&'static str>, branches: &'static [Branch], value: Node<'_>) {
-        if let Some(values) = branches.iter().map(|branch| enumeration(branch.2)).collect::<Option<Vec<_>>>()
+        if let Some(values) = branches
+            .iter()
+            .map(|branch| enumeration(branch.2))
+            .collect::<Option<Vec<_>>>()
         {
             return self.not_among(value, values.concat());
         }
@@ -178,15 +245,18 @@ impl Faults {
         match (open.as_slice(), tag.filter(|_| value.kind() == OBJECT)) {
             ([only], _) => self.collect(only.2, value),
             ([], Some(key)) => {
-                let tags = branches.iter().filter_map(|branch| branch.1.map(str::to_owned));
+                let tags = branches
+                    .iter()
+                    .filter_map(|branch| branch.1.map(str::to_owned));
                 match value.get(key) {
                     Some(sent) => self.not_among(sent, tags.collect()),
                     None => self.missing(value, key, Some(one_of(tags))),
                 }
             }
-            ([], None) => {
-                self.expected(value, &kind_names(branches.iter().fold(0, |kinds, branch| kinds | branch.0)))
-            }
+            ([], None) => self.expected(
+                value,
+                &kind_names(branches.iter().fold(0, |kinds, branch| kinds | branch.0)),
+            ),
             (several, _) if self.union_depth < UNION_DEPTH => {
                 let note = if self.union_depth == 0 {
                     format!(" (in the closest of {} allowed forms)", several.len())
@@ -194,7 +264,10 @@ impl Faults {
                     String::new()
                 };
                 let attempts = several.iter().map(|branch| {
-                    let mut faults = Faults { list: Vec::new(), union_depth: self.union_depth + 1 };
+                    let mut faults = Faults {
+                        list: Vec::new(),
+                        union_depth: self.union_depth + 1,
+                    };
                     faults.noting(branch.2, value, &note);
                     faults.list
                 });

@@ -15,7 +15,11 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub fn new(value: Node<'_>, text: impl Into<String>) -> Self {
-        Self { token: value.index, missing: None, text: text.into() }
+        Self {
+            token: value.index,
+            missing: None,
+            text: text.into(),
+        }
     }
 }
 
@@ -25,7 +29,8 @@ pub(super) fn ambiguity(root: Node<'_>) -> Option<Fault> {
         if node.is_broken_string() {
             return Some(Fault::new(node, "has half of a surrogate pair"));
         }
-        node.repeated_key().map(|key| Fault::new(key, "this key is given twice"))
+        node.repeated_key()
+            .map(|key| Fault::new(key, "this key is given twice"))
     })
 }
 
@@ -38,7 +43,11 @@ pub(super) fn render(root: Node<'_>, faults: &[Fault]) -> String {
         }
         let mut path = root.path_to(fault.token);
         if let Some(key) = fault.missing {
-            path = if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+            path = if path.is_empty() {
+                key.to_owned()
+            } else {
+                format!("{path}.{key}")
+            };
         }
         let separator = if path.is_empty() { "" } else { ": " };
         message.push_str(&format!("\n- {path}{separator}{}", fault.text));

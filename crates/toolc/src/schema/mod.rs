@@ -46,7 +46,11 @@ pub enum Rule {
     MaxItems(u64),
     UniqueItems,
     /// Named members, members by pattern, and the rest.
-    Members(&'static [Member], &'static [(&'static Pattern, Rules)], Rules),
+    Members(
+        &'static [Member],
+        &'static [(&'static Pattern, Rules)],
+        Rules,
+    ),
     Requires(&'static str),
     PropertyNames(Rules),
     MinProperties(u64),
@@ -109,8 +113,10 @@ impl Schema {
         let mut value = value;
         if !check::accepts(self.0, value) {
             text = repair.and_then(|max_depth| repair::repair(self.0, value, max_depth));
-            document =
-                text.as_deref().zip(repair).and_then(|(text, depth)| Document::parse(text, depth).ok());
+            document = text
+                .as_deref()
+                .zip(repair)
+                .and_then(|(text, depth)| Document::parse(text, depth).ok());
             let Some(repaired) = &document else {
                 return Err(explain::explain(self.0, value));
             };

@@ -15,7 +15,12 @@ pub struct Pattern {
 
 impl Pattern {
     pub const fn new(source: &'static str, translated: &'static str) -> Self {
-        Self { source, translated, regex: OnceLock::new(), search: Self::search }
+        Self {
+            source,
+            translated,
+            regex: OnceLock::new(),
+            search: Self::search,
+        }
     }
 
     pub(super) fn is_match(&self, text: &str) -> bool {
@@ -25,7 +30,10 @@ impl Pattern {
     fn search(&self, text: &str) -> bool {
         let regex = self.regex.get_or_init(|| {
             // The compiler has bounded the size.
-            Regex::builder().configure(Regex::config().nfa_size_limit(None)).build(self.translated).ok()
+            Regex::builder()
+                .configure(Regex::config().nfa_size_limit(None))
+                .build(self.translated)
+                .ok()
         });
         regex.as_ref().is_some_and(|regex| regex.is_match(text))
     }

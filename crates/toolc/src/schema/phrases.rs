@@ -28,7 +28,11 @@ pub(super) fn describe(rules: Rules) -> Option<String> {
 }
 
 pub(super) fn kind_names(kinds: u8) -> String {
-    let number = if kinds & FRACTION == 0 { (INTEGER, "an integer") } else { (NUMBER, "a number") };
+    let number = if kinds & FRACTION == 0 {
+        (INTEGER, "an integer")
+    } else {
+        (NUMBER, "a number")
+    };
     let names = [
         (STRING, "a string"),
         number,
@@ -37,8 +41,16 @@ pub(super) fn kind_names(kinds: u8) -> String {
         (OBJECT, "an object"),
         (NULL, "null"),
     ];
-    let names: Vec<_> = names.iter().filter(|(kind, _)| kinds & kind != 0).map(|(_, name)| *name).collect();
-    if names.is_empty() { "nothing".to_owned() } else { names.join(" or ") }
+    let names: Vec<_> = names
+        .iter()
+        .filter(|(kind, _)| kinds & kind != 0)
+        .map(|(_, name)| *name)
+        .collect();
+    if names.is_empty() {
+        "nothing".to_owned()
+    } else {
+        names.join(" or ")
+    }
 }
 
 pub(super) fn one_of(values: impl IntoIterator<Item = String>) -> String {
@@ -58,12 +70,18 @@ pub(super) fn one_of(values: impl IntoIterator<Item = String>) -> String {
 }
 
 pub(super) fn suggestion<'a>(sent: Node<'_>, known: impl Iterator<Item = &'a str>) -> String {
-    let Some(sent) = sent.as_str().filter(|sent| sent.len() <= 100).map(|sent| sent.to_lowercase()) else {
+    let Some(sent) = sent
+        .as_str()
+        .filter(|sent| sent.len() <= 100)
+        .map(|sent| sent.to_lowercase())
+    else {
         return String::new();
     };
     known
         .map(|name| (strsim::osa_distance(&sent, &name.to_lowercase()), name))
         .filter(|(distance, name)| *distance <= name.chars().count().div_ceil(3))
         .min_by_key(|(distance, _)| *distance)
-        .map_or_else(String::new, |(_, name)| format!("; did you mean {}?", quoted(name)))
+        .map_or_else(String::new, |(_, name)| {
+            format!("; did you mean {}?", quoted(name))
+        })
 }

@@ -13,7 +13,10 @@ const MOST_VALUES: usize = 100_000;
 const FUEL: usize = 2_000_000;
 
 pub(super) fn repair(rules: Rules, value: Node<'_>, max_depth: usize) -> Option<String> {
-    let mut repairer = Repairer { fuel: FUEL, depth_left: max_depth };
+    let mut repairer = Repairer {
+        fuel: FUEL,
+        depth_left: max_depth,
+    };
     // Without fuel a union may have missed a second reading.
     repairer.value(rules, value).filter(|_| repairer.fuel > 0)
 }
@@ -22,9 +25,9 @@ pub(super) fn repair(rules: Rules, value: Node<'_>, max_depth: usize) -> Option<
 fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
     !value.is(OBJECT)
         || rules.iter().all(|rule| match rule {
-            Rule::Members(named, ..) => {
-                named.iter().all(|member| !member.is_required() || value.get(member.name()).is_some())
-            }
+            Rule::Members(named, ..) => named
+                .iter()
+                .all(|member| !member.is_required() || value.get(member.name()).is_some()),
             Rule::Ref(schema) | Rule::Shared(schema) => has_required_keys(schema.0, value),
             _ => true,
         })
@@ -38,7 +41,9 @@ struct Repairer {
 /// Each method gives the value's new text, or `None` to leave it as it is.
 impl Repairer {
     fn value(&mut self, rules: Rules, value: Node<'_>) -> Option<String> {
-        self.fuel = self.fuel.saturating_sub(value.size() + value.raw().len() / 64);
+        self.fuel = self
+            .fuel
+            .saturating_sub(value.size() + value.raw().len() / 64);
         if self.fuel == 0 || value.size() > MOST_VALUES {
             return None;
         }
@@ -49,7 +54,8 @@ impl Repairer {
             .find_map(|(position, rule)| Some((position, self.rule(rule, value)?)))?;
         // The later rules see the new value, so JSON text is repaired inside as well.
         let document = Document::parse(&text, self.depth_left).ok()?;
-        self.value(&rules[position + 1..], document.root()).or(Some(text))
+        self.value(&rules[position + 1..], document.root())
+            .or(Some(text))
     }
 
     fn inside(&mut self, rules: Rules, value: Node<'_>) -> Option<String> {
@@ -64,19 +70,23 @@ impl Repairer {
             Rule::Is(kinds) => self.unquoted(value, |inner| inner.is(kinds)),
             Rule::Values(_) => self.unquoted(value, |inner| holds(rule, inner)),
             Rule::Items(first, rest) => {
-                let items =
-                    item_rules(first, rest, value).map(|(item, rules)| (item, self.inside(rules, item)));
+                let items = item_rules(first, rest, value)
+                    .map(|(item, rules)| (item, self.inside(rules, item)));
                 let items: Vec<_> = items.collect();
                 items.iter().any(|(_, text)| text.is_some()).then(|| {
-                    let texts: Vec<_> =
-                        items.iter().map(|(item, text)| text.as_deref().unwrap_or(item.raw())).collect();
+                    let texts: Vec<_> = items
+                        .iter()
+                        .map(|(item, text)| text.as_deref().unwrap_or(item.raw()))
+                        .collect();
                     format!("[{}]", texts.join(","))
                 })
             }
             Rule::Members(named, patterns, rest) => self.members(named, patterns, rest, value),
             Rule::Dependent(_, rules) => self.value(rules, value),
             Rule::Ref(schema) | Rule::Shared(schema) => self.value(schema.0, value),
-            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => self.union(tag, branches, value),
+            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => {
+                self.union(tag, branches, value)
+            }
             _ => None,
         }
     }
@@ -116,12 +126,21 @@ impl Repairer {
             ));
             let text = rules.find_map(|rules| self.inside(rules, value));
             changed |= text.is_some();
-            members.push(format!("{}:{}", key.raw(), text.as_deref().unwrap_or(value.raw())));
+            members.push(format!(
+                "{}:{}",
+                key.raw(),
+                text.as_deref().unwrap_or(value.raw())
+            ));
         }
         changed.then(|| format!("{{{}}}", members.join(",")))
     }
 
-    fn union(&mut self, tag: Option<&str>, branches: &'static [Branch], value: Node<'_>) -> Option<String> {
+    fn union(
+        &mut self,
+        tag: Option<&str>,
+        branches: &'static [Branch],
+        value: Node<'_>,
+    ) -> Option<String> {
         if branches.iter().any(|branch| accepts(branch.2, value)) {
             return None;
         }
@@ -131,8 +150,13 @@ impl Repairer {
             return self.value(only.2, value);
         }
         let mut reading: Option<String> = None;
-        for Branch(_, _, rules) in branches.iter().filter(|branch| has_required_keys(branch.2, value)) {
-            let Some(text) = self.value(rules, value) else { continue };
+        for Branch(_, _, rules) in branches
+            .iter()
+            .filter(|branch| has_required_keys(branch.2, value))
+        {
+            let Some(text) = self.value(rules, value) else {
+                continue;
+            };
             let document = Document::parse(&text, self.depth_left).ok()?;
             if !accepts(rules, document.root()) {
                 continue;

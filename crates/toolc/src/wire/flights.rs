@@ -90,7 +90,9 @@ impl Flights {
     }
 
     pub fn end(&mut self, key: &str) -> Option<Flight> {
-        self.running.remove(key).inspect(|flight| self.running_bytes -= flight.size)
+        self.running
+            .remove(key)
+            .inspect(|flight| self.running_bytes -= flight.size)
     }
 
     pub fn wait(&mut self, request: Waiting) {
@@ -111,7 +113,9 @@ impl Flights {
     }
 
     pub fn take_waiting(&mut self, is_wanted: impl Fn(&Waiting) -> bool) -> Option<Waiting> {
-        let request = self.waiting.remove(self.waiting.iter().position(is_wanted)?)?;
+        let request = self
+            .waiting
+            .remove(self.waiting.iter().position(is_wanted)?)?;
         self.waiting_bytes -= request.text.len();
         self.waiting_others -= usize::from(!request.is_call);
         self.waiting_keys.remove(&request.key);

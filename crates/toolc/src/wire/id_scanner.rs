@@ -46,7 +46,9 @@ impl IdScanner {
     }
 
     fn end_member(&mut self) {
-        if self.member.trim_ascii_start().starts_with(br#""id""#) && self.member.len() < LONGEST_MEMBER {
+        if self.member.trim_ascii_start().starts_with(br#""id""#)
+            && self.member.len() < LONGEST_MEMBER
+        {
             let object = format!("{{{}}}", String::from_utf8_lossy(&self.member));
             if let Ok(document) = Document::parse_own(&object) {
                 self.id = document

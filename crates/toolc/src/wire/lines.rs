@@ -52,7 +52,8 @@ impl Lines {
     }
 
     pub fn next(&mut self) -> Option<Line<'_>> {
-        let newline = memchr::memchr(b'\n', &self.buffer[self.scanned..self.end]).map(|at| self.scanned + at);
+        let newline =
+            memchr::memchr(b'\n', &self.buffer[self.scanned..self.end]).map(|at| self.scanned + at);
         let is_whole = newline.is_some() || (self.is_closed && !self.is_finished());
         let line = &self.buffer[self.start..newline.unwrap_or(self.end)];
         self.scanned = newline.map_or(self.end, |at| at + 1);
@@ -74,7 +75,8 @@ impl Lines {
     ) -> Poll<io::Result<()>> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
-            (self.scanned, self.end, self.start) = (self.scanned - self.start, self.end - self.start, 0);
+            (self.scanned, self.end, self.start) =
+                (self.scanned - self.start, self.end - self.start, 0);
         }
         if self.end == 0 && self.buffer.len() > KEPT_BUFFER {
             self.buffer = vec![0; READ_SIZE];

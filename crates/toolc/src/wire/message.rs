@@ -25,7 +25,12 @@ pub(crate) struct Refusal {
 
 impl Refusal {
     pub fn new(id: Option<&str>, code: i32, message: impl Into<String>) -> Self {
-        Self { id: id.map(str::to_owned), code, message: message.into(), data: None }
+        Self {
+            id: id.map(str::to_owned),
+            code,
+            message: message.into(),
+            data: None,
+        }
     }
 
     pub fn invalid(id: Option<&str>, message: impl Into<String>) -> Self {
@@ -42,7 +47,11 @@ impl Refusal {
         if let Some(id) = &self.id {
             out.extend([r#""id":"#, id, ","]);
         }
-        out.extend([r#""error":{"code":"#, itoa::Buffer::new().format(self.code), r#","message":"#]);
+        out.extend([
+            r#""error":{"code":"#,
+            itoa::Buffer::new().format(self.code),
+            r#","message":"#,
+        ]);
         push_string(out, &self.message);
         if let Some(data) = &self.data {
             out.extend([r#","data":"#, data]);
@@ -61,19 +70,31 @@ pub(crate) fn parse_message<'a>(
         Refusal::new(
             None,
             PARSE_ERROR,
-            format!("Parse error: not valid UTF-8 at byte {}", error.valid_up_to()),
+            format!(
+                "Parse error: not valid UTF-8 at byte {}",
+                error.valid_up_to()
+            ),
         )
     })?;
-    Document::parse_into(tokens, text.strip_prefix('\u{feff}').unwrap_or(text), limits.nesting).map_err(
-        |error| match error {
-            ParseError::Syntax { .. } => Refusal::new(None, PARSE_ERROR, format!("Parse error: {error}")),
-            _ => {
-                let mut scanner = IdScanner::default();
-                scanner.feed(bytes);
-                Refusal::new(scanner.id(), INVALID_REQUEST, format!("The message is {error}"))
-            }
-        },
+    Document::parse_into(
+        tokens,
+        text.strip_prefix('\u{feff}').unwrap_or(text),
+        limits.nesting,
     )
+    .map_err(|error| match error {
+        ParseError::Syntax { .. } => {
+            Refusal::new(None, PARSE_ERROR, format!("Parse error: {error}"))
+        }
+        _ => {
+            let mut scanner = IdScanner::default();
+            scanner.feed(bytes);
+            Refusal::new(
+                scanner.id(),
+                INVALID_REQUEST,
+                format!("The message is {error}"),
+            )
+        }
+    })
 }
 
 /// A request, or a notification if it has no id.
@@ -95,17 +116,22 @@ impl<'a> Message<'a> {
         let [version, id, method, params] =
             pick(root, ["jsonrpc", "id", "method", "params"], &mut has_repeat);
         let params = params.filter(|params| !params.is(NULL));
-        let [name, arguments, meta] =
-            params.map_or([None; 3], |params| pick(params, ["name", "arguments", "_meta"], &mut has_repeat));
+        let [name, arguments, meta] = params.map_or([None; 3], |params| {
+            pick(params, ["name", "arguments", "_meta"], &mut has_repeat)
+        });
         let valid_id = id.filter(|id| id.is(STRING | INTEGER));
         let refuse = |code, problem| Err(Refusal::new(valid_id.map(Node::raw), code, problem));
         match method {
             None if root.get("result").or(root.get("error")).is_some() => Ok(None),
-            _ if !root.is(OBJECT) => refuse(INVALID_REQUEST, "Invalid request: a message is a JSON object"),
+            _ if !root.is(OBJECT) => refuse(
+                INVALID_REQUEST,
+                "Invalid request: a message is a JSON object",
+            ),
             _ if has_repeat => refuse(INVALID_REQUEST, "Invalid request: a key is given twice"),
-            _ if id.is_some() && valid_id.is_none() => {
-                refuse(INVALID_REQUEST, "Invalid request: id must be a string or an integer")
-            }
+            _ if id.is_some() && valid_id.is_none() => refuse(
+                INVALID_REQUEST,
+                "Invalid request: id must be a string or an integer",
+            ),
             _ if !version.is_some_and(|version| version.is(STRING) && version.says("2.0")) => {
                 refuse(INVALID_REQUEST, r#"Invalid request: jsonrpc must be "2.0""#)
             }
@@ -148,9 +174,10 @@ impl<'a> Message<'a> {
             self.arguments.filter(|arguments| !arguments.is(NULL)),
         ) {
             (None, _) => Err(self.refuse(INVALID_PARAMS, "Invalid params: name must be a string")),
-            (_, Some(arguments)) if !arguments.is(OBJECT) => {
-                Err(self.refuse(INVALID_PARAMS, "Invalid params: arguments must be an object"))
-            }
+            (_, Some(arguments)) if !arguments.is(OBJECT) => Err(self.refuse(
+                INVALID_PARAMS,
+                "Invalid params: arguments must be an object",
+            )),
             (Some(name), arguments) => Ok((name, arguments)),
         }
     }

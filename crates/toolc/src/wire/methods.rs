@@ -12,33 +12,48 @@ const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 /// The version that a request names in its `_meta`, if it does.
 #[inline]
 pub(super) fn requested_version(request: &Message<'_>) -> Result<Option<Version>, Refusal> {
-    request.meta.map_or(Ok(None), |meta| version_in(meta, request))
+    request
+        .meta
+        .map_or(Ok(None), |meta| version_in(meta, request))
 }
 
 fn version_in(meta: Node<'_>, request: &Message<'_>) -> Result<Option<Version>, Refusal> {
-    let invalid = |problem: String| Err(request.refuse(INVALID_PARAMS, format!("Invalid params: {problem}")));
+    let invalid =
+        |problem: String| Err(request.refuse(INVALID_PARAMS, format!("Invalid params: {problem}")));
 
     if !meta.is(OBJECT) {
         return invalid("_meta must be an object".to_owned());
     }
-    let Some(named) = meta.get(VERSION_KEY) else { return Ok(None) };
+    let Some(named) = meta.get(VERSION_KEY) else {
+        return Ok(None);
+    };
     if !named.is(STRING) {
         return invalid(format!("{VERSION_KEY} must be a string"));
     }
     let Some(version) = Version::parse(&named.text()) else {
         let mut refusal = request.refuse(UNSUPPORTED_VERSION, "Unsupported protocol version");
-        refusal.data =
-            Some(format!(r#"{{"supported":{},"requested":{}}}"#, Version::all_as_json(), named.excerpt()));
+        refusal.data = Some(format!(
+            r#"{{"supported":{},"requested":{}}}"#,
+            Version::all_as_json(),
+            named.excerpt()
+        ));
         return Err(refusal);
     };
-    if version >= Version::V2026_07_28 && !meta.get(CAPABILITIES_KEY).is_some_and(|value| value.is(OBJECT)) {
+    if version >= Version::V2026_07_28
+        && !meta
+            .get(CAPABILITIES_KEY)
+            .is_some_and(|value| value.is(OBJECT))
+    {
         return invalid(format!("_meta must have {CAPABILITIES_KEY}"));
     }
     Ok(Some(version))
 }
 
 pub(super) fn missing_version(request: &Message<'_>) -> Refusal {
-    request.refuse(INVALID_PARAMS, format!("Invalid params: _meta must have {VERSION_KEY}"))
+    request.refuse(
+        INVALID_PARAMS,
+        format!("Invalid params: _meta must have {VERSION_KEY}"),
+    )
 }
 
 /// Writes replies for one server.
@@ -50,14 +65,27 @@ pub(super) struct Methods {
 impl Methods {
     pub fn new(server: &Server) -> Self {
         let inner = &server.0;
-        let title =
-            inner.title.as_ref().map_or_else(String::new, |title| format!(r#","title":{}"#, quoted(title)));
-        let info =
-            format!(r#"{{"name":{},"version":{}{title}}}"#, quoted(&inner.name), quoted(&inner.version));
-        Self { server: server.clone(), info }
+        let title = inner.title.as_ref().map_or_else(String::new, |title| {
+            format!(r#","title":{}"#, quoted(title))
+        });
+        let info = format!(
+            r#"{{"name":{},"version":{}{title}}}"#,
+            quoted(&inner.name),
+            quoted(&inner.version)
+        );
+        Self {
+            server: server.clone(),
+            info,
+        }
     }
 
-    fn result(&self, id: &str, version: Version, out: &mut String, members: impl FnOnce(&mut String)) {
+    fn result(
+        &self,
+        id: &str,
+        version: Version,
+        out: &mut String,
+        members: impl FnOnce(&mut String),
+    ) {
         out.push_str(r#"{"jsonrpc":"2.0","id":"#);
         out.push_str(id);
         out.push_str(r#","result":{"#);
@@ -82,13 +110,22 @@ impl Methods {
 
     /// A new build can change the tools at any time, so nothing is promised to stay fresh.
     fn cache_hints(&self, out: &mut String) {
-        let scope = if self.server.is_unfiltered() { "public" } else { "private" };
+        let scope = if self.server.is_unfiltered() {
+            "public"
+        } else {
+            "private"
+        };
         out.extend([r#","ttlMs":0,"cacheScope":""#, scope, "\""]);
     }
 
     pub fn initialize(&self, id: &str, version: Version, out: &mut String) {
         self.result(id, version, out, |out| {
-            out.extend([r#""protocolVersion":""#, version.name(), r#"","serverInfo":"#, &self.info]);
+            out.extend([
+                r#""protocolVersion":""#,
+                version.name(),
+                r#"","serverInfo":"#,
+                &self.info,
+            ]);
             self.abilities(out);
         });
     }
@@ -123,8 +160,9 @@ impl Methods {
 }
 
 pub(super) fn progress_notification(token: &str, progress: &Progress) -> String {
-    let mut out =
-        format!(r#"{{"jsonrpc":"2.0","method":"notifications/progress","params":{{"progressToken":{token}"#);
+    let mut out = format!(
+        r#"{{"jsonrpc":"2.0","method":"notifications/progress","params":{{"progressToken":{token}"#
+    );
     for (key, number) in [("progress", Some(progress.done)), ("total", progress.total)] {
         if let Some(number) = number.filter(|number| number.is_finite()) {
             out.extend([",\"", key, "\":", zmij::Buffer::new().format_finite(number)]);

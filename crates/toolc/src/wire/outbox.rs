@@ -35,7 +35,10 @@ impl Outbox {
 
     /// The bytes of replies that wait for the rest of their batch.
     pub fn held(&self) -> usize {
-        self.batches.values().map(|(_, replies)| replies.len()).sum()
+        self.batches
+            .values()
+            .map(|(_, replies)| replies.len())
+            .sum()
     }
 
     pub fn open_batch(&mut self, batch: u64, size: usize) {
@@ -60,7 +63,9 @@ impl Outbox {
     /// Notes that a message gets no reply.
     pub fn skip(&mut self, batch: Batch) {
         let Some(batch) = batch else { return };
-        let Some((lacking, replies)) = self.batches.get_mut(&batch) else { return };
+        let Some((lacking, replies)) = self.batches.get_mut(&batch) else {
+            return;
+        };
         *lacking -= 1;
         if *lacking == 0 {
             if !replies.is_empty() {
@@ -90,7 +95,11 @@ impl Outbox {
             self.written -= cut;
         }
         while self.written < self.text.len() {
-            match ready!(output.as_mut().poll_write(cx, &self.text.as_bytes()[self.written..]))? {
+            match ready!(
+                output
+                    .as_mut()
+                    .poll_write(cx, &self.text.as_bytes()[self.written..])
+            )? {
                 0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
                 count => self.written += count,
             }

@@ -35,7 +35,8 @@ impl Server {
         cx: &Context,
     ) -> io::Result<()> {
         // Other connections may share the server, and their calls are not this one's to wait for.
-        self.serve_then_await(input, output, cx, &self.0.overdue).await
+        self.serve_then_await(input, output, cx, &self.0.overdue)
+            .await
     }
 
     /// Serves, and spends what is left of the grace period on `stragglers`.
@@ -74,18 +75,26 @@ struct Pump<'a> {
 
 impl Pump<'_> {
     async fn run(mut self, grace: Duration, host: &Context, stragglers: &Gauge) -> io::Result<()> {
-        if unless(host.cancelled(), self.until(|pump| !pump.is_reading)).await.is_none() {
+        if unless(host.cancelled(), self.until(|pump| !pump.is_reading))
+            .await
+            .is_none()
+        {
             self.is_reading = false;
             self.session.refuse_waiting();
         }
         let finish = async {
-            self.until(|pump| pump.session.is_idle() && pump.session.outbox.is_empty()).await;
+            self.until(|pump| pump.session.is_idle() && pump.session.outbox.is_empty())
+                .await;
             stragglers.idle().await;
         };
         if timeout(grace, finish).await.is_err() {
             log::grace_ended();
             self.session.abandon();
-            let _ = timeout(LAST_WRITE, self.until(|pump| pump.session.outbox.is_empty())).await;
+            let _ = timeout(
+                LAST_WRITE,
+                self.until(|pump| pump.session.outbox.is_empty()),
+            )
+            .await;
         }
         self.error.take().map_or(Ok(()), Err)
     }
@@ -114,8 +123,12 @@ impl Pump<'_> {
             self.stall = None;
             return false;
         }
-        self.session.is_shedding =
-            self.stall.get_or_insert_with(|| Box::pin(sleep(STALL))).as_mut().poll(cx).is_ready();
+        self.session.is_shedding = self
+            .stall
+            .get_or_insert_with(|| Box::pin(sleep(STALL)))
+            .as_mut()
+            .poll(cx)
+            .is_ready();
         self.session.is_shedding
     }
 
@@ -160,9 +173,8 @@ impl Pump<'_> {
 
     fn note(&mut self, result: io::Result<()>) {
         use io::ErrorKind::{BrokenPipe, ConnectionReset};
-        self.error = self
-            .error
-            .take()
-            .or(result.err().filter(|error| !matches!(error.kind(), BrokenPipe | ConnectionReset)));
+        self.error = self.error.take().or(result
+            .err()
+            .filter(|error| !matches!(error.kind(), BrokenPipe | ConnectionReset)));
     }
 }

@@ -1,6 +1,8 @@
 //! One table of behaviour, which every transport must show.
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
+};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
@@ -13,7 +15,13 @@ use toolc_testkit::{assert_has, call, eventually, http, initialize, modern, requ
 /// The tool, its arguments, whether it fails, a part of its text, and what the hook sees.
 const TABLE: &[(&str, &str, bool, &str, &str)] = &[
     ("add", r#"{"a": 1, "b": 2.0}"#, false, "3", "ok"),
-    ("sum", r#"{"a": "1", "b": 9007199254740993}"#, false, "9007199254740994", ""),
+    (
+        "sum",
+        r#"{"a": "1", "b": 9007199254740993}"#,
+        false,
+        "9007199254740994",
+        "",
+    ),
     (
         "add",
         r#"{"a": 101, "b": -1}"#,
@@ -22,28 +30,85 @@ const TABLE: &[(&str, &str, bool, &str, &str)] = &[
         "invalid_arguments",
     ),
     ("echo", "{}", false, "", "ok"),
-    ("echo", r#"{"text": "forbidden"}"#, true, "Not today.", "refused"),
-    ("echo", r#"{"text": "break the hook"}"#, true, "出错了 (id ", "panicked"),
-    ("fail", r#"{"how": "shown"}"#, true, "Try another way.", "tool_error"),
-    ("fail", r#"{"how": "mapped"}"#, true, "Not a number: invalid digit", ""),
-    ("fail", r#"{"how": "io"}"#, true, "出错了 (id ", "internal_error"),
+    (
+        "echo",
+        r#"{"text": "forbidden"}"#,
+        true,
+        "Not today.",
+        "refused",
+    ),
+    (
+        "echo",
+        r#"{"text": "break the hook"}"#,
+        true,
+        "出错了 (id ",
+        "panicked",
+    ),
+    (
+        "fail",
+        r#"{"how": "shown"}"#,
+        true,
+        "Try another way.",
+        "tool_error",
+    ),
+    (
+        "fail",
+        r#"{"how": "mapped"}"#,
+        true,
+        "Not a number: invalid digit",
+        "",
+    ),
+    (
+        "fail",
+        r#"{"how": "io"}"#,
+        true,
+        "出错了 (id ",
+        "internal_error",
+    ),
     ("fail", r#"{"how": "boxed"}"#, true, "出错了 (id ", ""),
     ("fail", r#"{"how": "anyhow"}"#, true, "出错了 (id ", ""),
-    ("fail", r#"{"how": "panic"}"#, true, "出错了 (id ", "panicked"),
+    (
+        "fail",
+        r#"{"how": "panic"}"#,
+        true,
+        "出错了 (id ",
+        "panicked",
+    ),
     ("fail", r#"{"how": "late_panic"}"#, true, "出错了 (id ", ""),
     ("fail_blocking", "{}", true, "出错了 (id ", "panicked"),
-    ("measure", r#"{"value": 11}"#, true, "The tool did run", "invalid_output"),
+    (
+        "measure",
+        r#"{"value": 11}"#,
+        true,
+        "The tool did run",
+        "invalid_output",
+    ),
     ("measure", "{}", true, "The tool did run", ""),
     ("block", r#"{"label": "b", "ms": 1}"#, false, "b", "ok"),
-    ("hasty_read", r#"{"label": "r"}"#, true, "timed out after 30ms.", "timed_out"),
-    ("hasty_write", r#"{"label": "w"}"#, true, "outcome is unknown", "timed_out"),
+    (
+        "hasty_read",
+        r#"{"label": "r"}"#,
+        true,
+        "timed out after 30ms.",
+        "timed_out",
+    ),
+    (
+        "hasty_write",
+        r#"{"label": "w"}"#,
+        true,
+        "outcome is unknown",
+        "timed_out",
+    ),
     ("whoami", "{}", false, "nobody Some(7) null", ""),
 ];
 
 fn check(mut ask: impl FnMut(Value) -> Value) {
     for &(tool, arguments, is_error, part, _) in TABLE {
         let reply = ask(call(1, tool, serde_json::from_str(arguments).unwrap()));
-        assert_eq!(reply["result"]["isError"], is_error, "{tool} {arguments}: {reply}");
+        assert_eq!(
+            reply["result"]["isError"], is_error,
+            "{tool} {arguments}: {reply}"
+        );
         assert_has(text(&reply), part);
         assert!(!reply.to_string().contains("db.internal"), "{reply}");
     }
@@ -55,9 +120,16 @@ fn check(mut ask: impl FnMut(Value) -> Value) {
         );
     }
     let listed = ask(request(1, "tools/list", json!({})))["result"]["tools"].clone();
-    let names: Vec<_> =
-        listed.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    assert_eq!((names[0], names[names.len() - 1], names.contains(&"sum")), ("add", "hasty_write", false));
+    let names: Vec<_> = listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tool| tool["name"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        (names[0], names[names.len() - 1], names.contains(&"sum")),
+        ("add", "hasty_write", false)
+    );
 
     let measured = &ask(call(1, "measure", json!({"value": 2.5})))["result"];
     assert_eq!(measured["structuredContent"], json!({"value": 2.5}));
@@ -77,24 +149,40 @@ fn check(mut ask: impl FnMut(Value) -> Value) {
         {"type": "resource", "resource": {"uri": "file:///b", "mimeType": "text/plain", "text": "b"}},
         {"type": "resource", "resource": {"uri": "file:///c", "mimeType": "application/octet-stream", "blob": "BQY="}},
     ]);
-    assert_eq!(ask(call(1, "every_block", json!({})))["result"]["content"], blocks);
-    let traced = request(1, "tools/call", json!({"name": "whoami", "_meta": {"trace": 5}}));
+    assert_eq!(
+        ask(call(1, "every_block", json!({})))["result"]["content"],
+        blocks
+    );
+    let traced = request(
+        1,
+        "tools/call",
+        json!({"name": "whoami", "_meta": {"trace": 5}}),
+    );
     assert_eq!(text(&ask(traced)), "nobody Some(7) 5");
 
     let mut events = || text(&ask(call(1, "events", json!({})))).to_owned();
-    eventually("the write ends", || events().contains("w: finished, though cancelled"));
+    eventually("the write ends", || {
+        events().contains("w: finished, though cancelled")
+    });
     let events = events();
-    let seen =
-        TABLE.iter().filter(|row| !row.4.is_empty()).map(|row| format!("{}: hook saw {}", row.0, row.4));
-    seen.chain(["r: dropped".to_owned(), "secret: hook saw refused".to_owned()])
-        .for_each(|event| assert_has(&events, &event));
+    let seen = TABLE
+        .iter()
+        .filter(|row| !row.4.is_empty())
+        .map(|row| format!("{}: hook saw {}", row.0, row.4));
+    seen.chain([
+        "r: dropped".to_owned(),
+        "secret: hook saw refused".to_owned(),
+    ])
+    .for_each(|event| assert_has(&events, &event));
 }
 
 #[test]
 fn through_server_call() {
     let (runtime, server) = (Runtime::new().unwrap(), lab::with_policies(&Lab::default()));
     check(|request| {
-        let (params, parse) = (&request["params"], |json: &str| serde_json::from_str::<Value>(json).unwrap());
+        let (params, parse) = (&request["params"], |json: &str| {
+            serde_json::from_str::<Value>(json).unwrap()
+        });
         let cx = Context::new().with_meta(&params["_meta"]);
         let Some(name) = params["name"].as_str() else {
             return json!({"result": {"tools": server.tools(&cx).map(|tool| parse(tool.definition())).collect::<Value>()}});
@@ -146,12 +234,20 @@ impl ServerHandler for Mounted {
 fn through_rmcp() {
     let (runtime, (near, far)) = (Runtime::new().unwrap(), tokio::io::duplex(1 << 20));
     runtime.spawn(async {
-        Mounted(lab::with_policies(&Lab::default())).serve(far).await.unwrap().waiting().await
+        Mounted(lab::with_policies(&Lab::default()))
+            .serve(far)
+            .await
+            .unwrap()
+            .waiting()
+            .await
     });
     let mut stream = BufReader::new(near);
     let mut ask = |request: Value| {
         runtime.block_on(async {
-            stream.write_all(format!("{request}\n").as_bytes()).await.unwrap();
+            stream
+                .write_all(format!("{request}\n").as_bytes())
+                .await
+                .unwrap();
             let mut line = String::new();
             stream.read_line(&mut line).await.unwrap();
             serde_json::from_str(&line).unwrap()

@@ -29,11 +29,22 @@ fn the_build_follows_the_manifest() {
     project.write("notes.txt", "not an input");
     assert_has(&project.cargo(&["build", "-v"]).1, "Fresh follows");
     project.write("more.yaml", "types: {}");
-    assert_has(&project.cargo(&["build", "-v"]).1, "the file `more.yaml` has changed");
+    assert_has(
+        &project.cargo(&["build", "-v"]).1,
+        "the file `more.yaml` has changed",
+    );
 
     for (tools, should_succeed, part) in [
-        ("  wave:\n    description: Wave.\n", false, "missing: `wave`"),
-        ("    input: {name: strr}\n", false, "error: unknown type `strr`\n   --> tools.yaml:6:19"),
+        (
+            "  wave:\n    description: Wave.\n",
+            false,
+            "missing: `wave`",
+        ),
+        (
+            "    input: {name: strr}\n",
+            false,
+            "error: unknown type `strr`\n   --> tools.yaml:6:19",
+        ),
         (
             "    input: {name: {type: str, not: {const: x}}}\n",
             false,

@@ -25,6 +25,12 @@ fn only_the_expected_checks_fail() {
         ]);
         let (succeeded, output) = printed(&runner.output().unwrap());
         assert!(succeeded, "{output}");
-        println!("{version}: {}", output.lines().find(|line| line.starts_with("Total:")).unwrap());
+        println!(
+            "{version}: {}",
+            output
+                .lines()
+                .find(|line| line.starts_with("Total:"))
+                .unwrap()
+        );
     }
 }

@@ -10,7 +10,10 @@ use toolc_testkit::{assert_has, call, cancel, text};
 use crate::{await_event, lab, lab_command};
 
 fn assert_alive(client: &mut Client) {
-    assert_eq!(text(&client.call("echo", json!({"text": "alive"}))), "alive");
+    assert_eq!(
+        text(&client.call("echo", json!({"text": "alive"}))),
+        "alive"
+    );
 }
 
 #[test]
@@ -46,7 +49,12 @@ fn a_bad_message_gets_its_error_and_the_server_goes_on() {
     for (line, code, id) in cases {
         client.write(&[b"\n \r\n", *line, b"\r\n"].concat());
         let reply = client.receive();
-        assert_eq!((&reply["error"]["code"], &reply["id"]), (&json!(code), id), "{}", line.escape_ascii());
+        assert_eq!(
+            (&reply["error"]["code"], &reply["id"]),
+            (&json!(code), id),
+            "{}",
+            line.escape_ascii()
+        );
     }
     client.send(&json!({"jsonrpc": "2.0", "method": "notifications/anything"}));
     client.send(&json!({"jsonrpc": "2.0", "id": 1, "result": {}}));
@@ -71,7 +79,10 @@ fn a_reused_id_is_refused_and_the_first_call_goes_on() {
     client.write(br#"{"jsonrpc":"2.0","id":"\u0061","method":"ping"}"#);
     client.write(b"\n");
     assert_eq!(client.receive()["error"]["code"], -32600);
-    assert_eq!(text(&client.call("events", json!({}))), r#"{"result":["first: started"]}"#);
+    assert_eq!(
+        text(&client.call("events", json!({}))),
+        r#"{"result":["first: started"]}"#
+    );
 }
 
 fn capped_lab() -> Client {
@@ -92,28 +103,48 @@ fn line(tool: &str, arguments: &str) -> String {
 #[test]
 fn a_message_past_a_limit_is_refused_by_its_id() {
     let mut client = capped_lab();
-    let (huge, deep) =
-        (format!("{{\"text\":\"{}\"}}", "x".repeat(200_000_000)), "[".repeat(100_000) + &"]".repeat(100_000));
-    for (arguments, part) in [(huge, "limit of 16777216 bytes"), (deep, "limit of 128 levels")] {
+    let (huge, deep) = (
+        format!("{{\"text\":\"{}\"}}", "x".repeat(200_000_000)),
+        "[".repeat(100_000) + &"]".repeat(100_000),
+    );
+    for (arguments, part) in [
+        (huge, "limit of 16777216 bytes"),
+        (deep, "limit of 128 levels"),
+    ] {
         client.write(line("echo", &arguments).as_bytes());
         let reply = client.receive();
-        assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!(7), &json!(-32600)));
+        assert_eq!(
+            (&reply["id"], &reply["error"]["code"]),
+            (&json!(7), &json!(-32600))
+        );
         assert_has(reply["error"]["message"].as_str().unwrap(), part);
     }
     assert!(client.process.memory("VmHWM") < 64 << 20);
     assert_alive(&mut client);
 
     let mut small = lab(&[("LAB_SIZE", "200")]);
-    assert_has(&small.call("echo", json!({"text": "x".repeat(200)})).to_string(), "limit of 200 bytes");
+    assert_has(
+        &small
+            .call("echo", json!({"text": "x".repeat(200)}))
+            .to_string(),
+        "limit of 200 bytes",
+    );
 }
 
 /// Arguments of about this many bytes that cost the most memory, and a part of the reply to each.
 pub fn costly_arguments(size: usize) -> [(&'static str, String, &'static str); 6] {
     let list = |key: &str, item: &str| {
-        format!("{{\"{key}\":[{}{item}]}}", format!("{item},").repeat(size / (item.len() + 1)))
+        format!(
+            "{{\"{key}\":[{}{item}]}}",
+            format!("{item},").repeat(size / (item.len() + 1))
+        )
     };
     [
-        ("echo", format!("{{\"text\":\"{}\"}}", "\\n".repeat(size / 2)), "\"isError\":false"),
+        (
+            "echo",
+            format!("{{\"text\":\"{}\"}}", "\\n".repeat(size / 2)),
+            "\"isError\":false",
+        ),
         ("absorb", list("numbers", "0"), " numbers"),
         ("absorb", list("anything", "0"), "memory limit"),
         ("absorb", list("anything", "{\"a\":0}"), "memory limit"),
@@ -134,8 +165,15 @@ fn a_message_takes_at_most_twelve_times_its_size() {
             client.write(line(tool, &arguments).as_bytes());
             assert_has(&client.line().unwrap(), part);
             let factor = (client.process.memory("VmHWM") - before) as f64 / size as f64;
-            println!("stdio, hooks: {policies}, {}: {factor:.1}", &arguments[..20]);
-            assert!(factor <= 12.0, "{factor} times the size for {}", &arguments[..20]);
+            println!(
+                "stdio, hooks: {policies}, {}: {factor:.1}",
+                &arguments[..20]
+            );
+            assert!(
+                factor <= 12.0,
+                "{factor} times the size for {}",
+                &arguments[..20]
+            );
         }
     }
 }
@@ -143,19 +181,32 @@ fn a_message_takes_at_most_twelve_times_its_size() {
 #[test]
 fn unique_items_and_nested_unions_stay_linear() {
     let mut client = lab(&[]);
-    let mut items: Vec<_> = (0..100_000).map(|n| json!(format!("item number {n}"))).collect();
-    assert_eq!(text(&client.call("absorb", json!({"unique": items}))), "0 numbers");
+    let mut items: Vec<_> = (0..100_000)
+        .map(|n| json!(format!("item number {n}")))
+        .collect();
+    assert_eq!(
+        text(&client.call("absorb", json!({"unique": items}))),
+        "0 numbers"
+    );
     items.extend([json!({"a": 1, "b": [2]}), json!({"b": [2.0], "a": 1})]);
     assert_has(
         text(&client.call("absorb", json!({"unique": items}))),
         "unique[100001]: repeats an earlier item",
     );
 
-    for (innermost, part) in
-        [(json!(1), "0 numbers"), (json!("1"), "0 numbers"), (json!([]), "Invalid arguments")]
-    {
-        let tangle = (0..100).fold(json!({"right": innermost}), |next, _| json!({"next": next, "right": 1}));
-        assert_has(text(&client.call("absorb", json!({"tangle": tangle}))), part);
+    for (innermost, part) in [
+        (json!(1), "0 numbers"),
+        (json!("1"), "0 numbers"),
+        (json!([]), "Invalid arguments"),
+    ] {
+        let tangle = (0..100).fold(
+            json!({"right": innermost}),
+            |next, _| json!({"next": next, "right": 1}),
+        );
+        assert_has(
+            text(&client.call("absorb", json!({"tangle": tangle}))),
+            part,
+        );
     }
 }
 
@@ -180,7 +231,10 @@ fn a_client_that_stops_reading_meets_backpressure_and_can_cancel() {
     client.process.logged("held finished");
     assert!(!flood.is_finished());
     (1..CALLS).for_each(|_| assert!(client.line().unwrap().len() > 10_000));
-    assert!(client.process.memory("VmHWM") < 48 << 20, "200 MB of replies must not pile up");
+    assert!(
+        client.process.memory("VmHWM") < 48 << 20,
+        "200 MB of replies must not pile up"
+    );
     client.input = Some(flood.join().unwrap());
     assert_eq!(client.finish(), [] as [Value; 0]);
 }
@@ -196,7 +250,10 @@ fn a_flood_of_calls_that_never_end_cannot_hide_a_cancel() {
             .for_each(|message| input.write_all(format!("{message}\n").as_bytes()).unwrap());
         input
     });
-    assert_has(client.receive()["error"]["message"].as_str().unwrap(), "busy");
+    assert_has(
+        client.receive()["error"]["message"].as_str().unwrap(),
+        "busy",
+    );
     client.process.logged("call 0 finished");
     drop(flood.join());
 }
@@ -207,7 +264,11 @@ fn calls_past_the_limit_wait_their_turn() {
     for (id, ms) in [("a", 3_600_000), ("b", 0), ("c", 0)] {
         client.send(&call(id, "read", json!({"label": id, "ms": ms})));
     }
-    assert_eq!(client.ask(&call("b", "read", json!({})))["error"]["code"], -32600, "a waiting id is in use");
+    assert_eq!(
+        client.ask(&call("b", "read", json!({})))["error"]["code"],
+        -32600,
+        "a waiting id is in use"
+    );
     client.send(&cancel("b"));
     client.send(&cancel("a"));
     assert_eq!(text(&client.receive()), "c");
@@ -221,7 +282,10 @@ fn calls_past_the_limit_wait_their_turn() {
 fn prints_and_children_cannot_touch_the_stream() {
     let mut client = lab(&[]);
     assert_eq!(text(&client.call("noisy", json!({}))), "quiet");
-    assert_has(&client.process.logged("noise from a child"), "noise from println");
+    assert_has(
+        &client.process.logged("noise from a child"),
+        "noise from println",
+    );
     assert_alive(&mut client);
 }
 
@@ -250,7 +314,10 @@ fn stopping_finishes_the_writes_in_flight() {
 #[test]
 fn the_end_of_input_waits_for_a_write_that_a_hook_stopped_awaiting() {
     let mut client = lab(&[("LAB_POLICIES", "1")]);
-    assert_eq!(text(&client.call("write", json!({"label": "left behind"}))), "It goes on.");
+    assert_eq!(
+        text(&client.call("write", json!({"label": "left behind"}))),
+        "It goes on."
+    );
     client.finish();
     client.process.logged("left behind finished");
 }
@@ -268,7 +335,10 @@ fn a_signal_during_the_call_command_lets_the_write_finish() {
 fn a_call_that_outlasts_the_grace_period_still_gets_a_reply() {
     let mut client = lab(&[("LAB_GRACE_MS", "50")]);
     client.send(&call(1, "block", json!({})));
-    assert_has(client.finish()[0]["error"]["message"].as_str().unwrap(), "outcome is unknown");
+    assert_has(
+        client.finish()[0]["error"]["message"].as_str().unwrap(),
+        "outcome is unknown",
+    );
 }
 
 #[test]
@@ -279,14 +349,23 @@ fn a_ping_that_waited_for_the_output_needs_no_call_slot() {
         toolc_testkit::request(3, "ping", json!({})),
     );
     client.write(format!("{big}\n{}\n{ping}\n", call(2, "read", json!({}))).as_bytes());
-    assert_eq!([client.receive()["id"].take(), client.receive()["id"].take()], [1, 3]);
+    assert_eq!(
+        [client.receive()["id"].take(), client.receive()["id"].take()],
+        [1, 3]
+    );
 }
 
 #[test]
 fn a_batch_cannot_pile_up_replies() {
     let mut client = lab(&[("LAB_SIZE", "10000")]);
     client.ask(&toolc_testkit::initialize("2025-03-26"));
-    let replies =
-        client.ask(&(0..3).map(|id| call(id, "echo", json!({"text": "x", "repeat": 6000}))).collect());
-    assert_eq!((text(&replies[1]).len(), &replies[2]["error"]["code"]), (6000, &json!(-32603)));
+    let replies = client.ask(
+        &(0..3)
+            .map(|id| call(id, "echo", json!({"text": "x", "repeat": 6000})))
+            .collect(),
+    );
+    assert_eq!(
+        (text(&replies[1]).len(), &replies[2]["error"]["code"]),
+        (6000, &json!(-32603))
+    );
 }

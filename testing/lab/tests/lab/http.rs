@@ -13,7 +13,11 @@ use toolc_testkit::{assert_has, call, eventually, initialize, modern, request, t
 use crate::{lab_command, lab_http};
 
 fn await_event(url: &str, event: &str) {
-    eventually(event, || post(url, &[], &call(1, "events", json!({}))).body.contains(event));
+    eventually(event, || {
+        post(url, &[], &call(1, "events", json!({})))
+            .body
+            .contains(event)
+    });
 }
 
 #[test]
@@ -26,7 +30,8 @@ fn host_origin_and_token_are_checked() {
         "--allow-origin",
         "https://app.example:443",
     ];
-    let (_server, url) = toolc_testkit::http::listen(lab_command(&[("TOOLC_TOKEN", "sesame")]).args(flags));
+    let (_server, url) =
+        toolc_testkit::http::listen(lab_command(&[("TOOLC_TOKEN", "sesame")]).args(flags));
     let token = ("authorization", "Bearer sesame");
     for (headers, status) in [
         (&[][..], 401),
@@ -38,20 +43,35 @@ fn host_origin_and_token_are_checked() {
         (&[token, ("origin", "https://evil.example")], 403),
         (&[token, ("origin", "https://app.example")], 200),
     ] {
-        assert_eq!(post(&url, headers, &initialize("2025-11-25")).status, status, "{headers:?}");
+        assert_eq!(
+            post(&url, headers, &initialize("2025-11-25")).status,
+            status,
+            "{headers:?}"
+        );
     }
-    assert_eq!(post_bytes(&url, &[token, ("host", "evil.example")], b"{").unwrap().status, 403);
+    assert_eq!(
+        post_bytes(&url, &[token, ("host", "evil.example")], b"{")
+            .unwrap()
+            .status,
+        403
+    );
     assert_eq!(get(&url.replace("/mcp", "/health")).unwrap().body, "ok\n");
 }
 
 #[test]
 fn an_unguarded_public_address_is_refused_before_it_is_bound() {
-    let (succeeded, output) =
-        printed(&lab_command(&[]).args(["serve", "--http", "0.0.0.0:0"]).output().unwrap());
+    let (succeeded, output) = printed(
+        &lab_command(&[])
+            .args(["serve", "--http", "0.0.0.0:0"])
+            .output()
+            .unwrap(),
+    );
     assert!(!succeeded);
     assert_has(&output, "set TOOLC_TOKEN, or pass --behind-proxy");
-    let empty =
-        lab_command(&[("TOOLC_TOKEN", "")]).args(["serve", "--http", "127.0.0.1:0"]).output().unwrap();
+    let empty = lab_command(&[("TOOLC_TOKEN", "")])
+        .args(["serve", "--http", "127.0.0.1:0"])
+        .output()
+        .unwrap();
     assert_has(&printed(&empty).1, "TOOLC_TOKEN is set, but empty");
 }
 
@@ -65,7 +85,10 @@ fn bad_bodies_get_json_rpc_errors() {
         (" ".repeat(1001), 413, -32600),
     ] {
         let response = post_bytes(&url, &[], body.as_bytes()).unwrap();
-        assert_eq!((response.status, &response.reply()["error"]["code"]), (status, &json!(code)));
+        assert_eq!(
+            (response.status, &response.reply()["error"]["code"]),
+            (status, &json!(code))
+        );
     }
 }
 
@@ -76,8 +99,13 @@ fn definitions_keep_their_key_order_and_numbers_their_digits() {
         &post(&url, &[], &modern(request(1, "tools/list", json!({})))).body,
         r#""properties":{"b":{"type":"integer","minimum":0},"a":"#,
     );
-    let body = call(1, "add", json!({"a": 0, "b": "B"})).to_string().replace("\"B\"", "9007199254740993.0");
-    assert_eq!(text(&post_bytes(&url, &[], body.as_bytes()).unwrap().reply()), "9007199254740993");
+    let body = call(1, "add", json!({"a": 0, "b": "B"}))
+        .to_string()
+        .replace("\"B\"", "9007199254740993.0");
+    assert_eq!(
+        text(&post_bytes(&url, &[], body.as_bytes()).unwrap().reply()),
+        "9007199254740993"
+    );
 }
 
 #[test]
@@ -85,11 +113,26 @@ fn a_call_means_the_same_however_its_envelope_is_written() {
     let (_server, url) = lab_http(&[]);
     let many = format!("[{}0]", "0,".repeat(30_000));
     for (params, part) in [
-        (r#"{ "arguments" : { "text" : "hi" } , "name" : "echo" }"#.to_owned(), r#""text":"hi""#),
-        (r#"{"name":"\u0065cho","\u0061rguments":{"text":"hi"}}"#.to_owned(), r#""text":"hi""#),
-        (r#"{"name":"echo","arguments":null}"#.to_owned(), r#""isError":false"#),
-        (format!(r#"{{"name":"absorb","arguments":{{"numbers":{many}}}}}"#), "30001 numbers"),
-        (format!(r#"{{"name":"echo","_meta":{{"k":{many}}}}}"#), "limit of 20000 values"),
+        (
+            r#"{ "arguments" : { "text" : "hi" } , "name" : "echo" }"#.to_owned(),
+            r#""text":"hi""#,
+        ),
+        (
+            r#"{"name":"\u0065cho","\u0061rguments":{"text":"hi"}}"#.to_owned(),
+            r#""text":"hi""#,
+        ),
+        (
+            r#"{"name":"echo","arguments":null}"#.to_owned(),
+            r#""isError":false"#,
+        ),
+        (
+            format!(r#"{{"name":"absorb","arguments":{{"numbers":{many}}}}}"#),
+            "30001 numbers",
+        ),
+        (
+            format!(r#"{{"name":"echo","_meta":{{"k":{many}}}}}"#),
+            "limit of 20000 values",
+        ),
     ] {
         let body = format!(
             "\u{feff}{{\"params\":{params},\"method\":\"tools/call\",\"jsonrpc\":\"2.0\",\"id\":\"é\"}}"
@@ -119,7 +162,8 @@ fn progress_is_streamed_in_both_eras() {
 }
 
 fn open_call(url: &str, message: &Value) -> TcpStream {
-    let mut stream = TcpStream::connect(url.trim_start_matches("http://").trim_end_matches("/mcp")).unwrap();
+    let mut stream =
+        TcpStream::connect(url.trim_start_matches("http://").trim_end_matches("/mcp")).unwrap();
     let mut headers =
         "Host: localhost\r\nAccept: application/json, text/event-stream\r\nContent-Type: application/json"
             .to_owned();
@@ -157,14 +201,24 @@ fn calls_past_the_limit_wait_their_turn() {
     std::thread::scope(|scope| {
         for label in ["a", "b", "c"] {
             let url = &url;
-            scope.spawn(move || post(url, &[], &call(1, "write", json!({"label": label, "ms": 30}))));
+            scope.spawn(move || {
+                post(
+                    url,
+                    &[],
+                    &call(1, "write", json!({"label": label, "ms": 30})),
+                )
+            });
         }
     });
     let events =
         post(&url, &[], &call(1, "events", json!({}))).reply()["result"]["structuredContent"]["result"]
             .clone();
-    let steps: Vec<_> =
-        events.as_array().unwrap().iter().map(|event| &event.as_str().unwrap()[3..]).collect();
+    let steps: Vec<_> = events
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|event| &event.as_str().unwrap()[3..])
+        .collect();
     assert_eq!(steps, ["started", "finished"].repeat(3));
 }
 
@@ -173,7 +227,13 @@ fn calls_past_the_limit_wait_their_turn() {
 fn a_signal_finishes_the_writes_in_flight() {
     let (mut server, url) = lab_http(&[]);
     std::thread::scope(|scope| {
-        let write = scope.spawn(|| post(&url, &[], &call(1, "write", json!({"label": "w", "ms": 700}))));
+        let write = scope.spawn(|| {
+            post(
+                &url,
+                &[],
+                &call(1, "write", json!({"label": "w", "ms": 700})),
+            )
+        });
         await_event(&url, "w: started");
         server.signal("TERM");
         assert_eq!(text(&write.join().unwrap().reply()), "w");
@@ -190,31 +250,50 @@ fn a_message_takes_bounded_memory() {
         post(&url, &[], &call(1, "absorb", json!({"numbers": ["x"]})));
         let (before, body) = (
             server.memory("VmHWM"),
-            call(1, tool, json!("ARGUMENTS")).to_string().replace("\"ARGUMENTS\"", &arguments),
+            call(1, tool, json!("ARGUMENTS"))
+                .to_string()
+                .replace("\"ARGUMENTS\"", &arguments),
         );
         assert_has(&post_bytes(&url, &[], body.as_bytes()).unwrap().body, part);
         let factor = (server.memory("VmHWM") - before) as f64 / size as f64;
         println!("http, {}: {factor:.1}", &arguments[..20]);
-        assert!(factor <= 12.0, "{factor} times the size for {}", &arguments[..20]);
+        assert!(
+            factor <= 12.0,
+            "{factor} times the size for {}",
+            &arguments[..20]
+        );
     }
 }
 
 #[test]
 fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let listener = runtime
+        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+        .unwrap();
     let url = format!("http://{}/api/tools", listener.local_addr().unwrap());
     let service = lab::with_policies(&Lab::default()).http_service(HttpOptions::new());
     runtime.spawn(
         axum::serve(
             listener,
-            axum::Router::new().route_service("/api/tools", service).layer(axum::Extension(Caller("li"))),
+            axum::Router::new()
+                .route_service("/api/tools", service)
+                .layer(axum::Extension(Caller("li"))),
         )
         .into_future(),
     );
-    assert_has(text(&post(&url, &[], &call(1, "whoami", json!({}))).reply()), "li ");
-    assert_eq!(text(&post(&url, &[], &call(1, "secret", json!({}))).reply()), "the secret");
-    assert_has(&post(&url, &[], &request(1, "tools/list", json!({}))).body, "\"secret\"");
+    assert_has(
+        text(&post(&url, &[], &call(1, "whoami", json!({}))).reply()),
+        "li ",
+    );
+    assert_eq!(
+        text(&post(&url, &[], &call(1, "secret", json!({}))).reply()),
+        "the secret"
+    );
+    assert_has(
+        &post(&url, &[], &request(1, "tools/list", json!({}))).body,
+        "\"secret\"",
+    );
 }
 
 #[test]
@@ -234,6 +313,9 @@ fn stalled_uploads_of_unknown_length_hold_up_no_one() {
     assert_eq!(post(&url, &[], &call(1, "echo", json!({}))).status, 200);
     for stream in stalled {
         stream.set_nonblocking(true).unwrap();
-        assert!(stream.peek(&mut [0]).is_err(), "the call had to wait until an upload timed out");
+        assert!(
+            stream.peek(&mut [0]).is_err(),
+            "the call had to wait until an upload timed out"
+        );
     }
 }

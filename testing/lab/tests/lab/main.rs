@@ -20,7 +20,9 @@ use toolc_testkit::stdio::Client;
 
 fn lab_command(settings: &[(&str, &str)]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_toolc-lab"));
-    command.env_remove("TOOLC_TOKEN").envs(settings.iter().copied());
+    command
+        .env_remove("TOOLC_TOKEN")
+        .envs(settings.iter().copied());
     command
 }
 

@@ -28,10 +28,22 @@ fn modern_requests_carry_their_own_version() {
     let mut future = modern(call(2, "echo", json!({})));
     future["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2099-01-01");
     let error = &client.ask(&future)["error"];
-    assert_eq!((&error["code"], &error["data"]["requested"]), (&json!(-32022), &json!("2099-01-01")));
-    assert_eq!(client.ask(&request(3, "server/discover", json!({})))["error"]["code"], -32602);
-    assert_eq!(client.ask(&modern(request(4, "ping", json!({}))))["error"]["code"], -32601);
-    assert_eq!(client.ask(&request(5, "ping", json!({})))["result"], json!({}));
+    assert_eq!(
+        (&error["code"], &error["data"]["requested"]),
+        (&json!(-32022), &json!("2099-01-01"))
+    );
+    assert_eq!(
+        client.ask(&request(3, "server/discover", json!({})))["error"]["code"],
+        -32602
+    );
+    assert_eq!(
+        client.ask(&modern(request(4, "ping", json!({}))))["error"]["code"],
+        -32601
+    );
+    assert_eq!(
+        client.ask(&request(5, "ping", json!({})))["result"],
+        json!({})
+    );
 }
 
 #[test]
@@ -45,7 +57,10 @@ fn an_old_client_gets_only_blocks_that_it_knows() {
         .iter()
         .map(|block| block["type"].as_str().unwrap())
         .collect();
-    assert_eq!(kinds, ["text", "image", "resource", "text", "resource", "resource"]);
+    assert_eq!(
+        kinds,
+        ["text", "image", "resource", "text", "resource", "resource"]
+    );
 }
 
 #[test]
@@ -61,7 +76,11 @@ fn batches_work_in_the_one_version_that_has_them() {
     client.ask(&initialize("2025-03-26"));
     let replies = client.ask(&batch);
     assert_eq!(
-        (text(&replies[0]), &replies[1]["error"]["code"], text(&replies[2])),
+        (
+            text(&replies[0]),
+            &replies[1]["error"]["code"],
+            text(&replies[2])
+        ),
         ("quick", &json!(-32600), "slow")
     );
 }
@@ -101,15 +120,25 @@ fn slow_calls_delay_no_other_and_a_cancel_drops_only_reads() {
         client.send(&cancel(tool));
         await_event(&mut client, &format!("{tool}: {end}"));
     }
-    assert_eq!(client.finish(), [] as [Value; 0], "a cancelled call gets no reply");
+    assert_eq!(
+        client.finish(),
+        [] as [Value; 0],
+        "a cancelled call gets no reply"
+    );
 }
 
 #[test]
 fn a_masked_error_is_logged_under_its_id() {
     let mut client = lab(&[]);
     let reply = client.call("fail", json!({"how": "anyhow"}));
-    let id = text(&reply).split("(id ").nth(1).unwrap().trim_end_matches([')', '.']);
-    client.process.logged(&format!("[{id}] fail failed: while loading: no route to db.internal"));
+    let id = text(&reply)
+        .split("(id ")
+        .nth(1)
+        .unwrap()
+        .trim_end_matches([')', '.']);
+    client.process.logged(&format!(
+        "[{id}] fail failed: while loading: no route to db.internal"
+    ));
 }
 
 #[test]
@@ -120,13 +149,20 @@ fn the_command_line_lists_and_calls() {
     };
     assert_eq!(
         run(&["call", "add", r#"{"a":1,"b":2}"#]),
-        (0, "{\"content\":[{\"type\":\"text\",\"text\":\"3\"}],\"isError\":false}\n".to_owned())
+        (
+            0,
+            "{\"content\":[{\"type\":\"text\",\"text\":\"3\"}],\"isError\":false}\n".to_owned()
+        )
     );
     for (words, code, part) in [
         (&["call", "add"][..], 1, "a: is required"),
         (&["call", "add", "{a:1}"], 1, "not valid JSON at byte 1"),
         (&["call", "nothing"], 2, "Unknown tool: nothing"),
-        (&["list"], 0, r#""properties":{"b":{"type":"integer","minimum":0},"a":"#),
+        (
+            &["list"],
+            0,
+            r#""properties":{"b":{"type":"integer","minimum":0},"a":"#,
+        ),
         (&["--help"], 0, "call TOOL [JSON]"),
         (&["lust"], 2, "cannot understand `lust`"),
     ] {
@@ -140,7 +176,9 @@ fn the_command_line_lists_and_calls() {
 fn files_serve_as_standard_streams() {
     let folder = tempfile::tempdir().unwrap();
     let (input, output) = (folder.path().join("in"), folder.path().join("out"));
-    let calls: Vec<_> = (0..2000).map(|id| call(id, "write", json!({"ms": 0})).to_string()).collect();
+    let calls: Vec<_> = (0..2000)
+        .map(|id| call(id, "write", json!({"ms": 0})).to_string())
+        .collect();
     std::fs::write(&input, calls.join("\r\n")).unwrap();
     let status = lab_command(&[])
         .stdin(std::fs::File::open(input).unwrap())
@@ -148,7 +186,13 @@ fn files_serve_as_standard_streams() {
         .status()
         .unwrap();
     assert!(status.success());
-    assert_eq!(std::fs::read_to_string(output).unwrap().matches("\"isError\":false").count(), 2000);
+    assert_eq!(
+        std::fs::read_to_string(output)
+            .unwrap()
+            .matches("\"isError\":false")
+            .count(),
+        2000
+    );
 }
 
 #[cfg(unix)]
@@ -159,9 +203,15 @@ fn a_socket_pair_serves_as_standard_streams() {
 
     let (mut near, far) = std::os::unix::net::UnixStream::pair().unwrap();
     let far = OwnedFd::from(far);
-    let _server =
-        toolc_testkit::stdio::Process::spawn(lab_command(&[]).stdin(far.try_clone().unwrap()).stdout(far));
-    writeln!(near, "{}", call(1, "echo", json!({"text": "ab", "repeat": 1_000_000}))).unwrap();
+    let _server = toolc_testkit::stdio::Process::spawn(
+        lab_command(&[]).stdin(far.try_clone().unwrap()).stdout(far),
+    );
+    writeln!(
+        near,
+        "{}",
+        call(1, "echo", json!({"text": "ab", "repeat": 1_000_000}))
+    )
+    .unwrap();
     let line = BufReader::new(near).lines().next().unwrap().unwrap();
     assert_eq!(text(&serde_json::from_str(&line).unwrap()).len(), 2_000_000);
 }
@@ -172,12 +222,21 @@ fn replies_are_valid_against_the_wire_schemas() {
     for version in ["2025-06-18", "2025-11-25", "2026-07-28"] {
         let schema = data(&format!("mcp-schema/{version}.json"));
         let check = |name: &str, value: &Value| {
-            let definitions = if schema.get("$defs").is_some() { "$defs" } else { "definitions" };
+            let definitions = if schema.get("$defs").is_some() {
+                "$defs"
+            } else {
+                "definitions"
+            };
             let root = json!({"$schema": schema["$schema"], definitions: schema[definitions], "$ref": format!("#/{definitions}/{name}")});
-            jsonschema::validate(&root, value).unwrap_or_else(|error| panic!("{version} {name}: {error}"));
+            jsonschema::validate(&root, value)
+                .unwrap_or_else(|error| panic!("{version} {name}: {error}"));
         };
         let is_modern = version == "2026-07-28";
-        let era = if is_modern { modern } else { std::convert::identity };
+        let era = if is_modern {
+            modern
+        } else {
+            std::convert::identity
+        };
         let mut client = lab(&[]);
         let opening = if is_modern {
             (request(1, "server/discover", json!({})), "DiscoverResult")
@@ -186,14 +245,21 @@ fn replies_are_valid_against_the_wire_schemas() {
         };
         let calls = ["every_block", "add", "fail_blocking", "events"]
             .map(|tool| (call(1, tool, json!({})), "CallToolResult"));
-        for (request, result) in
-            [opening, (request(1, "tools/list", json!({})), "ListToolsResult")].into_iter().chain(calls)
+        for (request, result) in [
+            opening,
+            (request(1, "tools/list", json!({})), "ListToolsResult"),
+        ]
+        .into_iter()
+        .chain(calls)
         {
             let reply = client.ask(&era(request));
             check("JSONRPCMessage", &reply);
             check(result, &reply["result"]);
         }
-        check("JSONRPCMessage", &client.ask(&era(call(1, "missing", json!({})))));
+        check(
+            "JSONRPCMessage",
+            &client.ask(&era(call(1, "missing", json!({})))),
+        );
         check("ProgressNotification", &client.ask(&era(counting())));
     }
 }

@@ -16,7 +16,11 @@ fn a_mixed_load_loses_no_reply_and_holds_its_memory() {
         for id in 0..calls {
             let message = match id % 10 {
                 0 => call(id, "add", json!({"a": "many", "c": []})),
-                1 => call(id, "fail", json!({"how": if id % 20 == 1 { "panic" } else { "late_panic" }})),
+                1 => call(
+                    id,
+                    "fail",
+                    json!({"how": if id % 20 == 1 { "panic" } else { "late_panic" }}),
+                ),
                 2 => call(id, "block", json!({"ms": 0})),
                 3 => call(id, "missing", json!({})),
                 4 => call(id, "write", json!({"ms": 1})),
@@ -41,7 +45,12 @@ fn a_mixed_load_loses_no_reply_and_holds_its_memory() {
     }
     client.input = Some(writer.join().unwrap());
     assert_eq!(client.finish(), [] as [Value; 0]);
-    assert!(replies.iter().enumerate().all(|(id, count)| *count == usize::from(!is_cancelled(id))));
+    assert!(
+        replies
+            .iter()
+            .enumerate()
+            .all(|(id, count)| *count == usize::from(!is_cancelled(id)))
+    );
     println!("resident KiB after each fifth of {calls} calls: {memory:?}");
     assert!(memory[4] < memory[0] + (16 << 10));
 }

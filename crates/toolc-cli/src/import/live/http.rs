@@ -10,16 +10,25 @@ use super::{MOST_BYTES, TIMEOUT, Transport, is_reply_to, list};
 
 pub fn from_url(url: &str, headers: &[String]) -> anyhow::Result<Node> {
     let split = |header: &String| {
-        header.split_once(':').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+        header
+            .split_once(':')
+            .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
     };
-    let headers =
-        headers.iter().map(split).collect::<Option<_>>().context("a header is written `Name: value`")?;
+    let headers = headers
+        .iter()
+        .map(split)
+        .collect::<Option<_>>()
+        .context("a header is written `Name: value`")?;
     // A redirect could carry the headers, and their secrets, to another host.
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
         .timeout_global(Some(TIMEOUT));
-    list(&mut Endpoint { agent: config.build().into(), url, headers })
+    list(&mut Endpoint {
+        agent: config.build().into(),
+        url,
+        headers,
+    })
 }
 
 struct Endpoint<'a> {
@@ -46,14 +55,24 @@ impl Transport for Endpoint<'_> {
             .post(self.url)
             .content_type("application/json")
             .header("accept", "application/json, text/event-stream");
-        let request = headers.fold(request, |request, (name, value)| request.header(name, value));
-        let mut response =
-            request.send(message.to_string()).with_context(|| format!("cannot reach {}", self.url))?;
-        if let Some(session) = response.headers().get("mcp-session-id").filter(|_| version.is_none()) {
-            self.headers.push(("mcp-session-id".to_owned(), session.to_str()?.to_owned()));
+        let request = headers.fold(request, |request, (name, value)| {
+            request.header(name, value)
+        });
+        let mut response = request
+            .send(message.to_string())
+            .with_context(|| format!("cannot reach {}", self.url))?;
+        if let Some(session) = response
+            .headers()
+            .get("mcp-session-id")
+            .filter(|_| version.is_none())
+        {
+            self.headers
+                .push(("mcp-session-id".to_owned(), session.to_str()?.to_owned()));
         }
-        let (status, is_stream) =
-            (response.status(), response.body().mime_type() == Some("text/event-stream"));
+        let (status, is_stream) = (
+            response.status(),
+            response.body().mime_type() == Some("text/event-stream"),
+        );
         let body = BufReader::new(response.body_mut().with_config().limit(MOST_BYTES).reader());
         match (message.get("id"), is_stream) {
             (None, _) => Ok(String::new()),

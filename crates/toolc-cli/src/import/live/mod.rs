@@ -40,23 +40,34 @@ impl Session<'_> {
             params["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {}});
         }
         self.next_id += 1;
-        let request = json!({"jsonrpc": "2.0", "id": self.next_id, "method": method, "params": params});
-        let reply = super::parse("the reply", &self.transport.exchange(&request, self.version.as_deref())?)?;
-        reply
-            .get("result")
-            .cloned()
-            .ok_or_else(|| anyhow!("the server refused {method}: {}", reply.get("error").unwrap_or(&reply)))
+        let request =
+            json!({"jsonrpc": "2.0", "id": self.next_id, "method": method, "params": params});
+        let reply = super::parse(
+            "the reply",
+            &self.transport.exchange(&request, self.version.as_deref())?,
+        )?;
+        reply.get("result").cloned().ok_or_else(|| {
+            anyhow!(
+                "the server refused {method}: {}",
+                reply.get("error").unwrap_or(&reply)
+            )
+        })
     }
 }
 
 /// The server's greeting, with all pages of its list under `tools`.
 fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
-    let mut session = Session { transport, version: None, next_id: 0 };
+    let mut session = Session {
+        transport,
+        version: None,
+        next_id: 0,
+    };
     let client = json!({"name": "toolc", "version": env!("CARGO_PKG_VERSION")});
     // `initialize` goes first, because some older servers meet an unknown method with silence.
-    let greeting = match session
-        .ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}))
-    {
+    let greeting = match session.ask(
+        "initialize",
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
+    ) {
         Ok(greeting) => {
             session.version = greeting.str("protocolVersion").map(str::to_owned);
             session.transport.exchange(
@@ -67,7 +78,9 @@ fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
         }
         Err(refusal) => {
             session.version = Some(MODERN.to_owned());
-            let greeting = session.ask("server/discover", json!({})).map_err(|_| refusal)?;
+            let greeting = session
+                .ask("server/discover", json!({}))
+                .map_err(|_| refusal)?;
             greeting.with(
                 "serverInfo",
                 greeting
@@ -81,7 +94,9 @@ fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
     loop {
         let page = session.ask("tools/list", params)?;
         tools.extend_from_slice(
-            page.get("tools").and_then(Node::as_list).context("the server's list has no `tools`")?,
+            page.get("tools")
+                .and_then(Node::as_list)
+                .context("the server's list has no `tools`")?,
         );
         let Some(cursor) = page.str("nextCursor").filter(|cursor| !cursor.is_empty()) else {
             return Ok(greeting.with("tools", Node::list(tools)));

@@ -13,16 +13,27 @@ use super::{MOST_BYTES, TIMEOUT, Transport, is_reply_to, list};
 
 pub fn from_command(words: &[String]) -> anyhow::Result<Node> {
     let (program, arguments) = words.split_first().context("no command was given")?;
-    let started = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let started = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn();
     let mut child = started.with_context(|| format!("cannot start {program}"))?;
-    let ((sender, lines), output) = (sync_channel(16), child.stdout.take().context("it has no output")?);
+    let ((sender, lines), output) = (
+        sync_channel(16),
+        child.stdout.take().context("it has no output")?,
+    );
     std::thread::spawn(move || {
         BufReader::new(output.take(MOST_BYTES))
             .lines()
             .map_while(Result::ok)
             .try_for_each(|line| sender.send(line))
     });
-    list(&mut Process { input: child.stdin.take(), child, lines })
+    list(&mut Process {
+        input: child.stdin.take(),
+        child,
+        lines,
+    })
 }
 
 struct Process {
@@ -34,12 +45,19 @@ struct Process {
 impl Transport for Process {
     fn exchange(&mut self, message: &Value, _: Option<&str>) -> anyhow::Result<String> {
         let input = self.input.as_mut().context("it has no input")?;
-        input.write_all(format!("{message}\n").as_bytes()).context("the server has exited")?;
+        input
+            .write_all(format!("{message}\n").as_bytes())
+            .context("the server has exited")?;
         let deadline = Instant::now() + TIMEOUT;
         while message.get("id").is_some() {
-            let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            let line = self
+                .lines
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()));
             let line = line.map_err(|_| {
-                anyhow!("the server exited, or did not answer {} in {TIMEOUT:?}", message["method"])
+                anyhow!(
+                    "the server exited, or did not answer {} in {TIMEOUT:?}",
+                    message["method"]
+                )
             })?;
             if is_reply_to(&line, message) {
                 return Ok(line);

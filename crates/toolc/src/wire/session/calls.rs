@@ -19,7 +19,12 @@ const MOST_QUEUED_REPORTS: usize = 1024;
 
 pub(super) enum Event {
     Finished(Key, Outcome),
-    Progress { key: Key, serial: u64, notification: String, _queued: Counted },
+    Progress {
+        key: Key,
+        serial: u64,
+        notification: String,
+        _queued: Counted,
+    },
 }
 
 impl Session {
@@ -36,8 +41,9 @@ impl Session {
         let name = name.text();
         self.serial += 1;
         let mut context = self.context(meta);
-        let token =
-            meta.and_then(|meta| meta.get("progressToken")).filter(|token| token.is(STRING | INTEGER));
+        let token = meta
+            .and_then(|meta| meta.get("progressToken"))
+            .filter(|token| token.is(STRING | INTEGER));
         if let Some(token) = token {
             context = self.reporting(context, flights::key(id), token.raw().into());
         }
@@ -48,7 +54,9 @@ impl Session {
             .map_err(|unknown| request.refuse(INVALID_PARAMS, unknown.0))?;
         let later = match running {
             Running::Done(outcome) if token.is_none() || self.queued_reports.count() == 0 => {
-                self.outbox.send(batch, |out| self.methods.call(id.raw(), version, &name, outcome, out));
+                self.outbox.send(batch, |out| {
+                    self.methods.call(id.raw(), version, &name, outcome, out)
+                });
                 return Ok(());
             }
             // Its progress reports are queued, and must go out before the reply.
@@ -56,7 +64,10 @@ impl Session {
             Running::Later(outcome) => outcome,
         };
         let (key, sender) = (flights::key(id), self.sender.clone());
-        let is_read_only = self.server.tool(&name).is_some_and(|tool| tool.is_read_only());
+        let is_read_only = self
+            .server
+            .tool(&name)
+            .is_some_and(|tool| tool.is_read_only());
         let flight = Flight {
             serial: self.serial,
             tool: name.into_owned(),
@@ -73,7 +84,11 @@ impl Session {
     }
 
     fn reporting(&self, cx: Context, key: Key, token: Box<str>) -> Context {
-        let (sender, queued, serial) = (self.sender.clone(), Arc::clone(&self.queued_reports), self.serial);
+        let (sender, queued, serial) = (
+            self.sender.clone(),
+            Arc::clone(&self.queued_reports),
+            self.serial,
+        );
         cx.on_progress(move |progress| {
             if queued.count() < MOST_QUEUED_REPORTS {
                 let notification = methods::progress_notification(&token, &progress);
@@ -98,7 +113,12 @@ impl Session {
                     (has_ended, self.is_shedding) = (true, false);
                     self.reply(&key, outcome);
                 }
-                Event::Progress { key, serial, notification, .. } => self.report(&key, serial, &notification),
+                Event::Progress {
+                    key,
+                    serial,
+                    notification,
+                    ..
+                } => self.report(&key, serial, &notification),
             }
         }
         has_ended
@@ -106,16 +126,26 @@ impl Session {
 
     fn reply(&mut self, key: &str, outcome: Outcome) {
         match self.flights.end(key) {
-            Some(Flight { is_withdrawn: false, batch, version, tool, .. }) => {
-                self.outbox.send(batch, |out| self.methods.call(key, version, &tool, outcome, out));
+            Some(Flight {
+                is_withdrawn: false,
+                batch,
+                version,
+                tool,
+                ..
+            }) => {
+                self.outbox.send(batch, |out| {
+                    self.methods.call(key, version, &tool, outcome, out)
+                });
             }
             flight => self.outbox.skip(flight.and_then(|flight| flight.batch)),
         }
     }
 
     fn report(&mut self, key: &str, serial: u64, notification: &str) {
-        let is_live =
-            self.flights.get(key).is_some_and(|flight| flight.serial == serial && !flight.is_withdrawn);
+        let is_live = self
+            .flights
+            .get(key)
+            .is_some_and(|flight| flight.serial == serial && !flight.is_withdrawn);
         if is_live && !self.outbox.is_full() {
             self.outbox.send(None, |out| out.push_str(notification));
         }

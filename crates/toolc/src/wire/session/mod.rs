@@ -80,7 +80,9 @@ impl Session {
         match line {
             Line::Whole(bytes) if bytes.trim_ascii().is_empty() => {}
             Line::Whole(bytes) => self.parse(bytes, None, true),
-            Line::TooLarge(scanner) => self.refuse(None, &Refusal::too_large(scanner.id(), &self.limits)),
+            Line::TooLarge(scanner) => {
+                self.refuse(None, &Refusal::too_large(scanner.id(), &self.limits))
+            }
         }
     }
 
@@ -91,13 +93,17 @@ impl Session {
         };
         let root = document.root();
         // Only 2025-03-26 has batches.
-        let batch_size =
-            if root.is(ARRAY) && self.version == Version::V2025_03_26 { root.items().count() } else { 0 };
+        let batch_size = if root.is(ARRAY) && self.version == Version::V2025_03_26 {
+            root.items().count()
+        } else {
+            0
+        };
         if (1..=self.limits.calls_in_flight).contains(&batch_size) {
             self.serial += 1;
             let batch = self.serial;
             self.outbox.open_batch(batch, batch_size);
-            root.items().for_each(|item| self.message(item, item.raw().len(), Some(batch), true));
+            root.items()
+                .for_each(|item| self.message(item, item.raw().len(), Some(batch), true));
         } else {
             self.message(root, bytes.len(), batch, may_wait);
         }
@@ -108,7 +114,11 @@ impl Session {
     }
 
     fn refuse(&mut self, batch: Batch, refusal: &Refusal) {
-        self.extra_errors = if self.outbox.is_full() { self.extra_errors + 1 } else { 0 };
+        self.extra_errors = if self.outbox.is_full() {
+            self.extra_errors + 1
+        } else {
+            0
+        };
         self.outbox.send(batch, |out| refusal.write(out));
     }
 
@@ -127,7 +137,8 @@ impl Session {
             return self.outbox.skip(batch);
         };
         let is_call = message.method.says("tools/call");
-        let lacks_slot = is_call && (self.flights.has_waiting() || !self.flights.can_run(&self.limits));
+        let lacks_slot =
+            is_call && (self.flights.has_waiting() || !self.flights.can_run(&self.limits));
         // Replies that a batch holds back cannot drain, so its members cannot wait for room.
         let is_overloaded =
             may_wait && lacks_slot && self.is_shedding && !self.flights.can_wait(&self.limits)
@@ -140,7 +151,12 @@ impl Session {
         } else if is_overloaded {
             Err(message.refuse(INTERNAL_ERROR, Outcome::busy().text()))
         } else if may_wait && (lacks_slot || self.outbox.is_full()) {
-            self.flights.wait(Waiting { key: flights::key(id), text: root.raw().into(), is_call, batch });
+            self.flights.wait(Waiting {
+                key: flights::key(id),
+                text: root.raw().into(),
+                is_call,
+                batch,
+            });
             Ok(())
         } else if is_call {
             self.call(&message, id, size, batch)
@@ -204,7 +220,11 @@ impl Session {
     /// Cancels and answers everything, once the grace period is over.
     pub fn abandon(&mut self) {
         self.refuse_waiting();
-        for (key, flight) in self.flights.running().filter(|(_, flight)| !flight.is_withdrawn) {
+        for (key, flight) in self
+            .flights
+            .running()
+            .filter(|(_, flight)| !flight.is_withdrawn)
+        {
             flight.is_withdrawn = true;
             flight.context.cancel();
             let refusal = Refusal::new(
@@ -219,6 +239,8 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.flights.running().for_each(|(_, flight)| flight.context.cancel());
+        self.flights
+            .running()
+            .for_each(|(_, flight)| flight.context.cancel());
     }
 }

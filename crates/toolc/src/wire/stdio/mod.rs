@@ -41,7 +41,9 @@ impl Server {
             stop_requested.await;
             host.cancel();
         });
-        let result = self.serve_then_await(input, output, cx, &self.0.running).await;
+        let result = self
+            .serve_then_await(input, output, cx, &self.0.running)
+            .await;
         watcher.abort();
         result
     }
@@ -49,5 +51,9 @@ impl Server {
 
 #[cfg(not(unix))]
 fn take() -> io::Result<(Input, Output, ())> {
-    Ok((Box::new(thread_reader::ThreadReader::new(io::stdin())?), Box::new(tokio::io::stdout()), ()))
+    Ok((
+        Box::new(thread_reader::ThreadReader::new(io::stdin())?),
+        Box::new(tokio::io::stdout()),
+        (),
+    ))
 }

@@ -16,20 +16,25 @@ pub(super) struct ThreadReader {
 impl ThreadReader {
     pub fn new(mut source: impl Read + Send + 'static) -> io::Result<Self> {
         let (sender, chunks) = mpsc::channel(1);
-        std::thread::Builder::new().name("toolc-stdin".to_owned()).spawn(move || {
-            let mut buffer = vec![0; 32 << 10];
-            loop {
-                let chunk = match source.read(&mut buffer) {
-                    Ok(0) => return,
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    read => read.map(|count| buffer[..count].to_vec()),
-                };
-                if sender.blocking_send(chunk).is_err() {
-                    return;
+        std::thread::Builder::new()
+            .name("toolc-stdin".to_owned())
+            .spawn(move || {
+                let mut buffer = vec![0; 32 << 10];
+                loop {
+                    let chunk = match source.read(&mut buffer) {
+                        Ok(0) => return,
+                        Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                        read => read.map(|count| buffer[..count].to_vec()),
+                    };
+                    if sender.blocking_send(chunk).is_err() {
+                        return;
+                    }
                 }
-            }
-        })?;
-        Ok(Self { chunks, unread: Vec::new() })
+            })?;
+        Ok(Self {
+            chunks,
+            unread: Vec::new(),
+        })
     }
 }
 
@@ -40,7 +45,9 @@ impl AsyncRead for ThreadReader {
         space: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         if self.unread.is_empty() {
-            self.unread = ready!(self.chunks.poll_recv(cx)).transpose()?.unwrap_or_default();
+            self.unread = ready!(self.chunks.poll_recv(cx))
+                .transpose()?
+                .unwrap_or_default();
         }
         let count = self.unread.len().min(space.remaining());
         space.put_slice(self.unread.drain(..count).as_slice());

@@ -19,7 +19,7 @@ pub fn mismatch(key: &str, wanted: &str, node: &Node, report: &mut Report) {
             diagnostic.help("remove the quotes");
         }
         None if node.is_null() => {
-            drop(diagnostic.help("give a value; an unquoted `#` starts a comment"))
+            diagnostic.help("give a value; an unquoted `#` starts a comment");
         }
         None if wanted == "text" => drop(diagnostic.help("put it in quotes")),
         _ => {}

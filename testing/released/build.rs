@@ -1,0 +1,5 @@
+fn main() {
+    for manifest in ["tools", "types", "schemas"] {
+        toolc_build::compile(format!("manifests/{manifest}.yaml"));
+    }
+}

@@ -1,0 +1,4 @@
+//! What programs that were written against the release can count on.
+
+mod api;
+mod generated;

@@ -8,10 +8,17 @@ use crate::stdio::Process;
 
 pub struct Response {
     pub status: u16,
+    pub headers: Vec<(String, String)>,
     pub body: String,
 }
 
 impl Response {
+    /// The value of a header, which is empty if there is none.
+    pub fn header(&self, name: &str) -> &str {
+        let found = self.headers.iter().find(|header| header.0 == name);
+        found.map_or("", |header| &header.1)
+    }
+
     /// The messages of a JSON body or of an event stream.
     pub fn messages(&self) -> Vec<Value> {
         self.body
@@ -56,6 +63,11 @@ fn read(
     let mut response = response?;
     Ok(Response {
         status: response.status().as_u16(),
+        headers: response
+            .headers()
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_str().unwrap().to_owned()))
+            .collect(),
         body: response
             .body_mut()
             .with_config()

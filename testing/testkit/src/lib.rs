@@ -3,6 +3,7 @@
 pub mod generate;
 pub mod http;
 pub mod project;
+pub mod socket;
 pub mod stdio;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,7 @@
 //! What is particular to HTTP.
 
+mod released;
+
 use std::io::Write;
 use std::net::TcpStream;
 
@@ -265,23 +267,23 @@ fn a_message_takes_bounded_memory() {
     }
 }
 
-#[test]
-fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
+/// Serves the endpoint at `/api/tools` of an axum router, whose middleware names the caller.
+fn mount(server: &toolc::Server) -> (tokio::runtime::Runtime, String) {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime
         .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
         .unwrap();
     let url = format!("http://{}/api/tools", listener.local_addr().unwrap());
-    let service = lab::with_policies(&Lab::default()).http_service(HttpOptions::new());
-    runtime.spawn(
-        axum::serve(
-            listener,
-            axum::Router::new()
-                .route_service("/api/tools", service)
-                .layer(axum::Extension(Caller("li"))),
-        )
-        .into_future(),
-    );
+    let router = axum::Router::new()
+        .route_service("/api/tools", server.http_service(HttpOptions::new()))
+        .layer(axum::Extension(Caller("li")));
+    runtime.spawn(axum::serve(listener, router).into_future());
+    (runtime, url)
+}
+
+#[test]
+fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
+    let (_runtime, url) = mount(&lab::with_policies(&Lab::default()));
     assert_has(
         text(&post(&url, &[], &call(1, "whoami", json!({}))).reply()),
         "li ",
@@ -294,6 +296,26 @@ fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
         &post(&url, &[], &request(1, "tools/list", json!({}))).body,
         "\"secret\"",
     );
+}
+
+#[test]
+fn the_context_has_the_parts_of_the_request() {
+    let server = lab::server(&Lab::default()).hook(|call: toolc::Call| async move {
+        let parts = call.context().get::<axum::http::request::Parts>().unwrap();
+        let caller = parts.extensions.get::<Caller>().unwrap().0;
+        let tenant = &parts.headers["x-tenant"];
+        toolc::Outcome::refused(format!(
+            "{} {} {tenant:?} {caller}",
+            parts.method, parts.uri
+        ))
+    });
+    let (_runtime, url) = mount(&server);
+    let response = post(
+        &format!("{url}?a=1"),
+        &[("x-tenant", "acme")],
+        &call(1, "echo", json!({})),
+    );
+    assert_eq!(text(&response.reply()), r#"POST /api/tools?a=1 "acme" li"#);
 }
 
 #[test]

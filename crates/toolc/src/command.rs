@@ -5,15 +5,15 @@ use std::process::ExitCode;
 
 use tokio::runtime::Builder;
 
-use crate::future::unless;
+use crate::support::future::run_until;
 use crate::{Context, Server};
 
 const MISUSE: u8 = 2;
 
 /// Why a command failed, and its exit code.
-struct Failure(u8, String);
+struct Exit(u8, String);
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for Exit {
     fn from(error: io::Error) -> Self {
         Self(1, error.to_string())
     }
@@ -32,21 +32,21 @@ impl Server {
             .map(|word| word.into_string())
             .collect();
         let result = match words {
-            _ if tokio::runtime::Handle::try_current().is_ok() => Err(Failure(
+            _ if tokio::runtime::Handle::try_current().is_ok() => Err(Exit(
                 MISUSE,
                 "Server::run starts its own runtime; in an async main, await serve_stdio"
                     .to_owned(),
             )),
             Ok(words) => self.command(&words.iter().map(String::as_str).collect::<Vec<_>>()),
-            Err(word) => Err(Failure(MISUSE, format!("{} is not UTF-8", word.display()))),
+            Err(word) => Err(Exit(MISUSE, format!("{} is not UTF-8", word.display()))),
         };
-        result.unwrap_or_else(|Failure(code, message)| {
+        result.unwrap_or_else(|Exit(code, message)| {
             let _ = writeln!(io::stderr(), "error: {message}");
             ExitCode::from(code)
         })
     }
 
-    fn command(&self, words: &[&str]) -> Result<ExitCode, Failure> {
+    fn command(&self, words: &[&str]) -> Result<ExitCode, Exit> {
         match words {
             ["help"] => print(&self.help())?,
             _ if words.iter().any(|word| matches!(*word, "-h" | "--help")) => print(&self.help())?,
@@ -68,7 +68,7 @@ impl Server {
             }
             ["call", tool, arguments] => return self.call_command(tool, arguments),
             _ => {
-                return Err(Failure(
+                return Err(Exit(
                     MISUSE,
                     format!("cannot understand `{}`\n\n{}", words.join(" "), self.help()),
                 ));
@@ -77,11 +77,11 @@ impl Server {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn call_command(&self, tool: &str, arguments: &str) -> Result<ExitCode, Failure> {
+    fn call_command(&self, tool: &str, arguments: &str) -> Result<ExitCode, Exit> {
         let outcome = block_on(Builder::new_current_thread(), async {
             // A signal drops the call, which cancels it and leaves a write to end by itself.
-            let outcome = unless(
-                crate::signal::stop_requested()?,
+            let outcome = run_until(
+                crate::transport::signal::stop_requested()?,
                 self.call(tool, arguments, &Context::new()),
             )
             .await;
@@ -89,15 +89,15 @@ impl Server {
             outcome.ok_or_else(|| io::Error::other("interrupted, so the outcome is unknown"))
         })??;
         let outcome = outcome
-            .map_err(|unknown| Failure(MISUSE, format!("{unknown}. `--help` lists the tools.")))?;
+            .map_err(|unknown| Exit(MISUSE, format!("{unknown}. `--help` lists the tools.")))?;
         print(&outcome.to_json())?;
         Ok(ExitCode::from(u8::from(outcome.is_error())))
     }
 
     #[cfg(feature = "http")]
-    fn serve_command(&self, flags: &[&str]) -> Result<(), Failure> {
+    fn serve_command(&self, flags: &[&str]) -> Result<(), Exit> {
         let (address, options) =
-            crate::HttpOptions::from_flags(flags).map_err(|message| Failure(MISUSE, message))?;
+            crate::HttpOptions::from_flags(flags).map_err(|message| Exit(MISUSE, message))?;
         Ok(block_on(
             Builder::new_multi_thread(),
             self.serve_http(address, options),
@@ -105,8 +105,8 @@ impl Server {
     }
 
     #[cfg(not(feature = "http"))]
-    fn serve_command(&self, _flags: &[&str]) -> Result<(), Failure> {
-        Err(Failure(
+    fn serve_command(&self, _flags: &[&str]) -> Result<(), Exit> {
+        Err(Exit(
             MISUSE,
             "serving HTTP needs the feature `http` of toolc".to_owned(),
         ))

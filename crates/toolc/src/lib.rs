@@ -25,52 +25,35 @@
 
 #![warn(missing_docs)]
 
-mod call;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod codec;
 mod command;
-mod content;
-mod context;
-#[allow(missing_docs, reason = "reached only through `__private`")]
-mod dispatch;
-mod error;
-mod future;
-mod gauge;
-mod hook;
-#[cfg(feature = "http")]
-mod http;
+mod handler;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod json;
 mod limits;
-mod log;
-mod outcome;
-mod patch;
-mod progress;
-#[cfg(any(feature = "http", feature = "rmcp"))]
-mod rmcp;
+mod protocol;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;
 mod server;
-mod signal;
-#[allow(missing_docs, reason = "reached only through `__private`")]
-mod spec;
+mod support;
 mod tool;
+mod transport;
 mod version;
-mod wire;
 
-pub use content::{Block, Content};
-pub use context::Context;
-pub use error::{DuplicateTool, InvalidValue, Result, ToolError, UnknownTool};
-pub use hook::Call;
-#[cfg(feature = "http")]
-pub use http::{HttpOptions, HttpService};
+pub use codec::Patch;
+pub use handler::content::{Block, Content};
+pub use handler::context::Context;
+pub use handler::error::{DuplicateTool, InvalidValue, Result, ToolError, UnknownTool};
+pub use handler::outcome::{Outcome, Status};
+pub use handler::progress::Progress;
 pub use limits::Limits;
-pub use outcome::{Outcome, Status};
-pub use patch::Patch;
-pub use progress::Progress;
 pub use serde_json::{Value, json};
 pub use server::Server;
+pub use server::hook::Call;
 pub use tool::{FromCall, Tool, ToolSet};
+#[cfg(feature = "http")]
+pub use transport::http::{HttpOptions, HttpService};
 
 /// Includes the code generated from `tools.yaml`, or from the manifest with the given file stem.
 ///
@@ -103,14 +86,14 @@ pub mod __private {
     pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub use crate::codec::{Codec, Decoded, Foreign, Writer, deserialize, serialize};
-    pub use crate::dispatch::{
-        Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
-    };
-    pub use crate::error::unknown_variant;
+    pub use crate::handler::error::unknown_variant;
     pub use crate::json::Node;
     pub use crate::json::kinds::*;
-    pub use crate::log::masked as log_masked;
-    pub use crate::spec::ServerSpec;
+    pub use crate::server::spec::ServerSpec;
+    pub use crate::support::log::masked as log_masked;
+    pub use crate::tool::dispatch::{
+        Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
+    };
     pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde_impls};
 
     pub mod rules {
@@ -119,6 +102,6 @@ pub mod __private {
         pub use crate::schema::Member::*;
         pub use crate::schema::Rule::*;
         pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};
-        pub use crate::spec::ToolSpec;
+        pub use crate::tool::spec::ToolSpec;
     }
 }

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-/// The most nesting that any setting allows, because the checks recurse on the stack.
-pub(crate) const DEEPEST: usize = 512;
+use crate::json::DEEPEST;
 
 /// A server's limits: `Limits::new().message_size(1 << 20)`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

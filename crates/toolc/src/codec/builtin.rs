@@ -5,21 +5,15 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Codec, Decoded, Unfit, Writer};
-use crate::json::kinds::{ARRAY, NULL, OBJECT, STRING};
+use crate::json::kinds::NULL;
+use crate::json::memory::OVERHEAD;
 use crate::json::{Node, Number};
-
-/// What the allocator adds to an allocation, at most.
-const OVERHEAD: usize = 32;
 
 impl Codec for String {
     type Value = Self;
 
     fn decode(node: Node<'_>) -> Decoded<Self> {
-        let text = node.as_str().ok_or_else(|| node.unfit())?;
-        if !text.is_empty() {
-            node.reserve(text.len() + OVERHEAD)?;
-        }
-        Ok(text.into_owned())
+        node.to_owned_text()
     }
 
     fn encode(value: &Self, out: &mut Writer) {
@@ -170,21 +164,6 @@ impl<C: Codec> Codec for BTreeMap<String, C> {
     }
 }
 
-/// The memory of a list of `count` items.
-pub(super) fn list_cost(count: usize, item: usize) -> usize {
-    if count == 0 {
-        0
-    } else {
-        count.saturating_mul(item).saturating_add(OVERHEAD)
-    }
-}
-
-/// The memory of a `BTreeMap`, whose nodes have 11 slots and hold at least 5 entries.
-pub(super) fn map_cost(count: usize, value: usize) -> usize {
-    let nodes = if count <= 11 { count.min(1) } else { count / 5 };
-    nodes.saturating_mul(11 * (size_of::<String>() + value) + OVERHEAD)
-}
-
 macro_rules! tuples {
     ($(($($codec:ident $index:tt),+))*) => {$(
         impl<$($codec: Codec),+> Codec for ($($codec,)+) {
@@ -219,39 +198,10 @@ impl Codec for Value {
     type Value = Self;
 
     fn decode(node: Node<'_>) -> Decoded<Self> {
-        Ok(match node.kind() {
-            NULL => Self::Null,
-            STRING => Self::String(String::decode(node)?),
-            ARRAY => Self::Array(Vec::<Self>::decode(node)?),
-            OBJECT => {
-                node.reserve(map_cost(node.members().count(), size_of::<Self>()))?;
-                let members = node
-                    .members()
-                    .map(|(key, value)| Ok((String::decode(key)?, Self::decode(value)?)));
-                Self::Object(members.collect::<Decoded<_>>()?)
-            }
-            _ => match node.as_bool() {
-                Some(flag) => Self::Bool(flag),
-                None => Self::Number(json_number(node).ok_or_else(|| node.unfit())?),
-            },
-        })
+        node.to_tree()
     }
 
     fn encode(value: &Self, out: &mut Writer) {
         out.json(&value.to_string());
     }
-}
-
-/// The number, unless holding it would round an integer.
-fn json_number(node: Node<'_>) -> Option<serde_json::Number> {
-    let raw = node.raw();
-    if let Some(Number::Int(whole)) = node.as_number() {
-        // What was written as a float stays one, unless that would change its digits.
-        let stays_float = node.is_complex() && (whole as f64).to_string() == whole.to_string();
-        if !stays_float && let Some(number) = serde_json::Number::from_i128(whole) {
-            return Some(number);
-        }
-    }
-    let float: f64 = raw.parse().ok()?;
-    serde_json::Number::from_f64(float).filter(|_| node.is_complex() || float.to_string() == raw)
 }

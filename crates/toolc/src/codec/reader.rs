@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::builtin::{list_cost, map_cost};
 use super::{Codec, Decoded, Unfit};
 use crate::Patch;
 use crate::json::kinds::NULL;
+use crate::json::memory::{list_cost, map_cost};
 use crate::json::{Document, Items, Members, Node};
 
 const MOST_LOGGED_KEYS: usize = 10;
@@ -145,7 +145,7 @@ impl<'a> Fields<'a> {
             .map(|(key, _)| key.excerpt())
             .collect();
         if !names.is_empty() {
-            crate::log::warning(format_args!(
+            crate::support::log::warning(format_args!(
                 "dropped unknown keys of {type_name}: {}",
                 names.join(", ")
             ));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Codec;
 use crate::Patch;
+use crate::json::DEEPEST;
 use crate::json::push_string;
-use crate::limits::DEEPEST;
 
 /// Collects JSON text, and the first value that JSON could not hold.
 pub struct Writer {

@@ -4,19 +4,27 @@
 //! and the generated decoders all read that index, so nothing builds a tree.
 
 mod compare;
+mod fault;
+pub(crate) mod memory;
 mod node;
 mod number;
 mod parse;
 mod path;
 mod string;
+mod tree;
 
 pub(crate) use compare::first_repeat;
+pub(crate) use fault::Fault;
+pub use fault::{Decoded, Unfit};
 pub use node::Node;
 pub(crate) use node::{Items, Members};
 pub use number::Number;
 pub(crate) use number::is_multiple;
 pub(crate) use parse::{Document, ParseError, Token};
 pub(crate) use string::{push_string, quoted};
+
+/// The most nesting that any setting allows, because the checks recurse on the stack.
+pub(crate) const DEEPEST: usize = 512;
 
 /// Bits for the kinds of JSON value. A `type` keyword is a union of them.
 pub mod kinds {

@@ -78,7 +78,7 @@ impl<'a> Document<'a> {
 
     /// Parses text that the program itself wrote, which needs no memory budget.
     pub fn parse_own(text: &'a str) -> Result<Self, ParseError> {
-        let document = Self::parse(text, crate::limits::DEEPEST)?;
+        let document = Self::parse(text, crate::json::DEEPEST)?;
         document.budget.set(usize::MAX);
         Ok(document)
     }

@@ -1,11 +1,11 @@
 //! Says why a value was refused, so that a model can mend it in one try.
 
 use super::check::{candidates, holds, item_rules, matching, unnamed_rules};
-use super::fault::{Fault, MOST_FAULTS, render};
+use super::fault::{MOST_FAULTS, render};
 use super::phrases::{describe, enumeration, kind_names, one_of, suggestion};
 use super::{Branch, Member, Pattern, Rule, Rules};
 use crate::json::kinds::OBJECT;
-use crate::json::{Node, first_repeat, quoted};
+use crate::json::{Fault, Node, first_repeat, quoted};
 
 /// How many untagged unions deep the closest branch is looked for.
 const UNION_DEPTH: usize = 3;

@@ -1,27 +1,9 @@
-//! One thing that is wrong with a value, and how a list of them reads.
+//! Faults that no schema allows, and how a list of faults reads.
 
-use crate::json::Node;
+use crate::json::{Fault, Node};
 
 pub(super) const MOST_FAULTS: usize = 20;
 const LONGEST_MESSAGE: usize = 3000;
-
-#[derive(PartialEq)]
-pub(crate) struct Fault {
-    pub(super) token: u32,
-    /// A key that is missing from the object at `token`.
-    pub(super) missing: Option<&'static str>,
-    pub(super) text: String,
-}
-
-impl Fault {
-    pub fn new(value: Node<'_>, text: impl Into<String>) -> Self {
-        Self {
-            token: value.index,
-            missing: None,
-            text: text.into(),
-        }
-    }
-}
 
 /// Finds JSON that readers disagree on, so that a hook and a handler never see different values.
 pub(super) fn ambiguity(root: Node<'_>) -> Option<Fault> {

@@ -1,7 +1,6 @@
 //! The rare keywords, which the `jsonschema` crate checks.
 
-use super::Fault;
-use crate::json::Node;
+use crate::json::{Fault, Node};
 
 /// A whole schema document, compiled on first use.
 pub struct FullSchema {
@@ -23,8 +22,6 @@ impl FullSchema {
     /// The first fault of `value` against the subschema at `pointer`.
     #[cfg(feature = "full-schema")]
     pub(super) fn fault(&self, pointer: &str, value: Node<'_>) -> Option<Fault> {
-        use crate::codec::Codec;
-
         const LONGEST_FAULT: usize = 300;
         let Some(validator) = self
             .validators
@@ -37,7 +34,7 @@ impl FullSchema {
                 "cannot be checked, because of a fault in the server",
             ));
         };
-        let tree = match value.borrowing_budget(|| serde_json::Value::decode(value)) {
+        let tree = match value.borrowing_budget(|| value.to_tree()) {
             Ok(tree) => tree,
             Err(unfit) => return Some(*unfit.0),
         };
@@ -74,7 +71,7 @@ impl FullSchema {
             .build_map(&schema);
         built
             .inspect_err(|error| {
-                crate::log::error(format_args!("a schema does not compile: {error}"))
+                crate::support::log::error(format_args!("a schema does not compile: {error}"))
             })
             .ok()
     }

@@ -11,12 +11,10 @@ mod pattern;
 mod phrases;
 mod repair;
 
-pub(crate) use fault::Fault;
 pub use full::FullSchema;
 pub use pattern::Pattern;
 
-use crate::codec::Unfit;
-use crate::json::{Document, Node, Number};
+use crate::json::{Document, Node, Number, Unfit};
 
 /// Rules that must all hold. The empty list accepts every value.
 pub type Rules = &'static [Rule];

@@ -1,0 +1,185 @@
+//! What a handler knows of its call, beside the arguments.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::Value;
+use tokio::sync::Notify;
+
+use crate::{Block, Content, Progress};
+
+/// Cancellation, progress, the request's `_meta`, and values that the host supplies.
+///
+/// Clones share one call. Hosts and tests start from [`Context::new`]:
+///
+/// ```
+/// struct Customer(&'static str);
+///
+/// let cx = toolc::Context::new().with(Customer("li"));
+/// assert_eq!(cx.get::<Customer>().map(|customer| customer.0), Some("li"));
+/// ```
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Context {
+    state: Arc<CallState>,
+    values: Option<Arc<Values>>,
+    meta: Option<Arc<str>>,
+    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+#[derive(Default)]
+struct CallState {
+    cancelled: AtomicBool,
+    on_cancel: Notify,
+    notes: Mutex<Notes>,
+}
+
+#[derive(Default)]
+struct Notes {
+    attachments: Vec<Block>,
+    last_progress: Option<f64>,
+}
+
+/// A list with the newest value first.
+struct Values {
+    value: Box<dyn Any + Send + Sync>,
+    older: Option<Arc<Values>>,
+}
+
+impl Context {
+    /// A context with no values, that reports progress to no one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a value, in place of any of the same type. The model cannot supply these.
+    #[must_use]
+    pub fn with<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.values = Some(Arc::new(Values {
+            value: Box::new(value),
+            older: self.values.take(),
+        }));
+        self
+    }
+
+    /// Sets the request's `_meta`, as JSON text or a [`Value`].
+    #[must_use]
+    pub fn with_meta(mut self, meta: impl fmt::Display) -> Self {
+        self.set_meta(&meta.to_string());
+        self
+    }
+
+    /// Sends the call's progress reports to `receive`.
+    #[must_use]
+    pub fn on_progress(mut self, receive: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(receive));
+        self
+    }
+
+    /// The host's value of type `T`. Over HTTP this also finds the request's extensions.
+    pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
+        let own = self.own::<T>();
+        #[cfg(any(feature = "http", feature = "rmcp"))]
+        let own = own.or_else(|| extension(self.own()?));
+        own
+    }
+
+    fn own<T: 'static>(&self) -> Option<&T> {
+        std::iter::successors(self.values.as_deref(), |values| values.older.as_deref())
+            .find_map(|values| values.value.downcast_ref())
+    }
+
+    /// One entry of the request's `_meta`. The client chose it, so it proves nothing.
+    pub fn meta(&self, key: &str) -> Option<Value> {
+        serde_json::from_str::<Value>(self.meta.as_deref()?)
+            .ok()?
+            .as_object_mut()?
+            .remove(key)
+    }
+
+    /// Tells the client how far the call is, if it asked. A report that does not advance is dropped.
+    pub fn progress(&self, progress: Progress) {
+        let Some(receive) = &self.progress else {
+            return;
+        };
+        {
+            let mut notes = self.notes();
+            if !progress.done.is_finite()
+                || notes
+                    .last_progress
+                    .is_some_and(|last| progress.done <= last)
+            {
+                return;
+            }
+            notes.last_progress = Some(progress.done);
+        }
+        receive(progress);
+    }
+
+    /// Adds blocks after those of a successful result, such as a chart beside a typed output.
+    pub fn attach(&self, content: impl Into<Content>) {
+        self.notes().attachments.extend(content.into().0);
+    }
+
+    /// Cancels the calls that were made with this context.
+    pub fn cancel(&self) {
+        self.state.cancelled.store(true, Ordering::SeqCst);
+        self.state.on_cancel.notify_waiters();
+    }
+
+    /// Whether the call was cancelled or has timed out.
+    pub fn is_cancelled(&self) -> bool {
+        self.state.cancelled.load(Ordering::SeqCst)
+    }
+
+    /// Waits until the call is cancelled or times out.
+    pub async fn cancelled(&self) {
+        let notified = self.state.on_cancel.notified();
+        if !self.is_cancelled() {
+            notified.await;
+        }
+    }
+
+    /// The same values and listeners, for a call of its own.
+    pub(crate) fn for_new_call(&self) -> Self {
+        Self {
+            state: Arc::default(),
+            values: self.values.clone(),
+            meta: self.meta.clone(),
+            progress: self.progress.clone(),
+        }
+    }
+
+    pub(crate) fn set_meta(&mut self, json: &str) {
+        self.meta = Some(json.into());
+    }
+
+    pub(crate) fn take_attachments(&self) -> Vec<Block> {
+        std::mem::take(&mut self.notes().attachments)
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.state
+            .notes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("cancelled", &self.is_cancelled())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A value in rmcp's extensions, or in those of the HTTP request that they hold.
+#[cfg(any(feature = "http", feature = "rmcp"))]
+fn extension<T: Send + Sync + 'static>(extensions: &rmcp::model::Extensions) -> Option<&T> {
+    extensions
+        .get()
+        .or_else(|| extensions.get::<::http::request::Parts>()?.extensions.get())
+}

@@ -1,0 +1,7 @@
+//! What a handler is given, and what it gives back.
+
+pub(crate) mod content;
+pub(crate) mod context;
+pub(crate) mod error;
+pub(crate) mod outcome;
+pub(crate) mod progress;

@@ -1,0 +1,167 @@
+//! The glue between generated code and a server.
+//!
+//! The generic functions here are compiled once for every tool, so they avoid `?` and
+//! combinators. Even so, an `async` block here is far cheaper to build than one a tool.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use crate::codec::{Codec, Decoded, Writer};
+use crate::json::Node;
+use crate::tool::spec::ToolSpec;
+use crate::{Content, Context, InvalidValue, Limits, Result, Tool, ToolSet, UnknownTool};
+
+/// A handler with its decoded arguments, not yet run.
+pub enum Job {
+    Async(Pin<Box<dyn Future<Output = Reply> + Send>>),
+    Blocking(Box<dyn FnOnce() -> Reply + Send>),
+}
+
+pub type Started = Decoded<Job>;
+pub type Reply = Result<Returned>;
+
+pub enum Returned {
+    Content(Content),
+    /// A typed output, or why JSON cannot hold it.
+    Json(Result<String, String>),
+}
+
+/// An async handler method. `AsyncFn` cannot say that the future is `Send`.
+pub trait Method<'a, H: 'a, A, T>: FnOnce(&'a H, A, &'a Context) -> Self::Future {
+    type Future: Future<Output = Result<T>> + Send;
+}
+
+impl<'a, H: 'a, A, T, F, M> Method<'a, H, A, T> for M
+where
+    F: Future<Output = Result<T>> + Send,
+    M: FnOnce(&'a H, A, &'a Context) -> F,
+{
+    type Future = F;
+}
+
+/// One call, on its way to its method.
+pub struct Invocation<'a, H> {
+    handlers: Arc<H>,
+    arguments: Node<'a>,
+    cx: Context,
+}
+
+impl<H: Send + Sync + 'static> Invocation<'_, H> {
+    pub fn start<C: Codec<Value: Send + 'static>, T: 'static>(
+        self,
+        method: impl for<'a> Method<'a, H, C::Value, T> + Send + 'static,
+        reply: fn(Result<T>) -> Reply,
+    ) -> Started {
+        match C::decode(self.arguments) {
+            Ok(args) => {
+                let Self { handlers, cx, .. } = self;
+                let work: Box<dyn Future<Output = Reply> + Send> =
+                    Box::new(async move { reply(method(&handlers, args, &cx).await) });
+                Ok(Job::Async(Box::into_pin(work)))
+            }
+            Err(unfit) => Err(unfit),
+        }
+    }
+
+    pub fn start_blocking<C: Codec<Value: Send + 'static>, T: 'static>(
+        self,
+        method: fn(&H, C::Value, &Context) -> Result<T>,
+        reply: fn(Result<T>) -> Reply,
+    ) -> Started {
+        let Self {
+            handlers,
+            arguments,
+            cx,
+        } = self;
+        match C::decode(arguments) {
+            Ok(args) => Ok(Job::Blocking(Box::new(move || {
+                reply(method(&handlers, args, &cx))
+            }))),
+            Err(unfit) => Err(unfit),
+        }
+    }
+}
+
+pub fn content(result: Result<Content>) -> Reply {
+    result.map(Returned::Content)
+}
+
+pub fn typed<C: Codec>(result: Result<C::Value>) -> Reply {
+    match result {
+        Ok(value) => Ok(Returned::Json(Writer::encode(&|out| {
+            C::encode(&value, out)
+        }))),
+        Err(error) => Err(error),
+    }
+}
+
+/// An output that is not an object, sent as `{"result": …}`.
+pub fn wrapped<C: Codec>(result: Result<C::Value>) -> Reply {
+    let value = result?;
+    Ok(Returned::Json(Writer::encode(&|out| {
+        out.begin_object();
+        out.field::<C>("result", &value);
+        out.end_object();
+    })))
+}
+
+type Start<H> = fn(Invocation<'_, H>) -> Started;
+
+pub(crate) trait Handlers: Send + Sync {
+    fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started;
+}
+
+impl<H: Send + Sync> Handlers for (Arc<H>, Vec<Start<H>>) {
+    fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
+        self.1[index](Invocation {
+            handlers: Arc::clone(&self.0),
+            arguments,
+            cx,
+        })
+    }
+}
+
+pub fn tool_set<H: Send + Sync + 'static>(
+    handlers: Arc<H>,
+    tools: &[(&'static ToolSpec, Start<H>)],
+) -> ToolSet {
+    let (mut specs, mut starts) = (Vec::new(), Vec::new());
+    for &(spec, start) in tools {
+        specs.push(spec);
+        starts.push(start);
+    }
+    bind(&specs, &(Arc::new((handlers, starts)) as _))
+}
+
+fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
+    let tool = |(index, &spec)| Tool {
+        spec,
+        handlers: Arc::clone(handlers),
+        index,
+    };
+    ToolSet(specs.iter().enumerate().map(tool).collect())
+}
+
+pub fn parse_call<C: Codec, T>(
+    spec: &ToolSpec,
+    arguments: &str,
+    variant: fn(C::Value) -> T,
+) -> Result<T, InvalidValue> {
+    parse_with(spec, arguments, &|node| C::decode(node).map(variant))
+}
+
+fn parse_with<T>(
+    spec: &ToolSpec,
+    arguments: &str,
+    decode: &dyn Fn(Node<'_>) -> Decoded<T>,
+) -> Result<T, InvalidValue> {
+    // A hook must be able to read whatever its server's limits let through.
+    let limits = Limits::new().message_size(usize::MAX).nesting(usize::MAX);
+    spec.parse(arguments, &limits)
+        .and_then(|document| spec.admit(document.root(), &limits, decode))
+        .map_err(|refusal| InvalidValue(refusal.text()))
+}
+
+pub fn unknown_call(name: &str) -> InvalidValue {
+    InvalidValue(UnknownTool::new(name).0)
+}

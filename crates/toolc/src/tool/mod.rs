@@ -1,0 +1,68 @@
+//! Tools, as hosts, hooks and filters see them.
+
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod dispatch;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod spec;
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::InvalidValue;
+use crate::tool::dispatch::Handlers;
+use crate::tool::spec::ToolSpec;
+
+/// One tool of a server.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Tool {
+    pub(crate) spec: &'static ToolSpec,
+    pub(crate) handlers: Arc<dyn Handlers>,
+    pub(crate) index: usize,
+}
+
+impl Tool {
+    /// The name that clients call it by.
+    pub fn name(&self) -> &str {
+        self.spec.name
+    }
+
+    /// Its entry in `tools/list`, as JSON text.
+    pub fn definition(&self) -> &str {
+        self.spec.definition
+    }
+
+    /// Whether it declares `readOnlyHint: true`.
+    pub fn is_read_only(&self) -> bool {
+        self.spec.read_only
+    }
+
+    /// Its `group` in the manifest.
+    pub fn group(&self) -> Option<&str> {
+        self.spec.group
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Tool").field(&self.name()).finish()
+    }
+}
+
+/// The tools of one group with their handlers, for [`Server::with_tools`](crate::Server::with_tools).
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ToolSet(pub(crate) Vec<Tool>);
+
+/// Implemented by the generated `ToolCall` enum, which holds one tool's typed arguments.
+pub trait FromCall: Sized {
+    /// The names of the manifest's tools.
+    const NAMES: &[&str];
+
+    /// Checks, repairs and decodes arguments exactly as the server does, and runs nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the manifest has no such tool, or the arguments are invalid.
+    fn from_call(name: &str, arguments: &str) -> Result<Self, InvalidValue>;
+}

@@ -24,29 +24,23 @@
 
 #![warn(missing_docs)]
 
-mod bridge;
 mod callbacks;
 mod client;
-mod driver;
+mod control;
 mod error;
-mod launch;
-mod link;
-mod mcp_server;
 mod message;
+mod names;
 mod options;
 mod process;
-mod query;
-mod response;
-mod rule;
 
 pub use callbacks::{Decision, ToolDone};
 pub use client::Client;
+pub use client::query::{Query, query};
+pub use client::response::Response;
 pub use error::Error;
-pub use mcp_server::McpServer;
 pub use message::{
     ContentBlock, Init, Message, MessageBody, ServerStatus, ToolResult, ToolUse, TurnResult, Usage,
 };
+pub use options::mcp_server::McpServer;
+pub use options::rule::Rule;
 pub use options::{Options, PermissionMode, SettingSource};
-pub use query::{Query, query};
-pub use response::Response;
-pub use rule::Rule;

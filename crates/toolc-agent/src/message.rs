@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toolc::{FromCall, InvalidValue};
 
-use crate::rule::full_name;
+use crate::names::full_name;
 
 /// One message of a conversation.
 #[derive(Debug, Clone, PartialEq)]

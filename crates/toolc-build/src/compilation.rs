@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::Diagnostic;
-use crate::lint::Target;
+use crate::diagnostic::{Diagnostic, Target};
 use crate::loader::{Loader, ReadFile};
 use crate::model::Model;
 use crate::source::Sources;

@@ -57,10 +57,10 @@ pub use config::{Compiled, Config, Error, compile};
 pub mod __private {
     pub use crate::compilation::Compilation;
     pub use crate::diagnostic::{Diagnostic, Report};
+    pub use crate::diagnostic::{Lint, Target};
     pub use crate::files::{files_in, normalize, read_text};
     pub use crate::kinds::Kinds;
     pub use crate::limits::with_stack;
-    pub use crate::lint::{Lint, Target};
 
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;

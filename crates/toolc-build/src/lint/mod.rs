@@ -3,69 +3,13 @@
 //! A finding is an error only where a vendor's documentation or source, or observed
 //! behaviour, shows that the tool is dropped or the request fails.
 
+mod mistakes;
 mod schemas;
-mod slips;
 mod tools;
 
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Diagnostic, Lint, Report, Target};
 use crate::model::{Model, Origin, Tool};
 use crate::source::{Sources, Span};
-
-macro_rules! named_enum {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum $name { $($variant,)* }
-
-        impl $name {
-            pub const ALL: &[(Self, &str)] = &[$((Self::$variant, $text),)*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
-            }
-        }
-    };
-}
-
-named_enum! {
-    /// A client or provider whose rules apply.
-    Target {
-        Mcp = "mcp",
-        ClaudeCode = "claude-code",
-        Anthropic = "anthropic",
-        OpenAi = "openai",
-        Gemini = "gemini",
-        VsCode = "vscode",
-    }
-}
-
-named_enum! {
-    /// A finding that `allow` can silence.
-    Lint {
-        ToolName = "tool-name",
-        ToolNameCollision = "tool-name-collision",
-        TooManyTools = "too-many-tools",
-        PropertyName = "property-name",
-        BooleanProperty = "boolean-property",
-        RootCombinator = "root-combinator",
-        ArrayWithoutItems = "array-without-items",
-        ObjectWithoutProperties = "object-without-properties",
-        LookAround = "look-around",
-        HeaderParameter = "header-parameter",
-        MissingDescription = "missing-description",
-        LongDescription = "long-description",
-        CutByComment = "cut-by-comment",
-        UnicodeNormalization = "unicode-normalization",
-        ContradictoryHints = "contradictory-hints",
-        InvalidDefault = "invalid-default",
-        Unsatisfiable = "unsatisfiable",
-        MistypedPattern = "mistyped-pattern",
-        RepeatedTag = "repeated-tag",
-        IgnoredKeyword = "ignored-keyword",
-        SchemaAsFields = "schema-as-fields",
-        NameCollision = "name-collision",
-    }
-}
 
 struct Linter<'a> {
     model: &'a Model,

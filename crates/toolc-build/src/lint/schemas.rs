@@ -22,7 +22,7 @@ impl Linter<'_> {
         self.check_headers(tool, &reachable);
         for id in reachable {
             let schema = &model[id];
-            self.slips(id);
+            self.mistakes(id);
             self.check_normalization(schema);
             self.check_containers(schema);
             if let Some(description) = schema.source.get("description") {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Lowerer, field_keys, habits, schema};
+use super::{Lowerer, advice, field_keys, schema};
 use crate::kinds::Kinds;
 use crate::node::{Entry, Node, Value};
 use crate::read::expect::{Keys, mismatch};
@@ -197,7 +197,7 @@ impl Lowerer<'_> {
                     entry.key_span,
                     format!("`{key}` has no effect on the type `{name}`"),
                 )
-                .help(habits::BOUNDS);
+                .help(advice::BOUNDS);
         }
     }
 

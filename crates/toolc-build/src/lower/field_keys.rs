@@ -1,6 +1,6 @@
 //! The keys that a field's map may have.
 
-use super::habits;
+use super::advice;
 use crate::diagnostic::{Report, nearest};
 use crate::node::Node;
 use crate::read::expect::Keys;
@@ -100,7 +100,7 @@ pub(super) fn read<'a>(field: &'a Node, report: &mut Report) -> Keys<'a> {
         |key| {
             let general =
                 "a nested object goes under `fields`, and plain JSON Schema under `schema`";
-            habits::for_key(key).or_else(|| nearest(key, all()).is_none().then_some(general))
+            advice::for_key(key).or_else(|| nearest(key, all()).is_none().then_some(general))
         },
     )
 }

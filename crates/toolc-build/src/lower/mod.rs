@@ -1,8 +1,8 @@
 //! The second pass: the short field syntax to JSON Schema, so that later passes know one language.
 
+mod advice;
 mod field;
 pub mod field_keys;
-mod habits;
 mod object;
 mod tool;
 mod type_expression;
@@ -145,7 +145,7 @@ impl Lowerer<'_> {
                 .copied()
                 .chain(self.names.keys().map(|name| &**name));
             let diagnostic = self.report.error(span, format!("unknown type `{name}`"));
-            match habits::for_type(name) {
+            match advice::for_type(name) {
                 Some(help) => diagnostic.help(help),
                 None => diagnostic.suggest(name, known),
             };

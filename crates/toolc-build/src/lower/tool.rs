@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::object::closed_object;
 use super::{EMBEDDED, Lowerer, Roots, TYPES};
-use crate::lint::Lint;
+use crate::diagnostic::Lint;
 use crate::model::{DocumentId, Origin};
 use crate::node::{Entry, Node};
 use crate::read::{Declared, ToolEntry};

@@ -17,8 +17,8 @@ pub use types::{
     Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant, VariantBody,
 };
 
+use crate::diagnostic::{Lint, Target};
 use crate::keywords::Dialect;
-use crate::lint::{Lint, Target};
 use crate::node::Node;
 use crate::source::Span;
 

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::diagnostic::Report;
-use crate::lint::Lint;
+use crate::diagnostic::{Lint, Report};
 use crate::source::Span;
 
 /// Something that wants a name.

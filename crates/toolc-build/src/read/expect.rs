@@ -1,7 +1,6 @@
 //! Reads nodes as the kinds that the manifest expects, and reports the rest.
 
-use crate::diagnostic::Report;
-use crate::lint::Lint;
+use crate::diagnostic::{Lint, Report};
 use crate::node::{Entry, Node};
 use crate::source::Span;
 

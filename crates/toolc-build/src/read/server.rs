@@ -1,8 +1,7 @@
 //! The `server` section.
 
 use super::expect::Keys;
-use crate::diagnostic::Report;
-use crate::lint::Target;
+use crate::diagnostic::{Report, Target};
 use crate::model::Server;
 use crate::node::Node;
 

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Lint, Report};
 use crate::graph::{components, is_cycle};
 use crate::kinds::Kinds;
 use crate::limits;
-use crate::lint::Lint;
 use crate::model::{DocumentId, Model, SchemaId};
 use crate::node::Node;
 use crate::read::rust::integer_bounds;

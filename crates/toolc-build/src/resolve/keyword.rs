@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::reference::{Reference, Role};
 use super::{Place, Resolver};
-use crate::diagnostic::nearest;
+use crate::diagnostic::{Lint, nearest};
 use crate::keywords::{self, Dialect};
-use crate::lint::Lint;
 use crate::lower;
 use crate::model::{Limit, Property, Schema, SchemaId, Union};
 use crate::node::{Entry, Node};

@@ -14,10 +14,9 @@ mod variant_names;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Lint, Report};
 use crate::kinds::Kinds;
 use crate::limits;
-use crate::lint::Lint;
 use crate::model::{Body, Case, DocumentId, Model, Origin, SchemaId, Ty, TypeDef, TypeId, UnionId};
 use crate::names::{self, Claim};
 use crate::source::Span;

@@ -32,7 +32,7 @@ const FORMATS: &[&str] = &[
 ];
 
 impl Linter<'_> {
-    pub(super) fn slips(&mut self, id: SchemaId) {
+    pub(super) fn mistakes(&mut self, id: SchemaId) {
         let schema = &self.model[id];
         self.check_bounds(schema);
         self.check_required(id);

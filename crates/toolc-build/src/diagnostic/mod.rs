@@ -1,8 +1,11 @@
 //! Errors and warnings, and how they are shown.
 
+mod lints;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::lint::Lint;
+pub use lints::{Lint, Target};
+
 use crate::source::{Sources, Span};
 
 /// How much of a very long line is shown on each side of the place.

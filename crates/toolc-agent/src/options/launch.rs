@@ -7,7 +7,7 @@ use serde_json::{Map, json};
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use crate::rule::is_name_character;
+use crate::names::is_name_character;
 use crate::{Error, Options};
 
 impl Options {

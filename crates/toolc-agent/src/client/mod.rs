@@ -1,5 +1,8 @@
 //! A conversation.
 
+pub(crate) mod query;
+pub(crate) mod response;
+
 use std::collections::HashMap;
 use std::fmt;
 use std::io::ErrorKind;
@@ -12,9 +15,9 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::bridge::Bridge;
-use crate::driver::{Delivery, Driver, write_lines};
-use crate::link::Link;
+use crate::control::bridge::Bridge;
+use crate::control::driver::{Delivery, Driver, write_lines};
+use crate::control::link::Link;
 use crate::message::{list, text};
 use crate::process::{Group, Process};
 use crate::{Error, Options, Response};

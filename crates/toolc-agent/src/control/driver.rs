@@ -12,9 +12,9 @@ use tokio::process::ChildStdout;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 
-use crate::bridge::Bridge;
 use crate::callbacks::Callbacks;
-use crate::link::Link;
+use crate::control::bridge::Bridge;
+use crate::control::link::Link;
 use crate::process::Process;
 use crate::{Error, Message};
 

@@ -13,8 +13,8 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use toolc::{Context, Server};
 
-use crate::driver::write_lines;
-use crate::link::Link;
+use crate::control::driver::write_lines;
+use crate::control::link::Link;
 
 const PIPE_SIZE: usize = 256 << 10;
 

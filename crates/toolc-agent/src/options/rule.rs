@@ -1,5 +1,6 @@
 //! Permission rules, checked against the in-process servers before anything starts.
 
+use crate::names::full_name;
 use crate::{Error, Options};
 
 /// An entry of an allow or deny list.
@@ -42,23 +43,6 @@ impl From<&str> for Rule {
     fn from(rule: &str) -> Self {
         rule.to_owned().into()
     }
-}
-
-pub(crate) fn is_name_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
-}
-
-/// The name that Claude Code gives a tool. It replaces each UTF-16 unit that it does not like.
-pub(crate) fn full_name(key: &str, tool: &str) -> String {
-    let unit = |unit| {
-        char::from_u32(u32::from(unit))
-            .filter(|c| is_name_character(*c))
-            .unwrap_or('_')
-    };
-    format!("mcp__{key}__{tool}")
-        .encode_utf16()
-        .map(unit)
-        .collect()
 }
 
 fn matches(pattern: &str, name: &str) -> bool {

@@ -1,5 +1,9 @@
 //! How a conversation is set up.
 
+mod launch;
+pub(crate) mod mcp_server;
+pub(crate) mod rule;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;

@@ -88,15 +88,14 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
             .stdout(OwnedFd::from(far));
         (Box::new(near.try_clone().unwrap()), Box::new(near))
     } else {
-        let (requests, replies) = (std::io::pipe().unwrap(), std::io::pipe().unwrap());
+        let requests = std::io::pipe().unwrap();
+        let replies = std::io::pipe().unwrap();
         command.stdin(requests.0).stdout(replies.1);
         (Box::new(requests.1), Box::new(replies.0))
     };
-    let (mut output, mut line, spawned) = (
-        BufReader::with_capacity(1 << 16, output),
-        String::new(),
-        Instant::now(),
-    );
+    let mut output = BufReader::with_capacity(1 << 16, output);
+    let mut line = String::new();
+    let spawned = Instant::now();
     let mut child = command.spawn().unwrap();
     drop(command);
     input
@@ -121,9 +120,12 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
         .parse()
         .unwrap();
 
-    let (cpu_before, began) = (cpu_nanoseconds(child.id()), Instant::now());
-    let (mut answered, mut sent, mut received, mut batch) =
-        (vec![false; load.calls], 0, 0, String::new());
+    let cpu_before = cpu_nanoseconds(child.id());
+    let began = Instant::now();
+    let mut answered = vec![false; load.calls];
+    let mut sent = 0;
+    let mut received = 0;
+    let mut batch = String::new();
     while received < load.calls {
         batch.clear();
         while sent < load.calls.min(received + load.window) {
@@ -154,10 +156,8 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
         }
     }
     let per_call = |nanoseconds: f64| nanoseconds / 1e3 / load.calls as f64;
-    let (wall_us, cpu_us) = (
-        per_call(began.elapsed().as_nanos() as f64),
-        per_call(cpu_nanoseconds(child.id()) - cpu_before),
-    );
+    let wall_us = per_call(began.elapsed().as_nanos() as f64);
+    let cpu_us = per_call(cpu_nanoseconds(child.id()) - cpu_before);
     drop((input, output));
     child.wait().unwrap();
     println!(
@@ -167,10 +167,8 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
 }
 
 fn http(load: &Load, mut command: Command) {
-    let (mut child, mut line) = (
-        command.stderr(Stdio::piped()).spawn().unwrap(),
-        String::new(),
-    );
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut line = String::new();
     BufReader::new(child.stderr.as_mut().unwrap())
         .read_line(&mut line)
         .unwrap();
@@ -199,7 +197,8 @@ fn connection(load: &Load, address: &str) -> Vec<f64> {
     const HEAD: &str = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\nMcp-Protocol-Version: 2025-11-25";
     let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
     let call = |id| {
-        let (began, mut body) = (Instant::now(), String::new());
+        let began = Instant::now();
+        let mut body = String::new();
         load.request(id, &mut body);
         stream
             .get_mut()

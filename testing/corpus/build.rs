@@ -14,7 +14,9 @@ fn main() {
     };
     if let Some(data) = std::env::var_os("TOOLC_DATA").map(PathBuf::from) {
         println!("cargo::rerun-if-changed={}", data.display());
-        files(&data.join("servers")).for_each(|(name, file)| corpus.server(&name, &file));
+        for (name, file) in files(&data.join("servers")) {
+            corpus.server(&name, &file);
+        }
         for dialect in ["draft2020-12", "draft7"] {
             corpus.suite(dialect, &data.join("json-schema-suite").join(dialect));
         }
@@ -161,7 +163,8 @@ impl Corpus {
 
     fn module<'a>(&mut self, name: &str, compilation: &'a Compilation) -> &'a Model {
         assert!(!compilation.has_errors(), "{}", compilation.render());
-        let (model, module) = (compilation.model.as_ref().unwrap(), name.replace('-', "_"));
+        let model = compilation.model.as_ref().unwrap();
+        let module = name.replace('-', "_");
         std::fs::write(
             self.out.join(format!("{module}.rs")),
             emit::rust(model, &compilation.sources).unwrap(),
@@ -176,10 +179,8 @@ impl Corpus {
             };
             emit::signature(&names, tool, body).unwrap()
         };
-        let (handlers, name_of_trait) = (
-            model.tools.iter().map(handler).collect::<String>(),
-            &model.traits[0].name,
-        );
+        let handlers = model.tools.iter().map(handler).collect::<String>();
+        let name_of_trait = &model.traits[0].name;
         let tools = format!("pub mod tools {{ toolc::include_tools!({module:?}); }}");
         writeln!(
             self.modules,

@@ -17,10 +17,8 @@ fn main() {
         .map(PathBuf::as_path)
         .chain([Path::new("../../README.md")])
     {
-        let (text, stem) = (
-            std::fs::read_to_string(page).unwrap(),
-            page.file_stem().unwrap().to_string_lossy().to_lowercase(),
-        );
+        let text = std::fs::read_to_string(page).unwrap();
+        let stem = page.file_stem().unwrap().to_string_lossy().to_lowercase();
         let mut tools = String::new();
         // The tutorial's blocks name their files, and its own test runs them.
         for (number, block) in text.split("\n```").skip(1).step_by(2).enumerate() {

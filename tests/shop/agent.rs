@@ -33,14 +33,10 @@ fn refund(order: &str) -> Value {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn the_model_gets_the_three_tools_and_chains_them() {
-    let (find, get) = (
-        uses("shop__find_orders", json!({"customer": "张三"})),
-        uses("shop__get_order", json!({"order_id": "A1002"})),
-    );
-    let (rig, database) = (
-        Rig::new(json!([[find], [get], [says("It has shipped.")]])),
-        Database::new(),
-    );
+    let find = uses("shop__find_orders", json!({"customer": "张三"}));
+    let get = uses("shop__get_order", json!({"order_id": "A1002"}));
+    let rig = Rig::new(json!([[find], [get], [says("It has shipped.")]]));
+    let database = Database::new();
     let (messages, result) = converse(
         "Where is it?",
         shop_options(&rig, &database)
@@ -100,7 +96,8 @@ async fn errors_tell_the_model_what_to_do() {
         uses("shop__get_order", json!({"order_id": "A9"})),
         uses("shop__get_order", json!({"orderid": "A1002"})),
     ];
-    let (rig, database) = (Rig::new(json!([calls, [says("Sorry.")]])), Database::new());
+    let rig = Rig::new(json!([calls, [says("Sorry.")]]));
+    let database = Database::new();
     converse("Find it.", shop_options(&rig, &database)).await;
     rig.assert_results(&[
         (true, "find_orders"),
@@ -138,10 +135,8 @@ fn support_agent(rig: &Rig, database: &Database, flags: &[&str], typed: &str) ->
 #[test]
 #[ignore = "needs TOOLC_CLAUDE"]
 fn a_host_name_reaches_the_log_and_not_the_api() {
-    let (rig, database) = (
-        Rig::new(json!([[refund("A1003")], [says("Sorry.")]])),
-        Database::new(),
-    );
+    let rig = Rig::new(json!([[refund("A1003")], [says("Sorry.")]]));
+    let database = Database::new();
     database.sabotage();
     assert_has(
         &support_agent(&rig, &database, &["--allow-refunds"], ""),
@@ -158,14 +153,12 @@ fn the_example_refunds_only_when_it_may() {
         (&[][..], "", &[][..]),
         (&["--confirm-refunds"], "n\ny\n", &["A1003 asked"]),
     ] {
-        let (rig, database) = (
-            Rig::new(json!([
-                [refund("A1002")],
-                [refund("A1003")],
-                [says("All done.")]
-            ])),
-            Database::new(),
-        );
+        let rig = Rig::new(json!([
+            [refund("A1002")],
+            [refund("A1003")],
+            [says("All done.")]
+        ]));
+        let database = Database::new();
         let output = support_agent(&rig, &database, flags, typed);
         [
             "→ mcp__shop__refund_order",
@@ -186,10 +179,8 @@ async fn a_refund_reaches_the_handler_only_if_it_is_allowed() {
         Some(Rule::tool("shop", names::REFUND_ORDER)),
         Some("mcp__shop__*".into()),
     ] {
-        let (rig, database) = (
-            Rig::new(json!([[refund("A1003"), refund("A1001")], [says("Done.")]])),
-            Database::new(),
-        );
+        let rig = Rig::new(json!([[refund("A1003"), refund("A1001")], [says("Done.")]]));
+        let database = Database::new();
         let (_, result) = converse(
             "Refund both.",
             shop_options(&rig, &database).allowed_tools(rule.clone()),
@@ -208,13 +199,11 @@ async fn a_refund_reaches_the_handler_only_if_it_is_allowed() {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn can_use_tool_allows_edits_and_denies() {
-    let (rig, database) = (
-        Rig::new(json!([
-            (["A1002", "edit", "deny", "fail", "panic"].map(refund)),
-            [says("Done.")]
-        ])),
-        Database::new(),
-    );
+    let rig = Rig::new(json!([
+        (["A1002", "edit", "deny", "fail", "panic"].map(refund)),
+        [says("Done.")]
+    ]));
+    let database = Database::new();
     let options = shop_options(&rig, &database)
         .permission_mode(PermissionMode::Default)
         .can_use_tool(|call| async move {
@@ -244,13 +233,11 @@ async fn can_use_tool_allows_edits_and_denies() {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn a_failing_hook_blocks_and_a_disallowed_tool_is_not_offered() {
-    let (rig, database) = (
-        Rig::new(json!([
-            (["A1002", "edit", "A1001"].map(refund)),
-            [says("Done.")]
-        ])),
-        Database::new(),
-    );
+    let rig = Rig::new(json!([
+        (["A1002", "edit", "A1001"].map(refund)),
+        [says("Done.")]
+    ]));
+    let database = Database::new();
     let finished = Arc::new(Mutex::new(Vec::new()));
     let seen = Arc::clone(&finished);
     let options = shop_options(&rig, &database)
@@ -298,13 +285,11 @@ async fn until(is_done: impl Fn() -> bool) {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn reads_overlap_an_interrupt_cancels_them_and_the_next_turn_works() {
-    let (rig, lab) = (
-        Rig::new(json!([
-            (["a", "b"].map(|label| uses("lab__read", json!({"label": label})))),
-            [says("Still here.")]
-        ])),
-        Lab::default(),
-    );
+    let rig = Rig::new(json!([
+        (["a", "b"].map(|label| uses("lab__read", json!({"label": label})))),
+        [says("Still here.")]
+    ]));
+    let lab = Lab::default();
     let client = Client::connect(
         rig.options()
             .mcp_server("lab", lab::server(&lab))
@@ -313,7 +298,8 @@ async fn reads_overlap_an_interrupt_cancels_them_and_the_next_turn_works() {
     .await
     .unwrap();
     let finish_turn = async || {
-        let (mut response, mut last) = (client.receive_response(), None);
+        let mut response = client.receive_response();
+        let mut last = None;
         while let Some(message) = response.next().await {
             last = Some(message.unwrap());
         }
@@ -421,7 +407,8 @@ async fn a_prompt_reads_no_file_unless_it_is_trusted() {
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn failures_of_the_api_and_of_a_server_are_typed() {
     let rig = Rig::new(json!([]));
-    let (mut stream, mut last) = (query("Hello?", rig.options()), None);
+    let mut stream = query("Hello?", rig.options());
+    let mut last = None;
     while let Some(message) = stream.next().await {
         last = Some(message);
     }

@@ -119,10 +119,8 @@ fn a_database_failure_reveals_nothing_and_changes_nothing() {
         ])
         .output()
         .unwrap();
-    let (shown, logged) = (
-        String::from_utf8_lossy(&output.stdout),
-        String::from_utf8_lossy(&output.stderr),
-    );
+    let shown = String::from_utf8_lossy(&output.stdout);
+    let logged = String::from_utf8_lossy(&output.stderr);
     assert!(
         shown.contains("internal error")
             && !shown.contains("db.internal")

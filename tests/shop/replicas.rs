@@ -26,13 +26,11 @@ fn every_acknowledged_refund_is_recorded_once() {
     let [(doomed, first), (_survivor, second)] =
         [(); 2].map(|()| listen(database.command().args(["serve", "--http", "127.0.0.1:0"])));
 
-    let (folder, front) = (
-        database.0.path(),
-        TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap(),
-    );
+    let folder = database.0.path();
+    let front = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let address = |url: &str| {
         url.trim_start_matches("http://")
             .trim_end_matches("/mcp")
@@ -87,7 +85,8 @@ fn every_acknowledged_refund_is_recorded_once() {
         doomed.signal("KILL");
     });
 
-    let (recorded, mut acknowledged) = (database.refunds(), acknowledged.into_inner().unwrap());
+    let recorded = database.refunds();
+    let mut acknowledged = acknowledged.into_inner().unwrap();
     acknowledged.sort();
     assert!(
         acknowledged.iter().all(|refund| recorded.contains(refund))

@@ -26,11 +26,9 @@ impl Rig {
     /// Also runs a shell command inside Claude Code's network namespace, before it.
     pub fn with_sidecar(turns: Value, sidecar: &str) -> Self {
         let rig = Self(tempfile::tempdir().unwrap());
-        let (tools, folder, claude) = (
-            workspace().join("testing/rig"),
-            rig.0.path(),
-            required_path("TOOLC_CLAUDE"),
-        );
+        let tools = workspace().join("testing/rig");
+        let folder = rig.0.path();
+        let claude = required_path("TOOLC_CLAUDE");
         std::fs::write(folder.join("turns.json"), turns.to_string()).unwrap();
         std::fs::write(
             folder.join("inner"),
@@ -120,7 +118,8 @@ impl Rig {
 }
 
 pub async fn converse(prompt: &str, options: Options) -> (Vec<Message>, TurnResult) {
-    let (mut stream, mut messages) = (query(prompt, options), Vec::new());
+    let mut stream = query(prompt, options);
+    let mut messages = Vec::new();
     while let Some(message) = stream.next().await {
         messages.push(message.unwrap());
     }

@@ -140,7 +140,8 @@ async fn guarded<In: Send + 'static, Out: Send + 'static>(
     input: In,
 ) -> Result<Out, String> {
     // A set, because dropping one aborts its task.
-    let (mut task, callback) = (JoinSet::new(), Arc::clone(callback));
+    let mut task = JoinSet::new();
+    let callback = Arc::clone(callback);
     task.spawn(async move { callback(input).await });
     let cause = match task.join_next().await {
         Some(Ok(Ok(output))) => return Ok(output),

@@ -251,7 +251,8 @@ async fn a_call_to_a_server_that_has_stopped_is_answered() {
 #[tokio::test(flavor = "multi_thread")]
 async fn closing_waits_for_its_own_writes_and_leaves_those_of_others() {
     let lab = Lab::default();
-    let (server, mut conversations) = (lab::server(&lab), Vec::new());
+    let server = lab::server(&lab);
+    let mut conversations = Vec::new();
     for label in ["theirs", "mine"] {
         let (folder, options) = fake_with_lab(
             server.clone(),

@@ -78,14 +78,12 @@ impl Config {
     pub fn compile(&self, manifest: impl AsRef<Path>) {
         match self.try_compile(manifest) {
             Ok(compiled) => {
-                compiled
-                    .inputs
-                    .iter()
-                    .for_each(|input| println!("cargo::rerun-if-changed={}", input.display()));
-                compiled
-                    .warnings
-                    .iter()
-                    .for_each(|warning| println!("cargo::warning={warning}"));
+                for input in compiled.inputs.iter() {
+                    println!("cargo::rerun-if-changed={}", input.display());
+                }
+                for warning in compiled.warnings.iter() {
+                    println!("cargo::warning={warning}");
+                }
             }
             // `cargo::error` would keep only the first line.
             Err(error) => {

@@ -6,7 +6,8 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     const DONE: usize = usize::MAX - 1;
     // The lowest place on `open` that each vertex is known to reach.
     let mut lowest = vec![UNSEEN; edges.len()];
-    let (mut open, mut found) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut found = Vec::new();
     for root in 0..edges.len() {
         let mut path = Vec::new();
         let mut entering = (lowest[root] == UNSEEN).then_some(root);
@@ -28,7 +29,9 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
                 None => {
                     if lowest[*vertex] == *place {
                         let component = open.split_off(*place);
-                        component.iter().for_each(|&member| lowest[member] = DONE);
+                        for &member in component.iter() {
+                            lowest[member] = DONE;
+                        }
                         found.push(component);
                     }
                     path.pop();

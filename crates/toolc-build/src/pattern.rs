@@ -228,7 +228,8 @@ impl<'a> Translator<'a> {
     }
 
     fn class(&mut self) -> Result<(), Unusable> {
-        let (is_negated, mut members) = (self.eat("^"), String::new());
+        let is_negated = self.eat("^");
+        let mut members = String::new();
         while !self.eat("]") {
             let first = self.class_atom()?;
             if self.rest.starts_with("-]") || !self.eat("-") {
@@ -324,9 +325,9 @@ impl<'a> Translator<'a> {
             return Err(too_large());
         }
         let mut members = String::new();
-        ranges
-            .into_iter()
-            .for_each(|(first, last)| push_range(&mut members, first.into(), last.into()));
+        for (first, last) in ranges.into_iter() {
+            push_range(&mut members, first.into(), last.into());
+        }
         Ok(members)
     }
 
@@ -337,7 +338,8 @@ impl<'a> Translator<'a> {
     }
 
     fn code_units(&mut self) -> Result<u32, Unusable> {
-        let (high, before) = (self.hex(4)?, self.rest);
+        let high = self.hex(4)?;
+        let before = self.rest;
         if (0xD800..0xDC00).contains(&high)
             && self.eat("\\u")
             && let Ok(low @ 0xDC00..0xE000) = self.hex(4)

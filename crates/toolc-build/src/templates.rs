@@ -44,7 +44,8 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
             folder.display()
         )
     })?;
-    let (mut environment, mut outputs) = (environment(), Vec::new());
+    let mut environment = environment();
+    let mut outputs = Vec::new();
     let describe = |error: minijinja::Error| {
         format!(
             "error: in the templates in {}: {}",

@@ -40,8 +40,9 @@ fn tool(model: &Model, tool: &Tool) -> Node {
             open: HashSet::new(),
             steps: 0,
         };
-        root.into_iter()
-            .for_each(|root| lister.list(root, "", None, 0));
+        for root in root.into_iter() {
+            lister.list(root, "", None, 0);
+        }
         Node::list(lister.fields)
     };
     Node::object([
@@ -103,7 +104,8 @@ impl Lister<'_> {
         {
             return;
         }
-        let (model, schema) = (self.model, &self.model[id]);
+        let model = self.model;
+        let schema = &self.model[id];
         for property in &schema.properties {
             let path = if path.is_empty() {
                 property.name.to_string()
@@ -120,17 +122,15 @@ impl Lister<'_> {
             ));
             self.list(property.schema, &path, when, depth + 1);
         }
-        schema
-            .items
-            .into_iter()
-            .for_each(|items| self.list(items, &format!("{path}[]"), when, depth));
-        schema
-            .additional
-            .into_iter()
-            .for_each(|values| self.list(values, &format!("{path}.*"), when, depth));
-        schema
-            .conjuncts()
-            .for_each(|inner| self.list(inner, path, when, depth));
+        for items in schema.items.into_iter() {
+            self.list(items, &format!("{path}[]"), when, depth);
+        }
+        for values in schema.additional.into_iter() {
+            self.list(values, &format!("{path}.*"), when, depth);
+        }
+        for inner in schema.conjuncts() {
+            self.list(inner, path, when, depth);
+        }
         for union in &schema.unions {
             let is_choice = union
                 .branches

@@ -23,10 +23,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let compilation = arguments.manifest.compile(&[])?;
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
-    compilation
-        .diagnostics
-        .iter()
-        .for_each(|warning| output::note(warning.render(&compilation.sources)));
+    for warning in compilation.diagnostics.iter() {
+        output::note(warning.render(&compilation.sources));
+    }
     let (model, mut sources) = manifest::model(compilation)?;
     // The code names the manifest in one place, and must not depend on where the command ran.
     let folder = arguments.manifest.path.with_file_name("");
@@ -37,13 +36,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             .unwrap_or(&file.path)
             .to_owned();
     }
-    let (code, path) = (
-        emit::rust(&model, &sources)?,
-        arguments
-            .output
-            .clone()
-            .unwrap_or_else(|| folder.join("src/tools.rs")),
-    );
+    let code = emit::rust(&model, &sources)?;
+    let path = arguments
+        .output
+        .clone()
+        .unwrap_or_else(|| folder.join("src/tools.rs"));
     // git may have checked the file out with CRLF.
     let existing = read_text(&path).ok().map(|text| text.replace("\r\n", "\n"));
     if existing.as_ref() == Some(&code) {

@@ -90,7 +90,8 @@ async fn every_real_tool_is_listed_as_declared() {
 #[tokio::test]
 #[ignore = "needs TOOLC_DATA"]
 async fn github_refuses_out_of_range_arguments() {
-    let (github, cx) = (server("github"), Context::new());
+    let github = server("github");
+    let cx = Context::new();
     assert_eq!(github.tools(&cx).count(), 117);
     let list = |per_page| {
         github.call(
@@ -142,7 +143,10 @@ fn survives(sent: &Value, kept: &Value, may_drop: &dyn Fn(&str, &Value) -> bool)
 async fn no_verdict_on_the_json_schema_suite_is_wrong() {
     let mut wrong = Vec::new();
     for dialect in ["draft2020-12", "draft7"] {
-        let (server, mut right, mut elsewhere, mut unfit) = (server(dialect), 0, 0, 0);
+        let server = server(dialect);
+        let mut right = 0;
+        let mut elsewhere = 0;
+        let mut unfit = 0;
         for file in std::fs::read_dir(
             required_path("TOOLC_DATA")
                 .join("json-schema-suite")
@@ -163,10 +167,8 @@ async fn no_verdict_on_the_json_schema_suite_is_wrong() {
                 .iter()
                 .enumerate()
             {
-                let (name, cases) = (
-                    format!("{stem}_{number}"),
-                    group["tests"].as_array().unwrap(),
-                );
+                let name = format!("{stem}_{number}");
+                let cases = group["tests"].as_array().unwrap();
                 if let Some((_, message)) = REFUSED
                     .iter()
                     .find(|(refused, _)| *refused == format!("{dialect}/{name}"))
@@ -185,8 +187,8 @@ async fn no_verdict_on_the_json_schema_suite_is_wrong() {
                     .build(&definition["inputSchema"])
                     .unwrap();
                 for case in cases {
-                    let (arguments, is_valid) =
-                        (json!({"value": case["data"]}), case["valid"] == true);
+                    let arguments = json!({"value": case["data"]});
+                    let is_valid = case["valid"] == true;
                     let outcome = server
                         .call(&name, &arguments, &Context::new())
                         .await
@@ -237,7 +239,9 @@ async fn no_verdict_on_the_json_schema_suite_is_wrong() {
 async fn verdicts_agree_with_the_jsonschema_crate() {
     const CASES_A_SCHEMA: usize = 100;
     let mut rng = fastrand::Rng::with_seed(1);
-    let (mut inputs, mut outputs, mut valid) = (0, 0, 0);
+    let mut inputs = 0;
+    let mut outputs = 0;
+    let mut valid = 0;
     for (server, tools) in real_servers() {
         for tool in &tools {
             let name = tool["name"].as_str().unwrap();
@@ -256,7 +260,9 @@ async fn verdicts_agree_with_the_jsonschema_crate() {
                 };
                 for case in 0..CASES_A_SCHEMA {
                     let mut value = generator.value();
-                    (0..case % 3).for_each(|_| generator.mutate(&mut value));
+                    for _ in 0..case % 3 {
+                        generator.mutate(&mut value);
+                    }
                     let kept = if side == "inputSchema" {
                         inputs += 1;
                         let outcome = server.call(name, &value, &Context::new()).await.unwrap();

@@ -4,7 +4,6 @@
 /// What a user may have added to generated types. A new derive or method would clash with it.
 macro_rules! own_impls {
     () => {
-        #[expect(clippy::derivable_impls, reason = "a user cannot add a derive")]
         impl Default for types::Color {
             fn default() -> Self {
                 Self::Red

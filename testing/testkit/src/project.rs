@@ -23,7 +23,8 @@ impl Project {
         let project = Self(scratch().join(name));
         let _ = std::fs::remove_dir_all(&project.0);
         let crates = workspace().join("crates");
-        let (runtime, compiler) = (crates.join("toolc"), crates.join("toolc-build"));
+        let runtime = crates.join("toolc");
+        let compiler = crates.join("toolc-build");
         let manifest = format!(
             "[package]\nname = {name:?}\nedition = \"2024\"\n[workspace]\n[build-dependencies]\ntoolc-build = {{ path = {compiler:?} }}\n\
              [dependencies.toolc]\npath = {runtime:?}\n{more_dependencies}"

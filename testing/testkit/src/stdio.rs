@@ -19,10 +19,8 @@ impl Process {
             .stderr(Stdio::piped())
             .spawn()
             .expect("the process starts");
-        let (log, stderr) = (
-            Arc::<Mutex<String>>::default(),
-            child.stderr.take().unwrap(),
-        );
+        let log = Arc::<Mutex<String>>::default();
+        let stderr = child.stderr.take().unwrap();
         let shared = Arc::clone(&log);
         std::thread::spawn(move || {
             for line in BufReader::new(stderr).lines().map_while(Result::ok) {

@@ -94,10 +94,11 @@ impl Client {
                 ErrorKind::NotFound => Error::CliNotFound(options.cli()),
                 _ => Error::Start(error),
             })?;
-        let ((outgoing, lines), (deliver, deliveries)) =
-            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let (link, mut tasks, group) =
-            (Arc::new(Link::new(outgoing)), JoinSet::new(), process.group);
+        let (outgoing, lines) = mpsc::unbounded_channel();
+        let (deliver, deliveries) = mpsc::unbounded_channel();
+        let link = Arc::new(Link::new(outgoing));
+        let mut tasks = JoinSet::new();
+        let group = process.group;
         tasks.spawn(write_lines(lines, input));
         let servers = || {
             options

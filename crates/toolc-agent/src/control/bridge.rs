@@ -70,13 +70,15 @@ pub(crate) struct Bridge {
 
 impl Bridge {
     pub fn new(server: Server, cx: Context, link: &Arc<Link>) -> Self {
-        let ((requests, input), (output, replies)) =
-            (tokio::io::duplex(PIPE_SIZE), tokio::io::duplex(PIPE_SIZE));
-        let ((to_server, lines), awaited, mut tasks) =
-            (mpsc::unbounded_channel(), Awaited::new(), JoinSet::new());
+        let (requests, input) = tokio::io::duplex(PIPE_SIZE);
+        let (output, replies) = tokio::io::duplex(PIPE_SIZE);
+        let (to_server, lines) = mpsc::unbounded_channel();
+        let awaited = Awaited::new();
+        let mut tasks = JoinSet::new();
         tasks.spawn(write_lines(lines, requests));
         tasks.spawn(async move { drop(server.serve(input, output, &cx).await) });
-        let (replier, unanswered) = (Arc::clone(link), awaited.clone());
+        let replier = Arc::clone(link);
+        let unanswered = awaited.clone();
         tasks.spawn(async move {
             let mut lines = BufReader::with_capacity(PIPE_SIZE, replies).lines();
             while let Ok(Some(line)) = lines.next_line().await {

@@ -131,12 +131,10 @@ impl Driver {
         }
         while self.tasks.try_join_next().is_some() {}
         self.deciding.retain(|_, task| !task.is_finished());
-        let (link, callbacks, request, key) = (
-            Arc::clone(&self.link),
-            Arc::clone(&self.callbacks),
-            serde_json::from_str(request.get()),
-            id.clone(),
-        );
+        let link = Arc::clone(&self.link);
+        let callbacks = Arc::clone(&self.callbacks);
+        let request = serde_json::from_str(request.get());
+        let key = id.clone();
         let task = self.tasks.spawn(async move {
             let answer = match request {
                 Ok(request) => callbacks

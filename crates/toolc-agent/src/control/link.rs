@@ -57,10 +57,8 @@ impl Link {
     }
 
     pub async fn request(&self, request: Value) -> Result<Value, Error> {
-        let (id, (sender, answer)) = (
-            format!("r{}", self.next_id.fetch_add(1, Ordering::Relaxed)),
-            oneshot::channel(),
-        );
+        let id = format!("r{}", self.next_id.fetch_add(1, Ordering::Relaxed));
+        let (sender, answer) = oneshot::channel();
         self.state().awaited.insert(id.clone(), sender);
         if self.has_ended() {
             return Err(self.crash());

@@ -30,12 +30,11 @@ pub fn implement(names: &Names<'_>, rules: &mut Rules<'_>, definition: &TypeDef)
     };
     let is_bare = matches!(&definition.body, Body::Struct(body) if body.fields.is_empty() && !matches!(body.rest, Rest::Kept(..)));
     let reads_node = !matches!(&definition.body, Body::Struct(body) if is_bare && matches!(body.rest, Rest::Refused));
-    let (node, value) = (
-        if reads_node { quote!(node) } else { quote!(_) },
-        if is_bare { quote!(_) } else { quote!(value) },
-    );
+    let node = if reads_node { quote!(node) } else { quote!(_) };
+    let value = if is_bare { quote!(_) } else { quote!(value) };
     // An inline function is only compiled where it is used, and most encoders never are.
-    let (name, schema) = (ident(&definition.name), rules.of_type(definition));
+    let name = ident(&definition.name);
+    let schema = rules.of_type(definition);
     quote! {
         impl rt::Codec for #name {
             type Value = Self;
@@ -51,7 +50,8 @@ fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
     let (mut reads, mut writes): (Vec<_>, Vec<_>) =
         body.fields.iter().map(|each| field(names, each)).unzip();
     let constants = body.constants.iter().map(|(key, value)| {
-        let (key, value) = (&**key, json(value));
+        let key = &**key;
+        let value = json(value);
         quote!(out.constant(#key, #value);)
     });
     // Where nothing can be left over, constants need not be taken.
@@ -62,7 +62,8 @@ fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
         .filter(|_| !matches!(body.rest, Rest::Refused))
         .collect();
     if let Rest::Kept(name, ty) = &body.rest {
-        let (name, codec) = (ident(name), names.codec(ty));
+        let name = ident(name);
+        let codec = names.codec(ty);
         reads.push(quote!(#name: fields.extra::<#codec>()?));
         writes.push(quote!(out.extra::<#codec>(&value.#name);));
     }
@@ -87,7 +88,9 @@ fn structure(names: &Names<'_>, type_name: &str, body: &Struct) -> Bodies {
 }
 
 fn field(names: &Names<'_>, field: &Field) -> Bodies {
-    let (name, key, codec) = (ident(&field.name), &*field.key, names.codec(&field.ty));
+    let name = ident(&field.name);
+    let key = &*field.key;
+    let codec = names.codec(&field.ty);
     let has_blank = matches!(
         field.ty,
         Ty::Bool
@@ -123,11 +126,9 @@ fn field(names: &Names<'_>, field: &Field) -> Bodies {
 
 fn sequence(names: &Names<'_>, items: &[Item], rest: Option<&Ty>) -> Bodies {
     let item = |(position, item): (usize, &Item)| {
-        let (name, next, codec) = (
-            item_name(position),
-            item_name(position + 1),
-            names.codec(&item.ty),
-        );
+        let name = item_name(position);
+        let next = item_name(position + 1);
+        let codec = names.codec(&item.ty);
         if item.is_required {
             return (
                 quote!(#name: items.required::<#codec>()?),
@@ -213,7 +214,8 @@ fn test(rules: &mut Rules<'_>, test: &Test, codec: &TokenStream) -> TokenStream 
             quote!(node.equals(#value))
         }
         Test::HasTag(key, value) => {
-            let (key, value) = (&**key, json(value));
+            let key = &**key;
+            let value = json(value);
             quote!(node.has_tag(#key, #value))
         }
         Test::Matches(branch) => {

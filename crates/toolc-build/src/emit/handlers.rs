@@ -32,11 +32,9 @@ fn result(names: &Names<'_>, tool: &Tool) -> TokenStream {
 ///
 /// If `body` is not Rust.
 pub fn signature(names: &Names<'_>, tool: &Tool, body: &str) -> syn::Result<String> {
-    let (method, arguments, result) = (
-        ident(&tool.method),
-        names.ty(&tool.arguments),
-        result(names, tool),
-    );
+    let method = ident(&tool.method);
+    let arguments = names.ty(&tool.arguments);
+    let result = result(names, tool);
     let (asyncness, body): (_, TokenStream) =
         ((!tool.blocking).then(|| quote!(async)), body.parse()?);
     let item = quote!(#asyncness fn #method(&self, _args: #arguments, _cx: &toolc::Context) -> toolc::Result<#result> { #body });
@@ -47,19 +45,15 @@ pub fn signature(names: &Names<'_>, tool: &Tool, body: &str) -> syn::Result<Stri
 }
 
 fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
-    let (send, sync, future) = (
-        names.prelude("marker", "Send"),
-        names.prelude("marker", "Sync"),
-        quote!(::std::future::Future),
-    );
+    let send = names.prelude("marker", "Send");
+    let sync = names.prelude("marker", "Sync");
+    let future = quote!(::std::future::Future);
     let methods = item.tools.iter().map(|&index| {
         let tool = &names.model.tools[index];
-        let (about, method, arguments, result) = (
-            docs(tool.description()),
-            ident(&tool.method),
-            names.ty(&tool.arguments),
-            result(names, tool),
-        );
+        let about = docs(tool.description());
+        let method = ident(&tool.method);
+        let arguments = names.ty(&tool.arguments);
+        let result = result(names, tool);
         let returned = if tool.blocking {
             quote!(::toolc::Result<#result>)
         } else {
@@ -75,17 +69,14 @@ fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
 }
 
 fn server(names: &Names<'_>) -> TokenStream {
-    let (model, server) = (names.model, &names.model.server);
-    let (traits, functions) = (
-        model.traits.iter().map(|item| ident(&item.name)),
-        model.traits.iter().map(|item| ident(&item.function)),
-    );
-    let (name, version, title, instructions) = (
-        &server.name,
-        &server.version,
-        server.title.iter(),
-        server.instructions.iter(),
-    );
+    let model = names.model;
+    let server = &names.model.server;
+    let traits = model.traits.iter().map(|item| ident(&item.name));
+    let functions = model.traits.iter().map(|item| ident(&item.function));
+    let name = &server.name;
+    let version = &server.version;
+    let title = server.title.iter();
+    let instructions = server.instructions.iter();
     quote! {
         /// The server, with one value that handles every tool.
         pub fn server(handlers: impl #(#traits)+*) -> ::toolc::Server {
@@ -96,10 +87,12 @@ fn server(names: &Names<'_>) -> TokenStream {
 }
 
 fn tool_set(names: &Names<'_>, item: &Trait) -> TokenStream {
-    let (function, name) = (ident(&item.function), ident(&item.name));
+    let function = ident(&item.function);
+    let name = ident(&item.name);
     let entries = item.tools.iter().map(|&index| {
         let method = &names.model.tools[index].method;
-        let (spec, start) = (tool_static(method), ident(method));
+        let spec = tool_static(method);
+        let start = ident(method);
         quote!((&rules::#spec, dispatch::#start))
     });
     let about = format!(" The tools of [`{name}`], for a server that combines several sets.");
@@ -113,7 +106,8 @@ fn tool_set(names: &Names<'_>, item: &Trait) -> TokenStream {
 
 fn tool_names(names: &Names<'_>) -> TokenStream {
     let constants = names.model.tools.iter().map(|tool| {
-        let (constant, name) = (ident(&tool.method.to_uppercase()), &tool.name);
+        let constant = ident(&tool.method.to_uppercase());
+        let name = &tool.name;
         quote!(pub const #constant: &str = #name;)
     });
     quote! {
@@ -125,13 +119,15 @@ fn tool_names(names: &Names<'_>) -> TokenStream {
 fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
     let tools = &names.model.tools;
     let variants = tools.iter().map(|tool| {
-        let (variant, arguments) = (ident(&tool.type_stem), names.ty(&tool.arguments));
+        let variant = ident(&tool.type_stem);
+        let arguments = names.ty(&tool.arguments);
         quote!(#variant(#arguments))
     });
     let arms = tools.iter().map(|tool| {
         let spellings = tool.names().map(|(name, _)| name);
-        let (spec, variant, codec) =
-            (tool_static(&tool.method), ident(&tool.type_stem), names.codec(&tool.arguments));
+        let spec = tool_static(&tool.method);
+let variant = ident(&tool.type_stem);
+let codec = names.codec(&tool.arguments);
         quote!(#(#spellings)|* => rt::parse_call::<#codec, _>(&rules::#spec, arguments, Self::#variant))
     });
     let listed = tools.iter().map(|tool| &tool.name);
@@ -165,7 +161,8 @@ pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream
             .map(move |&index| (ident(&item.name), &model.tools[index]))
     });
     tools.map(move |(handlers, tool)| {
-        let (method, arguments) = (ident(&tool.method), names.codec(&tool.arguments));
+        let method = ident(&tool.method);
+        let arguments = names.codec(&tool.arguments);
         let reply = match &tool.output {
             None => quote!(content),
             Some(output) => {

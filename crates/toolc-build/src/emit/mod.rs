@@ -42,7 +42,8 @@ mod generated {
 ///
 /// If the tokens are not Rust, which would be a bug here.
 pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
-    let (names, mut rules) = (Names::new(model, ""), Rules::new(model));
+    let names = Names::new(model, "");
+    let mut rules = Rules::new(model);
     let mut file = Printer {
         text: OPENING.to_owned(),
         indent: 1,

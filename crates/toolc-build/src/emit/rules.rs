@@ -116,10 +116,8 @@ impl<'a> Rules<'a> {
         {
             return self.named(only, &definition.name);
         }
-        let (name, allowed) = (
-            self.fresh(&definition.name, "SCHEMA"),
-            kinds(definition.kinds, &quote!()),
-        );
+        let name = self.fresh(&definition.name, "SCHEMA");
+        let allowed = kinds(definition.kinds, &quote!());
         let parts: Vec<_> = definition
             .schemas
             .iter()
@@ -132,12 +130,11 @@ impl<'a> Rules<'a> {
     }
 
     pub fn tool(&mut self, index: usize) -> TokenStream {
-        let (model, tool) = (self.model, &self.model.tools[index]);
-        let (item, name, definition) = (
-            tool_static(&tool.method),
-            &tool.name,
-            json(&tool.definition),
-        );
+        let model = self.model;
+        let tool = &self.model.tools[index];
+        let item = tool_static(&tool.method);
+        let name = &tool.name;
+        let definition = json(&tool.definition);
         let input = self.named(tool.input, &format!("{}Input", tool.type_stem));
         let output = tool
             .output
@@ -145,17 +142,13 @@ impl<'a> Rules<'a> {
             .map(|output| self.named(output.schema, &format!("{}Output", tool.type_stem)));
         let aliases = tool.aliases.iter().map(|(alias, _)| alias);
         let aliases = (!tool.aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*])));
-        let (group, timeout) = (
-            tool.group.iter(),
-            tool.timeout_ms.map(Literal::u64_unsuffixed).into_iter(),
-        );
+        let group = tool.group.iter();
+        let timeout = tool.timeout_ms.map(Literal::u64_unsuffixed).into_iter();
         let position = (model.traits.len() > 1)
             .then(|| Literal::usize_unsuffixed(index))
             .into_iter();
-        let (read_only, no_repair) = (
-            tool.is_read_only().then(|| quote!(.read_only())),
-            (!model.server.repair).then(|| quote!(.no_repair())),
-        );
+        let read_only = tool.is_read_only().then(|| quote!(.read_only()));
+        let no_repair = (!model.server.repair).then(|| quote!(.no_repair()));
         quote! {
             pub static #item: ToolSpec = ToolSpec::new(#name, &#input, #definition)
                 #(.output(&#output))* #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair;
@@ -225,10 +218,9 @@ impl<'a> Rules<'a> {
         }
         self.object_rules(schema, &mut rules);
         rules.extend(schema.reference.map(|target| self.reference(target, true)));
-        schema
-            .all_of
-            .iter()
-            .for_each(|&part| rules.extend(self.rules(part)));
+        for &part in schema.all_of.iter() {
+            rules.extend(self.rules(part));
+        }
         rules.extend(schema.unions.iter().map(|union| self.union(union)));
         // Bounds come after the rules that repair can act on.
         rules.extend(schema.limits.iter().map(|limit| self.limit(limit)));
@@ -244,7 +236,8 @@ impl<'a> Rules<'a> {
         {
             let mut members = Vec::new();
             for property in &schema.properties {
-                let (name, inner) = (&*property.name, self.subschema(property.schema));
+                let name = &*property.name;
+                let inner = self.subschema(property.schema);
                 members.push(if required.contains(&property.name) {
                     quote!(Required(#name, #inner))
                 } else {
@@ -277,10 +270,8 @@ impl<'a> Rules<'a> {
             rules.push(quote!(PropertyNames(#names)));
         }
         for dependent in &schema.dependents {
-            let (key, required) = (
-                &*dependent.key,
-                dependent.required.iter().map(|name| &**name),
-            );
+            let key = &*dependent.key;
+            let required = dependent.required.iter().map(|name| &**name);
             let inner = dependent
                 .schema
                 .map(|inner| self.rules(inner))
@@ -300,20 +291,16 @@ impl<'a> Rules<'a> {
                     .and_then(|(_, values)| values[at].as_ref())
                     .map(json),
             );
-            let (allowed, rules) = (
-                kinds(self.model[branch].kinds, &quote!()),
-                self.subschema(branch),
-            );
+            let allowed = kinds(self.model[branch].kinds, &quote!());
+            let rules = self.subschema(branch);
             quote!(Branch(#allowed, #tag, #rules))
         });
-        let (rule, tag) = (
-            if union.is_exclusive {
-                quote!(OneOf)
-            } else {
-                quote!(AnyOf)
-            },
-            optional(union.tag.as_ref().map(|(key, _)| literal(key))),
-        );
+        let rule = if union.is_exclusive {
+            quote!(OneOf)
+        } else {
+            quote!(AnyOf)
+        };
+        let tag = optional(union.tag.as_ref().map(|(key, _)| literal(key)));
         quote!(#rule(#tag, &[#(#branches),*]))
     }
 
@@ -329,10 +316,8 @@ impl<'a> Rules<'a> {
             }
             Limit::MultipleOf(step) => {
                 let (digits, exponent) = step.decimal().unwrap_or((1, 0));
-                let (digits, exponent) = (
-                    Literal::i128_unsuffixed(digits),
-                    Literal::i32_unsuffixed(exponent),
-                );
+                let digits = Literal::i128_unsuffixed(digits);
+                let exponent = Literal::i32_unsuffixed(exponent);
                 quote!(MultipleOf(#digits, #exponent))
             }
             Limit::MinLength(count)
@@ -354,11 +339,9 @@ impl<'a> Rules<'a> {
 
     fn pattern(&mut self, pattern: &Pattern) -> Ident {
         if !self.patterns.contains_key(&pattern.source) {
-            let (name, source, translated) = (
-                self.fresh("", "PATTERN"),
-                literal(&pattern.source),
-                literal(&pattern.translated),
-            );
+            let name = self.fresh("", "PATTERN");
+            let source = literal(&pattern.source);
+            let translated = literal(&pattern.translated);
             self.pending.push_back(Pending::Item(
                 quote!(static #name: Pattern = Pattern::new(#source, #translated);),
             ));
@@ -370,16 +353,15 @@ impl<'a> Rules<'a> {
     fn full(&mut self, id: SchemaId) -> TokenStream {
         let document = self.model[id].document;
         if !self.documents.contains_key(&document) {
-            let (name, text) = (
-                self.fresh("", "DOCUMENT"),
-                literal(self.model[document].full_json.as_deref().unwrap_or("false")),
-            );
+            let name = self.fresh("", "DOCUMENT");
+            let text = literal(self.model[document].full_json.as_deref().unwrap_or("false"));
             self.pending.push_back(Pending::Item(
                 quote!(static #name: FullSchema = FullSchema::new(#text);),
             ));
             self.documents.insert(document, name);
         }
-        let (name, pointer) = (&self.documents[&document], self.model.full_pointer(id));
+        let name = &self.documents[&document];
+        let pointer = self.model.full_pointer(id);
         quote!(Full(&#name, #pointer))
     }
 }

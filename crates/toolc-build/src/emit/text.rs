@@ -14,7 +14,8 @@ pub fn docs(text: Option<&str>) -> TokenStream {
 fn doc_line(line: &str) -> String {
     // Code spans are kept where Markdown would pair the backticks as this does.
     let keeps_code = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
-    let (mut escaped, mut in_code) = (String::new(), false);
+    let mut escaped = String::new();
+    let mut in_code = false;
     // Indentation would start a code block, also after a list marker.
     for word in line.split_whitespace() {
         escaped.push(' ');

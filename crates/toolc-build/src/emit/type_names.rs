@@ -32,7 +32,8 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn prelude(&self, module: &str, name: &str) -> TokenStream {
-        let (module, short) = (ident(module), ident(name));
+        let module = ident(module);
+        let short = ident(name);
         if self.taken.contains(name) {
             quote!(::std::#module::#short)
         } else {
@@ -51,7 +52,8 @@ impl<'a> Names<'a> {
 
     fn write(&self, ty: &Ty, is_codec: bool) -> TokenStream {
         let generic = |module, name, inner| {
-            let (outer, inner) = (self.prelude(module, name), self.write(inner, is_codec));
+            let outer = self.prelude(module, name);
+            let inner = self.write(inner, is_codec);
             quote!(#outer<#inner>)
         };
         match ty {
@@ -74,7 +76,8 @@ impl<'a> Names<'a> {
             Ty::Named(id) => match &self.model[*id].body {
                 Body::Alias(target) if is_codec => self.codec(target),
                 _ => {
-                    let (prefix, name) = (&self.prefix, ident(&self.model[*id].name));
+                    let prefix = &self.prefix;
+                    let name = ident(&self.model[*id].name);
                     quote!(#prefix #name)
                 }
             },
@@ -82,10 +85,8 @@ impl<'a> Names<'a> {
             Ty::Boxed(inner) => generic("boxed", "Box", inner),
             Ty::List(inner) => generic("vec", "Vec", inner),
             Ty::Map(inner) => {
-                let (key, inner) = (
-                    self.prelude("string", "String"),
-                    self.write(inner, is_codec),
-                );
+                let key = self.prelude("string", "String");
+                let inner = self.write(inner, is_codec);
                 quote!(::std::collections::BTreeMap<#key, #inner>)
             }
             Ty::Tuple(items) => {

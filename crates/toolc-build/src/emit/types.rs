@@ -8,7 +8,8 @@ use super::{Names, ident};
 use crate::model::{Body, Field, Presence, Rest, Ty, TypeDef, Variant, VariantBody};
 
 pub fn definition(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
-    let (name, about) = (ident(&definition.name), docs(definition.docs.as_deref()));
+    let name = ident(&definition.name);
+    let about = docs(definition.docs.as_deref());
     let derive = quote!(#about #[derive(Debug, Clone, PartialEq)]);
     vec![match &definition.body {
         Body::Struct(body) => {
@@ -69,7 +70,9 @@ pub fn item_name(position: usize) -> proc_macro2::Ident {
 }
 
 fn plain_field(names: &Names<'_>, name: &str, about: Option<&str>, ty: &Ty) -> TokenStream {
-    let (name, about, ty) = (ident(name), docs(about), names.ty(ty));
+    let name = ident(name);
+    let about = docs(about);
+    let ty = names.ty(ty);
     quote!(#about pub #name: #ty,)
 }
 
@@ -83,7 +86,9 @@ fn field(names: &Names<'_>, field: &Field) -> TokenStream {
             &Ty::Option(Box::new(field.ty.clone())),
         ),
         Presence::Patch => {
-            let (name, about, ty) = (ident(&field.name), docs(about), names.ty(&field.ty));
+            let name = ident(&field.name);
+            let about = docs(about);
+            let ty = names.ty(&field.ty);
             quote!(#about pub #name: ::toolc::Patch<#ty>,)
         }
         _ => plain_field(names, &field.name, about, &field.ty),
@@ -91,7 +96,8 @@ fn field(names: &Names<'_>, field: &Field) -> TokenStream {
 }
 
 fn variant(names: &Names<'_>, variant: &Variant) -> TokenStream {
-    let (name, about) = (ident(&variant.name), docs(variant.docs.as_deref()));
+    let name = ident(&variant.name);
+    let about = docs(variant.docs.as_deref());
     match &variant.body {
         VariantBody::Constant(_) => quote!(#about #name),
         VariantBody::Holds(ty) => {
@@ -102,11 +108,9 @@ fn variant(names: &Names<'_>, variant: &Variant) -> TokenStream {
 }
 
 fn string_enum(names: &Names<'_>, definition: &TypeDef, variants: &[Variant]) -> Vec<TokenStream> {
-    let (label, name, about) = (
-        &definition.name,
-        ident(&definition.name),
-        docs(definition.docs.as_deref()),
-    );
+    let label = &definition.name;
+    let name = ident(&definition.name);
+    let about = docs(definition.docs.as_deref());
     let declared = variants.iter().map(|each| variant(names, each));
     let idents: Vec<_> = variants
         .iter()

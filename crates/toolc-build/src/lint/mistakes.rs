@@ -79,7 +79,8 @@ impl Linter<'_> {
     }
 
     fn check_required(&mut self, id: SchemaId) {
-        let (schema, is_closed) = (&self.model[id], self.model.is_closed(&[id]));
+        let schema = &self.model[id];
+        let is_closed = self.model.is_closed(&[id]);
         for name in schema
             .required
             .iter()

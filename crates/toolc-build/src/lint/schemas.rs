@@ -112,7 +112,8 @@ impl Linter<'_> {
         {
             return;
         }
-        let (mut by_properties, mut queue) = (HashSet::new(), vec![tool.input]);
+        let mut by_properties = HashSet::new();
+        let mut queue = vec![tool.input];
         while let Some(id) = queue.pop() {
             let inlined = model[id].reference.filter(|&target| {
                 model[model[id].document].is_from_fields && !model[target].is_recursive
@@ -183,7 +184,8 @@ impl Linter<'_> {
     }
 
     fn check_containers(&mut self, schema: &Schema) {
-        let (source, span) = (&schema.source, schema.source.span);
+        let source = &schema.source;
+        let span = schema.source.span;
         let declares = |kind| source.get("type").is_some() && schema.declared.contains(kind);
         if self.targets(Target::VsCode)
             && declares(Kinds::ARRAY)

@@ -22,9 +22,9 @@ impl Linter<'_> {
     }
 
     pub(super) fn tool(&mut self, tool: &Tool) {
-        self.targets
-            .iter()
-            .for_each(|&target| self.check_name(tool, target));
+        for &target in self.targets.iter() {
+            self.check_name(tool, target);
+        }
         self.check_description(tool);
         self.check_hints(tool);
     }

@@ -10,7 +10,8 @@ use crate::source::Span;
 
 impl Lowerer<'_> {
     pub(super) fn object(&mut self, fields: &Node, extends: &[(String, Span)]) -> Node {
-        let (mut properties, mut required) = (Vec::new(), Vec::new());
+        let mut properties = Vec::new();
+        let mut required = Vec::new();
         for entry in fields.entries() {
             let (node, is_required) = self.field(&entry.node);
             required.extend(is_required.then(|| Node::from(&*entry.key)));

@@ -95,7 +95,8 @@ impl Parser<'_, '_> {
                 "simplify it",
             ));
         }
-        let (mut branches, mut is_optional) = (Vec::new(), false);
+        let mut branches = Vec::new();
+        let mut is_optional = false;
         loop {
             let text = self.rest.trim_start();
             let (name, rest) =

@@ -109,7 +109,8 @@ impl Limit {
         if !self.applies_to().overlaps(Kinds::of(value)) {
             return true;
         }
-        let (text, items) = (value.as_str().unwrap_or_default(), value.items());
+        let text = value.as_str().unwrap_or_default();
+        let items = value.items();
         let size = (text.chars().count() + items.len() + value.entries().len()) as u64;
         let order = |limit| {
             value

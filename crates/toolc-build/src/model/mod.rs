@@ -154,13 +154,15 @@ impl Model {
         fn visit(model: &Model, id: SchemaId, found: &mut Vec<SchemaId>) {
             if !found.contains(&id) {
                 found.push(id);
-                model[id]
-                    .conjuncts()
-                    .for_each(|inner| visit(model, inner, found));
+                for inner in model[id].conjuncts() {
+                    visit(model, inner, found);
+                }
             }
         }
         let mut found = Vec::new();
-        schemas.iter().for_each(|&id| visit(self, id, &mut found));
+        for &id in schemas.iter() {
+            visit(self, id, &mut found);
+        }
         found
     }
 

@@ -69,7 +69,8 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
         .map(|node| annotations(node, &mut meta, report));
     let mut published_text =
         |key| Some(Node::from(keys.text(key, report)?.as_str()).at(keys.get(key)?.span));
-    let (title, description) = (published_text("title"), published_text("description"));
+    let title = published_text("title");
+    let description = published_text("description");
     let published = [
         ("name", Some(Node::from(&*entry.key))),
         ("title", title),
@@ -96,10 +97,8 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
             .and_then(|node| super::rust::name(node, report)),
         ..Tool::default()
     };
-    let (input, extends) = (
-        declared(&keys, "input", "inputSchema", report),
-        keys.texts("extends", report),
-    );
+    let input = declared(&keys, "input", "inputSchema", report);
+    let extends = keys.texts("extends", report);
     ToolEntry {
         tool,
         input,

@@ -40,10 +40,8 @@ fn find_recursion(model: &mut Model, report: &mut Report) -> Option<()> {
             .flat_map(|&index| &edges[index])
             .map(|&target| depths[target])
             .max();
-        let (depth, is_recursive) = (
-            component.len() + below.unwrap_or(0),
-            is_cycle(&component, &edges),
-        );
+        let depth = component.len() + below.unwrap_or(0);
+        let is_recursive = is_cycle(&component, &edges);
         if depth > limits::REFERENCE_DEPTH {
             let message = format!(
                 "this is past the reference depth limit of {} schemas in one chain",
@@ -110,10 +108,9 @@ fn hoist_dynamic_references(model: &mut Model) {
                 .is_empty()
                 .then(|| ("`$dynamicRef`".to_owned(), span));
             // With those references unchecked here, more than one branch may seem to match.
-            schema
-                .unions
-                .iter_mut()
-                .for_each(|union| union.is_exclusive = false);
+            for union in schema.unions.iter_mut() {
+                union.is_exclusive = false;
+            }
         }
     }
 }
@@ -148,10 +145,9 @@ fn find_tags(model: &mut Model, id: SchemaId) {
             .map(|holder| model[(*holder)?].values.as_ref()?.first().cloned())
             .collect();
         model.schemas[id.0].unions[position].tag = Some((key, values));
-        holders
-            .into_iter()
-            .flatten()
-            .for_each(|holder| model.schemas[holder.0].is_constant = true);
+        for holder in holders.into_iter().flatten() {
+            model.schemas[holder.0].is_constant = true;
+        }
     }
 }
 
@@ -177,7 +173,8 @@ fn tag(
         .iter()
         .flat_map(|&part| &model[part].properties);
     candidates.find_map(|property| {
-        let (key, mut seen) = (&property.name, HashSet::new());
+        let key = &property.name;
+        let mut seen = HashSet::new();
         let mut holder = |parts: &Vec<SchemaId>| {
             parts
                 .iter()

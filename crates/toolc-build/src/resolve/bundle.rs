@@ -133,16 +133,19 @@ impl<'a> Bundler<'a> {
             return self.too_deep();
         }
         let model = self.model;
-        let (schema, is_foreign) = (&model[id], model[id].document != self.home);
+        let schema = &model[id];
+        let is_foreign = model[id].document != self.home;
         if !schema.source.is_map() {
             return Some(schema.source.clone());
         }
-        let (mut children, mut entries) = (schema.children.iter(), Vec::new());
+        let mut children = schema.children.iter();
+        let mut entries = Vec::new();
         for entry in schema.source.entries() {
             let is_dropped = entry.key.starts_with("x-rust-")
                 || is_foreign
                     && (keywords::STRUCTURAL.contains(&&*entry.key) || self.is_inert(id, entry));
-            let (mut is_whole, mut has_children) = (true, false);
+            let mut is_whole = true;
+            let mut has_children = false;
             let node = keywords::map_subschemas(&entry.key, &entry.node, |_, _| {
                 has_children = true;
                 let child = children
@@ -177,7 +180,8 @@ impl<'a> Bundler<'a> {
 
     /// Whether a keyword means nothing at home, and might gain a meaning in another dialect.
     fn is_inert(&self, id: SchemaId, entry: &Entry) -> bool {
-        let (schema, dialect) = (&self.model[id], self.model[self.model[id].document].dialect);
+        let schema = &self.model[id];
+        let dialect = self.model[self.model[id].document].dialect;
         dialect.ignores(&schema.source, &entry.key)
             || &*entry.key == "additionalItems" && schema.prefix_items.is_empty()
     }

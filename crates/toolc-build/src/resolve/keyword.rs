@@ -22,9 +22,12 @@ impl Resolver<'_, '_> {
         entry: &Entry,
         children: Vec<SchemaId>,
     ) {
-        let (key, node, child) = (&*entry.key, &entry.node, children.first().copied());
+        let key = &*entry.key;
+        let node = &entry.node;
+        let child = children.first().copied();
         let document = &self.model[place.document];
-        let (dialect, is_from_fields) = (document.dialect, document.is_from_fields);
+        let dialect = document.dialect;
+        let is_from_fields = document.is_from_fields;
         match key {
             "type" => schema.declared = self.kinds(node),
             "enum" | "const" => self.values(schema, entry),
@@ -165,16 +168,17 @@ impl Resolver<'_, '_> {
                     .iter()
                     .filter_map(Node::as_str)
                     .map(|name| Node::from(format!("{}{name}", lower::TYPES).as_str()));
-                bases
-                    .rev()
-                    .for_each(|base| self.refer(Reference::new(id, place, &base, Role::Base)));
+                for base in bases.rev() {
+                    self.refer(Reference::new(id, place, &base, Role::Base));
+                }
             }
             _ => self.unknown(entry),
         }
     }
 
     fn unknown(&mut self, entry: &Entry) {
-        let (key, report) = (&*entry.key, &mut self.loader.report);
+        let key = &*entry.key;
+        let report = &mut self.loader.report;
         if key.starts_with("x-rust-") {
             report
                 .error(entry.key_span, format!("unknown key `{key}`"))

@@ -109,9 +109,9 @@ impl Resolver<'_, '_> {
             self.expect(entry, "a list", Node::as_list)
         };
         let Some(values) = values else { return };
-        values
-            .iter()
-            .for_each(|value| self.refuse_lost_spelling(value));
+        for value in values.iter() {
+            self.refuse_lost_spelling(value);
+        }
         let earlier = schema.values.take();
         schema.values = Some(
             values

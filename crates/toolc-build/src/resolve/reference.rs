@@ -104,7 +104,9 @@ impl Resolver<'_, '_> {
             ..
         }: &Reference,
     ) -> Option<SchemaId> {
-        let (written, span, home) = (target.as_str()?, target.span, place.document);
+        let written = target.as_str()?;
+        let span = target.span;
+        let home = place.document;
         if let Some(index) = written
             .strip_prefix(EMBEDDED)
             .filter(|_| self.model[home].is_from_fields)
@@ -214,7 +216,8 @@ impl Resolver<'_, '_> {
         if let Some((schema, _)) = self.located.get(&(document, pointer.into())) {
             return Some(*schema);
         }
-        let (mut node, mut place) = (self.model[document].root.clone(), Place::root(document));
+        let mut node = self.model[document].root.clone();
+        let mut place = Place::root(document);
         for step in pointer::steps(pointer) {
             if let Some((_, base)) = self.located.get(&(document, Rc::clone(&place.pointer))) {
                 place.base = Rc::clone(base);

@@ -10,7 +10,8 @@ const LONGEST_TUPLE: usize = 8;
 impl Shaper<'_> {
     pub(super) fn array(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
-        let (limits, length) = (|| model.limits(all), model.prefix_length(all));
+        let limits = || model.limits(all);
+        let length = model.prefix_length(all);
         let at = |position| Shape::of(model.item(all, position).parts);
         let rest_place = place.child("item", place.span);
         if length == 0 {

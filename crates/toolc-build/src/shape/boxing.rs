@@ -7,17 +7,15 @@ use crate::model::{Ty, TypeDef};
 pub(super) fn break_cycles(types: &mut [TypeDef]) {
     let mut edges = vec![Vec::new(); types.len()];
     for (definition, targets) in types.iter_mut().zip(&mut edges) {
-        definition
-            .body
-            .parts_mut()
-            .into_iter()
-            .for_each(|ty| held_by_value(ty, &mut |_, target| targets.push(target)));
+        for ty in definition.body.parts_mut().into_iter() {
+            held_by_value(ty, &mut |_, target| targets.push(target));
+        }
     }
     let mut component_of = vec![0; types.len()];
     for (number, component) in components(&edges).into_iter().enumerate() {
-        component
-            .into_iter()
-            .for_each(|index| component_of[index] = number);
+        for index in component.into_iter() {
+            component_of[index] = number;
+        }
     }
     for (index, definition) in types.iter_mut().enumerate() {
         for ty in definition.body.parts_mut() {

@@ -18,7 +18,8 @@ pub(super) fn name(model: &mut Model, report: &mut Report) {
             report,
         )
     };
-    let (methods, stems) = (for_tools(names::snake), for_tools(names::pascal));
+    let methods = for_tools(names::snake);
+    let stems = for_tools(names::pascal);
     for (tool, (method, stem)) in model.tools.iter_mut().zip(methods.into_iter().zip(stems)) {
         (tool.method, tool.type_stem) = (method, stem);
     }
@@ -58,7 +59,8 @@ pub(super) fn name(model: &mut Model, report: &mut Report) {
         };
         names::settle(&traits.iter().map(claim).collect::<Vec<_>>(), &[], report)
     };
-    let (trait_names, functions) = (for_traits(names::pascal), for_traits(names::snake));
+    let trait_names = for_traits(names::pascal);
+    let functions = for_traits(names::snake);
     for (item, (name, function)) in traits
         .iter_mut()
         .zip(trait_names.into_iter().zip(functions))

@@ -68,9 +68,9 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     model.types = types;
     for (tool, (arguments, result)) in model.tools.iter_mut().zip(signatures) {
         tool.arguments = arguments;
-        tool.output
-            .iter_mut()
-            .for_each(|output| output.ty = result.clone());
+        for output in tool.output.iter_mut() {
+            output.ty = result.clone();
+        }
     }
 }
 
@@ -142,7 +142,8 @@ struct Shaper<'a> {
 
 impl Shaper<'_> {
     fn signature(&mut self, index: usize) -> (Ty, Ty) {
-        let (model, tool) = (self.model, &self.model.tools[index]);
+        let model = self.model;
+        let tool = &self.model.tools[index];
         let place = self.document_place(model[tool.input].document);
         let ty = self.root(tool.input, place.clone());
         let arguments = self.alias(ty, tool.input, place);
@@ -334,7 +335,8 @@ impl Shaper<'_> {
     }
 
     fn build(&mut self, shape: &Shape, place: &Place) -> Ty {
-        let (model, kinds) = (self.model, shape.case.kinds);
+        let model = self.model;
+        let kinds = shape.case.kinds;
         let all = model.conjuncts(&shape.case.parts);
         if let Some(custom) = all.iter().find_map(|&part| model[part].rust_type.as_ref()) {
             return Ty::Custom(custom.clone());

@@ -61,7 +61,8 @@ impl Shaper<'_> {
 
     pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
-        let (members, is_closed) = (self.members(all), self.model.is_closed(all));
+        let members = self.members(all);
+        let is_closed = self.model.is_closed(all);
         let keeps_rest =
             !is_closed && (shape.keeps_rest || self.speaks_beyond(shape, all, &members));
         // At a tool's root, `properties: {}` says "no parameters". Anywhere else it says "anything".

@@ -135,7 +135,8 @@ impl Shaper<'_> {
     }
 
     fn own_place(&self, id: SchemaId, used_at: &Place) -> Option<Place> {
-        let (name, schema) = (self.definition_name(id)?, &self.model[id]);
+        let name = self.definition_name(id)?;
+        let schema = &self.model[id];
         let home = self.document_place(schema.document);
         Some(match self.model[schema.document].origin {
             _ if schema.pointer.is_empty() => home,

@@ -116,7 +116,8 @@ impl Shaper<'_> {
     }
 
     pub(super) fn union(&mut self, shape: &Shape, place: &Place, id: UnionId) -> Ty {
-        let (model, union) = (self.model, &self.model[id]);
+        let model = self.model;
+        let union = &self.model[id];
         let narrowed = |&(_, branch): &(usize, SchemaId)| {
             let case = Case {
                 kinds: shape.case.kinds & model[branch].kinds,
@@ -191,7 +192,8 @@ impl Shaper<'_> {
     }
 
     fn may_be_open(&self, branch: SchemaId) -> bool {
-        let (mut queue, mut seen) = (vec![branch], HashSet::new());
+        let mut queue = vec![branch];
+        let mut seen = HashSet::new();
         while let Some(id) = queue.pop() {
             let all = self.model.conjuncts(&[id]);
             if seen.insert(id)
@@ -250,7 +252,8 @@ impl Shaper<'_> {
 
     fn choice(&mut self, shape: &Shape, place: &Place, alternatives: Vec<Alternative>) -> Ty {
         // For each alternative its variant, and for each variant its first alternative.
-        let (mut variant_of, mut firsts) = (Vec::new(), Vec::<usize>::new());
+        let mut variant_of = Vec::new();
+        let mut firsts = Vec::<usize>::new();
         let plain: Vec<_> = alternatives
             .iter()
             .map(|alternative| self.plain_type(alternative, place))

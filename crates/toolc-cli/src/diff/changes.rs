@@ -31,14 +31,17 @@ pub struct Side {
 }
 
 pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
-    let (old, new, are_manifests) = (&old.model, &new.model, old.is_manifest && new.is_manifest);
+    let are_manifests = old.is_manifest && new.is_manifest;
+    let new = &new.model;
+    let old = &old.model;
     let is_known = |model: &Model, (name, place): (&str, usize)| {
         are_manifests || model.tools[place].name == name
     };
     let (before, after): (HashMap<_, _>, HashMap<_, _>) =
         (callable(old).collect(), callable(new).collect());
     let views = [old, new].map(|model| view(model).get("tools").cloned().unwrap_or_default());
-    let (mut changes, mut compared) = (Vec::new(), std::collections::HashSet::new());
+    let mut changes = Vec::new();
+    let mut compared = std::collections::HashSet::new();
     for (name, index) in callable(old)
         .filter(|&(name, index)| is_known(old, (name, index)) || after.contains_key(name))
     {

@@ -35,10 +35,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let from_disk = |label: &str| load(label, &import::read(label, &[])?, &read_text);
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
-            let (label, read) = (
-                arguments.files.first().map_or(DEFAULT, String::as_str),
-                |path: &Path| from_git(revision, path),
-            );
+            let label = arguments.files.first().map_or(DEFAULT, String::as_str);
+            let read = |path: &Path| from_git(revision, path);
             let text = read(Path::new(label))
                 .with_context(|| format!("cannot read {label} at {revision}"))?;
             (load(label, &text, &read)?, from_disk(label)?)

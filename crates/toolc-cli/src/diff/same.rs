@@ -6,12 +6,14 @@ use toolc_build::__private::model::{Model, SchemaId};
 use toolc_build::__private::{Node, keywords};
 
 pub fn same(left: &Model, a: SchemaId, right: &Model, b: SchemaId) -> bool {
-    let (mut queue, mut seen) = (vec![(a, b)], HashSet::new());
+    let mut queue = vec![(a, b)];
+    let mut seen = HashSet::new();
     while let Some((a, b)) = queue.pop() {
         if !seen.insert((a, b)) {
             continue;
         }
-        let (ours, theirs) = (assertions(left, a), assertions(right, b));
+        let ours = assertions(left, a);
+        let theirs = assertions(right, b);
         let is_alike = left[a].declared == right[b].declared
             && ours.len() == theirs.len()
             && ours
@@ -35,9 +37,11 @@ pub fn same(left: &Model, a: SchemaId, right: &Model, b: SchemaId) -> bool {
 
 /// The keywords in force, by name: each with its value apart from subschemas, and with those.
 fn assertions(model: &Model, id: SchemaId) -> Vec<(&str, Node, Vec<SchemaId>)> {
-    let (schema, dialect) = (&model[id], model[model[id].document].dialect);
+    let schema = &model[id];
+    let dialect = model[model[id].document].dialect;
 
-    let (mut children, mut found) = (schema.children.iter().copied(), Vec::new());
+    let mut children = schema.children.iter().copied();
+    let mut found = Vec::new();
     for entry in schema.source.entries() {
         let mut inner = Vec::new();
         let skeleton = keywords::map_subschemas(&entry.key, &entry.node, |key, _| {

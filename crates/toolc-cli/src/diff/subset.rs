@@ -70,7 +70,8 @@ impl<'a> Search<'a> {
         wanted: SchemaId,
         path: &str,
     ) -> Vec<Gap> {
-        let (from, to) = (self.from, self.to);
+        let from = self.from;
+        let to = self.to;
         if to[wanted].kinds == Kinds::NONE {
             return gap(path, Reason::Absent);
         }

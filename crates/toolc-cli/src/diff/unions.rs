@@ -15,7 +15,8 @@ impl Search<'_> {
         union: &Union,
         path: &str,
     ) -> Vec<Gap> {
-        let (from, to) = (self.from, self.to);
+        let from = self.from;
+        let to = self.to;
         let own_tags = union
             .tag
             .as_ref()

@@ -16,9 +16,11 @@ pub fn flat_root(root: &Node) -> Node {
         return root.clone();
     }
     let own = root.get("properties").cloned().unwrap_or_default();
-    let (mut alternatives, mut required) = (Vec::<(Entry, Vec<Node>)>::new(), Vec::new());
+    let mut alternatives = Vec::<(Entry, Vec<Node>)>::new();
+    let mut required = Vec::new();
     // Each schema, and whether it always applies.
-    let (mut queue, mut next) = (vec![(root, true)], 0);
+    let mut queue = vec![(root, true)];
+    let mut next = 0;
     while let Some(&(schema, is_certain)) = queue.get(next).filter(|_| next < 10_000) {
         for property in schema
             .entries_of("properties")

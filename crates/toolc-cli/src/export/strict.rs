@@ -115,7 +115,8 @@ fn any_of(mut alternatives: Vec<Node>) -> Node {
 impl Rewriter<'_> {
     /// With its description.
     fn schema(&mut self, site: &Site) -> Rewritten {
-        let (model, schema) = (self.model, self.shape(site)?);
+        let model = self.model;
+        let schema = self.shape(site)?;
         let default = model
             .annotation(&site.case.parts, "default")
             .filter(|default| !default.is_null())
@@ -136,7 +137,8 @@ impl Rewriter<'_> {
     }
 
     fn shape(&mut self, site: &Site) -> Rewritten {
-        let (model, kinds) = (self.model, self.model.kinds(&site.case));
+        let model = self.model;
+        let kinds = self.model.kinds(&site.case);
         self.steps += 1;
         if self.steps > 100_000 || self.provider == Provider::OpenAi && site.depth > 10 {
             return Err("it is too large or nested too deeply");
@@ -159,10 +161,8 @@ impl Rewriter<'_> {
                     case: site.case.choose(union, branch),
                     ..*site
                 };
-                let (alternative, own) = (
-                    self.shape(&narrowed)?,
-                    model[branch].source.str("description"),
-                );
+                let alternative = self.shape(&narrowed)?;
+                let own = model[branch].source.str("description");
                 let text = own
                     .into_iter()
                     .chain(alternative.str("description"))
@@ -323,7 +323,8 @@ impl Rewriter<'_> {
         {
             return self.as_json_text(site, all, "object");
         }
-        let (mut properties, mut required) = (Vec::new(), Vec::new());
+        let mut properties = Vec::new();
+        let mut required = Vec::new();
         for name in names {
             let member = site.inside(model.member(all, name));
             let is_required = model.requires(all, name);

@@ -19,17 +19,20 @@ pub fn check(tools: &[Node]) {
             .map(|property| &property.node)
             .chain(schema.get("items"))
             .chain(schema.items_of("anyOf"));
-        inner.for_each(|inner| count(inner, optional, unions));
+        for inner in inner {
+            count(inner, optional, unions);
+        }
     }
     let schemas: Vec<_> = tools
         .iter()
         .filter(|tool| tool.get("strict").and_then(Node::as_bool) == Some(true))
         .filter_map(|tool| tool.get("input_schema"))
         .collect();
-    let (mut optional, mut unions) = (0, 0);
-    schemas
-        .iter()
-        .for_each(|schema| count(schema, &mut optional, &mut unions));
+    let mut optional = 0;
+    let mut unions = 0;
+    for schema in schemas.iter() {
+        count(schema, &mut optional, &mut unions);
+    }
     for (what, total, most) in [
         ("strict tools", schemas.len(), 20),
         ("optional parameters", optional, 24),

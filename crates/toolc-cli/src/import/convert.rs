@@ -41,7 +41,8 @@ pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
     let server = server
         .into_iter()
         .filter_map(|(key, text)| Some(Entry::new(key, text.filter(|text| !text.is_empty())?)));
-    let (mut tools, mut seen) = (Vec::new(), std::collections::HashSet::new());
+    let mut tools = Vec::new();
+    let mut seen = std::collections::HashSet::new();
     for (position, definition) in list.iter().enumerate() {
         let body = definition.get("function").unwrap_or(definition);
         match (body.str("name"), definition.str("type")) {
@@ -80,12 +81,12 @@ fn tool(name: &str, definition: &Node) -> Node {
             .filter(|entry| !entry.node.is_null())
             .cloned()
             .partition(|entry| keys.contains(&&*entry.key));
-        unknown.iter().for_each(|entry| {
+        for entry in unknown.iter() {
             note(format_args!(
                 "warning: left out {:?} of {name:?}, which a manifest has no place for",
                 entry.key
             ))
-        });
+        }
         Node::map(kept)
     };
     known(

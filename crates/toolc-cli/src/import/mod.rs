@@ -63,10 +63,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         &text,
         &no_other_files,
     );
-    compilation
-        .diagnostics
-        .iter()
-        .for_each(|diagnostic| note(diagnostic.render(&compilation.sources)));
+    for diagnostic in compilation.diagnostics.iter() {
+        note(diagnostic.render(&compilation.sources));
+    }
     Ok(Verdict::findings_if(compilation.has_errors()))
 }
 
@@ -90,7 +89,8 @@ pub fn read(source: &str, headers: &[String]) -> anyhow::Result<String> {
 
 /// JSON, with its key order and its digits.
 fn parse(label: &str, text: &str) -> Result<Node, Faulty> {
-    let (mut sources, mut report) = (Sources::default(), Report::default());
+    let mut sources = Sources::default();
+    let mut report = Report::default();
     let file = sources.add(Path::new(label), text);
     let root =
         reader::parse(file, &sources.files[0].text, &mut report).filter(|_| !report.has_errors());
@@ -114,10 +114,8 @@ pub fn as_manifest(label: &str, text: &str, name: &str) -> anyhow::Result<(PathB
     {
         return Ok((label.into(), text.to_owned()));
     }
-    let (path, text) = (
-        PathBuf::from(format!("{label} (imported)")),
-        yaml::write(&convert(&root, name)?),
-    );
+    let path = PathBuf::from(format!("{label} (imported)"));
+    let text = yaml::write(&convert(&root, name)?);
     crate::manifest::model(compile_text(&path, &text, &no_other_files))?;
     Ok((path, text))
 }

@@ -88,10 +88,10 @@ impl Writer {
                 } else {
                     " |-\n"
                 });
-                text.lines().for_each(|line| {
+                for line in text.lines() {
                     self.out
                         .extend([if line.is_empty() { "" } else { &margin }, line, "\n"])
-                });
+                }
             }
             (Value::String(text), _) if indent + text.len() > WIDTH && fits_folded(text) => {
                 self.folded(text, &margin)

@@ -159,10 +159,8 @@ fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
     } else {
         EDITOR_HINT
     };
-    let (folder, mut files) = (
-        normalize(&main.path.with_file_name("")),
-        vec![(MANIFEST.into(), format!("{hint}{}", main.text))],
-    );
+    let folder = normalize(&main.path.with_file_name(""));
+    let mut files = vec![(MANIFEST.into(), format!("{hint}{}", main.text))];
     for file in others {
         let relative = file.path.strip_prefix(&folder).ok().filter(|relative| {
             relative

@@ -50,10 +50,8 @@ impl File {
     }
 
     pub fn add_methods(&mut self, block: &ItemImpl, methods: &str) {
-        let (brace, indent) = (
-            self.offset(block.brace_token.span.close().start()),
-            self.indent_of(block),
-        );
+        let brace = self.offset(block.brace_token.span.close().start());
+        let indent = self.indent_of(block);
         let methods = format!(
             "{}{}",
             if block.items.is_empty() { "" } else { "\n" },
@@ -71,10 +69,8 @@ impl File {
     pub fn add_block(&mut self, sibling: &ItemImpl, trait_path: &str, methods: &str) {
         let between =
             |start: LineColumn, end: LineColumn| &self.text[self.offset(start)..self.offset(end)];
-        let (open, close) = (
-            sibling.brace_token.span.open(),
-            sibling.brace_token.span.close(),
-        );
+        let open = sibling.brace_token.span.open();
+        let close = sibling.brace_token.span.close();
         let opening = sibling.trait_.as_ref().map_or("impl ", |(path, _)| {
             between(sibling.impl_token.span.start(), path.span().start())
         });

@@ -37,7 +37,8 @@ pub fn scan<'a>(root: &Path, model: &'a Model) -> anyhow::Result<(Vec<File>, Vec
     } else {
         files_in(root).with_context(|| format!("cannot read {}", root.display()))?
     };
-    let (mut files, mut blocks) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut blocks = Vec::new();
     for path in paths
         .into_iter()
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))

@@ -157,20 +157,18 @@ fn the_schema_has_exactly_the_readers_keys() {
         validator.is_valid(&serde_json::from_str::<Value>(&node.to_string()).unwrap())
     };
     assert!(is_valid("tools.yaml") && is_valid("examples/calculator/tools.yaml"));
-    ["lab", "shapes", "hazards", "conformance"]
-        .iter()
-        .for_each(|name| {
-            assert!(
-                is_valid(&format!("testing/lab/manifests/{name}.yaml")),
-                "{name}"
-            )
-        });
-    ["keys", "fields", "future"].iter().for_each(|name| {
+    for name in ["lab", "shapes", "hazards", "conformance"].iter() {
+        assert!(
+            is_valid(&format!("testing/lab/manifests/{name}.yaml")),
+            "{name}"
+        )
+    }
+    for name in ["keys", "fields", "future"].iter() {
         assert!(
             !is_valid(&format!("crates/toolc-build/tests/ui/{name}.yaml")),
             "{name}"
         )
-    });
+    }
 }
 
 #[test]

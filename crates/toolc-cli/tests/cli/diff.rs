@@ -186,7 +186,8 @@ impl Schemas {
                 self.schema(depth - 1)
             }
         });
-        let (n, flag) = (self.pick(4), self.pick(2) == 0);
+        let n = self.pick(4);
+        let flag = self.pick(2) == 0;
         let tagged = |tag: usize, inner: &Value| json!({"type": "object", "required": ["k"], "properties": {"k": {"const": tag}, "a": inner}});
         match self.pick(if depth == 0 { 7 } else { 17 }) {
             0 => json!({"type": if flag { "integer" } else { "number" }, "minimum": n}),
@@ -246,7 +247,8 @@ fn what_is_called_compatible_accepts_all_that_was_accepted() {
     .toolc(&["diff", "old.json", "new.json"])
     .exits(1)
     .out;
-    let (mut rng, mut compatible) = (Rng::with_seed(9), 0);
+    let mut rng = Rng::with_seed(9);
+    let mut compatible = 0;
     for (seed, old, new) in (0..PAIRS).map(|seed| (seed, input(seed, false), input(seed, true))) {
         let fails = ["breaking", "unknown"]
             .iter()
@@ -263,7 +265,9 @@ fn what_is_called_compatible_accepts_all_that_was_accepted() {
         };
         for case in 0..100 {
             let mut value = generator.value();
-            (0..case % 3).for_each(|_| generator.mutate(&mut value));
+            for _ in 0..case % 3 {
+                generator.mutate(&mut value);
+            }
             assert!(
                 !before.is_valid(&value) || after.is_valid(&value),
                 "{value} fits\n{old}\nbut not\n{new}"

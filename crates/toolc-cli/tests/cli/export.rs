@@ -70,10 +70,8 @@ fn no_bound_or_value_is_lost_where_schemas_combine() {
 
 #[test]
 fn patterns_and_pointers_are_read_and_not_guessed_at() {
-    let (ahead, alike) = (
-        json!({"type": "string", "pattern": "^(?=a)"}),
-        json!({"type": "string", "pattern": "[(?=]"}),
-    );
+    let ahead = json!({"type": "string", "pattern": "^(?=a)"});
+    let alike = json!({"type": "string", "pattern": "[(?=]"});
     let form = json!({"properties": {"ahead": ahead, "alike": alike}});
     let schema = json!({"type": "object", "allOf": [{"$ref": "#/$defs/a~1b%20c"}], "$defs": {"a/b c": form}});
     let properties = &exported_input(&schema, "openai")["properties"];
@@ -121,7 +119,8 @@ fn arguments_that_fit_a_strict_schema_reach_the_handler() {
     )
     .exits(0)
     .json();
-    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(5), 0);
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut accepted = 0;
     for function in exported
         .as_array()
         .unwrap()
@@ -182,25 +181,25 @@ fn assert_strict(schema: &Value, is_openai: bool) {
         "{schema}"
     );
     if schema["type"] == "object" {
-        let (properties, required) = (
-            schema["properties"].as_object().unwrap(),
-            schema["required"].as_array().unwrap(),
-        );
+        let properties = schema["properties"].as_object().unwrap();
+        let required = schema["required"].as_array().unwrap();
         assert!(
             schema["additionalProperties"] == false
                 && (!is_openai || properties.len() == required.len()),
             "{schema}"
         );
-        properties
-            .values()
-            .for_each(|inner| assert_strict(inner, is_openai));
+        for inner in properties.values() {
+            assert_strict(inner, is_openai);
+        }
     }
-    schema["anyOf"]
+    for inner in schema["anyOf"]
         .as_array()
         .into_iter()
         .flatten()
         .chain(schema.get("items"))
-        .for_each(|inner| assert_strict(inner, is_openai));
+    {
+        assert_strict(inner, is_openai);
+    }
 }
 
 #[test]

@@ -138,7 +138,9 @@ fn every_real_server_keeps_its_meaning() {
                 };
                 for case in 0..30 {
                     let mut value = generator.value();
-                    (0..case % 2).for_each(|_| generator.mutate(&mut value));
+                    for _ in 0..case % 2 {
+                        generator.mutate(&mut value);
+                    }
                     assert_eq!(
                         old.is_valid(&value),
                         new.is_valid(&value),

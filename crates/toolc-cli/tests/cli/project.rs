@@ -103,7 +103,8 @@ fn a_project_from_a_manifest_gets_its_files_and_features() {
 #[test]
 #[ignore = "builds the command again, from git's index"]
 fn installed_from_git_it_needs_no_source() {
-    let (root, repository) = (Folder::with(&[]), Folder::with(&[]));
+    let root = Folder::with(&[]);
+    let repository = Folder::with(&[]);
     let prefix = format!("--prefix={}/", repository.0.path().display());
     run(
         Path::new("git"),

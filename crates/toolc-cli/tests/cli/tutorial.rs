@@ -9,7 +9,9 @@ use crate::toolc;
 #[test]
 fn the_tutorial_can_be_followed() {
     let text = std::fs::read_to_string(workspace().join("docs/tutorial.md")).unwrap();
-    let (mut project, mut printed, mut checked) = (Project(scratch()), String::new(), 0);
+    let mut project = Project(scratch());
+    let mut printed = String::new();
+    let mut checked = 0;
     for block in text.split("\n```").skip(1).step_by(2) {
         let (label, body) = block.split_once('\n').unwrap();
         match label.split_once(' ') {

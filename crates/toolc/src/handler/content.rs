@@ -208,19 +208,19 @@ impl Block {
             } => {
                 member(r#"{"type":"resource_link","uri":"#, uri);
                 member(r#","name":"#, name);
-                description
-                    .iter()
-                    .for_each(|text| member(r#","description":"#, text));
-                mime_type
-                    .iter()
-                    .for_each(|text| member(r#","mimeType":"#, text));
+                for text in description.iter() {
+                    member(r#","description":"#, text);
+                }
+                for text in mime_type.iter() {
+                    member(r#","mimeType":"#, text);
+                }
             }
             Self::TextResource { uri, mime_type, .. }
             | Self::BlobResource { uri, mime_type, .. } => {
                 member(r#"{"type":"resource","resource":{"uri":"#, uri);
-                mime_type
-                    .iter()
-                    .for_each(|text| member(r#","mimeType":"#, text));
+                for text in mime_type.iter() {
+                    member(r#","mimeType":"#, text);
+                }
                 if let Self::TextResource { text, .. } = self {
                     member(r#","text":"#, text);
                 } else if let Self::BlobResource { data, .. } = self {

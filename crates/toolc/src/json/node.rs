@@ -100,7 +100,8 @@ impl<'a> Node<'a> {
 
     /// The index does not say where a container's text ends, so that is found from its last value.
     fn container(self) -> &'a str {
-        let (text, start) = (self.document.text, self.token().start as usize);
+        let text = self.document.text;
+        let start = self.token().start as usize;
         let inside = self.items().last().map_or(start + 1, |last| {
             last.token().start as usize + last.raw().len()
         });
@@ -228,7 +229,8 @@ impl<'a> Node<'a> {
     pub(crate) fn remember(self, key: usize, check: impl FnOnce() -> bool) -> bool {
         const ACCEPTED: u8 = 1;
         const REFUSED: u8 = 2;
-        let (index, verdicts) = (self.index as usize, &self.document.verdicts);
+        let index = self.index as usize;
+        let verdicts = &self.document.verdicts;
         let known = verdicts
             .borrow()
             .iter()

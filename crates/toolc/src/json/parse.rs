@@ -100,7 +100,9 @@ impl<'a> Document<'a> {
 fn tokenize(bytes: &[u8], tokens: &mut Vec<Token>, max_depth: usize) -> Result<(), ParseError> {
     let mut scanner = Scanner { bytes, at: 0 };
     // While a container is open, its `end` holds the index of its parent.
-    let (mut open, mut depth, mut in_object) = (0, 0, false);
+    let mut open = 0;
+    let mut depth = 0;
+    let mut in_object = false;
     loop {
         if in_object {
             scanner.expect(b'"')?;
@@ -210,7 +212,8 @@ impl Scanner<'_> {
 
     #[inline(always)]
     fn string(&mut self) -> Result<Token, ParseError> {
-        let (start, mut flag) = (self.at - 1, 0);
+        let start = self.at - 1;
+        let mut flag = 0;
         loop {
             self.at = next_special(self.bytes, self.at);
             match self.take() {
@@ -228,7 +231,8 @@ impl Scanner<'_> {
 
     #[inline]
     fn number(&mut self) -> Result<Token, ParseError> {
-        let (start, mut flag) = (self.at - 1, 0);
+        let start = self.at - 1;
+        let mut flag = 0;
         self.at = start + usize::from(self.bytes[start] == b'-');
         if self.peek() == b'0' {
             self.at += 1;

@@ -11,7 +11,8 @@ impl Node<'_> {
     ///
     /// Paths are worked out afterwards so that valid arguments do not pay for them.
     pub(crate) fn path_to(self, index: u32) -> String {
-        let (mut steps, mut node) = (Vec::new(), self);
+        let mut steps = Vec::new();
+        let mut node = self;
         while node.index != index {
             if let Some((key, value)) = node.members().find(|(_, value)| value.after() > index) {
                 steps.push(key.key_step());

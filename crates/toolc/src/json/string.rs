@@ -31,7 +31,8 @@ pub(crate) fn quoted(text: &str) -> String {
 
 /// The text of a scanned string, and whether all of its surrogates were paired.
 pub(super) fn unescape(mut rest: &str) -> (String, bool) {
-    let (mut text, mut whole) = (String::with_capacity(rest.len()), true);
+    let mut text = String::with_capacity(rest.len());
+    let mut whole = true;
     loop {
         let (plain, escape) = rest.split_at(next_special(rest.as_bytes(), 0));
         text.push_str(plain);

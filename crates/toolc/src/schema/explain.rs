@@ -137,12 +137,12 @@ impl Faults {
             Rule::Requires(key) => self.missing(value, key, None),
             Rule::PropertyNames(rules) => {
                 let before = self.list.len();
-                value
-                    .members()
-                    .for_each(|(key, _)| self.collect(rules, key));
-                self.list[before..]
-                    .iter_mut()
-                    .for_each(|fault| fault.text.insert_str(0, "as a key, "));
+                for (key, _) in value.members() {
+                    self.collect(rules, key);
+                }
+                for fault in self.list[before..].iter_mut() {
+                    fault.text.insert_str(0, "as a key, ");
+                }
             }
             Rule::MinProperties(limit) => {
                 self.push(counted("least", limit, "key", value.members().count()))
@@ -172,9 +172,9 @@ impl Faults {
     fn noting(&mut self, rules: Rules, value: Node<'_>, note: &str) {
         let before = self.list.len();
         self.collect(rules, value);
-        self.list[before..]
-            .iter_mut()
-            .for_each(|fault| fault.text.push_str(note));
+        for fault in self.list[before..].iter_mut() {
+            fault.text.push_str(note);
+        }
     }
 
     fn not_among(&mut self, value: Node<'_>, allowed: Vec<String>) {
@@ -272,7 +272,9 @@ impl Faults {
                     faults.list
                 });
                 let closest = attempts.min_by_key(Vec::len).unwrap_or_default();
-                closest.into_iter().for_each(|fault| self.push(fault));
+                for fault in closest.into_iter() {
+                    self.push(fault);
+                }
             }
             _ => self.push(Fault::new(value, "fits none of the allowed forms")),
         }

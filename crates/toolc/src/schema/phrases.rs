@@ -55,7 +55,8 @@ pub(super) fn kind_names(kinds: u8) -> String {
 
 pub(super) fn one_of(values: impl IntoIterator<Item = String>) -> String {
     let mut values: Vec<_> = values.into_iter().collect();
-    let (total, mut length) = (values.len(), 0);
+    let total = values.len();
+    let mut length = 0;
     values.retain(|value| {
         let has_room = length < LONGEST_LIST;
         length += value.len() + 2;

@@ -108,7 +108,8 @@ impl Repairer {
         rest: Rules,
         object: Node<'_>,
     ) -> Option<String> {
-        let (mut members, mut changed) = (Vec::new(), false);
+        let mut members = Vec::new();
+        let mut changed = false;
         for (key, value) in object.members() {
             let member = named.iter().find(|member| key.says(member.name()));
             if let Some(Member::Optional(_, rules)) = member

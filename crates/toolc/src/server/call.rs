@@ -41,12 +41,10 @@ impl Server {
         arguments: A,
         cx: &Context,
     ) -> impl Future<Output = Result<Outcome, UnknownTool>> + Send + use<A> {
-        let (server, name, arguments, host) = (
-            self.clone(),
-            name.to_owned(),
-            arguments.to_string(),
-            cx.clone(),
-        );
+        let server = self.clone();
+        let name = name.to_owned();
+        let arguments = arguments.to_string();
+        let host = cx.clone();
         async move {
             let cx = host.for_new_call();
             if host.is_cancelled() {
@@ -105,10 +103,8 @@ impl Server {
                     Arguments::Parsed(arguments) => arguments.raw(),
                     Arguments::Text(arguments) => arguments,
                 };
-                let (call, counted) = (
-                    Call::new(self, tool, text, cx.clone(), is_hidden),
-                    self.0.running.enter(),
-                );
+                let call = Call::new(self, tool, text, cx.clone(), is_hidden);
+                let counted = self.0.running.enter();
                 Running::Later(Box::pin(async move {
                     let outcome = call.run().await;
                     drop(counted);

@@ -49,7 +49,9 @@ impl Server {
             }
             Ok(Job::Blocking(work)) => (on_blocking_thread(work), false),
         };
-        let (server, cx, counted) = (self.clone(), cx.clone(), self.0.running.enter());
+        let server = self.clone();
+        let cx = cx.clone();
+        let counted = self.0.running.enter();
         Running::Later(Box::pin(async move {
             let supervised =
                 catching(Box::pin(server.supervise(spec, work, is_droppable, cx))).await;
@@ -96,10 +98,8 @@ impl Server {
 
     /// Lets a handler run to its end after its timeout, and logs how it ended.
     fn finish_overdue(&self, spec: &'static ToolSpec, work: Work, cx: Context) {
-        let (server, counted) = (
-            self.clone(),
-            (self.0.running.enter(), self.0.overdue.enter()),
-        );
+        let server = self.clone();
+        let counted = (self.0.running.enter(), self.0.overdue.enter());
         let task = async move {
             let outcome = match catching(work).await {
                 Ok(reply) => server.conclude(spec, reply, &cx),

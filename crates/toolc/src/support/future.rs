@@ -9,7 +9,8 @@ pub(crate) async fn run_until<T>(
     stop: impl Future<Output = ()>,
     work: impl Future<Output = T>,
 ) -> Option<T> {
-    let (mut stop, mut work) = (pin!(stop), pin!(work));
+    let mut stop = pin!(stop);
+    let mut work = pin!(work);
     std::future::poll_fn(|cx| match work.as_mut().poll(cx) {
         Poll::Ready(output) => Poll::Ready(Some(output)),
         Poll::Pending => stop.as_mut().poll(cx).map(|()| None),

@@ -125,7 +125,8 @@ pub fn tool_set<H: Send + Sync + 'static>(
     handlers: Arc<H>,
     tools: &[(&'static ToolSpec, Start<H>)],
 ) -> ToolSet {
-    let (mut specs, mut starts) = (Vec::new(), Vec::new());
+    let mut specs = Vec::new();
+    let mut starts = Vec::new();
     for &(spec, start) in tools {
         specs.push(spec);
         starts.push(start);

@@ -22,7 +22,8 @@ async fn await_event(lab: &Lab, event: &str) {
 
 #[test]
 fn tool_sets_combine_and_refuse_duplicates() {
-    let (lab, cx) = (Arc::new(Lab::default()), Context::new());
+    let lab = Arc::new(Lab::default());
+    let cx = Context::new();
     let slow = Server::new("mine", "1")
         .with_tools(tools::slow_tools(Arc::clone(&lab)))
         .unwrap();
@@ -42,10 +43,8 @@ fn tool_sets_combine_and_refuse_duplicates() {
 
 #[tokio::test]
 async fn a_host_sets_values_and_hears_progress() {
-    let (server, reports) = (
-        lab::server(&Lab::default()),
-        Arc::new(Mutex::new(Vec::new())),
-    );
+    let server = lab::server(&Lab::default());
+    let reports = Arc::new(Mutex::new(Vec::new()));
     let heard = Arc::clone(&reports);
     let cx = Context::new()
         .with(Caller("old"))
@@ -104,7 +103,8 @@ async fn only_a_write_that_times_out_has_an_unknown_outcome() {
 
 #[tokio::test]
 async fn cancelling_or_dropping_a_call_never_cuts_a_write() {
-    let (lab, cx) = (Lab::default(), Context::new());
+    let lab = Lab::default();
+    let cx = Context::new();
     let server = lab::server(&lab);
     let read = tokio::spawn(server.call("read", json!({"label": "r"}), &cx));
     let write = tokio::spawn(server.call("write", json!({"label": "w"}), &Context::new()));

@@ -178,11 +178,11 @@ fn check(mut ask: impl FnMut(Value) -> Value) {
 
 #[test]
 fn through_server_call() {
-    let (runtime, server) = (Runtime::new().unwrap(), lab::with_policies(&Lab::default()));
+    let runtime = Runtime::new().unwrap();
+    let server = lab::with_policies(&Lab::default());
     check(|request| {
-        let (params, parse) = (&request["params"], |json: &str| {
-            serde_json::from_str::<Value>(json).unwrap()
-        });
+        let params = &request["params"];
+        let parse = |json: &str| serde_json::from_str::<Value>(json).unwrap();
         let cx = Context::new().with_meta(&params["_meta"]);
         let Some(name) = params["name"].as_str() else {
             return json!({"result": {"tools": server.tools(&cx).map(|tool| parse(tool.definition())).collect::<Value>()}});
@@ -232,7 +232,8 @@ impl ServerHandler for Mounted {
 
 #[test]
 fn through_rmcp() {
-    let (runtime, (near, far)) = (Runtime::new().unwrap(), tokio::io::duplex(1 << 20));
+    let runtime = Runtime::new().unwrap();
+    let (near, far) = tokio::io::duplex(1 << 20);
     runtime.spawn(async {
         Mounted(lab::with_policies(&Lab::default()))
             .serve(far)

@@ -65,7 +65,8 @@ fn a_bad_message_gets_its_error_and_the_server_goes_on() {
 fn a_first_line_of_any_size_around_the_first_buffer_is_read_whole() {
     let empty = line("echo", r#"{"text":""}"#).len();
     for size in [4095, 4096, 4097, 8192] {
-        let (mut client, sent) = (lab(&[]), "x".repeat(size - empty));
+        let mut client = lab(&[]);
+        let sent = "x".repeat(size - empty);
         client.write(line("echo", &json!({"text": sent}).to_string()).as_bytes());
         assert_eq!(text(&client.receive()), sent);
         assert_alive(&mut client);
@@ -103,10 +104,8 @@ fn line(tool: &str, arguments: &str) -> String {
 #[test]
 fn a_message_past_a_limit_is_refused_by_its_id() {
     let mut client = capped_lab();
-    let (huge, deep) = (
-        format!("{{\"text\":\"{}\"}}", "x".repeat(200_000_000)),
-        "[".repeat(100_000) + &"]".repeat(100_000),
-    );
+    let huge = format!("{{\"text\":\"{}\"}}", "x".repeat(200_000_000));
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
     for (arguments, part) in [
         (huge, "limit of 16777216 bytes"),
         (deep, "limit of 128 levels"),
@@ -230,7 +229,9 @@ fn a_client_that_stops_reading_meets_backpressure_and_can_cancel() {
     });
     client.process.logged("held finished");
     assert!(!flood.is_finished());
-    (1..CALLS).for_each(|_| assert!(client.line().unwrap().len() > 10_000));
+    for _ in 1..CALLS {
+        assert!(client.line().unwrap().len() > 10_000);
+    }
     assert!(
         client.process.memory("VmHWM") < 48 << 20,
         "200 MB of replies must not pile up"
@@ -245,9 +246,9 @@ fn a_flood_of_calls_that_never_end_cannot_hide_a_cancel() {
     let mut input = client.input.take().unwrap();
     let flood = std::thread::spawn(move || {
         let calls = (0..4200).map(|id| call(id, "write", json!({"label": format!("call {id}")})));
-        calls
-            .chain([cancel(0)])
-            .for_each(|message| input.write_all(format!("{message}\n").as_bytes()).unwrap());
+        for message in calls.chain([cancel(0)]) {
+            input.write_all(format!("{message}\n").as_bytes()).unwrap();
+        }
         input
     });
     assert_has(
@@ -344,10 +345,8 @@ fn a_call_that_outlasts_the_grace_period_still_gets_a_reply() {
 #[test]
 fn a_ping_that_waited_for_the_output_needs_no_call_slot() {
     let mut client = lab(&[("LAB_CALLS", "1")]);
-    let (big, ping) = (
-        call(1, "echo", json!({"text": "x", "repeat": 2_000_000})),
-        toolc_testkit::request(3, "ping", json!({})),
-    );
+    let big = call(1, "echo", json!({"text": "x", "repeat": 2_000_000}));
+    let ping = toolc_testkit::request(3, "ping", json!({}));
     client.write(format!("{big}\n{}\n{ping}\n", call(2, "read", json!({}))).as_bytes());
     assert_eq!(
         [client.receive()["id"].take(), client.receive()["id"].take()],

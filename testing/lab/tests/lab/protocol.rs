@@ -175,7 +175,8 @@ fn the_command_line_lists_and_calls() {
 #[test]
 fn files_serve_as_standard_streams() {
     let folder = tempfile::tempdir().unwrap();
-    let (input, output) = (folder.path().join("in"), folder.path().join("out"));
+    let input = folder.path().join("in");
+    let output = folder.path().join("out");
     let calls: Vec<_> = (0..2000)
         .map(|id| call(id, "write", json!({"ms": 0})).to_string())
         .collect();

@@ -34,7 +34,8 @@ fn a_mixed_load_loses_no_reply_and_holds_its_memory() {
         }
         input.into_inner().unwrap()
     });
-    let (mut replies, mut memory) = (vec![0; calls], Vec::new());
+    let mut replies = vec![0; calls];
+    let mut memory = Vec::new();
     for count in 1..=calls {
         if let Some(id) = client.receive()["id"].as_u64() {
             replies[id as usize] += 1;

@@ -69,10 +69,8 @@ impl Transport for Endpoint<'_> {
             self.headers
                 .push(("mcp-session-id".to_owned(), session.to_str()?.to_owned()));
         }
-        let (status, is_stream) = (
-            response.status(),
-            response.body().mime_type() == Some("text/event-stream"),
-        );
+        let status = response.status();
+        let is_stream = response.body().mime_type() == Some("text/event-stream");
         let body = BufReader::new(response.body_mut().with_config().limit(MOST_BYTES).reader());
         match (message.get("id"), is_stream) {
             (None, _) => Ok(String::new()),

@@ -90,7 +90,9 @@ fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
             )
         }
     };
-    let (mut tools, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
+    let mut tools = Vec::new();
+    let mut cursors = HashSet::new();
+    let mut params = json!({});
     loop {
         let page = session.ask("tools/list", params)?;
         tools.extend_from_slice(

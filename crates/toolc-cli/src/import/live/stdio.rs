@@ -19,10 +19,8 @@ pub fn from_command(words: &[String]) -> anyhow::Result<Node> {
         .stdout(Stdio::piped())
         .spawn();
     let mut child = started.with_context(|| format!("cannot start {program}"))?;
-    let ((sender, lines), output) = (
-        sync_channel(16),
-        child.stdout.take().context("it has no output")?,
-    );
+    let (sender, lines) = sync_channel(16);
+    let output = child.stdout.take().context("it has no output")?;
     std::thread::spawn(move || {
         BufReader::new(output.take(MOST_BYTES))
             .lines()

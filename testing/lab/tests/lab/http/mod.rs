@@ -250,12 +250,10 @@ fn a_message_takes_bounded_memory() {
     for (tool, arguments, part) in crate::faults::costly_arguments(size) {
         let (server, url) = lab_http(&[]);
         post(&url, &[], &call(1, "absorb", json!({"numbers": ["x"]})));
-        let (before, body) = (
-            server.memory("VmHWM"),
-            call(1, tool, json!("ARGUMENTS"))
-                .to_string()
-                .replace("\"ARGUMENTS\"", &arguments),
-        );
+        let before = server.memory("VmHWM");
+        let body = call(1, tool, json!("ARGUMENTS"))
+            .to_string()
+            .replace("\"ARGUMENTS\"", &arguments);
         assert_has(&post_bytes(&url, &[], body.as_bytes()).unwrap().body, part);
         let factor = (server.memory("VmHWM") - before) as f64 / size as f64;
         println!("http, {}: {factor:.1}", &arguments[..20]);

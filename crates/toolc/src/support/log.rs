@@ -1,10 +1,16 @@
 //! Logging that needs no set-up: to `tracing` if a subscriber is listening, else to stderr.
 
+use std::collections::BTreeSet;
 use std::fmt::Arguments;
 use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
+use std::sync::Mutex;
 
 use tracing::subscriber::NoSubscriber;
+
+use super::{lock, stderr};
+
+/// Clients choose the text of some warnings, so only this many different ones are logged.
+const MOST_REMEMBERED: usize = 1024;
 
 pub(crate) fn error(message: Arguments<'_>) {
     tracing::error!("{message}");
@@ -14,6 +20,16 @@ pub(crate) fn error(message: Arguments<'_>) {
 pub(crate) fn warning(message: Arguments<'_>) {
     tracing::warn!("{message}");
     to_stderr("warning", message);
+}
+
+/// A warning that a client could cause with every call.
+pub(crate) fn warning_once(message: Arguments<'_>) {
+    static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut logged = lock(&LOGGED);
+    if logged.len() < MOST_REMEMBERED && logged.insert(message.to_string()) {
+        drop(logged);
+        warning(message);
+    }
 }
 
 pub(crate) fn grace_ended() {
@@ -30,8 +46,7 @@ pub(crate) fn info(message: Arguments<'_>) {
 
 fn to_stderr(level: &str, message: Arguments<'_>) {
     if tracing::dispatcher::get_default(|dispatch| dispatch.is::<NoSubscriber>()) {
-        // A closed stderr must not take the server down.
-        let _ = std::io::stderr().write_all(format!("{level}: {message}\n").as_bytes());
+        stderr::write(&format!("{level}: {message}\n"));
     }
 }
 

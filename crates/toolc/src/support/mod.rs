@@ -3,3 +3,11 @@
 pub(crate) mod counter;
 pub(crate) mod future;
 pub(crate) mod log;
+pub(crate) mod stderr;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No lock here is held across a user's code, so a poisoned one is still sound.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

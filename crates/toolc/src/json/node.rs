@@ -154,6 +154,12 @@ impl<'a> Node<'a> {
         self.text() == text
     }
 
+    #[inline(always)]
+    pub(crate) fn is_long_string(self) -> bool {
+        const LONG: u32 = 1024;
+        self.lead == b'"' && (self.token().end & !COMPLEX) - self.token().start > LONG
+    }
+
     /// Whether this is a string with half of a surrogate pair, which no Rust string can hold.
     #[inline]
     pub(crate) fn is_broken_string(self) -> bool {

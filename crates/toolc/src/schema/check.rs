@@ -6,6 +6,9 @@ use crate::json::{Node, first_repeat, is_multiple};
 
 #[inline(always)]
 pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
+    if broken_length(rules, value).is_some() {
+        return false;
+    }
     for rule in rules {
         // `Is` is by far the most common rule, and worth keeping out of the call.
         if !(if let Rule::Is(kinds) = rule {
@@ -17,6 +20,24 @@ pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
         }
     }
     true
+}
+
+/// The `maxLength` that a long string breaks. It is looked for first, so that no pattern runs on it.
+#[inline(always)]
+pub(super) fn broken_length(rules: Rules, value: Node<'_>) -> Option<&'static Rule> {
+    #[cold]
+    fn search(rules: Rules, value: Node<'_>) -> Option<&'static Rule> {
+        rules.iter().find_map(|rule| match rule {
+            Rule::MaxLength(_) if !holds(rule, value) => Some(rule),
+            Rule::Ref(schema) | Rule::Shared(schema) => search(schema.0, value),
+            _ => None,
+        })
+    }
+    if value.is_long_string() {
+        search(rules, value)
+    } else {
+        None
+    }
 }
 
 pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {

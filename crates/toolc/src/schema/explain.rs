@@ -1,6 +1,6 @@
 //! Says why a value was refused, so that a model can mend it in one try.
 
-use super::check::{candidates, holds, item_rules, matching, unnamed_rules};
+use super::check::{broken_length, candidates, holds, item_rules, matching, unnamed_rules};
 use super::fault::{MOST_FAULTS, render};
 use super::phrases::{describe, enumeration, kind_names, one_of, suggestion};
 use super::{Branch, Member, Pattern, Rule, Rules};
@@ -54,6 +54,9 @@ impl Faults {
     }
 
     fn collect(&mut self, rules: Rules, value: Node<'_>) {
+        if let Some(rule) = broken_length(rules, value) {
+            return self.broken(rule, value);
+        }
         for rule in rules {
             if self.is_full() {
                 return;

@@ -2,7 +2,7 @@
 //!
 //! The result is only a proposal: it is parsed and checked like any other message.
 
-use super::check::{accepts, candidates, holds, item_rules, unnamed_rules};
+use super::check::{accepts, broken_length, candidates, holds, item_rules, unnamed_rules};
 use super::{Branch, Member, Pattern, Rule, Rules};
 use crate::json::kinds::{ARRAY, NULL, OBJECT, STRING};
 use crate::json::{Document, Node};
@@ -47,10 +47,11 @@ impl Repairer {
         if self.fuel == 0 || value.size() > MOST_VALUES {
             return None;
         }
+        let is_too_long = broken_length(rules, value).is_some();
         let (position, text) = rules
             .iter()
             .enumerate()
-            .filter(|(_, rule)| !holds(rule, value))
+            .filter(|(_, rule)| is_too_long || !holds(rule, value))
             .find_map(|(position, rule)| Some((position, self.rule(rule, value)?)))?;
         // The later rules see the new value, so JSON text is repaired inside as well.
         let document = Document::parse(&text, self.depth_left).ok()?;

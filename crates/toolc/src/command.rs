@@ -5,7 +5,10 @@ use std::process::ExitCode;
 
 use tokio::runtime::Builder;
 
+use crate::json::Object;
 use crate::support::future::run_until;
+use crate::support::stderr;
+use crate::transport::signal::stopping_at_signals;
 use crate::{Context, Server};
 
 const MISUSE: u8 = 2;
@@ -41,7 +44,7 @@ impl Server {
             Err(word) => Err(Exit(MISUSE, format!("{} is not UTF-8", word.display()))),
         };
         result.unwrap_or_else(|Exit(code, message)| {
-            let _ = writeln!(io::stderr(), "error: {message}");
+            stderr::write(&format!("error: {message}\n"));
             ExitCode::from(code)
         })
     }
@@ -50,17 +53,21 @@ impl Server {
         match words {
             ["help"] => print(&self.help())?,
             _ if words.iter().any(|word| matches!(*word, "-h" | "--help")) => print(&self.help())?,
-            ["-V" | "--version"] => print(&format!("{} {}", self.0.name, self.0.version))?,
+            ["-V" | "--version"] => print(&format!(
+                "{} {}",
+                self.identity().name,
+                self.identity().version
+            ))?,
             [] | ["serve"] => block_on(Builder::new_current_thread(), self.serve_stdio())??,
             ["serve", flags @ ..] => self.serve_command(flags)?,
             ["list"] => {
-                let mut json = String::from("{");
-                self.write_tools(&Context::new(), &mut json);
-                print(&(json + "}"))?;
+                print(&Object::text(|list| {
+                    self.write_tools(&Context::new(), list)
+                }))?;
             }
             ["call", tool] => return self.call_command(tool, "{}"),
             ["call", tool, "-"] => {
-                let limit = self.0.limits.message_size as u64 + 1;
+                let limit = self.get_limits().message_size as u64 + 1;
                 return self.call_command(
                     tool,
                     io::read_to_string(io::stdin().take(limit))?.trim_start_matches('\u{feff}'),
@@ -78,16 +85,21 @@ impl Server {
     }
 
     fn call_command(&self, tool: &str, arguments: &str) -> Result<ExitCode, Exit> {
-        let outcome = block_on(Builder::new_current_thread(), async {
+        let stop = Context::new();
+        let call = async {
             // A signal drops the call, which cancels it and leaves a write to end by itself.
             let outcome = run_until(
-                crate::transport::signal::stop_requested()?,
+                stop.cancelled(),
                 self.call(tool, arguments, &Context::new()),
             )
             .await;
             self.drain().await;
             outcome.ok_or_else(|| io::Error::other("interrupted, so the outcome is unknown"))
-        })??;
+        };
+        let outcome = block_on(
+            Builder::new_current_thread(),
+            stopping_at_signals(&stop, call),
+        )??;
         let outcome = outcome
             .map_err(|unknown| Exit(MISUSE, format!("{unknown}. `--help` lists the tools.")))?;
         print(&outcome.to_json())?;
@@ -122,8 +134,8 @@ impl Server {
         };
         format!(
             "{} {}, an MCP server\n{HELP}{http}\nTools: {}",
-            self.0.name,
-            self.0.version,
+            self.identity().name,
+            self.identity().version,
             tools.join(", ")
         )
     }

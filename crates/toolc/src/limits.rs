@@ -12,6 +12,15 @@ pub struct Limits {
     pub(crate) nesting: usize,
     pub(crate) calls_in_flight: usize,
     pub(crate) grace: Duration,
+    pub(crate) result_size: Option<usize>,
+    pub(crate) unread_replies: usize,
+    pub(crate) stall_timeout: Duration,
+    pub(crate) connections: usize,
+    pub(crate) header_size: usize,
+    pub(crate) header_timeout: Duration,
+    pub(crate) idle_timeout: Duration,
+    pub(crate) queue_timeout: Duration,
+    pub(crate) keep_alive: Duration,
 }
 
 impl Default for Limits {
@@ -21,9 +30,22 @@ impl Default for Limits {
             nesting: 128,
             calls_in_flight: 256,
             grace: Duration::from_secs(10),
+            result_size: None,
+            unread_replies: 256 << 20,
+            stall_timeout: Duration::from_secs(30),
+            connections: 4096,
+            header_size: 32 << 10,
+            header_timeout: Duration::from_secs(10),
+            // Longer than the 60 seconds of most proxies, so that they are the ones to hang up.
+            idle_timeout: Duration::from_secs(120),
+            queue_timeout: Duration::from_secs(10),
+            keep_alive: Duration::from_secs(10),
         }
     }
 }
+
+/// The longest of any timeout, so that adding it to the time cannot overflow.
+const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
 
 impl Limits {
     /// The defaults.
@@ -62,6 +84,92 @@ impl Limits {
     #[must_use]
     pub fn grace(self, grace: Duration) -> Self {
         Self { grace, ..self }
+    }
+
+    /// The largest result, in bytes. In place of a larger one, the model is told that the tool did run.
+    ///
+    /// By default there is no limit, and a result of more than 10 MiB is logged.
+    #[must_use]
+    pub fn result_size(self, bytes: usize) -> Self {
+        Self {
+            result_size: Some(bytes),
+            ..self
+        }
+    }
+
+    /// How many bytes of large replies may wait to be read, on one connection or for the HTTP
+    /// service. A reply that finds no room becomes an error. The default is 256 MiB.
+    #[must_use]
+    pub fn unread_replies(self, bytes: usize) -> Self {
+        Self {
+            unread_replies: bytes,
+            ..self
+        }
+    }
+
+    /// How long a client may stall while it sends a body or reads replies. The default is 30 seconds.
+    #[must_use]
+    pub fn stall_timeout(self, timeout: Duration) -> Self {
+        Self {
+            stall_timeout: timeout.min(YEAR),
+            ..self
+        }
+    }
+
+    /// How many connections `serve_http` keeps open. The default is 4,096, and the most is three
+    /// quarters of the process's limit on open files.
+    #[must_use]
+    pub fn connections(self, connections: usize) -> Self {
+        Self {
+            connections: connections.max(1),
+            ..self
+        }
+    }
+
+    /// The most bytes of headers in a request to `serve_http`. The default is 32 KiB.
+    #[must_use]
+    pub fn header_size(self, bytes: usize) -> Self {
+        Self {
+            header_size: bytes.clamp(1 << 10, 1 << 24),
+            ..self
+        }
+    }
+
+    /// How long `serve_http` waits for the headers of a request. The default is 10 seconds.
+    #[must_use]
+    pub fn header_timeout(self, timeout: Duration) -> Self {
+        Self {
+            header_timeout: timeout,
+            ..self
+        }
+    }
+
+    /// How long `serve_http` keeps a connection between requests. The default is 2 minutes.
+    #[must_use]
+    pub fn idle_timeout(self, timeout: Duration) -> Self {
+        Self {
+            idle_timeout: timeout,
+            ..self
+        }
+    }
+
+    /// How long an HTTP request waits for room before it gets 503. The default is 10 seconds.
+    #[must_use]
+    pub fn queue_timeout(self, timeout: Duration) -> Self {
+        Self {
+            queue_timeout: timeout.min(YEAR),
+            ..self
+        }
+    }
+
+    /// How long an HTTP response may be silent. A slower call becomes an event stream, with a
+    /// comment this often. The default is 10 seconds.
+    #[must_use]
+    pub fn keep_alive(self, interval: Duration) -> Self {
+        Self {
+            keep_alive: interval.clamp(Duration::from_millis(1), YEAR),
+            ..self
+        }
     }
 
     /// How many bytes of requests may be in flight, so that large calls cannot multiply.

@@ -33,13 +33,17 @@ impl Version {
         }
     }
 
-    pub fn parse(name: &str) -> Option<Self> {
+    pub fn parse(name: &[u8]) -> Option<Self> {
         Self::NEWEST_FIRST
             .into_iter()
-            .find(|version| version.name() == name)
+            .find(|version| version.name().as_bytes() == name)
     }
 
-    pub fn all_as_json() -> String {
-        format!("[\"{}\"]", Self::NEWEST_FIRST.map(Self::name).join("\",\""))
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::NEWEST_FIRST.into_iter().map(Self::name)
+    }
+
+    pub fn is_modern(self) -> bool {
+        self >= Self::V2026_07_28
     }
 }

@@ -48,6 +48,7 @@ tools:
   count:
     input:
       to: int
+      pause_ms: {type: int, x-rust-type: u32, default: 0}
     output: list[int]
   whoami: {}
   noisy: {}
@@ -57,6 +58,22 @@ tools:
       unique: {type: "list[any]?", uniqueItems: true}
       anything: any?
       tangle: Tangle?
+  bulk:
+    <<: *read_only
+    blocking: true
+    input:
+      bytes: {type: int, x-rust-type: u32}
+  locate:
+    inputSchema:
+      type: object
+      properties:
+        place:
+          type: object
+          properties: {zone: {type: integer, x-mcp-header: Zone}}
+        name: {$ref: "#/$defs/Shout", maxLength: 100}
+      $defs:
+        Shout: {type: string, pattern: '\p{L}{1,20}!'}
+  stuck: {<<: *read_only, input: Wait, blocking: true}
   events:
     <<: *read_only
     output: list[str]

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
-use toolc::{Block, Call, Content, Context, Outcome, Progress, Result, Server, ToolError};
+use toolc::{Block, Call, Content, Context, Limits, Outcome, Progress, Result, Server, ToolError};
 
 use tools::*;
 
@@ -22,6 +22,40 @@ pub struct Lab(Arc<Mutex<Vec<String>>>);
 
 pub fn server(lab: &Lab) -> Server {
     tools::server(lab.clone())
+}
+
+/// The lab with the policies and limits that `LAB_*` settings ask for.
+pub fn configured(setting: impl Fn(&str) -> Option<usize>) -> Server {
+    type Set<T> = fn(Limits, T) -> Limits;
+    let sizes: [(_, Set<usize>); 6] = [
+        ("LAB_CALLS", Limits::calls_in_flight),
+        ("LAB_SIZE", Limits::message_size),
+        ("LAB_RESULT", Limits::result_size),
+        ("LAB_UNREAD", Limits::unread_replies),
+        ("LAB_CONNECTIONS", Limits::connections),
+        ("LAB_HEADER_SIZE", Limits::header_size),
+    ];
+    let times: [(_, Set<Duration>); 6] = [
+        ("LAB_GRACE_MS", Limits::grace),
+        ("LAB_STALL_MS", Limits::stall_timeout),
+        ("LAB_HEADER_MS", Limits::header_timeout),
+        ("LAB_IDLE_MS", Limits::idle_timeout),
+        ("LAB_QUEUE_MS", Limits::queue_timeout),
+        ("LAB_KEEP_ALIVE_MS", Limits::keep_alive),
+    ];
+    let mut limits = Limits::new();
+    for (name, set) in sizes {
+        limits = setting(name).map_or(limits, |size| set(limits, size));
+    }
+    for (name, set) in times {
+        limits = setting(name).map_or(limits, |ms| set(limits, Duration::from_millis(ms as u64)));
+    }
+    let make = if setting("LAB_POLICIES").is_some() {
+        with_policies
+    } else {
+        server
+    };
+    make(&Lab::default()).limits(limits)
 }
 
 /// The lab behind a filter, an audit log, a gatekeeper and reworded errors.
@@ -206,6 +240,10 @@ impl LabTools for Lab {
                     .of(args.to as f64)
                     .message("Counting"),
             );
+            if args.pause_ms > 0 {
+                let pause = Duration::from_millis(args.pause_ms.into());
+                let _ = tokio::time::timeout(pause, cx.cancelled()).await;
+            }
         }
         Ok((1..=args.to).collect())
     }
@@ -230,6 +268,19 @@ impl LabTools for Lab {
 
     async fn absorb(&self, args: AbsorbArgs, _: &Context) -> Result<Content> {
         Ok(format!("{} numbers", args.numbers.unwrap_or_default().len()).into())
+    }
+
+    /// It does not look whether it was cancelled.
+    fn stuck(&self, args: Wait, _: &Context) -> Result<Content> {
+        self.block(args, &Context::new())
+    }
+
+    fn bulk(&self, args: BulkArgs, _: &Context) -> Result<Content> {
+        Ok("x".repeat(args.bytes as usize).into())
+    }
+
+    async fn locate(&self, args: LocateArgs, _: &Context) -> Result<Content> {
+        Ok(format!("{:?}", args.place.and_then(|place| place.zone)).into())
     }
 
     async fn events(&self, _: EventsArgs, _: &Context) -> Result<Vec<String>> {

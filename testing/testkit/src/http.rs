@@ -99,22 +99,27 @@ pub fn post_bytes(
     )
 }
 
-/// Posts a message, with the headers that its era of the protocol calls for.
-pub fn post(url: &str, headers: &[(&str, &str)], message: &Value) -> Response {
-    let mut headers = headers.to_vec();
-    let version = message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
-    headers.push(("mcp-protocol-version", version.unwrap_or("2025-11-25")));
+/// The headers that a message's era calls for. `agreed` is the version for one that names none.
+pub fn mirrored<'a>(message: &'a Value, agreed: &'a str) -> Vec<(&'a str, &'a str)> {
+    let params = &message["params"];
+    let version = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
+    let mut headers = vec![("mcp-protocol-version", version.unwrap_or(agreed))];
     if version.is_some() {
+        let name = ["name", "uri", "taskId"]
+            .iter()
+            .find_map(|key| params[key].as_str());
         headers.extend(
             message["method"]
                 .as_str()
                 .map(|method| ("mcp-method", method)),
         );
-        headers.extend(
-            message["params"]["name"]
-                .as_str()
-                .map(|name| ("mcp-name", name)),
-        );
+        headers.extend(name.map(|name| ("mcp-name", name)));
     }
+    headers
+}
+
+/// Posts a message, with the headers that its era of the protocol calls for.
+pub fn post(url: &str, headers: &[(&str, &str)], message: &Value) -> Response {
+    let headers = [headers, &mirrored(message, "2025-11-25")].concat();
     post_bytes(url, &headers, message.to_string().as_bytes()).expect("the server answers")
 }

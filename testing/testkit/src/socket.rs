@@ -82,6 +82,25 @@ impl Socket {
         self.line().and(chunk)
     }
 
+    /// Passes on each message of the response as it arrives, from JSON or an event stream.
+    pub fn each_message(&mut self, mut take: impl FnMut(String)) -> Option<()> {
+        let head = self.response_head()?;
+        let mut text = self.bytes(head.header("content-length").parse().unwrap_or(0))?;
+        while head.header("transfer-encoding") == "chunked" {
+            text.extend(self.chunk().filter(|chunk| !chunk.is_empty())?);
+            if text.ends_with(b"\n\n") {
+                let events = String::from_utf8(std::mem::take(&mut text)).unwrap();
+                for data in events
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("data: "))
+                {
+                    take(data.to_owned());
+                }
+            }
+        }
+        (!text.is_empty()).then(|| take(String::from_utf8(text).unwrap()))
+    }
+
     /// The whole response, or `None` if the server hung up before its end.
     pub fn response(&mut self) -> Option<Response> {
         let mut response = self.response_head()?;

@@ -112,7 +112,7 @@ impl Client {
         let driver = Driver {
             link: Arc::clone(&link),
             bridges: servers()
-                .map(|(key, server)| (key, Bridge::new(server, cx.clone(), &link)))
+                .map(|(key, server)| (key, Bridge::new(&server, &cx, &link)))
                 .collect(),
             callbacks: Arc::new(options.callbacks.clone()),
             deliveries: deliver,

@@ -125,7 +125,7 @@ impl Driver {
             .filter(|mcp| mcp.subtype == "mcp_message")
         {
             return match self.bridges.get(&mcp.server_name) {
-                Some(bridge) => bridge.forward(&id, mcp.message),
+                Some(bridge) => bridge.forward(id, mcp.message),
                 None => self.link.respond(&id, Err("there is no such server")),
             };
         }

@@ -7,6 +7,7 @@ use crate::Patch;
 use crate::json::kinds::NULL;
 use crate::json::memory::{list_cost, map_cost};
 use crate::json::{Document, Items, Members, Node};
+use crate::support::log;
 
 const MOST_LOGGED_KEYS: usize = 10;
 
@@ -137,17 +138,12 @@ impl<'a> Fields<'a> {
         Ok(extra)
     }
 
-    /// Logs the names of the members that no field took.
+    /// Logs the names of the members that no field took, once each.
     pub fn drop_unknown(&self, type_name: &str) {
-        let names: Vec<_> = self
-            .left()
-            .take(MOST_LOGGED_KEYS)
-            .map(|(key, _)| key.excerpt())
-            .collect();
-        if !names.is_empty() {
-            crate::support::log::warning(format_args!(
-                "dropped unknown keys of {type_name}: {}",
-                names.join(", ")
+        for (key, _) in self.left().take(MOST_LOGGED_KEYS) {
+            log::warning_once(format_args!(
+                "dropped an unknown key of {type_name}: {}",
+                key.excerpt()
             ));
         }
     }

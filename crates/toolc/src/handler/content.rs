@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::json::push_string;
+use crate::json::Object;
 use crate::version::Version;
 
 /// Any number of blocks. It converts from a string, a [`Block`], or a list of blocks.
@@ -175,30 +175,27 @@ impl Block {
 
     /// Writes the block, or the nearest one that `version` has.
     pub(crate) fn write(&self, version: Version, out: &mut String) {
-        let mut member = |before: &str, value: &str| {
-            out.push_str(before);
-            push_string(out, value);
-        };
+        Object::write(out, |block| match self {
+            Self::Text { text } => write_text(block, text),
+            _ => self.write_rare(version, block),
+        });
+    }
+
+    fn write_rare(&self, version: Version, block: &mut Object<'_>) {
         match self {
-            Self::Text { text } => member(r#"{"type":"text","text":"#, text),
+            Self::Text { text } => write_text(block, text),
             Self::Audio { data, mime_type } if version < Version::V2025_03_26 => {
-                return Self::blob_resource("audio:inline", data.as_slice(), mime_type)
-                    .write(version, out);
+                Self::blob_resource("audio:inline", data.as_slice(), mime_type)
+                    .write_rare(version, block);
             }
             Self::Link { uri, name, .. } if version < Version::V2025_06_18 => {
-                return Self::text(format!("{name}: {uri}")).write(version, out);
+                write_text(block, &format!("{name}: {uri}"))
             }
             Self::Image { data, mime_type } | Self::Audio { data, mime_type } => {
-                member(
-                    r#"{"type":"#,
-                    if matches!(self, Self::Image { .. }) {
-                        "image"
-                    } else {
-                        "audio"
-                    },
-                );
-                member(r#","data":"#, &STANDARD.encode(data));
-                member(r#","mimeType":"#, mime_type);
+                let is_image = matches!(self, Self::Image { .. });
+                block.string("type", if is_image { "image" } else { "audio" });
+                block.string("data", &STANDARD.encode(data));
+                block.string("mimeType", mime_type);
             }
             Self::Link {
                 uri,
@@ -206,29 +203,37 @@ impl Block {
                 description,
                 mime_type,
             } => {
-                member(r#"{"type":"resource_link","uri":"#, uri);
-                member(r#","name":"#, name);
-                for text in description.iter() {
-                    member(r#","description":"#, text);
-                }
-                for text in mime_type.iter() {
-                    member(r#","mimeType":"#, text);
-                }
+                block.string("type", "resource_link");
+                block.string("uri", uri);
+                block.string("name", name);
+                block.optional("description", description.as_deref());
+                block.optional("mimeType", mime_type.as_deref());
             }
-            Self::TextResource { uri, mime_type, .. }
-            | Self::BlobResource { uri, mime_type, .. } => {
-                member(r#"{"type":"resource","resource":{"uri":"#, uri);
-                for text in mime_type.iter() {
-                    member(r#","mimeType":"#, text);
-                }
-                if let Self::TextResource { text, .. } = self {
-                    member(r#","text":"#, text);
-                } else if let Self::BlobResource { data, .. } = self {
-                    member(r#","blob":"#, &STANDARD.encode(data));
-                }
-                out.push('}');
+            Self::TextResource { .. } | Self::BlobResource { .. } => {
+                block.string("type", "resource");
+                block.object("resource", |contents| self.write_contents(contents));
             }
         }
-        out.push('}');
     }
+
+    /// The contents of an embedded resource.
+    pub(crate) fn write_contents(&self, contents: &mut Object<'_>) {
+        if let Self::TextResource { uri, mime_type, .. }
+        | Self::BlobResource { uri, mime_type, .. } = self
+        {
+            contents.string("uri", uri);
+            contents.optional("mimeType", mime_type.as_deref());
+        }
+        match self {
+            Self::TextResource { text, .. } => contents.string("text", text),
+            Self::BlobResource { data, .. } => contents.string("blob", &STANDARD.encode(data)),
+            _ => {}
+        }
+    }
+}
+
+#[inline]
+fn write_text(block: &mut Object<'_>, text: &str) {
+    block.json("type", r#""text""#);
+    block.string("text", text);
 }

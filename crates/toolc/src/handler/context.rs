@@ -3,11 +3,13 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::Value;
 use tokio::sync::Notify;
 
+use crate::support::future::run_until;
+use crate::support::lock;
 use crate::{Block, Content, Progress};
 
 /// Cancellation, progress, the request's `_meta`, and values that the host supplies.
@@ -74,16 +76,23 @@ impl Context {
     /// Sends the call's progress reports to `receive`.
     #[must_use]
     pub fn on_progress(mut self, receive: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.progress = Some(Arc::new(receive));
+        self.set_progress(receive);
         self
     }
 
-    /// The host's value of type `T`. Over HTTP this also finds the request's extensions.
+    /// The host's value of type `T`. Over HTTP this also finds the request's
+    /// `http::request::Parts`, and what is in their extensions.
     pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        let own = self.own::<T>();
-        #[cfg(any(feature = "http", feature = "rmcp"))]
-        let own = own.or_else(|| extension(self.own()?));
-        own
+        let found = self.own::<T>();
+        #[cfg(feature = "rmcp")]
+        let mounted = || self.own::<rmcp::model::Extensions>();
+        #[cfg(feature = "rmcp")]
+        let found = found
+            .or_else(|| mounted()?.get())
+            .or_else(|| mounted()?.get::<http::request::Parts>()?.extensions.get());
+        #[cfg(feature = "http")]
+        let found = found.or_else(|| self.own::<http::request::Parts>()?.extensions.get());
+        found
     }
 
     fn own<T: 'static>(&self) -> Option<&T> {
@@ -119,6 +128,8 @@ impl Context {
     }
 
     /// Adds blocks after those of a successful result, such as a chart beside a typed output.
+    ///
+    /// What a hook attaches after [`Call::run`](crate::Call::run) is added to any result.
     pub fn attach(&self, content: impl Into<Content>) {
         self.notes().attachments.extend(content.into().0);
     }
@@ -156,15 +167,51 @@ impl Context {
         self.meta = Some(json.into());
     }
 
+    pub(crate) fn set_progress(&mut self, receive: impl Fn(Progress) + Send + Sync + 'static) {
+        self.progress = Some(Arc::new(receive));
+    }
+
+    /// Runs `work` to its end, and cancels this if `stop` ends first.
+    pub(crate) async fn cancel_at<T>(
+        &self,
+        stop: impl Future<Output = ()>,
+        work: impl Future<Output = T>,
+    ) -> T {
+        let mut work = std::pin::pin!(work);
+        if let Some(output) = run_until(stop, work.as_mut()).await {
+            return output;
+        }
+        self.cancel();
+        work.await
+    }
+
+    pub(crate) fn cancel_on_drop(&self) -> CancelOnDrop {
+        CancelOnDrop(Some(self.clone()))
+    }
+
     pub(crate) fn take_attachments(&self) -> Vec<Block> {
         std::mem::take(&mut self.notes().attachments)
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.state
-            .notes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state.notes)
+    }
+}
+
+/// Cancels a call whose caller has gone.
+pub(crate) struct CancelOnDrop(Option<Context>);
+
+impl CancelOnDrop {
+    pub fn disarm(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        if let Some(cx) = &self.0 {
+            cx.cancel();
+        }
     }
 }
 
@@ -174,12 +221,4 @@ impl fmt::Debug for Context {
             .field("cancelled", &self.is_cancelled())
             .finish_non_exhaustive()
     }
-}
-
-/// A value in rmcp's extensions, or in those of the HTTP request that they hold.
-#[cfg(any(feature = "http", feature = "rmcp"))]
-fn extension<T: Send + Sync + 'static>(extensions: &rmcp::model::Extensions) -> Option<&T> {
-    extensions
-        .get()
-        .or_else(|| extensions.get::<::http::request::Parts>()?.extensions.get())
 }

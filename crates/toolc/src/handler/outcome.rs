@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::json::Object;
 use crate::version::Version;
 use crate::{Block, Content, UnknownTool};
 
@@ -125,18 +126,16 @@ impl Outcome {
 
     /// The result as MCP's `CallToolResult`.
     pub fn to_json(&self) -> String {
-        let mut json = String::from("{");
-        self.write_members(Version::DEFAULT, &mut json);
-        json + "}"
+        Object::text(|result| self.write_members(Version::DEFAULT, result))
     }
 
     /// A tool that is hidden from the caller must look like one that does not exist.
     #[inline]
-    pub(crate) fn for_caller(self, tool: &str) -> Result<Self, UnknownTool> {
+    pub(crate) fn for_caller(&self, tool: &str) -> Result<(), UnknownTool> {
         if self.status == Status::Hidden {
             Err(UnknownTool::new(tool))
         } else {
-            Ok(self)
+            Ok(())
         }
     }
 
@@ -147,23 +146,14 @@ impl Outcome {
         }
     }
 
-    pub(crate) fn write_members(&self, version: Version, out: &mut String) {
-        out.push_str(r#""content":["#);
-        for (position, block) in self.blocks.iter().enumerate() {
-            if position > 0 {
-                out.push(',');
-            }
-            block.write(version, out);
-        }
-        out.push(']');
-        if let Some(json) = self.structured_json() {
-            out.push_str(r#","structuredContent":"#);
-            out.push_str(json);
-        }
-        out.push_str(if self.is_error() {
-            r#","isError":true"#
-        } else {
-            r#","isError":false"#
+    #[inline]
+    pub(crate) fn write_members(&self, version: Version, result: &mut Object<'_>) {
+        result.array("content", &self.blocks, |out, block| {
+            block.write(version, out)
         });
+        if let Some(json) = self.structured_json() {
+            result.json("structuredContent", json);
+        }
+        result.flag("isError", self.is_error());
     }
 }

@@ -12,6 +12,7 @@ mod parse;
 mod path;
 mod string;
 mod tree;
+mod write;
 
 pub(crate) use compare::first_repeat;
 pub(crate) use fault::Fault;
@@ -22,6 +23,7 @@ pub use number::Number;
 pub(crate) use number::is_multiple;
 pub(crate) use parse::{Document, ParseError, Token};
 pub(crate) use string::{push_string, quoted};
+pub(crate) use write::{Array, Object, escape_line_ends};
 
 /// The most nesting that any setting allows, because the checks recurse on the stack.
 pub(crate) const DEEPEST: usize = 512;

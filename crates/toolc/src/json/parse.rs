@@ -17,11 +17,6 @@ pub(crate) struct Token {
 /// Set in a scalar's `end` for a string with escapes, or a number with a fraction or exponent.
 pub(super) const COMPLEX: u32 = 1 << 31;
 
-/// Decoding a small message may take this much memory, whatever its size.
-const MEMORY_FLOOR: usize = 8 << 20;
-/// A message may cost 12 times its size. The text, its copy for hooks and the reply take 3.
-const MEMORY_FACTOR: usize = 9;
-
 pub(crate) struct Document<'a> {
     pub(super) text: &'a str,
     pub(super) tokens: Vec<Token>,
@@ -64,23 +59,17 @@ impl<'a> Document<'a> {
         }
         tokens.clear();
         tokenize(text.as_bytes(), &mut tokens, max_depth)?;
-        let budget = text
-            .len()
-            .saturating_mul(MEMORY_FACTOR)
-            .saturating_sub(size_of_val(tokens.as_slice()));
         Ok(Self {
             text,
             tokens,
-            budget: Cell::new(budget.max(MEMORY_FLOOR)),
+            budget: Cell::new(usize::MAX),
             verdicts: RefCell::default(),
         })
     }
 
-    /// Parses text that the program itself wrote, which needs no memory budget.
+    /// Parses text that the program itself wrote.
     pub fn parse_own(text: &'a str) -> Result<Self, ParseError> {
-        let document = Self::parse(text, crate::json::DEEPEST)?;
-        document.budget.set(usize::MAX);
-        Ok(document)
+        Self::parse(text, super::DEEPEST)
     }
 
     /// The memory that decoding has taken from a document of the program's own.

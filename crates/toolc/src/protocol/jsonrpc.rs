@@ -1,106 +1,81 @@
 //! The JSON-RPC envelope.
 
+use std::sync::Arc;
+
+use super::error::{INVALID_REQUEST, PARSE_ERROR, RpcError};
+use super::id_scanner::IdScanner;
 use crate::Limits;
-use crate::json::kinds::{INTEGER, NULL, OBJECT, STRING};
-use crate::json::{Document, Node, ParseError, Token, push_string};
-use crate::protocol::id_scanner::IdScanner;
+use crate::json::kinds::{ARRAY, INTEGER, NULL, OBJECT, STRING};
+use crate::json::{Document, Node, ParseError, Token, quoted};
 
-pub(crate) const PARSE_ERROR: i32 = -32700;
-pub(crate) const INVALID_REQUEST: i32 = -32600;
-pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
-pub(crate) const INVALID_PARAMS: i32 = -32602;
-pub(crate) const INTERNAL_ERROR: i32 = -32603;
-pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
+/// A request id as JSON text, in one spelling however the client escaped it.
+pub(crate) type Key = Arc<str>;
 
-pub(crate) const UNKNOWN_CURSOR: &str = "Invalid params: unknown cursor; the list has one page";
-
-/// A JSON-RPC error.
-pub(crate) struct RpcError {
-    /// The request's id, as JSON text.
-    pub id: Option<String>,
-    code: i32,
-    message: String,
-    pub data: Option<String>,
+pub(crate) fn key(id: Node<'_>) -> Key {
+    match id.as_str() {
+        Some(text) if id.is_complex() => quoted(&text).into(),
+        _ => id.raw().into(),
+    }
 }
 
-impl RpcError {
-    pub fn new(id: Option<&str>, code: i32, message: impl Into<String>) -> Self {
+/// A message that cannot be read, with its id if it has one.
+pub(crate) struct Unreadable {
+    pub id: Option<String>,
+    pub error: RpcError,
+}
+
+impl Unreadable {
+    #[cold]
+    pub fn new(id: Option<&str>, error: RpcError) -> Self {
         Self {
             id: id.map(str::to_owned),
-            code,
-            message: message.into(),
-            data: None,
+            error: error.malformed(),
         }
-    }
-
-    pub fn invalid(id: Option<&str>, message: impl Into<String>) -> Self {
-        Self::new(id, INVALID_REQUEST, message)
-    }
-
-    pub fn too_large(id: Option<&str>, limits: &Limits) -> Self {
-        Self::invalid(id, limits.too_large())
-    }
-
-    pub fn write(&self, out: &mut String) {
-        out.push_str(r#"{"jsonrpc":"2.0","#);
-        // MCP's schema has no null id: an unknown one is left out.
-        if let Some(id) = &self.id {
-            out.extend([r#""id":"#, id, ","]);
-        }
-        out.extend([
-            r#""error":{"code":"#,
-            itoa::Buffer::new().format(self.code),
-            r#","message":"#,
-        ]);
-        push_string(out, &self.message);
-        if let Some(data) = &self.data {
-            out.extend([r#","data":"#, data]);
-        }
-        out.push_str("}}");
     }
 }
 
 #[inline]
-pub(crate) fn parse_message<'a>(
+pub(crate) fn parse<'a>(
     tokens: Vec<Token>,
     bytes: &'a [u8],
     limits: &Limits,
-) -> Result<Document<'a>, RpcError> {
-    let text = std::str::from_utf8(bytes).map_err(|error| {
-        RpcError::new(
+) -> Result<Document<'a>, Unreadable> {
+    let broken = |problem| {
+        Unreadable::new(
             None,
-            PARSE_ERROR,
-            format!(
-                "Parse error: not valid UTF-8 at byte {}",
-                error.valid_up_to()
-            ),
+            RpcError::new(PARSE_ERROR, format!("Parse error: {problem}")),
         )
-    })?;
-    Document::parse_into(
-        tokens,
-        text.strip_prefix('\u{feff}').unwrap_or(text),
-        limits.nesting,
-    )
-    .map_err(|error| match error {
-        ParseError::Syntax { .. } => {
-            RpcError::new(None, PARSE_ERROR, format!("Parse error: {error}"))
-        }
-        _ => {
+    };
+    let text = std::str::from_utf8(bytes)
+        .map_err(|error| broken(format!("not valid UTF-8 at byte {}", error.valid_up_to())))?;
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    match Document::parse_into(tokens, text, limits.nesting) {
+        Ok(document) => Ok(document.within(limits.message_size)),
+        Err(error @ ParseError::Syntax { .. }) => Err(broken(error.to_string())),
+        Err(error) => {
             let mut scanner = IdScanner::default();
             scanner.feed(bytes);
-            RpcError::new(
+            Err(Unreadable::new(
                 scanner.id(),
-                INVALID_REQUEST,
-                format!("The message is {error}"),
-            )
+                RpcError::new(INVALID_REQUEST, format!("The message is {error}")),
+            ))
         }
-    })
+    }
 }
 
-/// A request, or a notification if it has no id.
+pub(crate) enum Message<'a> {
+    Request(Request<'a>),
+    /// The client withdraws the request with this id.
+    Cancel(Node<'a>),
+    /// Any other notification. None has an effect.
+    Notification,
+    /// The client's answer to a request of the server's.
+    Response,
+}
+
 #[derive(Clone, Copy)]
-pub(crate) struct Message<'a> {
-    pub id: Option<Node<'a>>,
+pub(crate) struct Request<'a> {
+    pub id: Node<'a>,
     pub method: Node<'a>,
     params: Option<Node<'a>>,
     name: Option<Node<'a>>,
@@ -109,77 +84,81 @@ pub(crate) struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    /// Reads the envelope. `None` is a message that takes no reply and has no effect, such as a response.
-    pub fn read(root: Node<'a>) -> Result<Option<Self>, RpcError> {
+    #[inline]
+    pub fn read(root: Node<'a>) -> Result<Self, Unreadable> {
         // A proxy in front might take the other of two values.
         let mut has_repeat = false;
         let [version, id, method, params] =
             pick(root, ["jsonrpc", "id", "method", "params"], &mut has_repeat);
-        let params = params.filter(|params| !params.is(NULL));
+        let params = params.filter(is_given);
         let [name, arguments, meta] = params.map_or([None; 3], |params| {
             pick(params, ["name", "arguments", "_meta"], &mut has_repeat)
         });
         let valid_id = id.filter(|id| id.is(STRING | INTEGER));
-        let refuse = |code, problem| Err(RpcError::new(valid_id.map(Node::raw), code, problem));
-        match method {
-            None if root.get("result").or(root.get("error")).is_some() => Ok(None),
-            _ if !root.is(OBJECT) => refuse(
-                INVALID_REQUEST,
-                "Invalid request: a message is a JSON object",
-            ),
-            _ if has_repeat => refuse(INVALID_REQUEST, "Invalid request: a key is given twice"),
-            _ if id.is_some() && valid_id.is_none() => refuse(
-                INVALID_REQUEST,
-                "Invalid request: id must be a string or an integer",
-            ),
-            _ if !version.is_some_and(|version| version.is(STRING) && version.says("2.0")) => {
-                refuse(INVALID_REQUEST, r#"Invalid request: jsonrpc must be "2.0""#)
+        let refuse = |error| Err(Unreadable::new(valid_id.map(Node::raw), error));
+        let invalid = |problem| refuse(RpcError::invalid_request(problem));
+        let method = match method {
+            None if root.get("result").or(root.get("error")).is_some() => {
+                return Ok(Self::Response);
             }
-            Some(method) if method.is(STRING) => match params {
-                Some(params) if !params.is(OBJECT) && id.is_none() => Ok(None),
-                Some(params) if !params.is(OBJECT) => {
-                    refuse(INVALID_PARAMS, "Invalid params: params must be an object")
-                }
-                _ => Ok(Some(Self {
-                    id,
-                    method,
-                    params,
-                    name,
-                    arguments,
-                    meta: meta.filter(|meta| !meta.is(NULL)),
-                })),
-            },
-            _ => refuse(INVALID_REQUEST, "Invalid request: method must be a string"),
+            _ if !root.is(OBJECT) => return invalid("a message is a JSON object"),
+            _ if has_repeat => return invalid("a key is given twice"),
+            _ if id.is_some() && valid_id.is_none() => {
+                return invalid("id must be a string or an integer");
+            }
+            _ if !version.is_some_and(|version| version.is(STRING) && version.says("2.0")) => {
+                return invalid(r#"jsonrpc must be "2.0""#);
+            }
+            Some(method) if method.is(STRING) => method,
+            _ => return invalid("method must be a string"),
+        };
+        let Some(id) = id else {
+            let withdrawn = params.and_then(|params| params.get("requestId"));
+            let withdrawn = withdrawn.filter(|_| method.says("notifications/cancelled"));
+            return Ok(withdrawn.map_or(Self::Notification, Self::Cancel));
+        };
+        if params.is_some_and(|params| !params.is(OBJECT)) {
+            return refuse(RpcError::invalid_params("params must be an object"));
         }
+        Ok(Self::Request(Request {
+            id,
+            method,
+            params,
+            name,
+            arguments: arguments.filter(is_given),
+            meta: meta.filter(is_given),
+        }))
     }
+}
 
+/// Null stands for no object, and so does `[]`, which is how PHP writes an empty one.
+#[inline]
+fn is_given(object: &Node<'_>) -> bool {
+    match object.kind() {
+        NULL => false,
+        ARRAY => object.size() > 1,
+        _ => true,
+    }
+}
+
+impl<'a> Request<'a> {
     pub fn param(&self, key: &str) -> Option<Node<'a>> {
         self.params?.get(key).filter(|value| !value.is(NULL))
     }
 
-    #[cfg(feature = "http")]
-    pub fn params(&self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + use<'a> {
-        self.params.into_iter().flat_map(Node::members)
-    }
-
-    pub fn refuse(&self, code: i32, message: impl Into<String>) -> RpcError {
-        RpcError::new(self.id.map(Node::raw), code, message)
-    }
-
-    /// The tool and arguments of a `tools/call`.
+    /// The `name` and `arguments` of its params.
     #[inline]
-    pub fn call(&self) -> Result<(Node<'a>, Option<Node<'a>>), RpcError> {
-        match (
-            self.name.filter(|name| name.is(STRING)),
-            self.arguments.filter(|arguments| !arguments.is(NULL)),
-        ) {
-            (None, _) => Err(self.refuse(INVALID_PARAMS, "Invalid params: name must be a string")),
-            (_, Some(arguments)) if !arguments.is(OBJECT) => Err(self.refuse(
-                INVALID_PARAMS,
-                "Invalid params: arguments must be an object",
-            )),
-            (Some(name), arguments) => Ok((name, arguments)),
+    pub fn name_and_arguments(&self) -> Result<(Node<'a>, Option<Node<'a>>), RpcError> {
+        let Some(name) = self.name.filter(|name| name.is(STRING)) else {
+            return Err(RpcError::invalid_params("name must be a string").malformed());
+        };
+        if self
+            .arguments
+            .is_some_and(|arguments| !arguments.is(OBJECT))
+        {
+            return Err(RpcError::invalid_params("arguments must be an object").malformed());
         }
+        Ok((name, self.arguments))
     }
 }
 

@@ -111,10 +111,9 @@ impl Schema {
         let mut value = value;
         if !check::accepts(self.0, value) {
             text = repair.and_then(|max_depth| repair::repair(self.0, value, max_depth));
-            document = text
-                .as_deref()
-                .zip(repair)
-                .and_then(|(text, depth)| Document::parse(text, depth).ok());
+            document = text.as_deref().zip(repair).and_then(|(text, depth)| {
+                Some(Document::parse(text, depth).ok()?.in_place_of(value))
+            });
             let Some(repaired) = &document else {
                 return Err(explain::explain(self.0, value));
             };

@@ -1,23 +1,14 @@
 //! The one path from a tool's name and arguments to its outcome, for every transport.
 
-use std::fmt::Display;
-use std::pin::{Pin, pin};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use tracing::{Instrument, Span, field};
 
+use super::conclude::conclude;
+use super::supervise::{Ended, Running, Terms};
 use crate::json::Node;
-use crate::support::future::run_until;
-use crate::{Call, Context, Outcome, Server, Status, Tool, UnknownTool};
-
-pub(crate) type OutcomeFuture = Pin<Box<dyn Future<Output = Outcome> + Send>>;
-
-/// A call that has begun. Most finish at once, and never need a task.
-pub(crate) enum Running {
-    Done(Outcome),
-    /// This must be spawned, so that no caller can drop a write halfway.
-    Later(OutcomeFuture),
-}
+use crate::{Call, Context, Outcome, Server, Status, Tool};
 
 /// Arguments inside a parsed message, or as text of their own.
 #[derive(Clone, Copy)]
@@ -26,137 +17,128 @@ pub(crate) enum Arguments<'a> {
     Text(&'a str),
 }
 
-impl Server {
-    /// Calls a tool, with the same checks, hooks and masking as any client gets.
-    ///
-    /// `arguments` is JSON text or a [`Value`](crate::Value). Cancelling `cx`, or dropping
-    /// the future, cancels the call. It needs a tokio runtime.
-    ///
-    /// # Errors
-    ///
-    /// Only if there is no such tool for this caller. Every other failure is an [`Outcome`].
-    pub fn call<A: Display>(
-        &self,
-        name: &str,
-        arguments: A,
-        cx: &Context,
-    ) -> impl Future<Output = Result<Outcome, UnknownTool>> + Send + use<A> {
-        let server = self.clone();
-        let name = name.to_owned();
-        let arguments = arguments.to_string();
-        let host = cx.clone();
-        async move {
-            let cx = host.for_new_call();
-            if host.is_cancelled() {
-                cx.cancel();
-            }
-            let running = server.start(&name, Arguments::Text(&arguments), &cx)?;
-            running
-                .finish_or_cancel(&server, &cx, host.cancelled())
-                .await
-                .for_caller(&name)
-        }
-    }
-
-    /// Begins a call, with a context of its own. The outcome must go through [`Outcome::for_caller`].
-    pub(crate) fn start(
-        &self,
-        name: &str,
-        arguments: Arguments<'_>,
-        cx: &Context,
-    ) -> Result<Running, UnknownTool> {
-        let tool = self.tool(name).ok_or_else(|| UnknownTool::new(name))?;
-        let span = tracing::info_span!(
-            "tool_call",
-            tool = tool.name(),
-            outcome = field::Empty,
-            duration_ms = field::Empty
-        );
-        if span.is_disabled() {
-            return Ok(self.start_tool(tool, arguments, cx));
-        }
-        let began = Instant::now();
-        let record = move |span: &Span, outcome: Outcome| {
-            span.record("outcome", outcome.status().as_str());
-            span.record("duration_ms", began.elapsed().as_secs_f64() * 1000.0);
-            outcome
-        };
-        Ok(
-            match span.in_scope(|| self.start_tool(tool, arguments, cx)) {
-                Running::Done(outcome) => Running::Done(record(&span, outcome)),
-                Running::Later(outcome) => Running::Later(Box::pin(async move {
-                    record(&span, outcome.instrument(span.clone()).await)
-                })),
-            },
-        )
-    }
-
-    fn start_tool(&self, tool: &Tool, arguments: Arguments<'_>, cx: &Context) -> Running {
-        let is_hidden = !self.allows(tool, cx);
-        let hidden = || Outcome::new(Status::Hidden, Vec::new());
-        match (self.0.hooks.is_empty(), arguments) {
-            (true, _) if is_hidden => Running::Done(hidden()),
-            (true, Arguments::Parsed(arguments)) => self.start_handler(tool, arguments, cx),
-            (true, Arguments::Text(arguments)) => self.start_text(tool, arguments, cx),
-            (false, _) => {
-                let text = match arguments {
-                    Arguments::Parsed(arguments) => arguments.raw(),
-                    Arguments::Text(arguments) => arguments,
-                };
-                let call = Call::new(self, tool, text, cx.clone(), is_hidden);
-                let counted = self.0.running.enter();
-                Running::Later(Box::pin(async move {
-                    let outcome = call.run().await;
-                    drop(counted);
-                    // A hook's own refusal would give away that the tool exists.
-                    if is_hidden { hidden() } else { outcome }
-                }))
-            }
-        }
-    }
-
-    pub(crate) fn start_text(&self, tool: &Tool, arguments: &str, cx: &Context) -> Running {
-        match tool.spec.parse(arguments, &self.0.limits) {
-            Ok(document) => self.start_handler(tool, document.root(), cx),
-            Err(refusal) => Running::Done(refusal),
+impl<'a> Arguments<'a> {
+    pub fn text(self) -> &'a str {
+        match self {
+            Self::Parsed(arguments) => arguments.raw(),
+            Self::Text(arguments) => arguments,
         }
     }
 }
 
-impl Running {
-    /// Waits for the outcome, and cancels the call if `cancelled` ends first.
-    pub(crate) async fn finish_or_cancel(
-        self,
-        server: &Server,
-        cx: &Context,
-        cancelled: impl Future<Output = ()>,
-    ) -> Outcome {
-        let mut finished = pin!(self.finish(server, cx));
-        if let Some(outcome) = run_until(cancelled, finished.as_mut()).await {
-            return outcome;
-        }
-        cx.cancel();
-        finished.await
+/// Begins a call, with a context of its own. The outcome must go through [`Outcome::for_caller`].
+pub(crate) fn start(
+    server: &Server,
+    tool: &Tool,
+    arguments: Arguments<'_>,
+    cx: &Context,
+) -> Running<Outcome> {
+    let span = tracing::info_span!(
+        "tool_call",
+        tool = tool.name(),
+        outcome = field::Empty,
+        duration_ms = field::Empty
+    );
+    if span.is_disabled() {
+        return start_hooks(server, tool, arguments, cx);
     }
+    let began = Instant::now();
+    let record = move |span: &Span, outcome: Outcome| {
+        span.record("outcome", outcome.status().as_str());
+        span.record("duration_ms", began.elapsed().as_secs_f64() * 1000.0);
+        outcome
+    };
+    match span.in_scope(|| start_hooks(server, tool, arguments, cx)) {
+        Running::Done(outcome) => Running::Done(record(&span, outcome)),
+        Running::Later(outcome) => Running::Later(Box::pin(async move {
+            record(&span, outcome.instrument(span.clone()).await)
+        })),
+    }
+}
 
+fn start_hooks(
+    server: &Server,
+    tool: &Tool,
+    arguments: Arguments<'_>,
+    cx: &Context,
+) -> Running<Outcome> {
+    let is_hidden = !server.policy().allows(tool, cx);
+    let hidden = || Outcome::new(Status::Hidden, Vec::new());
+    if server.policy().hooks.is_empty() {
+        return if is_hidden {
+            Running::Done(hidden())
+        } else {
+            start_handler(server, tool, arguments, cx)
+        };
+    }
+    let call = Call::new(server, tool, arguments.text(), cx.clone(), is_hidden);
+    let hooked = async move {
+        let outcome = call.run().await;
+        // A hook's own refusal would give away that the tool exists.
+        if is_hidden { hidden() } else { outcome }
+    };
+    Running::Later(server.supervisor().track(hooked, tool.is_read_only(), cx))
+}
+
+/// Checks the arguments, and begins the handler.
+pub(super) fn start_handler(
+    server: &Server,
+    tool: &Tool,
+    arguments: Arguments<'_>,
+    cx: &Context,
+) -> Running<Outcome> {
+    let limits = server.get_limits();
+    let arguments = match arguments {
+        Arguments::Parsed(arguments) => arguments,
+        Arguments::Text(text) => {
+            return match tool.spec.parse(text, limits) {
+                Ok(document) => start_handler(server, tool, Arguments::Parsed(document.root()), cx),
+                Err(refusal) => Running::Done(refusal),
+            };
+        }
+    };
+    let supervisor = server.supervisor();
+    let terms = Terms {
+        timeout: tool.spec.timeout,
+        is_read_only: tool.is_read_only(),
+    };
+    if let Some(objection) = supervisor.objection(terms, cx, limits) {
+        return Running::Done(conclude(server, tool, objection, cx));
+    }
+    let decode = |arguments: Node<'_>| tool.handlers.start(tool.index, arguments, cx.clone());
+    // An `x-rust-type`'s own serde code can panic too.
+    let running = match catch_unwind(AssertUnwindSafe(|| {
+        tool.spec.admit(arguments, limits, decode)
+    })) {
+        Ok(Ok(job)) => supervisor.start(job, terms, cx),
+        Ok(Err(refusal)) => return Running::Done(refusal),
+        Err(panic) => Running::Done(Ended::Panicked(panic)),
+    };
+    match running {
+        Running::Done(ended) => Running::Done(conclude(server, tool, ended, cx)),
+        Running::Later(ended) => {
+            let server = server.clone();
+            let tool = tool.clone();
+            let own = cx.clone();
+            let concluded = async move { conclude(&server, &tool, ended.await, &own) };
+            Running::Later(supervisor.track(concluded, terms.is_read_only, cx))
+        }
+    }
+}
+
+impl Running<Outcome> {
     /// Waits for the outcome. Dropping this cancels the call, and leaves it to end by itself.
     pub(crate) async fn finish(self, server: &Server, cx: &Context) -> Outcome {
-        struct CancelOnDrop<'a>(Option<&'a Context>);
-
-        impl Drop for CancelOnDrop<'_> {
-            fn drop(&mut self) {
-                self.0.inspect(|cx| cx.cancel());
-            }
-        }
-
         match self {
             Self::Done(outcome) => outcome,
             Self::Later(outcome) => {
-                let mut guard = CancelOnDrop(Some(cx));
-                let joined = tokio::spawn(outcome).await;
-                guard.0 = None;
+                let guard = cx.cancel_on_drop();
+                let joined = tokio::spawn(outcome.in_current_span()).await;
+                guard.disarm();
                 joined.unwrap_or_else(|error| {
-                    server.masked(Status::Panicked, format_args!("a call was lost: {error}"))
+                    server
+                        .policy()
+                        .masked(Status::Panicked, format_args!("a call was lost: {error}"))
                 })
             }
         }

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::server::call::OutcomeFuture;
-use crate::support::future::catching;
+use super::call::{Arguments, start_handler};
+use crate::support::future::{BoxFuture, catching};
+use crate::tool::dispatch::parsing_within;
 use crate::{Context, FromCall, InvalidValue, Outcome, Server, Status, Tool};
 
-pub(crate) type Hook = dyn Fn(Call) -> OutcomeFuture + Send + Sync;
+pub(crate) type Hook = dyn Fn(Call) -> BoxFuture<Outcome> + Send + Sync;
 
 /// A call on its way to a handler. See [`Server::hook`].
 #[derive(Clone)]
@@ -55,9 +56,10 @@ impl Call {
     ///
     /// The arguments are checked and repaired as the server does, so they are what the handler gets.
     pub fn parse<T: FromCall>(&self) -> Option<Result<T, InvalidValue>> {
+        let parse = || T::from_call(self.tool.name(), &self.arguments);
         T::NAMES
             .contains(&self.tool.name())
-            .then(|| T::from_call(self.tool.name(), &self.arguments))
+            .then(|| parsing_within(self.server.get_limits(), parse))
     }
 
     /// The call's context.
@@ -76,21 +78,26 @@ impl Call {
 
     /// Runs the later hooks, the checks and the handler.
     pub async fn run(&self) -> Outcome {
-        if let Some(hook) = self.server.0.hooks.get(self.next_hook) {
+        let policy = self.server.policy();
+        if let Some(hook) = policy.hooks.get(self.next_hook) {
             let inner = Self {
                 next_hook: self.next_hook + 1,
                 ..self.clone()
             };
-            let outcome = catching(Box::pin(async { hook(inner).await })).await;
-            return outcome.unwrap_or_else(|panic| self.server.panicked(self.tool.spec, &*panic));
+            return match catching(Box::pin(async { hook(inner).await })).await {
+                Ok(mut outcome) => {
+                    outcome.blocks.append(&mut self.context.take_attachments());
+                    outcome
+                }
+                Err(panic) => policy.panicked(self.tool.name(), &*panic),
+            };
         }
         if self.is_hidden {
             return Outcome::new(Status::Hidden, crate::UnknownTool::new(self.tool.name()).0);
         }
-        self.server
-            .start_text(&self.tool, &self.arguments, &self.context)
-            .finish(&self.server, &self.context)
-            .await
+        let arguments = Arguments::Text(&self.arguments);
+        let running = start_handler(&self.server, &self.tool, arguments, &self.context);
+        running.finish(&self.server, &self.context).await
     }
 }
 

@@ -3,23 +3,22 @@
 pub(crate) mod call;
 mod conclude;
 pub(crate) mod hook;
+mod policy;
+mod registry;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
-mod supervise;
+pub(crate) mod supervise;
 
-use std::collections::BTreeMap;
 use std::error::Error;
-use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use crate::server::hook::Hook;
-use crate::support::counter::Counter;
-use crate::{Call, Context, DuplicateTool, Limits, Outcome, Tool, ToolSet};
-
-type Filter = dyn Fn(&Tool, &Context) -> bool + Send + Sync;
-type ErrorMapper = dyn Fn(&anyhow::Error) -> Option<String> + Send + Sync;
-type Mask = dyn Fn(&str) -> String + Send + Sync;
+use crate::json::Object;
+use crate::{Call, Context, DuplicateTool, Limits, Outcome, Tool, ToolSet, UnknownTool};
+use call::Arguments;
+use policy::Policy;
+use registry::Registry;
+use supervise::Supervisor;
 
 /// An MCP server. Clones are cheap, and share the handlers.
 ///
@@ -27,46 +26,33 @@ type Mask = dyn Fn(&str) -> String + Send + Sync;
 /// combine tool sets from any manifests.
 #[derive(Clone)]
 #[non_exhaustive]
-pub struct Server(pub(crate) Arc<Inner>);
+pub struct Server(Arc<Inner>);
 
-#[derive(Clone)]
-pub(crate) struct Inner {
+#[derive(Clone, Default)]
+struct Inner {
+    identity: Identity,
+    registry: Registry,
+    policy: Policy,
+    limits: Limits,
+    supervisor: Supervisor,
+}
+
+/// What a server says of itself.
+#[derive(Clone, Default)]
+pub(crate) struct Identity {
     pub name: String,
     pub version: String,
     pub title: Option<String>,
     pub instructions: Option<String>,
-    tools: Vec<Tool>,
-    /// Names and aliases, to places in `tools`.
-    index: BTreeMap<&'static str, usize>,
-    pub hooks: Vec<Arc<Hook>>,
-    filters: Vec<Arc<Filter>>,
-    pub error_mappers: Vec<Arc<ErrorMapper>>,
-    pub mask: Arc<Mask>,
-    pub limits: Limits,
-    /// Handlers and hooks that have not finished.
-    pub running: Arc<Counter>,
-    /// Handlers that go on after their timeout.
-    pub overdue: Arc<Counter>,
 }
 
 impl Server {
     /// A server with no tools yet.
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
-        Self(Arc::new(Inner {
-            name: name.into(),
-            version: version.into(),
-            title: None,
-            instructions: None,
-            tools: Vec::new(),
-            index: BTreeMap::new(),
-            hooks: Vec::new(),
-            filters: Vec::new(),
-            error_mappers: Vec::new(),
-            mask: Arc::new(|id| format!("The tool failed because of an internal error (id {id}).")),
-            limits: Limits::default(),
-            running: Arc::default(),
-            overdue: Arc::default(),
-        }))
+        Self(Arc::default()).change(|inner| {
+            inner.identity.name = name.into();
+            inner.identity.version = version.into();
+        })
     }
 
     fn change(mut self, change: impl FnOnce(&mut Inner)) -> Self {
@@ -80,40 +66,20 @@ impl Server {
     ///
     /// If one of its names or aliases is taken.
     pub fn with_tools(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
-        match tools
-            .0
-            .iter()
-            .flat_map(|tool| tool.spec.names())
-            .find(|name| self.0.index.contains_key(name))
-        {
-            Some(name) => Err(DuplicateTool(format!(
-                "the server already has a tool named {name}"
-            ))),
-            None => Ok(self.add(tools.0)),
-        }
-    }
-
-    pub(crate) fn add(self, tools: Vec<Tool>) -> Self {
-        self.change(|inner| {
-            for tool in tools {
-                inner
-                    .index
-                    .extend(tool.spec.names().map(|name| (name, inner.tools.len())));
-                inner.tools.push(tool);
-            }
-        })
+        self.0.registry.check_free(&tools.0)?;
+        Ok(self.change(|inner| inner.registry.add(tools.0)))
     }
 
     /// Sets the name that clients show to people.
     #[must_use]
     pub fn title(self, title: impl Into<String>) -> Self {
-        self.change(|inner| inner.title = Some(title.into()))
+        self.change(|inner| inner.identity.title = Some(title.into()))
     }
 
     /// Sets the advice on using the server that clients pass to the model.
     #[must_use]
     pub fn instructions(self, instructions: impl Into<String>) -> Self {
-        self.change(|inner| inner.instructions = Some(instructions.into()))
+        self.change(|inner| inner.identity.instructions = Some(instructions.into()))
     }
 
     /// Replaces the default [`Limits`].
@@ -143,13 +109,18 @@ impl Server {
     where
         F: Future<Output = Outcome> + Send + 'static,
     {
-        self.change(|inner| inner.hooks.push(Arc::new(move |call| Box::pin(hook(call)))))
+        self.change(|inner| {
+            inner
+                .policy
+                .hooks
+                .push(Arc::new(move |call| Box::pin(hook(call))))
+        })
     }
 
     /// Hides a tool from a caller unless `allows` says yes: it is neither listed nor callable.
     #[must_use]
     pub fn filter(self, allows: impl Fn(&Tool, &Context) -> bool + Send + Sync + 'static) -> Self {
-        self.change(|inner| inner.filters.push(Arc::new(allows)))
+        self.change(|inner| inner.policy.filters.push(Arc::new(allows)))
     }
 
     /// Shows the model a message for internal errors of type `E`, anywhere in the chain of causes.
@@ -167,75 +138,107 @@ impl Server {
                 .chain(error.chain().filter_map(|cause| cause.downcast_ref()))
                 .find_map(&message)
         };
-        self.change(|inner| inner.error_mappers.push(Arc::new(mapper)))
+        self.change(|inner| inner.policy.error_mappers.push(Arc::new(mapper)))
     }
 
     /// Rewords the sentence that the model gets for a masked error. `sentence` takes the error's id.
     #[must_use]
     pub fn mask_errors(self, sentence: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
-        self.change(|inner| inner.mask = Arc::new(sentence))
+        self.change(|inner| inner.policy.mask = Some(Arc::new(sentence)))
     }
 
     /// The server's name.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.identity.name
     }
 
     /// The tools that the filters let this caller see, in the order of `tools/list`.
     pub fn tools<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a Tool> {
-        self.0.tools.iter().filter(|tool| self.allows(tool, cx))
+        self.all_tools()
+            .iter()
+            .filter(|tool| self.policy().allows(tool, cx))
     }
 
     /// Every tool, whoever may see it.
     pub fn all_tools(&self) -> &[Tool] {
-        &self.0.tools
+        self.0.registry.tools()
     }
 
     /// The tool with this name or alias, whoever may see it.
     pub fn tool(&self, name: &str) -> Option<&Tool> {
-        self.0.index.get(name).map(|&place| &self.0.tools[place])
+        self.0.registry.tool(name)
+    }
+
+    /// Calls a tool, with the same checks, hooks and masking as any client gets.
+    ///
+    /// `arguments` is JSON text or a [`Value`](crate::Value). Cancelling `cx`, or dropping
+    /// the future, cancels the call. It needs a tokio runtime.
+    ///
+    /// # Errors
+    ///
+    /// Only if there is no such tool for this caller. Every other failure is an [`Outcome`].
+    pub fn call<A: Display>(
+        &self,
+        name: &str,
+        arguments: A,
+        cx: &Context,
+    ) -> impl Future<Output = Result<Outcome, UnknownTool>> + Send + use<A> {
+        let server = self.clone();
+        let name = name.to_owned();
+        let arguments = arguments.to_string();
+        let host = cx.clone();
+        async move {
+            let tool = server.tool(&name).ok_or_else(|| UnknownTool::new(&name))?;
+            let cx = host.for_new_call();
+            if host.is_cancelled() {
+                cx.cancel();
+            }
+            let running = call::start(&server, tool, Arguments::Text(&arguments), &cx);
+            let outcome = cx
+                .cancel_at(host.cancelled(), running.finish(&server, &cx))
+                .await;
+            outcome.for_caller(&name).map(|()| outcome)
+        }
     }
 
     /// Waits for handlers that are still running, at most for the grace period.
     ///
     /// The `serve` methods do this themselves. Returns whether all of them finished.
     pub async fn drain(&self) -> bool {
-        tokio::time::timeout(self.0.limits.grace, self.0.running.idle())
+        tokio::time::timeout(self.0.limits.grace, self.0.supervisor.running.idle())
             .await
             .is_ok()
     }
 
-    pub(crate) fn allows(&self, tool: &Tool, cx: &Context) -> bool {
-        // A filter that panics has not said yes.
-        self.0
-            .filters
-            .iter()
-            .all(|allows| catch_unwind(AssertUnwindSafe(|| allows(tool, cx))).unwrap_or(false))
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.0.identity
     }
 
-    /// Whether every caller gets the same list.
-    pub(crate) fn is_unfiltered(&self) -> bool {
-        self.0.filters.is_empty()
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.0.policy
+    }
+
+    pub(crate) fn get_limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    pub(crate) fn supervisor(&self) -> &Supervisor {
+        &self.0.supervisor
     }
 
     /// The `tools` member of a `tools/list` result.
-    pub(crate) fn write_tools(&self, cx: &Context, out: &mut String) {
-        out.push_str(r#""tools":["#);
-        for (position, tool) in self.tools(cx).enumerate() {
-            if position > 0 {
-                out.push(',');
-            }
-            out.push_str(tool.definition());
-        }
-        out.push(']');
+    pub(crate) fn write_tools(&self, cx: &Context, result: &mut Object<'_>) {
+        result.array("tools", self.tools(cx), |out, tool| {
+            out.push_str(tool.definition())
+        });
     }
 }
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
-            .field("name", &self.0.name)
-            .field("tools", &self.0.tools)
+            .field("name", &self.0.identity.name)
+            .field("tools", &self.all_tools())
             .finish_non_exhaustive()
     }
 }

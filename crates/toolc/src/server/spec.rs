@@ -12,6 +12,6 @@ impl ServerSpec {
     pub fn with(self, groups: &[ToolSet]) -> Server {
         let mut tools: Vec<_> = groups.iter().flat_map(|set| &set.0).cloned().collect();
         tools.sort_by_key(|tool| tool.spec.position);
-        Server::new(self.0, self.1).add(tools)
+        Server::new(self.0, self.1).change(|inner| inner.registry.add(tools))
     }
 }

@@ -1,130 +1,171 @@
-//! Runs a handler under cancellation and its timeout.
+//! Runs any handler under cancellation, its timeout and a net for panics.
+//!
+//! A handler is polled once where its request was read, and gets a task only if it has to wait.
+//! Only an async read is ever dropped. Any other handler is told, and runs to its end, so that a
+//! write is not cut in half. A server that is stopping waits for those.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Poll, Waker};
+use std::time::Duration;
 
-use tracing::{Instrument, Span};
+use tracing::Span;
 
-use super::call::Running;
-use crate::json::Node;
-use crate::support::future::{catching, run_until};
-use crate::tool::dispatch::{Job, Reply};
-use crate::tool::spec::ToolSpec;
-use crate::{Context, Outcome, Server, Status, Tool, ToolError};
+use crate::support::counter::Counter;
+use crate::support::future::{BoxFuture, catching, run_until};
+use crate::tool::dispatch::Job;
+use crate::{Context, Limits};
 
-type Work = Pin<Box<dyn Future<Output = Reply> + Send>>;
+/// How long a cancelled read still holds up the exit, so that its hooks can log it.
+const LAST_WORD: Duration = Duration::from_millis(100);
 
-impl Server {
-    pub(super) fn start_handler(&self, tool: &Tool, arguments: Node<'_>, cx: &Context) -> Running {
-        // An `x-rust-type`'s own serde code can panic too, so decoding is inside the net.
-        catch_unwind(AssertUnwindSafe(|| {
-            self.admit_and_poll(tool, arguments, cx)
-        }))
-        .unwrap_or_else(|panic| Running::Done(self.panicked(tool.spec, &*panic)))
+/// Work that has begun. Most finishes at once, and never needs a task.
+pub(crate) enum Running<T> {
+    Done(T),
+    /// This must be spawned, so that no caller can drop a write halfway.
+    Later(BoxFuture<T>),
+}
+
+/// How a handler is to be run.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    pub timeout: Option<Duration>,
+    pub is_read_only: bool,
+}
+
+/// How a handler ended.
+pub(crate) enum Ended<T> {
+    Returned(T),
+    Panicked(Box<dyn Any + Send>),
+    Cancelled,
+    /// It did not run, because too many others have outlived their timeouts.
+    Busy,
+    /// Its timeout passed. If it cannot be dropped, this holds the rest of it, to be spawned.
+    TimedOut(Duration, Option<BoxFuture<Ended<T>>>),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Supervisor {
+    /// The handlers and hooks that a server which is stopping waits for.
+    pub running: Arc<Counter>,
+    /// Handlers that go on after their timeout.
+    overdue: Arc<Counter>,
+    /// Those of them that are not read-only.
+    pub overdue_writes: Arc<Counter>,
+}
+
+impl Supervisor {
+    /// Why a handler may not begin, if so.
+    #[inline]
+    pub fn objection<T>(&self, terms: Terms, cx: &Context, limits: &Limits) -> Option<Ended<T>> {
+        if cx.is_cancelled() {
+            return Some(Ended::Cancelled);
+        }
+        (terms.timeout.is_some() && self.overdue.count() >= limits.calls_in_flight)
+            .then_some(Ended::Busy)
     }
 
-    fn admit_and_poll(&self, tool: &Tool, arguments: Node<'_>, cx: &Context) -> Running {
-        let spec = tool.spec;
-        if cx.is_cancelled() {
-            return Running::Done(Outcome::cancelled());
-        }
-        if spec.timeout.is_some() && self.0.overdue.count() >= self.0.limits.calls_in_flight {
-            return Running::Done(Outcome::busy());
-        }
-        let job = spec.admit(arguments, &self.0.limits, |arguments| {
-            tool.handlers.start(tool.index, arguments, cx.clone())
-        });
+    #[inline]
+    pub fn start<T: Send + 'static>(
+        &self,
+        job: Job<T>,
+        terms: Terms,
+        cx: &Context,
+    ) -> Running<Ended<T>> {
         let (work, is_droppable) = match job {
-            Err(refusal) => return Running::Done(refusal),
-            // The task that takes over polls again, which gives the handler a real waker.
-            Ok(Job::Async(mut work)) => {
-                match work
-                    .as_mut()
-                    .poll(&mut std::task::Context::from_waker(Waker::noop()))
-                {
-                    Poll::Ready(reply) => return Running::Done(self.conclude(spec, reply, cx)),
-                    Poll::Pending => (work, tool.is_read_only()),
+            Job::Async(mut work) => {
+                // The task that takes over polls again, which gives the handler a real waker.
+                let mut no_task = std::task::Context::from_waker(Waker::noop());
+                match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(&mut no_task))) {
+                    Ok(Poll::Ready(reply)) => return Running::Done(Ended::Returned(reply)),
+                    Ok(Poll::Pending) => (work, terms.is_read_only),
+                    Err(panic) => return Running::Done(Ended::Panicked(panic)),
                 }
             }
-            Ok(Job::Blocking(work)) => (on_blocking_thread(work), false),
+            Job::Blocking(work) => (on_blocking_thread(work), false),
         };
-        let server = self.clone();
-        let cx = cx.clone();
-        let counted = self.0.running.enter();
-        Running::Later(Box::pin(async move {
-            let supervised =
-                catching(Box::pin(server.supervise(spec, work, is_droppable, cx))).await;
-            drop(counted);
-            supervised.unwrap_or_else(|panic| server.panicked(spec, &*panic))
-        }))
+        let watched = self.clone().watch(work, is_droppable, terms, cx.clone());
+        Running::Later(Box::pin(or_panicked(Box::pin(watched))))
     }
 
-    async fn supervise(
-        &self,
-        spec: &'static ToolSpec,
-        mut work: Work,
+    async fn watch<T: Send + 'static>(
+        self,
+        mut work: BoxFuture<T>,
         is_droppable: bool,
+        terms: Terms,
         cx: Context,
-    ) -> Outcome {
+    ) -> Ended<T> {
         let until_cancelled = async {
             if is_droppable {
-                run_until(cx.cancelled(), &mut work).await
+                run_until(cx.cancelled(), &mut work)
+                    .await
+                    .map_or(Ended::Cancelled, Ended::Returned)
             } else {
-                Some((&mut work).await)
+                Ended::Returned((&mut work).await)
             }
         };
-        let conclude = |reply: Option<Reply>| {
-            reply.map_or_else(Outcome::cancelled, |reply| self.conclude(spec, reply, &cx))
+        let Some(timeout) = terms.timeout else {
+            return until_cancelled.await;
         };
-        let Some(timeout) = spec.timeout else {
-            return conclude(until_cancelled.await);
-        };
-        if let Ok(reply) = tokio::time::timeout(timeout, until_cancelled).await {
-            return conclude(reply);
+        if let Ok(ended) = tokio::time::timeout(timeout, until_cancelled).await {
+            return ended;
         }
         cx.cancel();
-        if !is_droppable {
-            self.finish_overdue(spec, work, cx);
+        if is_droppable {
+            return Ended::TimedOut(timeout, None);
         }
-        let caution =
-            " It may still finish, so its outcome is unknown. Check before you call it again.";
-        let advice = if spec.read_only { "" } else { caution };
-        Outcome::new(
-            Status::TimedOut,
-            format!("The tool timed out after {timeout:?}.{advice}"),
-        )
+        let counted = (
+            self.overdue.enter(),
+            (!terms.is_read_only).then(|| self.overdue_writes.enter()),
+        );
+        let rest = async move {
+            let _counted = counted;
+            Ended::Returned(work.await)
+        };
+        Ended::TimedOut(timeout, Some(Box::pin(or_panicked(Box::pin(rest)))))
     }
 
-    /// Lets a handler run to its end after its timeout, and logs how it ended.
-    fn finish_overdue(&self, spec: &'static ToolSpec, work: Work, cx: Context) {
-        let server = self.clone();
-        let counted = (self.0.running.enter(), self.0.overdue.enter());
-        let task = async move {
-            let outcome = match catching(work).await {
-                Ok(reply) => server.conclude(spec, reply, &cx),
-                Err(panic) => server.panicked(spec, &*panic),
-            };
-            crate::support::log::warning(format_args!(
-                "{} ended after its timeout: {}",
-                spec.name,
-                outcome.status().as_str()
-            ));
-            drop(counted);
-        };
-        tokio::spawn(task.in_current_span());
+    /// Counts `work` as running until it ends, or until it is a read that no one wants.
+    pub fn track<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+        is_read_only: bool,
+        cx: &Context,
+    ) -> BoxFuture<T> {
+        let counted = self.running.enter();
+        let cx = cx.clone();
+        let mut work = Box::pin(work);
+        Box::pin(async move {
+            if is_read_only {
+                let unwanted = async {
+                    cx.cancelled().await;
+                    tokio::time::sleep(LAST_WORD).await;
+                };
+                if let Some(output) = run_until(unwanted, &mut work).await {
+                    return output;
+                }
+                drop(counted);
+            }
+            work.await
+        })
     }
 }
 
-fn on_blocking_thread(work: Box<dyn FnOnce() -> Reply + Send>) -> Work {
+async fn or_panicked<T>(work: BoxFuture<Ended<T>>) -> Ended<T> {
+    catching(work).await.unwrap_or_else(Ended::Panicked)
+}
+
+fn on_blocking_thread<T: Send + 'static>(work: Box<dyn FnOnce() -> T + Send>) -> BoxFuture<T> {
     let span = Span::current();
     let thread = tokio::task::spawn_blocking(move || span.in_scope(work));
     Box::pin(async move {
-        thread
-            .await
-            .unwrap_or_else(|error| match error.try_into_panic() {
-                Ok(panic) => resume_unwind(panic),
-                Err(error) => Err(ToolError::from(error)),
-            })
+        thread.await.unwrap_or_else(|error| {
+            resume_unwind(
+                error
+                    .try_into_panic()
+                    .unwrap_or_else(|_| Box::new("the runtime stopped")),
+            )
+        })
     })
 }

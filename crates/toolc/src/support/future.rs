@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
 use std::task::Poll;
 
+pub(crate) type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
 /// The output of `work`, or `None` if `stop` ends first.
 pub(crate) async fn run_until<T>(
     stop: impl Future<Output = ()>,

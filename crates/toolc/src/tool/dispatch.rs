@@ -3,18 +3,19 @@
 //! The generic functions here are compiled once for every tool, so they avoid `?` and
 //! combinators. Even so, an `async` block here is far cheaper to build than one a tool.
 
-use std::pin::Pin;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use crate::codec::{Codec, Decoded, Writer};
 use crate::json::Node;
+use crate::support::future::BoxFuture;
 use crate::tool::spec::ToolSpec;
 use crate::{Content, Context, InvalidValue, Limits, Result, Tool, ToolSet, UnknownTool};
 
 /// A handler with its decoded arguments, not yet run.
-pub enum Job {
-    Async(Pin<Box<dyn Future<Output = Reply> + Send>>),
-    Blocking(Box<dyn FnOnce() -> Reply + Send>),
+pub enum Job<T = Reply> {
+    Async(BoxFuture<T>),
+    Blocking(Box<dyn FnOnce() -> T + Send>),
 }
 
 pub type Started = Decoded<Job>;
@@ -143,6 +144,19 @@ fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
     ToolSet(specs.iter().enumerate().map(tool).collect())
 }
 
+thread_local! {
+    /// A hook must be able to read whatever its server lets through, and `FromCall` takes no limits.
+    static HOOKS_MESSAGE_SIZE: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// Runs a `FromCall::from_call` within a server's limits.
+pub(crate) fn parsing_within<T>(limits: &Limits, parse: impl FnOnce() -> T) -> T {
+    HOOKS_MESSAGE_SIZE.set(Some(limits.message_size));
+    let parsed = parse();
+    HOOKS_MESSAGE_SIZE.set(None);
+    parsed
+}
+
 pub fn parse_call<C: Codec, T>(
     spec: &ToolSpec,
     arguments: &str,
@@ -156,8 +170,12 @@ fn parse_with<T>(
     arguments: &str,
     decode: &dyn Fn(Node<'_>) -> Decoded<T>,
 ) -> Result<T, InvalidValue> {
-    // A hook must be able to read whatever its server's limits let through.
-    let limits = Limits::new().message_size(usize::MAX).nesting(usize::MAX);
+    let message_size = HOOKS_MESSAGE_SIZE
+        .get()
+        .unwrap_or(Limits::new().message_size);
+    let limits = Limits::new()
+        .message_size(message_size.max(arguments.len()))
+        .nesting(usize::MAX);
     spec.parse(arguments, &limits)
         .and_then(|document| spec.admit(document.root(), &limits, decode))
         .map_err(|refusal| InvalidValue(refusal.text()))

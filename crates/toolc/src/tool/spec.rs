@@ -117,6 +117,8 @@ impl ToolSpec {
         } else {
             arguments
         };
-        Document::parse(arguments, limits.nesting).map_err(|error| refusal(&error))
+        let document =
+            Document::parse(arguments, limits.nesting).map_err(|error| refusal(&error))?;
+        Ok(document.within(limits.message_size))
     }
 }

@@ -2,9 +2,13 @@
 
 #[cfg(feature = "http")]
 pub(crate) mod http;
-#[cfg(any(feature = "http", feature = "rmcp"))]
+pub(crate) mod local;
+#[cfg(feature = "rmcp")]
 mod rmcp;
 mod session;
 pub(crate) mod signal;
 mod stdio;
 mod stream;
+
+/// A body or reply up to this size counts against no budget, so large ones cannot hold it up.
+const SMALL: usize = 64 << 10;

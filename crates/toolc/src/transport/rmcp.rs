@@ -8,7 +8,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use tokio::sync::mpsc;
 
-use crate::server::call::{Arguments, Running};
+use crate::server::call::{self, Arguments};
+use crate::server::supervise::Running;
 use crate::support::future::run_until;
 use crate::version::Version;
 use crate::{Block, Context, Outcome, Progress, Server, Tool, UnknownTool};
@@ -21,7 +22,6 @@ struct Reports {
     queue: mpsc::Receiver<Progress>,
 }
 
-#[cfg(feature = "rmcp")]
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
     pub fn rmcp_tools(&self, request: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
@@ -41,82 +41,63 @@ impl Server {
         mut request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = serde_json::Value::Object(call.arguments.unwrap_or_default()).to_string();
-        self.rmcp_call_text(&call.name, &arguments, &mut request)
-            .await
-    }
-}
-
-impl Server {
-    pub(crate) async fn rmcp_call_text(
-        &self,
-        name: &str,
-        arguments: &str,
-        request: &mut RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
+        let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
+        let tool = self
+            .tool(&call.name)
+            .ok_or_else(|| unknown(UnknownTool::new(&call.name)))?;
         let extensions = std::mem::take(&mut request.extensions);
-        let (mut cx, mut reports) = (context(request, extensions), None);
-        if let Some(token) = request.meta.get_progress_token() {
+        let mut cx = context(&request, extensions);
+        let reports = request.meta.get_progress_token().map(|token| {
             let (sender, queue) = mpsc::channel(MOST_QUEUED_REPORTS);
-            cx = cx.on_progress(move |report| drop(sender.try_send(report)));
-            reports = Some(Reports { token, queue });
-        }
+            cx.set_progress(move |report| {
+                let _ = sender.try_send(report);
+            });
+            Reports { token, queue }
+        });
         if request.ct.is_cancelled() {
             cx.cancel();
         }
-        let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
-        let outcome = match self
-            .start(name, Arguments::Text(arguments), &cx)
-            .map_err(unknown)?
-        {
-            Running::Done(outcome) if reports.is_none() => outcome,
-            // Boxed, because rmcp moves this future several times, and waiting makes it large.
-            running => Box::pin(self.follow(running, &cx, request, reports)).await,
+        let outcome = match call::start(self, tool, Arguments::Text(&arguments), &cx) {
+            Running::Done(outcome) => outcome,
+            running => {
+                let finished = cx.cancel_at(request.ct.cancelled(), running.finish(self, &cx));
+                // Boxed, because rmcp moves this future several times, and waiting makes it large.
+                Box::pin(with_progress(finished, reports, &request)).await
+            }
         };
-        let result = to_rmcp_result(outcome.for_caller(name).map_err(unknown)?, request);
+        outcome.for_caller(&call.name).map_err(unknown)?;
+        let result = to_rmcp_result(outcome, &request);
         result
             .map(Into::into)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
+}
 
-    /// Waits for a call, and passes its cancellation in and its progress out.
-    async fn follow(
-        &self,
-        running: Running,
-        cx: &Context,
-        request: &RequestContext<RoleServer>,
-        reports: Option<Reports>,
-    ) -> Outcome {
-        let mut call = std::pin::pin!(running.finish_or_cancel(self, cx, request.ct.cancelled()));
-        let Some(Reports { token, mut queue }) = reports else {
-            return call.await;
-        };
-        let forward = async |report: Progress| {
+/// Waits for a call, and sends its progress. A report that is unsent at its end is dropped.
+async fn with_progress(
+    call: impl Future<Output = Outcome>,
+    reports: Option<Reports>,
+    request: &RequestContext<RoleServer>,
+) -> Outcome {
+    let Some(Reports { token, mut queue }) = reports else {
+        return call.await;
+    };
+    let forward = async {
+        while let Some(report) = queue.recv().await {
             let mut notification = ProgressNotificationParam::new(token.clone(), report.done);
-            (notification.total, notification.message) = (report.total, report.message);
-            run_until(
-                request.ct.cancelled(),
-                request.peer.notify_progress(notification),
-            )
-            .await;
-        };
-        let mut outcome = None;
-        while let Some(Some(report)) =
-            run_until(async { outcome = Some(call.as_mut().await) }, queue.recv()).await
-        {
-            forward(report).await;
+            notification.total = report.total;
+            notification.message = report.message;
+            let _ = request.peer.notify_progress(notification).await;
         }
-        queue.close();
-        while let Ok(report) = queue.try_recv() {
-            forward(report).await;
-        }
-        match outcome {
-            Some(outcome) => outcome,
-            None => call.await,
-        }
+    };
+    let mut call = std::pin::pin!(call);
+    match run_until(forward, call.as_mut()).await {
+        Some(outcome) => outcome,
+        None => call.await,
     }
 }
 
-pub(crate) fn context(request: &RequestContext<RoleServer>, extensions: Extensions) -> Context {
+fn context(request: &RequestContext<RoleServer>, extensions: Extensions) -> Context {
     let mut cx = Context::new().with(extensions);
     if !request.meta.is_empty()
         && let Ok(meta) = serde_json::to_string(&request.meta)
@@ -126,7 +107,7 @@ pub(crate) fn context(request: &RequestContext<RoleServer>, extensions: Extensio
     cx
 }
 
-pub(crate) fn to_rmcp_tool(tool: &Tool) -> Option<rmcp::model::Tool> {
+fn to_rmcp_tool(tool: &Tool) -> Option<rmcp::model::Tool> {
     serde_json::from_str(tool.definition())
         .inspect_err(|error| {
             crate::support::log::error(format_args!("rmcp cannot list {}: {error}", tool.name()))
@@ -145,7 +126,7 @@ fn to_rmcp_result(
             let mut json = String::new();
             let version = request
                 .protocol_version()
-                .and_then(|version| Version::parse(version.as_str()));
+                .and_then(|version| Version::parse(version.as_str().as_bytes()));
             other.write(version.unwrap_or(Version::DEFAULT), &mut json);
             serde_json::from_str(&json)
         }

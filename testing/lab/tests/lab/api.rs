@@ -143,17 +143,39 @@ async fn each_call_is_one_span_without_its_arguments() {
         .call("fail", json!({"how": "io"}), &Context::new())
         .await
         .unwrap();
+    let hooked = lab::with_policies(&Lab::default());
+    hooked
+        .call("fail_blocking", "{}", &Context::new())
+        .await
+        .unwrap();
     let log = std::fs::read_to_string(log.path()).unwrap();
     for part in [
         r#"tool_call{tool="write" outcome="ok" duration_ms="#,
         r#"outcome="internal_error""#,
         "no route to db.internal",
+        r#"ERROR tool_call{tool="fail_blocking"}"#,
     ] {
         assert_has(&log, part);
     }
     assert_eq!(
         (log.matches("close").count(), log.contains("private")),
-        (2, false),
+        (3, false),
         "{log}"
     );
+}
+
+#[tokio::test]
+async fn a_hook_can_add_blocks_after_the_call() {
+    let server = lab::server(&Lab::default()).hook(|call: toolc::Call| async move {
+        let outcome = call.run().await;
+        call.context().attach("Audited.");
+        outcome
+    });
+    for (tool, arguments, text) in [
+        ("echo", json!({"text": "Hi."}), "Hi."),
+        ("fail", json!({"how": "shown"}), "Try another way."),
+    ] {
+        let outcome = server.call(tool, arguments, &Context::new()).await.unwrap();
+        assert_eq!(outcome.text(), format!("{text}\nAudited."));
+    }
 }

@@ -270,7 +270,10 @@ fn the_parser_agrees_with_serde_json_on_damaged_text() {
 fn defaults_count_against_the_memory_limit() {
     let rows = |count| format!("{{\"rows\":[{}]}}", vec!["{}"; count].join(","));
     assert!(read("loose", &rows(1000)).is_ok());
-    assert_has(&read("loose", &rows(100_000)).unwrap_err(), "memory limit");
+    assert_has(
+        &read("loose", &rows(1_500_000)).unwrap_err(),
+        "memory limit",
+    );
 }
 
 #[test]

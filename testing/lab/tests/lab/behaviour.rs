@@ -10,7 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::runtime::Runtime;
 use toolc::{Context, Server};
 use toolc_lab::lab::{self, Lab};
-use toolc_testkit::{assert_has, call, eventually, http, initialize, modern, request, text};
+use toolc_testkit::{assert_has, call, eventually, initialize, request, text};
 
 /// The tool, its arguments, whether it fails, a part of its text, and what the hook sees.
 const TABLE: &[(&str, &str, bool, &str, &str)] = &[
@@ -102,7 +102,7 @@ const TABLE: &[(&str, &str, bool, &str, &str)] = &[
     ("whoami", "{}", false, "nobody Some(7) null", ""),
 ];
 
-fn check(mut ask: impl FnMut(Value) -> Value) {
+pub fn check(mut ask: impl FnMut(Value) -> Value) {
     for &(tool, arguments, is_error, part, _) in TABLE {
         let reply = ask(call(1, tool, serde_json::from_str(arguments).unwrap()));
         assert_eq!(
@@ -192,22 +192,6 @@ fn through_server_call() {
             Err(unknown) => json!({"error": {"code": -32602, "message": unknown.to_string()}}),
         }
     });
-}
-
-#[test]
-fn through_stdio() {
-    for era in [std::convert::identity, modern] {
-        let mut client = crate::lab(&[("LAB_POLICIES", "1")]);
-        check(|request| client.ask(&era(request)));
-    }
-}
-
-#[test]
-fn through_http() {
-    for era in [std::convert::identity, modern] {
-        let (_server, url) = crate::lab_http(&[("LAB_POLICIES", "1")]);
-        check(|request| http::post(&url, &[], &era(request)).reply());
-    }
 }
 
 struct Mounted(Server);

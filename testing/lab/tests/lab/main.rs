@@ -1,16 +1,35 @@
 //! The runtime and generated code, through their public surface. One binary keeps linking quick.
 
+/// Makes a test of each function for each transport.
+macro_rules! over_every_transport {
+    ($($(#[$attribute:meta])* $module:ident::$case:ident,)*) => {$(
+        mod $case {
+            over_every_transport!(@each $(#[$attribute])* $module::$case, stdio);
+            over_every_transport!(@each $(#[$attribute])* $module::$case, http);
+            over_every_transport!(@each $(#[$attribute])* $module::$case, local);
+        }
+    )*};
+    (@each $(#[$attribute:meta])* $module:ident::$case:ident, $transport:ident) => {
+        #[test]
+        $(#[$attribute])*
+        fn $transport() {
+            super::$module::$case($crate::transports::link::$transport);
+        }
+    };
+}
+
 mod api;
 mod arguments;
 mod behaviour;
 mod build;
 mod conformance;
-#[cfg(target_os = "linux")]
-mod faults;
 mod http;
-mod protocol;
+mod process;
 #[cfg(target_os = "linux")]
 mod soak;
+#[cfg(target_os = "linux")]
+mod stdio;
+mod transports;
 mod types;
 
 use std::process::Command;

@@ -17,51 +17,6 @@ fn assert_alive(client: &mut Client) {
 }
 
 #[test]
-fn a_bad_message_gets_its_error_and_the_server_goes_on() {
-    let cases: &[(&[u8], i32, Value)] = &[
-        (b"{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":", -32700, Value::Null),
-        (b"\"\xff\"", -32700, Value::Null),
-        (b"{} {}", -32700, Value::Null),
-        (b"{\"a\":1,}", -32700, Value::Null),
-        (b"1\0", -32700, Value::Null),
-        (b"5", -32600, Value::Null),
-        (b"[]", -32600, Value::Null),
-        (br#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#, -32600, Value::Null),
-        (br#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#, -32600, Value::Null),
-        (br#"{"id":1,"method":"ping"}"#, -32600, json!(1)),
-        (
-            br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"add","name":"echo"}}"#,
-            -32600,
-            json!(1),
-        ),
-        (br#"{"jsonrpc":"2.0","id":1,"method":"ping","\u006dethod":"ping"}"#, -32600, json!(1)),
-        (br#"{"jsonrpc":"2.0","id":"x","method":7}"#, -32600, json!("x")),
-        (br#"{"jsonrpc":"2.0","id":1,"method":"resources/list"}"#, -32601, json!(1)),
-        (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call"}"#, -32602, json!(1)),
-        (br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":[]}"#, -32602, json!(1)),
-        (
-            br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":5}}"#,
-            -32602,
-            json!(1),
-        ),
-    ];
-    let mut client = lab(&[]);
-    for (line, code, id) in cases {
-        client.write(&[b"\n \r\n", *line, b"\r\n"].concat());
-        let reply = client.receive();
-        assert_eq!(
-            (&reply["error"]["code"], &reply["id"]),
-            (&json!(code), id),
-            "{}",
-            line.escape_ascii()
-        );
-    }
-    client.send(&json!({"jsonrpc": "2.0", "method": "notifications/anything"}));
-    client.send(&json!({"jsonrpc": "2.0", "id": 1, "result": {}}));
-    assert_alive(&mut client);
-}
-
-#[test]
 fn a_first_line_of_any_size_around_the_first_buffer_is_read_whole() {
     let empty = line("echo", r#"{"text":""}"#).len();
     for size in [4095, 4096, 4097, 8192] {
@@ -153,12 +108,13 @@ pub fn costly_arguments(size: usize) -> [(&'static str, String, &'static str); 6
 }
 
 #[test]
-fn a_message_takes_at_most_twelve_times_its_size() {
+fn a_message_takes_at_most_twelve_times_the_size_limit() {
     // TOOLC_MESSAGE_SIZE gives the figures for the docs.
     let size = std::env::var("TOOLC_MESSAGE_SIZE").map_or(2_000_000, |size| size.parse().unwrap());
     for policies in ["no", "1"] {
         for (tool, arguments, part) in costly_arguments(size) {
-            let mut client = lab(&[("LAB_POLICIES", policies)]);
+            let limit = (size + 200).to_string();
+            let mut client = lab(&[("LAB_POLICIES", policies), ("LAB_SIZE", &limit)]);
             client.call("absorb", json!({"numbers": ["x"]}));
             let before = client.process.memory("VmHWM");
             client.write(line(tool, &arguments).as_bytes());
@@ -174,38 +130,6 @@ fn a_message_takes_at_most_twelve_times_its_size() {
                 &arguments[..20]
             );
         }
-    }
-}
-
-#[test]
-fn unique_items_and_nested_unions_stay_linear() {
-    let mut client = lab(&[]);
-    let mut items: Vec<_> = (0..100_000)
-        .map(|n| json!(format!("item number {n}")))
-        .collect();
-    assert_eq!(
-        text(&client.call("absorb", json!({"unique": items}))),
-        "0 numbers"
-    );
-    items.extend([json!({"a": 1, "b": [2]}), json!({"b": [2.0], "a": 1})]);
-    assert_has(
-        text(&client.call("absorb", json!({"unique": items}))),
-        "unique[100001]: repeats an earlier item",
-    );
-
-    for (innermost, part) in [
-        (json!(1), "0 numbers"),
-        (json!("1"), "0 numbers"),
-        (json!([]), "Invalid arguments"),
-    ] {
-        let tangle = (0..100).fold(
-            json!({"right": innermost}),
-            |next, _| json!({"next": next, "right": 1}),
-        );
-        assert_has(
-            text(&client.call("absorb", json!({"tangle": tangle}))),
-            part,
-        );
     }
 }
 
@@ -292,7 +216,7 @@ fn prints_and_children_cannot_touch_the_stream() {
 
 #[test]
 fn stopping_finishes_the_writes_in_flight() {
-    for stop in ["end of input", "closed output", "INT", "TERM"] {
+    for stop in ["end of input", "closed output", "INT", "TERM", "HUP"] {
         let mut client = lab(&[]);
         client.send(&call(1, "block", json!({"label": "the write", "ms": 700})));
         await_event(&mut client, "the write: started");
@@ -354,17 +278,105 @@ fn a_ping_that_waited_for_the_output_needs_no_call_slot() {
     );
 }
 
+/// Sends the calls and ends the input, with nothing read yet.
+fn piped(settings: &[(&str, &str)], calls: usize, tool: &str, arguments: &Value) -> Client {
+    let mut client = lab(settings);
+    let lines: String = (0..calls)
+        .map(|id| format!("{}\n", call(id, tool, arguments.clone())))
+        .collect();
+    client.write(lines.as_bytes());
+    client
+}
+
 #[test]
-fn a_batch_cannot_pile_up_replies() {
-    let mut client = lab(&[("LAB_SIZE", "10000")]);
-    client.ask(&toolc_testkit::initialize("2025-03-26"));
-    let replies = client.ask(
-        &(0..3)
-            .map(|id| call(id, "echo", json!({"text": "x", "repeat": 6000})))
-            .collect(),
+fn a_reader_that_pauses_past_the_grace_period_gets_every_reply() {
+    let mut client = piped(
+        &[("LAB_GRACE_MS", "20")],
+        400,
+        "echo",
+        &json!({"text": "x", "repeat": 10_000}),
     );
+    client.input = None;
+    std::thread::sleep(std::time::Duration::from_millis(600));
+    assert!(
+        client
+            .finish()
+            .iter()
+            .map(|reply| text(reply).len())
+            .eq([10_000; 400])
+    );
+}
+
+#[test]
+fn replies_that_were_never_read_are_a_failure() {
+    let big = json!({"text": "x", "repeat": 500_000});
+    let mut stalled = piped(&[("LAB_STALL_MS", "50")], 10, "echo", &big);
+    assert_eq!(stalled.process.wait().code(), Some(1));
+    stalled.process.logged("stall_timeout");
+
+    let mut stopped = piped(&[("LAB_GRACE_MS", "20")], 1, "echo", &big);
+    stopped.send(&call("w", "write", json!({"label": "w", "ms": 0})));
+    stopped.process.logged("w finished");
+    stopped.process.signal("TERM");
+    assert_eq!(stopped.process.wait().code(), Some(1));
+}
+
+#[test]
+fn unread_replies_stay_within_their_budget() {
+    let mut client = piped(
+        &[("LAB_UNREAD", "3500000")],
+        20,
+        "bulk",
+        &json!({"bytes": 1_000_000}),
+    );
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let replies = client.finish();
+    let dropped: Vec<_> = replies
+        .iter()
+        .filter_map(|reply| reply["error"]["message"].as_str())
+        .collect();
+    assert_eq!(replies.len(), 20);
+    assert!((1..=17).contains(&dropped.len()), "{}", dropped.len());
+    assert_has(dropped[0], "limit of 3500000 bytes (unread_replies)");
+}
+
+#[test]
+fn the_end_of_input_does_not_wait_for_a_cancelled_read() {
+    for policies in ["no", "1"] {
+        let mut client = lab(&[("LAB_POLICIES", policies), ("LAB_GRACE_MS", "3600000")]);
+        client.send(&call(1, "stuck", json!({"label": "s"})));
+        client.process.logged("s started");
+        client.send(&cancel(1));
+        assert_eq!(client.finish(), [] as [Value; 0]);
+    }
+}
+
+#[test]
+fn a_second_interrupt_does_not_wait() {
+    let mut client = lab(&[("LAB_GRACE_MS", "3600000"), ("LAB_CALLS", "1")]);
+    client.write(
+        format!(
+            "{}\n{}\n",
+            call(1, "block", json!({"label": "b"})),
+            call(2, "echo", json!({}))
+        )
+        .as_bytes(),
+    );
+    client.process.logged("b started");
+    client.process.signal("INT");
+    assert_has(&client.line().unwrap(), "The server is stopping");
+    client.process.signal("INT");
+    assert_eq!(client.process.wait().code(), Some(1));
+}
+
+#[test]
+fn a_hangup_is_still_ignored_under_nohup() {
+    let mut client = Client::spawn(Command::new("nohup").arg(env!("CARGO_BIN_EXE_toolc-lab")));
+    assert_alive(&mut client);
+    client.process.signal("HUP");
     assert_eq!(
-        (text(&replies[1]).len(), &replies[2]["error"]["code"]),
-        (6000, &json!(-32603))
+        text(&client.call("write", json!({"label": "w", "ms": 100}))),
+        "w"
     );
+    assert_alive(&mut client);
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use axum::http::{HeaderMap, header};
-use rmcp::transport::StreamableHttpServerConfig;
+use http::HeaderValue;
 use subtle::ConstantTimeEq;
+
+use super::origin::Origin;
 
 const TOKEN_VARIABLE: &str = "TOOLC_TOKEN";
 
@@ -13,8 +14,8 @@ const TOKEN_VARIABLE: &str = "TOOLC_TOKEN";
 #[non_exhaustive]
 pub struct HttpOptions {
     token: Option<String>,
-    hosts: Vec<String>,
-    origins: Vec<String>,
+    pub(super) hosts: Vec<String>,
+    pub(super) origins: Vec<String>,
     is_behind_proxy: bool,
 }
 
@@ -48,7 +49,8 @@ impl HttpOptions {
         self
     }
 
-    /// Also accepts this `Origin` header, such as `https://app.example.com:443`.
+    /// Also accepts this `Origin` header, such as `https://app.example.com`, and lets its pages
+    /// read the responses. `:*` at the end stands for any port.
     #[must_use]
     pub fn allow_origin(mut self, origin: impl Into<String>) -> Self {
         self.origins.push(origin.into());
@@ -88,6 +90,7 @@ impl HttpOptions {
                 _ => return Err(format!("unknown flag {word}; see --help")),
             }
         }
+        options.check()?;
         Ok((address.ok_or("these flags need --http ADDR")?, options))
     }
 
@@ -95,13 +98,11 @@ impl HttpOptions {
         self.token.is_some() || self.is_behind_proxy
     }
 
-    pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
+    pub(super) fn admits(&self, authorization: Option<&HeaderValue>) -> bool {
         let Some(token) = &self.token else {
             return true;
         };
-        let authorization = headers
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok());
+        let authorization = authorization.and_then(|value| value.to_str().ok());
         authorization
             .and_then(|header| header.split_once(' '))
             .is_some_and(|(scheme, sent)| {
@@ -111,14 +112,17 @@ impl HttpOptions {
             })
     }
 
-    pub(super) fn to_rmcp(&self) -> StreamableHttpServerConfig {
-        let mut config = StreamableHttpServerConfig::default()
-            .with_legacy_session_mode(false)
-            .with_json_response(true);
-        config.allowed_hosts.extend(self.hosts.iter().cloned());
-        let loopback =
-            ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"].map(str::to_owned);
-        config.with_allowed_origins(loopback.into_iter().chain(self.origins.iter().cloned()))
+    pub(crate) fn check(&self) -> Result<(), String> {
+        match self
+            .origins
+            .iter()
+            .find(|origin| Origin::parse_allowed(origin).is_none())
+        {
+            Some(origin) => Err(format!(
+                "{origin:?} is no origin; give a scheme and a host with no path, such as https://app.example.com"
+            )),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,43 +1,37 @@
 //! The requests of one connection that have no reply yet: running, or waiting for room.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::sync::Arc;
 
-use super::outbox::Batch;
-use crate::json::{Node, quoted};
-use crate::version::Version;
+use super::outbox::Address;
+use crate::json::Node;
+use crate::protocol::jsonrpc::{Key, key};
 use crate::{Context, Limits};
 
 const MOST_WAITING: usize = 4096;
 
-/// A request id in one spelling, however the client escaped it.
-pub(super) type Key = Arc<str>;
-
-pub(super) fn key(id: Node<'_>) -> Key {
-    match id.as_str() {
-        Some(text) if id.is_complex() => quoted(&text).into(),
-        _ => id.raw().into(),
-    }
-}
-
 pub(super) struct Begun {
-    /// Tells this call from an earlier one with the same id.
-    pub serial: u64,
-    pub tool: String,
     pub is_read_only: bool,
     pub context: Context,
-    pub version: Version,
-    pub batch: Batch,
-    pub size: usize,
-    /// Whether the client withdrew it, and so must hear no more of it.
+    pub address: Address,
+    pub weight: usize,
+    /// Whether the client must hear no more of it.
     pub is_withdrawn: bool,
+}
+
+impl Begun {
+    /// Cancels it, and gives the address that its reply will now not go to.
+    pub fn withdraw(&mut self) -> Address {
+        self.is_withdrawn = true;
+        self.context.cancel();
+        self.address.take()
+    }
 }
 
 pub(super) struct Waiting {
     pub key: Key,
     pub text: Box<str>,
     pub is_call: bool,
-    pub batch: Batch,
+    pub address: Address,
 }
 
 #[derive(Default)]
@@ -52,7 +46,17 @@ pub(super) struct InFlight {
 }
 
 impl InFlight {
-    pub fn is_empty(&self) -> bool {
+    /// Whether all that is left are reads that no one wants.
+    pub fn is_idle(&self) -> bool {
+        let is_unwanted = |begun: &Begun| begun.is_withdrawn && begun.is_read_only;
+        self.waiting.is_empty() && self.running.values().all(is_unwanted)
+    }
+
+    pub fn has_running(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    fn is_empty(&self) -> bool {
         self.running.is_empty() && self.waiting.is_empty()
     }
 
@@ -84,21 +88,21 @@ impl InFlight {
         self.running.iter_mut()
     }
 
-    pub fn begin(&mut self, key: Key, flight: Begun) {
-        self.running_bytes += flight.size;
-        self.running.insert(key, flight);
+    pub fn begin(&mut self, key: Key, begun: Begun) {
+        self.running_bytes += begun.weight;
+        self.running.insert(key, begun);
     }
 
     pub fn end(&mut self, key: &str) -> Option<Begun> {
         self.running
             .remove(key)
-            .inspect(|flight| self.running_bytes -= flight.size)
+            .inspect(|begun| self.running_bytes -= begun.weight)
     }
 
     pub fn wait(&mut self, request: Waiting) {
         self.waiting_bytes += request.text.len();
         self.waiting_others += usize::from(!request.is_call);
-        self.waiting_keys.insert(Arc::clone(&request.key));
+        self.waiting_keys.insert(request.key.clone());
         self.waiting.push_back(request);
     }
 

@@ -1,52 +1,52 @@
-//! One connection's protocol state. It does no I/O: lines go in, and replies collect in the outbox.
+//! One lasting connection to the protocol core: a byte stream, or a host in the same process.
+//!
+//! It does no I/O. Messages go in, and replies collect in the outbox. It remembers the client,
+//! and decides when each request may begin: a call needs a slot, and nothing begins while the
+//! outbox is full. Requests that wait are kept as text, so that a cancel behind them is still read.
 
-mod calls;
 mod in_flight;
 mod outbox;
-mod requests;
 
-use std::sync::Arc;
+use std::task::Poll;
 
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc;
 
 use crate::json::kinds::ARRAY;
 use crate::json::{Node, Token};
-use crate::protocol::id_scanner::IdScanner;
-use crate::protocol::jsonrpc::{INTERNAL_ERROR, INVALID_REQUEST, Message, RpcError, parse_message};
-use crate::protocol::methods::Methods;
-use crate::support::counter::Counter;
-use crate::version::Version;
+use crate::protocol::client::Client;
+use crate::protocol::error::RpcError;
+use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
+use crate::protocol::peer::{Outgoing, Peer};
+use crate::protocol::router::{Pending, Route, Routed};
+use crate::transport::SMALL;
 use crate::{Context, Limits, Outcome, Server};
-use calls::Event;
-use in_flight::{InFlight, Waiting};
-use outbox::{Batch, Outbox};
+use in_flight::{Begun, InFlight, Waiting};
+pub(crate) use outbox::Recipient;
+use outbox::{Address, Outbox};
 
 /// How many errors are added to a full outbox before reading stops.
 const MOST_EXTRA_ERRORS: usize = 1024;
-
+const MOST_QUEUED_MESSAGES: usize = 1024;
 /// A buffer that grew past this is given back once it is empty.
 pub(crate) const KEPT_BUFFER: usize = 4 << 20;
+/// The code that other protocols on JSON-RPC give to a cancelled request.
+const CANCELLED: i32 = -32800;
 
-pub(crate) enum Line<'a> {
-    Whole(&'a [u8]),
-    /// A line past the size limit, which was read and dropped.
-    TooLarge(IdScanner),
-}
+type Finished = (Key, Result<String, RpcError>);
 
 pub(crate) struct Session {
     server: Server,
     limits: Limits,
     host: Context,
-    methods: Methods,
     /// What `initialize` agreed on.
-    version: Version,
+    client: Client,
     in_flight: InFlight,
     pub outbox: Outbox,
-    sender: UnboundedSender<Event>,
-    events: UnboundedReceiver<Event>,
-    queued_reports: Arc<Counter>,
+    on_finish: mpsc::UnboundedSender<Finished>,
+    finished: mpsc::UnboundedReceiver<Finished>,
+    to_client: mpsc::Sender<Outgoing>,
+    outgoing: mpsc::Receiver<Outgoing>,
     tokens: Vec<Token>,
-    serial: u64,
     extra_errors: usize,
     /// Whether calls that find no room are refused, so that a cancel behind them can be read.
     pub is_shedding: bool,
@@ -54,30 +54,31 @@ pub(crate) struct Session {
 
 impl Session {
     pub fn new(server: &Server, host: Context) -> Self {
-        let (sender, events) = unbounded_channel();
+        let (on_finish, finished) = mpsc::unbounded_channel();
+        let (to_client, outgoing) = mpsc::channel(MOST_QUEUED_MESSAGES);
         Self {
             server: server.clone(),
-            limits: server.0.limits,
+            limits: *server.get_limits(),
             host,
-            methods: Methods::new(server),
-            version: Version::DEFAULT,
+            client: Client::UNKNOWN,
             in_flight: InFlight::default(),
             outbox: Outbox::default(),
-            sender,
-            events,
-            queued_reports: Arc::default(),
+            on_finish,
+            finished,
+            to_client,
+            outgoing,
             tokens: Vec::new(),
-            serial: 0,
             extra_errors: 0,
             is_shedding: false,
         }
     }
 
+    /// Whether nothing is left that the client or the server's data could miss.
     pub fn is_idle(&self) -> bool {
-        self.in_flight.is_empty()
+        self.in_flight.is_idle()
     }
 
-    /// Whether there is room for whatever the next line holds.
+    /// Whether there is room for whatever the next message holds.
     pub fn can_receive(&self) -> bool {
         let can_wait = self.in_flight.can_wait(&self.limits);
         if self.outbox.is_full() {
@@ -87,36 +88,29 @@ impl Session {
         }
     }
 
-    pub fn receive(&mut self, line: Line<'_>) {
-        match line {
-            Line::Whole(bytes) if bytes.trim_ascii().is_empty() => {}
-            Line::Whole(bytes) => self.parse(bytes, None, true),
-            Line::TooLarge(scanner) => {
-                self.refuse(None, &RpcError::too_large(scanner.id(), &self.limits))
-            }
+    /// Takes a message. Its reply goes to `recipient`, or else to the outbox as a line.
+    #[inline]
+    pub fn receive(&mut self, message: Result<&[u8], Unreadable>, recipient: Option<Recipient>) {
+        let address = recipient.and_then(|recipient| self.outbox.open_for(recipient));
+        match message {
+            Ok(bytes) => self.parse(bytes, address, true),
+            Err(Unreadable { id, error }) => self.refuse(address, id.as_deref(), &error),
         }
     }
 
-    fn parse(&mut self, bytes: &[u8], batch: Batch, may_wait: bool) {
-        let document = match parse_message(std::mem::take(&mut self.tokens), bytes, &self.limits) {
+    fn parse(&mut self, bytes: &[u8], address: Address, may_wait: bool) {
+        let document = match jsonrpc::parse(std::mem::take(&mut self.tokens), bytes, &self.limits) {
             Ok(document) => document,
-            Err(refusal) => return self.refuse(batch, &refusal),
+            Err(Unreadable { id, error }) => return self.refuse(address, id.as_deref(), &error),
         };
         let root = document.root();
-        // Only 2025-03-26 has batches.
-        let batch_size = if root.is(ARRAY) && self.version == Version::V2025_03_26 {
-            root.items().count()
+        if root.is(ARRAY) && self.client.takes_batch(root, &self.limits) {
+            let address = self.outbox.open_batch(address, root.items().count());
+            for item in root.items() {
+                self.message(item, address, true);
+            }
         } else {
-            0
-        };
-        if (1..=self.limits.calls_in_flight).contains(&batch_size) {
-            self.serial += 1;
-            let batch = self.serial;
-            self.outbox.open_batch(batch, batch_size);
-            root.items()
-                .for_each(|item| self.message(item, item.raw().len(), Some(batch), true));
-        } else {
-            self.message(root, bytes.len(), batch, may_wait);
+            self.message(root, address, may_wait);
         }
         let tokens = document.into_tokens();
         if size_of_val(tokens.as_slice()) < KEPT_BUFFER {
@@ -124,134 +118,218 @@ impl Session {
         }
     }
 
-    fn refuse(&mut self, batch: Batch, refusal: &RpcError) {
+    fn refuse(&mut self, address: Address, id: Option<&str>, error: &RpcError) {
         self.extra_errors = if self.outbox.is_full() {
             self.extra_errors + 1
         } else {
             0
         };
-        self.outbox.send(batch, |out| refusal.write(out));
+        self.outbox.write(address, |out| error.write(id, out));
     }
 
-    fn message(&mut self, root: Node<'_>, size: usize, batch: Batch, may_wait: bool) {
-        let message = match Message::read(root) {
-            Ok(Some(message)) => message,
-            Ok(None) => return self.outbox.skip(batch),
-            Err(refusal) => return self.refuse(batch, &refusal),
-        };
-        let Some(id) = message.id else {
-            if message.method.says("notifications/cancelled")
-                && let Some(id) = message.param("requestId")
-            {
-                self.withdraw(&in_flight::key(id));
+    fn message(&mut self, root: Node<'_>, address: Address, may_wait: bool) {
+        match Message::read(root) {
+            Ok(Message::Request(ref request)) => {
+                if let Err(error) = self.admit(request, root, address, may_wait) {
+                    self.refuse(address, Some(request.id.raw()), &error);
+                }
             }
-            return self.outbox.skip(batch);
-        };
-        let is_call = message.method.says("tools/call");
+            Ok(Message::Cancel(id)) => {
+                self.withdraw(&key(id));
+                self.outbox.skip(address);
+            }
+            Ok(Message::Notification | Message::Response) => self.outbox.skip(address),
+            Err(Unreadable { id, error }) => self.refuse(address, id.as_deref(), &error),
+        }
+    }
+
+    /// Begins a request, or queues it.
+    fn admit(
+        &mut self,
+        request: &Request<'_>,
+        root: Node<'_>,
+        address: Address,
+        may_wait: bool,
+    ) -> Result<(), RpcError> {
+        if self.in_flight.has(request.id) {
+            return Err(RpcError::invalid_request(
+                "this id belongs to a request that is still in flight",
+            ));
+        }
+        let route = Route::find(request, self.client)?;
+        let is_call = route.method.is_call;
         let lacks_slot =
             is_call && (self.in_flight.has_waiting() || !self.in_flight.can_run(&self.limits));
+        let is_shed =
+            may_wait && lacks_slot && self.is_shedding && !self.in_flight.can_wait(&self.limits);
         // Replies that a batch holds back cannot drain, so its members cannot wait for room.
-        let is_overloaded =
-            may_wait && lacks_slot && self.is_shedding && !self.in_flight.can_wait(&self.limits)
-                || batch.is_some() && self.outbox.held() > self.limits.message_size;
-        let result = if self.in_flight.has(id) {
-            Err(message.refuse(
-                INVALID_REQUEST,
-                "Invalid request: this id belongs to a request that is still in flight",
-            ))
-        } else if is_overloaded {
-            Err(message.refuse(INTERNAL_ERROR, Outcome::busy().text()))
-        } else if may_wait && (lacks_slot || self.outbox.is_full()) {
+        if is_shed || address.is_some() && self.outbox.held() > self.limits.message_size {
+            return Err(RpcError::internal(Outcome::busy().text()));
+        }
+        if may_wait && (lacks_slot || self.outbox.is_full()) {
             self.in_flight.wait(Waiting {
-                key: in_flight::key(id),
+                key: key(request.id),
                 text: root.raw().into(),
                 is_call,
-                batch,
+                address,
             });
-            Ok(())
-        } else if is_call {
-            self.call(&message, id, size, batch)
-        } else {
-            self.request(&message, id.raw(), batch)
-        };
-        if let Err(refusal) = result {
-            self.refuse(batch, &refusal);
+            return Ok(());
         }
+        let cx = self.host.for_new_call();
+        let mut connect = || Some(Peer::new(key(request.id), self.to_client.clone()));
+        match self.outbox.write(address, |out| {
+            route.run(&self.server, request, cx, &mut connect, out)
+        })? {
+            Routed::Done => {}
+            Routed::Agreed(client) => self.client = client,
+            Routed::Later(pending) => self.spawn(
+                key(request.id),
+                pending,
+                address,
+                root.weight(self.limits.message_size),
+            ),
+        }
+        Ok(())
+    }
+
+    fn spawn(&mut self, key: Key, pending: Pending, address: Address, weight: usize) {
+        let Pending {
+            reply,
+            context,
+            is_read_only,
+        } = pending;
+        self.in_flight.begin(
+            key.clone(),
+            Begun {
+                is_read_only,
+                context,
+                address,
+                weight,
+                is_withdrawn: false,
+            },
+        );
+        let on_finish = self.on_finish.clone();
+        tokio::spawn(async move {
+            let _ = on_finish.send((key, reply.await));
+        });
     }
 
     fn withdraw(&mut self, key: &str) {
-        if let Some(flight) = self.in_flight.get(key) {
-            flight.is_withdrawn = true;
-            flight.context.cancel();
-        } else if let Some(request) = self.in_flight.take_waiting(|request| *request.key == *key) {
-            self.outbox.skip(request.batch);
-        }
+        let address = match self.in_flight.get(key) {
+            Some(begun) => begun.withdraw(),
+            None => self
+                .in_flight
+                .take_waiting(|request| *request.key == *key)
+                .and_then(|request| request.address),
+        };
+        self.outbox.withdraw(address, || {
+            RpcError::new(CANCELLED, "Request cancelled").to_reply(Some(key))
+        });
     }
 
-    fn context(&self, meta: Option<Node<'_>>) -> Context {
-        let mut cx = self.host.for_new_call();
-        if let Some(meta) = meta {
-            cx.set_meta(meta.raw());
-        }
-        cx
-    }
-
-    /// Takes in what running calls have sent, and begins waiting requests. Says whether it did any.
+    /// Takes in what running requests have sent, and begins waiting ones. Says whether any ended or began.
     pub fn advance(&mut self, cx: &mut std::task::Context<'_>) -> bool {
-        let mut advanced = self.take_events(cx);
+        let mut advanced = false;
+        while self.in_flight.has_running() {
+            let finished = self.finished.poll_recv(cx);
+            // What a request said before it ended is in the other channel by now.
+            while let Ok(message) = self.outgoing.try_recv() {
+                self.pass_on(&message);
+            }
+            if let Poll::Ready(Some((key, reply))) = finished {
+                advanced = true;
+                self.is_shedding = false;
+                self.finish(&key, reply);
+            } else if let Poll::Ready(Some(message)) = self.outgoing.poll_recv(cx) {
+                self.pass_on(&message);
+            } else {
+                break;
+            }
+        }
         while !self.outbox.is_full()
             && let Some(request) = self.in_flight.take_ready(&self.limits)
         {
             advanced = true;
-            self.parse(request.text.as_bytes(), request.batch, false);
+            self.parse(request.text.as_bytes(), request.address, false);
         }
         advanced
     }
 
+    fn pass_on(&mut self, message: &Outgoing) {
+        let is_live = self
+            .in_flight
+            .get(&message.request)
+            .is_some_and(|begun| !begun.is_withdrawn);
+        if is_live && !self.outbox.is_full() {
+            self.outbox.write(None, |out| out.push_str(&message.text));
+        }
+    }
+
+    fn finish(&mut self, key: &str, reply: Result<String, RpcError>) {
+        let Some(Begun {
+            is_withdrawn: false,
+            address,
+            ..
+        }) = self.in_flight.end(key)
+        else {
+            return;
+        };
+        let unread = self.outbox.unwritten().len() + self.outbox.held();
+        let fits =
+            |size| size <= SMALL || unread <= SMALL || unread + size <= self.limits.unread_replies;
+        match reply {
+            Ok(reply) if fits(reply.len()) => {
+                self.outbox.write(address, |out| out.push_str(&reply))
+            }
+            Ok(_) => self.refuse(
+                address,
+                Some(key),
+                &RpcError::no_room_for_reply(&self.limits),
+            ),
+            Err(error) => self.refuse(address, Some(key), &error),
+        }
+    }
+
     /// Answers the requests that have not begun.
     pub fn refuse_waiting(&mut self) {
+        let error = RpcError::internal("The server is stopping, and did not run the request");
         while let Some(request) = self.in_flight.take_waiting(|_| true) {
-            let refusal = RpcError::new(
-                Some(&request.key),
-                INTERNAL_ERROR,
-                "The server is stopping, and did not run the request",
-            );
-            self.refuse(request.batch, &refusal);
+            self.refuse(request.address, Some(&request.key), &error);
         }
     }
 
     /// Stops the calls whose only effect is a reply that no one will read.
     pub fn cancel_reads(&mut self) {
-        self.in_flight
+        for (_, begun) in self
+            .in_flight
             .running()
-            .filter(|(_, flight)| flight.is_read_only)
-            .for_each(|(_, flight)| flight.context.cancel());
+            .filter(|(_, begun)| begun.is_read_only)
+        {
+            begun.withdraw();
+        }
     }
 
     /// Cancels and answers everything, once the grace period is over.
     pub fn abandon(&mut self) {
         self.refuse_waiting();
-        for (key, flight) in self
+        let error = RpcError::internal(
+            "The server stopped before the call ended, so its outcome is unknown",
+        );
+        for (key, begun) in self
             .in_flight
             .running()
-            .filter(|(_, flight)| !flight.is_withdrawn)
+            .filter(|(_, begun)| !begun.is_withdrawn)
         {
-            flight.is_withdrawn = true;
-            flight.context.cancel();
-            let refusal = RpcError::new(
-                Some(key),
-                INTERNAL_ERROR,
-                "The server stopped before the call ended, so its outcome is unknown",
-            );
-            self.outbox.send(flight.batch, |out| refusal.write(out));
+            self.outbox
+                .write(begun.withdraw(), |out| error.write(Some(key), out));
         }
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.in_flight
-            .running()
-            .for_each(|(_, flight)| flight.context.cancel());
+        for (_, begun) in self.in_flight.running() {
+            begun.context.cancel();
+        }
     }
 }

@@ -5,9 +5,12 @@ mod thread_reader;
 mod unix;
 
 use std::io;
+use std::pin::pin;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
+use super::signal::stopping_at_signals;
+use super::stream;
 use crate::{Context, Server};
 #[cfg(unix)]
 use unix::take;
@@ -16,7 +19,10 @@ type Input = Box<dyn AsyncRead + Send + Unpin>;
 type Output = Box<dyn AsyncWrite + Send + Unpin>;
 
 impl Server {
-    /// Serves standard input and output on the caller's runtime, until end of input, SIGINT or SIGTERM.
+    /// Serves standard input and output on the caller's runtime, until end of input or a signal.
+    ///
+    /// SIGINT, SIGTERM and SIGHUP stay captured afterwards. A program that goes on should use
+    /// [`Server::serve_stdio_until`].
     ///
     /// On Unix it takes both streams for good: from then on standard output goes to
     /// standard error and standard input is empty, so that neither a `println!` nor a
@@ -35,18 +41,33 @@ impl Server {
     ///
     /// As for [`Server::serve_stdio`].
     pub async fn serve_stdio_with(&self, cx: &Context) -> io::Result<()> {
-        let (stop_requested, host) = (crate::transport::signal::stop_requested()?, cx.clone());
-        let (input, output, _restore) = take()?;
-        let watcher = tokio::spawn(async move {
-            stop_requested.await;
-            host.cancel();
-        });
-        let result = self
-            .serve_then_await(input, output, cx, &self.0.running)
-            .await;
-        watcher.abort();
-        result
+        stopping_at_signals(cx, serve(self, cx)).await
     }
+
+    /// [`Server::serve_stdio_with`], until end of input or `stop`. It captures no signal.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Server::serve_stdio`].
+    pub async fn serve_stdio_until(
+        &self,
+        cx: &Context,
+        stop: impl Future<Output = ()>,
+    ) -> io::Result<()> {
+        cx.cancel_at(stop, serve(self, cx)).await
+    }
+}
+
+async fn serve(server: &Server, cx: &Context) -> io::Result<()> {
+    let (input, output, _restore) = take()?;
+    stream::serve(
+        server,
+        pin!(input),
+        pin!(output),
+        cx,
+        &server.supervisor().running,
+    )
+    .await
 }
 
 #[cfg(not(unix))]

@@ -7,12 +7,18 @@ use std::task::{Context, Poll, ready};
 use tokio::io::{AsyncRead, ReadBuf};
 
 use crate::protocol::id_scanner::IdScanner;
-use crate::transport::session::{KEPT_BUFFER, Line};
+use crate::transport::session::KEPT_BUFFER;
 
 /// Each page that is cleared delays the first reply, so the buffer is this small until a read fills it.
 const FIRST_SIZE: usize = 4 << 10;
 const READ_SIZE: usize = 64 << 10;
-pub(crate) struct Lines {
+pub(super) enum Line<'a> {
+    Whole(&'a [u8]),
+    /// A line past the size limit, which was read and dropped.
+    TooLarge(IdScanner),
+}
+
+pub(super) struct Lines {
     buffer: Vec<u8>,
     /// The unread bytes are `start..end`. There is no newline before `scanned`.
     start: usize,

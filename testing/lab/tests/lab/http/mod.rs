@@ -1,15 +1,16 @@
 //! What is particular to HTTP.
 
+mod limits;
+#[cfg(target_os = "linux")]
+mod load;
 mod released;
-
-use std::io::Write;
-use std::net::TcpStream;
 
 use serde_json::{Value, json};
 use toolc::HttpOptions;
 use toolc_lab::lab::{self, Caller, Lab};
-use toolc_testkit::http::{get, post, post_bytes};
+use toolc_testkit::http::{get, mirrored, post, post_bytes};
 use toolc_testkit::project::printed;
+use toolc_testkit::socket::Socket;
 use toolc_testkit::{assert_has, call, eventually, initialize, modern, request, text};
 
 use crate::{lab_command, lab_http};
@@ -95,22 +96,6 @@ fn bad_bodies_get_json_rpc_errors() {
 }
 
 #[test]
-fn definitions_keep_their_key_order_and_numbers_their_digits() {
-    let (_server, url) = lab_http(&[]);
-    assert_has(
-        &post(&url, &[], &modern(request(1, "tools/list", json!({})))).body,
-        r#""properties":{"b":{"type":"integer","minimum":0},"a":"#,
-    );
-    let body = call(1, "add", json!({"a": 0, "b": "B"}))
-        .to_string()
-        .replace("\"B\"", "9007199254740993.0");
-    assert_eq!(
-        text(&post_bytes(&url, &[], body.as_bytes()).unwrap().reply()),
-        "9007199254740993"
-    );
-}
-
-#[test]
 fn a_call_means_the_same_however_its_envelope_is_written() {
     let (_server, url) = lab_http(&[]);
     let many = format!("[{}0]", "0,".repeat(30_000));
@@ -133,7 +118,7 @@ fn a_call_means_the_same_however_its_envelope_is_written() {
         ),
         (
             format!(r#"{{"name":"echo","_meta":{{"k":{many}}}}}"#),
-            "limit of 20000 values",
+            r#""isError":false"#,
         ),
     ] {
         let body = format!(
@@ -143,45 +128,6 @@ fn a_call_means_the_same_however_its_envelope_is_written() {
         assert_has(&response.body, part);
         assert_eq!(response.reply()["id"], "é");
     }
-}
-
-#[test]
-fn progress_is_streamed_in_both_eras() {
-    let (_server, url) = lab_http(&[]);
-    let counting = request(
-        1,
-        "tools/call",
-        json!({"name": "count", "arguments": {"to": 2}, "_meta": {"progressToken": 5}}),
-    );
-    for request in [counting.clone(), modern(counting)] {
-        let progress: Vec<_> = post(&url, &[], &request)
-            .messages()
-            .iter()
-            .map(|message| message["params"]["progress"].clone())
-            .collect();
-        assert_eq!(progress, [json!(1.0), json!(2.0), Value::Null]);
-    }
-}
-
-fn open_call(url: &str, message: &Value) -> TcpStream {
-    let mut stream =
-        TcpStream::connect(url.trim_start_matches("http://").trim_end_matches("/mcp")).unwrap();
-    let mut headers =
-        "Host: localhost\r\nAccept: application/json, text/event-stream\r\nContent-Type: application/json"
-            .to_owned();
-    if message["params"].get("_meta").is_some() {
-        headers += &format!(
-            "\r\nMcp-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: {}",
-            message["params"]["name"].as_str().unwrap()
-        );
-    }
-    write!(
-        stream,
-        "POST /mcp HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{message}",
-        message.to_string().len()
-    )
-    .unwrap();
-    stream
 }
 
 #[test]
@@ -247,8 +193,8 @@ fn a_signal_finishes_the_writes_in_flight() {
 #[test]
 fn a_message_takes_bounded_memory() {
     let size = std::env::var("TOOLC_MESSAGE_SIZE").map_or(2_000_000, |size| size.parse().unwrap());
-    for (tool, arguments, part) in crate::faults::costly_arguments(size) {
-        let (server, url) = lab_http(&[]);
+    for (tool, arguments, part) in crate::stdio::costly_arguments(size) {
+        let (server, url) = lab_http(&[("LAB_SIZE", &(size + 200).to_string())]);
         post(&url, &[], &call(1, "absorb", json!({"numbers": ["x"]})));
         let before = server.memory("VmHWM");
         let body = call(1, tool, json!("ARGUMENTS"))
@@ -316,26 +262,158 @@ fn the_context_has_the_parts_of_the_request() {
     assert_eq!(text(&response.reply()), r#"POST /api/tools?a=1 "acme" li"#);
 }
 
+fn open_call(url: &str, message: &Value) -> Socket {
+    let mut socket = Socket::open(url);
+    socket.send(
+        "POST /mcp",
+        &mirrored(message, "2025-11-25"),
+        message.to_string(),
+    );
+    socket
+}
+
 #[test]
-fn stalled_uploads_of_unknown_length_hold_up_no_one() {
+fn only_pages_at_allowed_origins_may_read_responses() {
+    let mut command = lab_command(&[("TOOLC_TOKEN", "sesame")]);
+    command.args([
+        "serve",
+        "--http=127.0.0.1:0",
+        "--allow-origin=https://app.example",
+        "--allow-origin=http://dev.example:*",
+    ]);
+    let (_server, url) = toolc_testkit::http::listen(&mut command);
+    for (origin, is_allowed) in [
+        ("https://app.example", true),
+        ("HTTPS://APP.example:443", true),
+        ("http://dev.example:5173", true),
+        ("https://localhost", true),
+        ("https://app.example:8443", false),
+        ("http://app.example", false),
+        ("https://app.example.evil.example", false),
+        ("https://app.example@evil.example", false),
+        ("https://app.example:99999", false),
+    ] {
+        let shared = if is_allowed { origin } else { "" };
+        let mut socket = Socket::open(&url);
+        let asking = [
+            ("origin", origin),
+            ("access-control-request-method", "POST"),
+            ("access-control-request-headers", "mcp-param-zone"),
+        ];
+        socket.head("OPTIONS /mcp", &asking);
+        let preflight = socket.response().unwrap();
+        assert_eq!(
+            preflight.status,
+            if is_allowed { 204 } else { 403 },
+            "{origin}"
+        );
+        assert_eq!(preflight.header("access-control-allow-origin"), shared);
+        assert_eq!(
+            preflight.header("access-control-allow-headers") == "mcp-param-zone",
+            is_allowed
+        );
+        for token in ["Bearer sesame", "Bearer wrong"] {
+            let response = post(
+                &url,
+                &[("origin", origin), ("authorization", token)],
+                &initialize("2025-11-25"),
+            );
+            assert_eq!(response.header("access-control-allow-origin"), shared);
+        }
+    }
+}
+
+#[test]
+fn a_value_that_is_no_origin_is_an_error() {
+    for value in [
+        "app.example",
+        "https://app.example/page",
+        "*",
+        "https://*.example",
+        "https://app.example:1:*",
+    ] {
+        let flags = ["serve", "--http", "127.0.0.1:0", "--allow-origin", value];
+        assert_has(
+            &printed(&lab_command(&[]).args(flags).output().unwrap()).1,
+            "is no origin",
+        );
+    }
+}
+
+#[test]
+fn a_slow_call_becomes_a_stream_unless_the_client_takes_only_json() {
+    let (_server, url) = lab_http(&[("LAB_KEEP_ALIVE_MS", "10")]);
+    let mut endless = open_call(&url, &call(1, "read", json!({})));
+    let head = endless.response_head().unwrap();
+    assert_eq!(
+        head.header("content-type"),
+        "text/event-stream; charset=utf-8"
+    );
+    assert_eq!(head.header("x-accel-buffering"), "no");
+    for _ in 0..3 {
+        assert_eq!(endless.chunk().unwrap(), b":\n\n");
+    }
+    let label = "é".repeat(100_000);
+    let slow = call(1, "read", json!({"label": label, "ms": 60}));
+    for (accept, message, media_type) in [
+        ("*/*", &slow, "text/event-stream"),
+        ("application/json", &slow, "application/json"),
+        ("*/*, text/event-stream;q=0", &slow, "application/json"),
+        (
+            "text/event-stream",
+            &call(1, "echo", json!({"text": label})),
+            "text/event-stream",
+        ),
+    ] {
+        let mut socket = Socket::open(&url);
+        socket.send("POST /mcp", &[("accept", accept)], message.to_string());
+        let response = socket.response().unwrap();
+        assert_has(response.header("content-type"), media_type);
+        assert!(text(&response.reply()) == label);
+    }
+}
+
+#[test]
+fn parameter_headers_are_compared_after_repair() {
     let (_server, url) = lab_http(&[]);
-    let stall = |_| {
-        let mut stream =
-            TcpStream::connect(url.trim_start_matches("http://").trim_end_matches("/mcp")).unwrap();
-        stream
-            .write_all(
-                b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n",
-            )
+    for place in [
+        json!({"zone": 7}),
+        json!(r#"{"zone": 7}"#),
+        json!({"zone": "7"}),
+    ] {
+        let message = modern(call(1, "locate", json!({"place": place})));
+        for header in ["7", "7.0"] {
+            assert_eq!(
+                text(&post(&url, &[("mcp-param-zone", header)], &message).reply()),
+                "Some(7)"
+            );
+        }
+        for headers in [&[][..], &[("mcp-param-zone", "8")]] {
+            let response = post(&url, headers, &message);
+            assert_eq!(
+                (response.status, &response.reply()["error"]["code"]),
+                (400, &json!(-32020))
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_host_can_bring_its_own_stop() {
+    let server = lab::server(&Lab::default());
+    server
+        .serve_http_until("127.0.0.1:0", HttpOptions::new(), async {})
+        .await
+        .unwrap();
+    if let Ok(status) = std::fs::read_to_string("/proc/self/status") {
+        let caught = status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigCgt:"))
             .unwrap();
-        stream
-    };
-    let stalled: Vec<_> = (0..8).map(stall).collect();
-    assert_eq!(post(&url, &[], &call(1, "echo", json!({}))).status, 200);
-    for stream in stalled {
-        stream.set_nonblocking(true).unwrap();
-        assert!(
-            stream.peek(&mut [0]).is_err(),
-            "the call had to wait until an upload timed out"
+        assert_eq!(
+            u64::from_str_radix(caught.trim(), 16).unwrap() & 0b10,
+            0,
+            "SIGINT is captured"
         );
     }
 }

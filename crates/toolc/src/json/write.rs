@@ -1,0 +1,147 @@
+//! Writes the objects and arrays of a message, so that no caller places a comma or a brace.
+
+use super::push_string;
+
+/// An object that is being appended to some text.
+///
+/// Keys are the protocol's own, so they are not escaped. Inlined, they become constants.
+pub(crate) struct Object<'a> {
+    out: &'a mut String,
+    is_empty: bool,
+}
+
+impl Object<'_> {
+    /// Appends an object with the members that `members` adds.
+    #[inline(always)]
+    pub fn write(out: &mut String, members: impl FnOnce(&mut Object<'_>)) {
+        out.push('{');
+        members(&mut Object {
+            out,
+            is_empty: true,
+        });
+        out.push('}');
+    }
+
+    /// An object as text of its own.
+    pub fn text(members: impl FnOnce(&mut Object<'_>)) -> String {
+        let mut out = String::new();
+        Self::write(&mut out, members);
+        out
+    }
+
+    /// Begins a member. The caller appends its value.
+    #[inline(always)]
+    fn key(&mut self, key: &'static str) -> &mut String {
+        if std::mem::take(&mut self.is_empty) {
+            self.out.push('"');
+        } else {
+            self.out.push_str(",\"");
+        }
+        self.out.push_str(key);
+        self.out.push_str("\":");
+        self.out
+    }
+
+    /// A member whose value is JSON text already.
+    #[inline(always)]
+    pub fn json(&mut self, key: &'static str, json: &str) {
+        self.key(key).push_str(json);
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self, key: &'static str, text: &str) {
+        push_string(self.key(key), text);
+    }
+
+    pub fn optional(&mut self, key: &'static str, text: Option<&str>) {
+        if let Some(text) = text {
+            self.string(key, text);
+        }
+    }
+
+    #[inline(always)]
+    pub fn flag(&mut self, key: &'static str, is_set: bool) {
+        self.json(key, if is_set { "true" } else { "false" });
+    }
+
+    pub fn integer(&mut self, key: &'static str, number: impl itoa::Integer) {
+        self.json(key, itoa::Buffer::new().format(number));
+    }
+
+    /// Leaves out a number that JSON cannot hold.
+    pub fn float(&mut self, key: &'static str, number: f64) {
+        if number.is_finite() {
+            self.json(key, zmij::Buffer::new().format_finite(number));
+        }
+    }
+
+    #[inline(always)]
+    pub fn object(&mut self, key: &'static str, members: impl FnOnce(&mut Object<'_>)) {
+        Object::write(self.key(key), members);
+    }
+
+    /// An array, with one value that `write` appends for each item.
+    #[inline(always)]
+    pub fn array<T>(
+        &mut self,
+        key: &'static str,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut String, T),
+    ) {
+        let out = self.key(key);
+        out.push('[');
+        for (position, item) in items.into_iter().enumerate() {
+            if position > 0 {
+                out.push(',');
+            }
+            write(out, item);
+        }
+        out.push(']');
+    }
+
+    pub fn strings<'t>(&mut self, key: &'static str, texts: impl IntoIterator<Item = &'t str>) {
+        self.array(key, texts, push_string);
+    }
+}
+
+/// An array whose items arrive one by one, such as the replies to a batch.
+#[derive(Default)]
+pub(crate) struct Array(String);
+
+impl Array {
+    /// Adds the value that `write` appends.
+    pub fn push(&mut self, write: impl FnOnce(&mut String)) {
+        self.0.push(if self.0.is_empty() { '[' } else { ',' });
+        write(&mut self.0);
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The text, unless there are no items.
+    pub fn finish(self) -> Option<String> {
+        (!self.0.is_empty()).then(|| self.0 + "]")
+    }
+}
+
+/// Escapes the line ends of Unicode in the JSON from `start` on. Some clients split lines at them.
+#[inline]
+pub(crate) fn escape_line_ends(json: &mut String, start: usize) {
+    if !json.as_bytes()[start..].is_ascii() {
+        escape_rare_line_ends(json, start);
+    }
+}
+
+fn escape_rare_line_ends(json: &mut String, start: usize) {
+    for (raw, escaped) in [
+        ("\u{85}", "\\u0085"),
+        ("\u{2028}", "\\u2028"),
+        ("\u{2029}", "\\u2029"),
+    ] {
+        if json[start..].contains(raw) {
+            let rest = json.split_off(start);
+            json.push_str(&rest.replace(raw, escaped));
+        }
+    }
+}

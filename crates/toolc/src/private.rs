@@ -1,0 +1,25 @@
+//! All that generated code and `toolc-agent` may use. Users commit generated code, so items here
+//! are only added to. So are the public methods and variants of what they name.
+
+pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub use crate::codec::{Codec, Decoded, Foreign, Writer, deserialize, serialize};
+pub use crate::handler::error::unknown_variant;
+pub use crate::json::Node;
+pub use crate::json::kinds::*;
+pub use crate::server::spec::ServerSpec;
+pub use crate::support::log::masked as log_masked;
+pub use crate::tool::dispatch::{
+    Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
+};
+pub use crate::transport::local::Local;
+pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde_impls};
+
+pub mod rules {
+    pub use crate::json::Number::*;
+    pub use crate::json::kinds::*;
+    pub use crate::schema::Member::*;
+    pub use crate::schema::Rule::*;
+    pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};
+    pub use crate::tool::spec::ToolSpec;
+}

@@ -1,0 +1,120 @@
+//! JSON-RPC errors.
+
+use crate::Limits;
+use crate::json::{Object, escape_line_ends};
+use crate::version::Version;
+
+pub(crate) const PARSE_ERROR: i32 = -32700;
+pub(crate) const INVALID_REQUEST: i32 = -32600;
+pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
+pub(crate) const INVALID_PARAMS: i32 = -32602;
+pub(crate) const INTERNAL_ERROR: i32 = -32603;
+#[cfg(feature = "http")]
+pub(crate) const HEADER_MISMATCH: i32 = -32020;
+pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
+
+/// What an error is about, for a transport that has statuses of its own.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Blame {
+    /// The request was understood, and this is its answer.
+    Answer,
+    /// The message breaks the protocol.
+    Malformed,
+    /// There is no such method, in a revision that says so by a status too.
+    NoMethod,
+}
+
+pub(crate) struct RpcError {
+    pub code: i32,
+    pub message: String,
+    pub data: Option<String>,
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    pub blame: Blame,
+}
+
+impl RpcError {
+    #[cold]
+    pub fn new(code: i32, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            message: message.into(),
+            data: None,
+            blame: Blame::Answer,
+        }
+    }
+
+    pub fn blaming(self, blame: Blame) -> Self {
+        Self { blame, ..self }
+    }
+
+    pub fn malformed(self) -> Self {
+        self.blaming(Blame::Malformed)
+    }
+
+    pub fn with_data(self, members: impl FnOnce(&mut Object<'_>)) -> Self {
+        Self {
+            data: Some(Object::text(members)),
+            ..self
+        }
+    }
+
+    pub fn invalid_request(problem: &str) -> Self {
+        Self::new(INVALID_REQUEST, format!("Invalid request: {problem}")).malformed()
+    }
+
+    pub fn invalid_params(problem: &str) -> Self {
+        Self::new(INVALID_PARAMS, format!("Invalid params: {problem}"))
+    }
+
+    pub fn internal(message: impl Into<String>) -> Self {
+        Self::new(INTERNAL_ERROR, message)
+    }
+
+    /// `requested` is JSON text.
+    pub fn unsupported_version(requested: &str) -> Self {
+        Self::new(UNSUPPORTED_VERSION, "Unsupported protocol version")
+            .malformed()
+            .with_data(|data| {
+                data.strings("supported", Version::names());
+                data.json("requested", requested);
+            })
+    }
+
+    pub fn too_large(limits: &Limits) -> Self {
+        Self::new(INVALID_REQUEST, limits.too_large()).malformed()
+    }
+
+    /// In place of a reply that would pass the limit on unread ones.
+    pub fn no_room_for_reply(limits: &Limits) -> Self {
+        Self::internal(format!(
+            "The request did run, but its reply was dropped: unread replies are at the limit of {} bytes (unread_replies)",
+            limits.unread_replies
+        ))
+    }
+
+    /// Appends the reply. `id` is the request's, as JSON text.
+    pub fn write(&self, id: Option<&str>, out: &mut String) {
+        let start = out.len();
+        Object::write(out, |reply| {
+            reply.string("jsonrpc", "2.0");
+            // MCP's schema has no null id: an unknown one is left out.
+            if let Some(id) = id {
+                reply.json("id", id);
+            }
+            reply.object("error", |error| {
+                error.integer("code", self.code);
+                error.string("message", &self.message);
+                if let Some(data) = &self.data {
+                    error.json("data", data);
+                }
+            });
+        });
+        escape_line_ends(out, start);
+    }
+
+    pub fn to_reply(&self, id: Option<&str>) -> String {
+        let mut out = String::new();
+        self.write(id, &mut out);
+        out
+    }
+}

@@ -1,0 +1,122 @@
+//! `tools/list` and `tools/call`.
+
+use crate::protocol::error::{INVALID_PARAMS, RpcError};
+use crate::protocol::progress::Reports;
+use crate::protocol::reply::Reply;
+use crate::protocol::router::{Exchange, Pending, Routed};
+use crate::server::call::{self, Arguments};
+use crate::server::supervise::Running;
+use crate::support::log;
+use crate::{Outcome, Status, UnknownTool};
+
+/// The TypeScript client closes the connection at a longer line.
+const LARGE_RESULT: usize = 10 << 20;
+
+pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    if exchange
+        .request
+        .param("cursor")
+        .is_some_and(|cursor| !cursor.equals("\"\""))
+    {
+        return Err(RpcError::invalid_params(
+            "unknown cursor; the list has one page",
+        ));
+    }
+    let reply = exchange.reply();
+    reply.write(exchange.out, |result| {
+        reply.server.write_tools(&exchange.cx, result);
+        reply.cache_hints(result);
+    });
+    Ok(Routed::Done)
+}
+
+pub(super) fn call(mut exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    let reply = exchange.reply();
+    let (name, arguments) = exchange.request.name_and_arguments()?;
+    let name = name.text();
+    let tool = reply
+        .server
+        .tool(&name)
+        .ok_or_else(|| unknown(UnknownTool::new(&name)))?;
+    let reports = exchange
+        .request
+        .meta
+        .and_then(|meta| Reports::asked_by(meta, &mut exchange.cx));
+    let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
+    let mut outcome = match call::start(reply.server, tool, arguments, &exchange.cx) {
+        Running::Done(outcome) => {
+            return write(reply, &name, &outcome, exchange.out).map(|()| Routed::Done);
+        }
+        Running::Later(outcome) => outcome,
+    };
+    if let Some(reports) = reports
+        && let Some(peer) = (exchange.connect)()
+    {
+        outcome = reports.during(outcome, peer);
+    }
+    let server = reply.server.clone();
+    let client = reply.client;
+    let id = reply.id.to_owned();
+    let name = name.into_owned();
+    let written = async move {
+        let mut out = String::new();
+        let outcome = outcome.await;
+        write(
+            Reply {
+                server: &server,
+                client,
+                id: &id,
+            },
+            &name,
+            &outcome,
+            &mut out,
+        )
+        .map(|()| out)
+    };
+    Ok(Routed::Later(Pending {
+        reply: Box::pin(written),
+        context: exchange.cx,
+        is_read_only: tool.is_read_only(),
+    }))
+}
+
+fn unknown(tool: UnknownTool) -> RpcError {
+    RpcError::new(INVALID_PARAMS, tool.0)
+}
+
+fn write(
+    reply: Reply<'_>,
+    tool: &str,
+    outcome: &Outcome,
+    out: &mut String,
+) -> Result<(), RpcError> {
+    outcome.for_caller(tool).map_err(unknown)?;
+    let start = out.len();
+    reply.write(out, |result| {
+        outcome.write_members(reply.client.version, result)
+    });
+    let limit = reply.server.get_limits().result_size;
+    if out.len() - start > limit.unwrap_or(LARGE_RESULT) {
+        oversized(reply, tool, out, start);
+    }
+    Ok(())
+}
+
+/// Warns of the reply at `start`, or replaces it if there is a limit.
+#[cold]
+fn oversized(reply: Reply<'_>, tool: &str, out: &mut String, start: usize) {
+    let size = out.len() - start;
+    let Some(limit) = reply.server.get_limits().result_size else {
+        return log::warning_once(format_args!(
+            "a result of {tool} is over 10 MiB, at which some clients hang up; see `Limits::result_size`"
+        ));
+    };
+    out.truncate(start);
+    let message = format!(
+        "The tool did run, but its result of {size} bytes is past the limit of {limit} (result_size). Any change that it made stands. Ask for less at once."
+    );
+    let outcome = Outcome::new(Status::InvalidOutput, message);
+    reply.write(out, |result| {
+        outcome.write_members(reply.client.version, result)
+    });
+}

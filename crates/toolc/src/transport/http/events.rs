@@ -1,0 +1,182 @@
+//! A request that has to wait. Its response is plain JSON if the reply comes first and soon, and
+//! else an event stream, which is never silent for longer than a proxy would bear.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::StatusCode;
+use http::header::{self, HeaderName, HeaderValue};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, Sleep, sleep, timeout};
+
+use super::response::{self, Body, Piece, Pieces, Response};
+use crate::handler::context::CancelOnDrop;
+use crate::protocol::error::RpcError;
+use crate::protocol::peer::Outgoing;
+
+const KEEP_ALIVE: &str = ":\n\n";
+
+/// Work on a task of its own. Dropping this, as a client does by hanging up, cancels it.
+pub(super) struct Awaited {
+    task: JoinHandle<Response>,
+    response: Option<Response>,
+    messages: Option<mpsc::Receiver<Outgoing>>,
+    cancels: Vec<CancelOnDrop>,
+}
+
+enum Step {
+    Message(String),
+    Reply(Response),
+}
+
+impl Awaited {
+    pub fn spawn(
+        work: impl Future<Output = Response> + Send + 'static,
+        messages: Option<mpsc::Receiver<Outgoing>>,
+        cancels: Vec<CancelOnDrop>,
+    ) -> Self {
+        Self {
+            task: tokio::spawn(work),
+            response: None,
+            messages,
+            cancels,
+        }
+    }
+
+    fn poll_step(&mut self, cx: &mut Context<'_>) -> Poll<Step> {
+        if self.response.is_none()
+            && let Poll::Ready(joined) = Pin::new(&mut self.task).poll(cx)
+        {
+            self.cancels.drain(..).for_each(CancelOnDrop::disarm);
+            let lost = |_| {
+                response::error(
+                    None,
+                    &RpcError::internal("The server stopped before the call ended"),
+                )
+            };
+            self.response = Some(joined.unwrap_or_else(lost));
+        }
+        if let Some(messages) = &mut self.messages {
+            if self.response.is_some() {
+                messages.close();
+            }
+            if let Some(message) = ready!(messages.poll_recv(cx)) {
+                return Poll::Ready(Step::Message(message.text));
+            }
+        }
+        self.response
+            .take()
+            .map_or(Poll::Pending, |response| Poll::Ready(Step::Reply(response)))
+    }
+
+    /// For a client that takes only JSON.
+    pub async fn reply(mut self) -> Response {
+        loop {
+            if let Step::Reply(response) = poll_fn(|cx| self.poll_step(cx)).await {
+                return response;
+            }
+        }
+    }
+
+    pub async fn reply_or_stream(mut self, keep_alive: Duration) -> Response {
+        let first = match timeout(keep_alive, poll_fn(|cx| self.poll_step(cx))).await {
+            Ok(Step::Reply(response)) => return response,
+            Ok(Step::Message(message)) => event(Body::Whole(message.into())),
+            Err(_) => [Body::Whole(KEEP_ALIVE.into())].into(),
+        };
+        let silence = Silence {
+            interval: keep_alive,
+            timer: Box::pin(sleep(keep_alive)),
+        };
+        stream(Stream {
+            queued: first,
+            source: Some((self, silence)),
+        })
+    }
+}
+
+/// A finished response, for a client that takes only event streams.
+pub(super) fn as_stream(response: Response) -> Response {
+    let is_result = response.status() == StatusCode::OK && response.body().left().is_some();
+    if !is_result {
+        return response;
+    }
+    let (mut parts, body) = response.into_parts();
+    let (own, body) = stream(Stream {
+        queued: event(body),
+        source: None,
+    })
+    .into_parts();
+    parts.headers.extend(own.headers);
+    Response::from_parts(parts, body)
+}
+
+fn event(data: Body) -> VecDeque<Body> {
+    match data {
+        Body::Whole(data) if data.is_empty() => VecDeque::new(),
+        Body::Whole(data) => [Body::Whole([b"data: ", &*data, b"\n\n"].concat().into())].into(),
+        large => [
+            Body::Whole("data: ".into()),
+            large,
+            Body::Whole("\n\n".into()),
+        ]
+        .into(),
+    }
+}
+
+fn stream(stream: Stream) -> Response {
+    let media_type = HeaderValue::from_static("text/event-stream; charset=utf-8");
+    let response = response::typed(StatusCode::OK, media_type, Body::Pieces(Box::new(stream)));
+    let response = response::with(response, header::CACHE_CONTROL, "no-cache");
+    response::with(response, HeaderName::from_static("x-accel-buffering"), "no")
+}
+
+struct Silence {
+    interval: Duration,
+    timer: Pin<Box<Sleep>>,
+}
+
+struct Stream {
+    queued: VecDeque<Body>,
+    /// Until the reply is queued.
+    source: Option<(Awaited, Silence)>,
+}
+
+impl Pieces for Stream {
+    fn poll_piece(&mut self, cx: &mut Context<'_>) -> Poll<Piece> {
+        loop {
+            while let Some(body) = self.queued.front_mut() {
+                if let Some(piece) = ready!(body.poll_piece(cx)) {
+                    return Poll::Ready(Some(piece));
+                }
+                self.queued.pop_front();
+            }
+            let Some((awaited, silence)) = &mut self.source else {
+                return Poll::Ready(None);
+            };
+            let step = awaited.poll_step(cx);
+            if step.is_pending() {
+                ready!(silence.timer.as_mut().poll(cx));
+            }
+            silence
+                .timer
+                .as_mut()
+                .reset(Instant::now() + silence.interval);
+            match step {
+                Poll::Ready(Step::Message(message)) => {
+                    self.queued = event(Body::Whole(message.into()))
+                }
+                Poll::Ready(Step::Reply(response)) => {
+                    self.queued = event(response.into_body());
+                    self.source = None;
+                }
+                Poll::Pending => return Poll::Ready(Some(Ok(Bytes::from(KEEP_ALIVE)))),
+            }
+        }
+    }
+}

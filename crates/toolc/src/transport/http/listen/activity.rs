@@ -1,0 +1,251 @@
+//! What a connection is waiting for.
+//!
+//! Its task only counts changes, and reads no clock. [`super::connections`] notes when it last saw
+//! a count move, and may close a connection in any phase but `Serving`.
+
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
+
+use bytes::Bytes;
+use http_body::{Frame, SizeHint};
+use hyper::body::Incoming;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+
+use crate::transport::http::response::{Body, Piece, Pieces};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    /// For the headers of its first request.
+    New,
+    /// For its next request.
+    Idle,
+    /// For the rest of that request's headers.
+    Headers,
+    /// For more of a body.
+    Uploading,
+    /// For the server.
+    Serving,
+    Closed,
+}
+
+const PHASES: [Phase; 6] = [
+    Phase::New,
+    Phase::Idle,
+    Phase::Headers,
+    Phase::Uploading,
+    Phase::Serving,
+    Phase::Closed,
+];
+
+/// A phase in the low bits, and above them, how often it has changed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Stage(u64);
+
+impl Stage {
+    pub fn phase(self) -> Phase {
+        PHASES[(self.0 % 8) as usize]
+    }
+
+    fn then(self, phase: Phase) -> Self {
+        Self((self.0 / 8 + 1) * 8 + phase as u64)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Activity {
+    stage: AtomicU64,
+    /// Rises when a write blocks and when it goes on, so it is odd while the client does not read.
+    blocks: AtomicU64,
+    /// A response to write as the connection is dropped.
+    last_words: OnceLock<String>,
+}
+
+impl Activity {
+    pub fn stage(&self) -> Stage {
+        Stage(self.stage.load(Relaxed))
+    }
+
+    /// A number for the present block of the output, if it is blocked.
+    pub fn block(&self) -> Option<u64> {
+        Some(self.blocks.load(Relaxed)).filter(|blocks| blocks % 2 == 1)
+    }
+
+    /// Goes on from `stage`, unless the connection has left it.
+    fn advance(&self, stage: Stage, phase: Phase) -> bool {
+        stage.phase() != Phase::Closed
+            && self
+                .stage
+                .compare_exchange(stage.0, stage.then(phase).0, Relaxed, Relaxed)
+                .is_ok()
+    }
+
+    fn enter(&self, phase: Phase) -> bool {
+        self.advance(self.stage(), phase)
+    }
+
+    /// Marks the connection as closed, unless it has left `stage`.
+    pub fn close(&self, stage: Stage, last_words: Option<String>) -> bool {
+        let is_closed = self.advance(stage, Phase::Closed);
+        if let Some(response) = last_words.filter(|_| is_closed && self.block().is_none()) {
+            let _ = self.last_words.set(response);
+        }
+        is_closed
+    }
+
+    /// Says whether the request may run.
+    pub fn begin_request(&self) -> bool {
+        self.enter(Phase::Serving)
+    }
+
+    pub fn watch_upload(&self, body: Incoming) -> Upload<'_> {
+        Upload {
+            body,
+            activity: self,
+        }
+    }
+
+    /// The request ends when this body has been handed over.
+    pub fn end_request_after(self: &Arc<Self>, body: &mut Body) {
+        if let Body::Whole(_) = body {
+            self.enter(Phase::Idle);
+        } else {
+            let pieces = std::mem::replace(body, Body::Whole(Bytes::new()));
+            *body = Body::Pieces(Box::new(Download {
+                body: pieces,
+                activity: Arc::clone(self),
+            }));
+        }
+    }
+
+    fn note_write<T>(&self, written: Poll<T>) -> Poll<T> {
+        if written.is_pending() != self.block().is_some() {
+            self.blocks.fetch_add(1, Relaxed);
+        }
+        written
+    }
+}
+
+pub(super) struct Upload<'a> {
+    body: Incoming,
+    activity: &'a Activity,
+}
+
+impl http_body::Body for Upload<'_> {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let frame = Pin::new(&mut self.body).poll_frame(cx);
+        let phase = if frame.is_pending() {
+            Phase::Uploading
+        } else {
+            Phase::Serving
+        };
+        if self.activity.stage().phase() != phase && !self.activity.enter(phase) {
+            return Poll::Pending;
+        }
+        frame
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}
+
+struct Download {
+    body: Body,
+    activity: Arc<Activity>,
+}
+
+impl Pieces for Download {
+    fn poll_piece(&mut self, cx: &mut Context<'_>) -> Poll<Piece> {
+        self.body.poll_piece(cx)
+    }
+
+    fn left(&self) -> Option<usize> {
+        self.body.left()
+    }
+}
+
+impl Drop for Download {
+    fn drop(&mut self) {
+        self.activity.enter(Phase::Idle);
+    }
+}
+
+pub(super) struct Socket {
+    stream: TcpStream,
+    activity: Arc<Activity>,
+}
+
+impl Socket {
+    pub fn new(stream: TcpStream, activity: Arc<Activity>) -> Self {
+        Self { stream, activity }
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        space: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let read = Pin::new(&mut self.stream).poll_read(cx, space);
+        if read.is_ready() && self.activity.stage().phase() == Phase::Idle {
+            self.activity.enter(Phase::Headers);
+        }
+        read
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        let written = Pin::new(&mut self.stream).poll_write(cx, bytes);
+        self.activity.note_write(written)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        pieces: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        let written = Pin::new(&mut self.stream).poll_write_vectored(cx, pieces);
+        self.activity.note_write(written)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        if let Some(response) = self.activity.last_words.get() {
+            // tokio's own `try_write` refuses a socket that it has not yet seen to be writable.
+            let _ = socket2::SockRef::from(&self.stream).send(response.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! Takes the body of a POST to the protocol core. Nothing here waits.
+//!
+//! A parsed message cannot cross an `await`, so a call that finds no room is parsed again later.
+
+use std::sync::Arc;
+
+use http::StatusCode;
+use http::request::Parts;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
+
+use super::budget::Lease;
+use super::endpoint::{Endpoint, Wishes};
+use super::events::Awaited;
+use super::mirror;
+use super::response::{self, Response};
+use crate::handler::context::CancelOnDrop;
+use crate::json::kinds::ARRAY;
+use crate::json::{Array, Node};
+use crate::protocol::client::Client;
+use crate::protocol::error::RpcError;
+use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
+use crate::protocol::peer::{Outgoing, Peer};
+use crate::protocol::router::{Pending, Route, Routed};
+use crate::transport::SMALL;
+use crate::version::Version;
+use crate::{Context, Outcome};
+
+const MOST_QUEUED_MESSAGES: usize = 256;
+
+pub(super) enum Step {
+    Respond(Response),
+    Await(Box<Awaited>),
+    /// Nothing has run.
+    Lack(Lack),
+}
+
+/// The room that a request needs.
+pub(super) struct Lack {
+    pub id: Option<String>,
+    pub slots: u32,
+    pub weight: usize,
+}
+
+/// What a request holds until it ends.
+#[derive(Default)]
+pub(super) struct Room {
+    pub lease: Option<Lease>,
+    pub slots: Option<OwnedSemaphorePermit>,
+}
+
+pub(super) struct Post<'a> {
+    endpoint: &'a Endpoint,
+    /// It holds the request's `Parts`.
+    cx: Context,
+    pub wishes: Wishes,
+    pub room: Room,
+    channel: Option<(mpsc::Sender<Outgoing>, mpsc::Receiver<Outgoing>)>,
+}
+
+impl<'a> Post<'a> {
+    pub fn new(endpoint: &'a Endpoint, cx: Context, wishes: Wishes, lease: Option<Lease>) -> Self {
+        Self {
+            endpoint,
+            cx,
+            wishes,
+            room: Room { lease, slots: None },
+            channel: None,
+        }
+    }
+
+    pub fn attempt(&mut self, body: &[u8]) -> Step {
+        let limits = &self.endpoint.limits;
+        let document = match jsonrpc::parse(Vec::with_capacity(32), body, limits) {
+            Ok(document) => document,
+            Err(Unreadable { id, error }) => {
+                return Step::Respond(response::error(id.as_deref(), &error));
+            }
+        };
+        let root = document.root();
+        if root.is(ARRAY)
+            && self
+                .client()
+                .is_some_and(|client| client.takes_batch(root, limits))
+        {
+            return self.batch(root);
+        }
+        Step::Respond(match Message::read(root) {
+            Ok(Message::Request(ref request)) => match self.request(request, root) {
+                Ok(step) => return step,
+                Err(error) => response::error(Some(request.id.raw()), &error),
+            },
+            Ok(_) if self.client().is_none() => response::error(None, &self.unknown_version()),
+            Ok(Message::Notification | Message::Cancel(_)) => response::empty(StatusCode::ACCEPTED),
+            Ok(Message::Response) => response::error(
+                None,
+                &RpcError::invalid_request("no request awaits this response"),
+            ),
+            Err(Unreadable { id, error }) => response::error(id.as_deref(), &error),
+        })
+    }
+
+    fn client(&self) -> Option<Client> {
+        self.wishes.version.map(Client::remote)
+    }
+
+    fn headers(&self) -> Option<&http::HeaderMap> {
+        self.cx.get::<Parts>().map(|parts| &parts.headers)
+    }
+
+    fn unknown_version(&self) -> RpcError {
+        let sent = self
+            .headers()
+            .and_then(|headers| headers.get(super::headers::VERSION));
+        let sent = String::from_utf8_lossy(sent.map_or(&[], |sent| sent.as_bytes()));
+        RpcError::unsupported_version(&crate::json::quoted(&sent))
+    }
+
+    fn route(&self, request: &Request<'_>) -> Result<Route, RpcError> {
+        let names_version = match request.meta.and_then(|_| self.headers()) {
+            Some(headers) => mirror::version(headers, request)?.is_some(),
+            None => false,
+        };
+        // The header is for the requests that follow `initialize`.
+        let client = if names_version || request.method.says("initialize") {
+            Client::remote(Version::DEFAULT)
+        } else {
+            self.client().ok_or_else(|| self.unknown_version())?
+        };
+        let route = Route::find(request, client)?;
+        if route.client.is_modern()
+            && let Some(headers) = self.headers()
+        {
+            mirror::check(&self.endpoint.server, headers, request, route, &self.cx)?;
+        }
+        Ok(route)
+    }
+
+    /// Takes the room for this many calls, or says what is lacking.
+    fn take_room(&mut self, calls: usize, root: Node<'_>, id: Option<Node<'_>>) -> Option<Lack> {
+        let endpoint = self.endpoint;
+        let weight = root.weight(endpoint.limits.message_size);
+        let slots = calls as u32;
+        if weight > SMALL {
+            self.room
+                .lease
+                .get_or_insert_with(|| endpoint.requests.lease(|| {}));
+        }
+        let lease = self.room.lease.as_ref();
+        if self.room.slots.is_none() && lease.is_none_or(|lease| lease.try_grow(weight)) {
+            self.room.slots = Arc::clone(&endpoint.free_slots)
+                .try_acquire_many_owned(slots)
+                .ok();
+        }
+        if let Some(lease) = lease {
+            lease.settle(self.room.slots.is_some());
+        }
+        self.room.slots.is_none().then(|| Lack {
+            id: id.map(|id| id.raw().to_owned()),
+            slots,
+            weight,
+        })
+    }
+
+    fn run(
+        &mut self,
+        route: Route,
+        request: &Request<'_>,
+        cx: Context,
+        out: &mut String,
+    ) -> Result<Option<Pending>, RpcError> {
+        let mut connect = || {
+            self.wishes.accepts.events().then(|| {
+                let (sender, _) = self
+                    .channel
+                    .get_or_insert_with(|| mpsc::channel(MOST_QUEUED_MESSAGES));
+                Peer::new(key(request.id), sender.clone())
+            })
+        };
+        Ok(
+            match route.run(&self.endpoint.server, request, cx, &mut connect, out)? {
+                Routed::Done | Routed::Agreed(_) => None,
+                Routed::Later(pending) => Some(pending),
+            },
+        )
+    }
+
+    fn request(&mut self, request: &Request<'_>, root: Node<'_>) -> Result<Step, RpcError> {
+        let route = self.route(request)?;
+        if route.method.is_call
+            && let Some(lack) = self.take_room(1, root, Some(request.id))
+        {
+            return Ok(Step::Lack(lack));
+        }
+        let mut reply = String::with_capacity(256);
+        let Some(pending) = self.run(route, request, self.cx.clone(), &mut reply)? else {
+            let no_room = || RpcError::no_room_for_reply(&self.endpoint.limits);
+            return response::result(reply, &self.endpoint.replies)
+                .map(Step::Respond)
+                .ok_or_else(no_room);
+        };
+        let cancels = vec![pending.context.cancel_on_drop()];
+        Ok(self.spawn(
+            Some(key(request.id)),
+            async { pending.reply.await.map(Some) },
+            cancels,
+        ))
+    }
+
+    fn batch(&mut self, root: Node<'_>) -> Step {
+        let messages: Vec<_> = root.items().map(Message::read).collect();
+        let is_call = |message: &&Result<_, _>| matches!(message, Ok(Message::Request(request)) if self.route(request).is_ok_and(|route| route.method.is_call));
+        if let Some(lack) = self.take_room(messages.iter().filter(is_call).count(), root, None) {
+            return Step::Lack(lack);
+        }
+        let mut replies = Array::default();
+        let mut later = Vec::new();
+        let mut cancels = Vec::new();
+        for message in messages {
+            let mut reply = String::new();
+            match message {
+                Ok(Message::Request(request)) => {
+                    match self.member(&request, replies.size(), &mut reply) {
+                        Ok(Some(pending)) => {
+                            cancels.push(pending.context.cancel_on_drop());
+                            later.push((key(request.id), tokio::spawn(pending.reply)));
+                        }
+                        Ok(None) => {}
+                        Err(error) => error.write(Some(request.id.raw()), &mut reply),
+                    }
+                }
+                Ok(_) => {}
+                Err(Unreadable { id, error }) => error.write(id.as_deref(), &mut reply),
+            }
+            if !reply.is_empty() {
+                replies.push(|out| out.push_str(&reply));
+            }
+        }
+        let joined = async move {
+            for (id, task) in later {
+                let reply = task
+                    .await
+                    .unwrap_or_else(|lost| Err(RpcError::internal(lost.to_string())));
+                let reply = reply.unwrap_or_else(|error| error.to_reply(Some(&id)));
+                replies.push(|out| out.push_str(&reply));
+            }
+            Ok(replies.finish())
+        };
+        self.spawn(None, joined, cancels)
+    }
+
+    /// Runs one request of a batch that holds `held` bytes of replies so far.
+    fn member(
+        &mut self,
+        request: &Request<'_>,
+        held: usize,
+        out: &mut String,
+    ) -> Result<Option<Pending>, RpcError> {
+        let route = self.route(request)?;
+        if held > self.endpoint.limits.message_size {
+            return Err(RpcError::internal(Outcome::busy().text()));
+        }
+        self.run(route, request, self.cx.for_new_call(), out)
+    }
+
+    /// The reply is charged on the task, since a client that does not read may never fetch it.
+    fn spawn(
+        &mut self,
+        id: Option<Key>,
+        reply: impl Future<Output = Result<Option<String>, RpcError>> + Send + 'static,
+        cancels: Vec<CancelOnDrop>,
+    ) -> Step {
+        let room = std::mem::take(&mut self.room);
+        let budget = Arc::clone(&self.endpoint.replies);
+        let limits = self.endpoint.limits;
+        let work = async move {
+            let _room = room;
+            let response = reply.await.and_then(|reply| match reply {
+                Some(reply) => response::result(reply, &budget)
+                    .ok_or_else(|| RpcError::no_room_for_reply(&limits)),
+                None => Ok(response::empty(StatusCode::ACCEPTED)),
+            });
+            response.unwrap_or_else(|error| response::error(id.as_deref(), &error))
+        };
+        let messages = self.channel.take().map(|(_, messages)| messages);
+        Step::Await(Box::new(Awaited::spawn(work, messages, cancels)))
+    }
+}

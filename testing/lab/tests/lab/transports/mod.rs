@@ -1,0 +1,29 @@
+//! One table of the protocol and its faults, which runs over every transport.
+
+mod faults;
+pub mod link;
+mod protocol;
+
+over_every_transport! {
+    protocol::the_table_of_behaviour_holds,
+    protocol::initialize_agrees_on_a_version,
+    protocol::modern_requests_carry_their_own_version,
+    protocol::an_old_client_gets_only_blocks_that_it_knows,
+    protocol::batches_work_in_the_one_version_that_has_them,
+    protocol::slow_calls_delay_no_other_and_a_cancel_drops_only_reads,
+    #[ignore = "needs TOOLC_DATA"]
+    protocol::replies_are_valid_against_the_wire_schemas,
+    protocol::progress_comes_before_the_reply_and_only_advances,
+    protocol::a_report_that_is_unsent_when_the_result_is_ready_is_dropped,
+    protocol::what_clients_ask_regardless_is_answered,
+    protocol::ids_keys_and_digits_come_back_as_they_are,
+    protocol::no_message_holds_a_line_end_of_unicode,
+    faults::a_bad_message_gets_its_error_and_the_server_goes_on,
+    faults::unique_items_and_nested_unions_stay_linear,
+    faults::a_batch_cannot_pile_up_replies,
+    faults::a_message_past_a_limit_is_refused_by_name,
+    faults::a_result_past_its_limit_says_that_the_tool_did_run,
+    faults::ordinary_untyped_data_fits_the_memory_budget,
+    faults::a_text_that_is_too_long_meets_no_pattern,
+    faults::only_calls_wait_for_a_slot,
+}

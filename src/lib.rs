@@ -1,5 +1,6 @@
 //! An online shop's order support, as MCP tools over SQLite.
 
+mod database;
 mod orders;
 
 use std::path::Path;

@@ -2,19 +2,22 @@
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior};
 
+use crate::database;
 use crate::tools::{Order, Status};
 
-/// Kept in SQLite's `user_version`. A later format must migrate from this one.
-const FORMAT: i64 = 1;
+const IN_MEMORY: &str = ":memory:";
 const SELECT: &str = "SELECT id, customer, item, status, amount_cents, tracking FROM orders";
 
-pub struct Orders(Mutex<Connection>);
+pub struct Orders {
+    writer: Mutex<Connection>,
+    /// So that no read waits behind a write. A database in memory has only one connection.
+    reader: Option<Mutex<Connection>>,
+}
 
 pub enum Refund {
     Made(Order),
@@ -24,19 +27,26 @@ pub enum Refund {
 
 impl Orders {
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
-        let path = path.unwrap_or(Path::new(":memory:"));
-        let connection = connect(path)
-            .with_context(|| format!("cannot open the database {}", path.display()))?;
-        Ok(Self(Mutex::new(connection)))
+        let file = path.filter(|path| *path != Path::new(IN_MEMORY));
+        let path = file.unwrap_or(Path::new(IN_MEMORY));
+        let open = || {
+            let mut writer = database::connect(path)?;
+            database::prepare(&mut writer)?;
+            let reader = file.map(database::connect).transpose()?;
+            anyhow::Ok(Self {
+                writer: Mutex::new(writer),
+                reader: reader.map(Mutex::new),
+            })
+        };
+        open().with_context(|| format!("cannot open the database {}", path.display()))
     }
 
-    /// A panic rolls its transaction back, so a poisoned connection is still sound.
-    fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn reader(&self) -> MutexGuard<'_, Connection> {
+        lock(self.reader.as_ref().unwrap_or(&self.writer))
     }
 
     pub fn find(&self, id: &str) -> rusqlite::Result<Option<Order>> {
-        find(&self.connection(), id)
+        find(&self.reader(), id)
     }
 
     pub fn of_customer(
@@ -45,16 +55,18 @@ impl Orders {
         status: Option<Status>,
     ) -> rusqlite::Result<Vec<Order>> {
         let query = format!(
-            "{SELECT} WHERE (customer = ?1 OR email = ?1) AND (?2 IS NULL OR status = ?2) ORDER BY id"
+            "{SELECT} WHERE (customer = ?1 COLLATE FOLDED OR email = ?1 COLLATE FOLDED) \
+             AND (?2 IS NULL OR status = ?2) ORDER BY id"
         );
-        self.connection()
+        self.reader()
             .prepare_cached(&query)?
             .query_map((customer, status.map(Status::as_str)), order)?
             .collect()
     }
 
     pub fn refund(&self, id: &str, reason: &str) -> rusqlite::Result<Refund> {
-        let mut connection = self.connection();
+        let mut connection = lock(&self.writer);
+        database::use_write_ahead_log(&connection)?;
         // The write lock is taken before the read, so no other process can refund in between.
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let order = match find(&transaction, id)? {
@@ -75,20 +87,9 @@ impl Orders {
     }
 }
 
-fn connect(path: &Path) -> anyhow::Result<Connection> {
-    let mut connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(10))?;
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    match transaction.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        0 => {
-            transaction.execute_batch(include_str!("schema.sql"))?;
-            transaction.pragma_update(None, "user_version", FORMAT)?;
-        }
-        FORMAT => {}
-        other => bail!("it has format {other}, and this shop reads format {FORMAT}"),
-    }
-    transaction.commit()?;
-    Ok(connection)
+/// A panic rolls its transaction back, so a poisoned connection is still sound.
+fn lock(connection: &Mutex<Connection>) -> MutexGuard<'_, Connection> {
+    connection.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn find(connection: &Connection, id: &str) -> rusqlite::Result<Option<Order>> {

@@ -153,3 +153,76 @@ fn the_system_prompt_names_every_tool() {
         assert_has(shop::SYSTEM_PROMPT, line);
     }
 }
+
+#[tokio::test]
+async fn a_name_is_found_in_any_case_and_form() {
+    let database = Database::new();
+    database.execute("UPDATE orders SET customer = 'Émile Straße' WHERE id = 'A1003'");
+    for name in ["émile straße", "E\u{301}MILE STRASSE"] {
+        assert_has(
+            &call(&database.server(), "find_orders", json!({"customer": name}))
+                .await
+                .text(),
+            "A1003",
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_outside_reader_stops_no_refund_and_a_writer_no_read() {
+    let database = Database::new();
+    let outside = rusqlite::Connection::open(database.path()).unwrap();
+    let shop = database.server();
+    let refund = |order| {
+        shop.call(
+            "refund_order",
+            json!({"order_id": order, "reason": "x"}),
+            &Context::new(),
+        )
+    };
+    outside
+        .execute_batch("BEGIN; SELECT * FROM orders")
+        .unwrap();
+    assert!(!refund("A1002").await.unwrap().is_error());
+
+    outside.execute_batch("COMMIT; BEGIN EXCLUSIVE").unwrap();
+    let waiting = tokio::spawn(refund("A1003"));
+    tokio::task::yield_now().await;
+    for shop in [&shop, &database.server()] {
+        assert!(
+            !call(shop, "get_order", json!({"order_id": "A1003"}))
+                .await
+                .is_error()
+        );
+    }
+    outside.execute_batch("COMMIT").unwrap();
+    assert!(!waiting.await.unwrap().unwrap().is_error());
+}
+
+#[test]
+fn a_released_file_and_a_restored_dump_open_and_another_programs_does_not() {
+    let tables = include_str!("../../src/schema.sql");
+    for (sql, part) in [
+        (format!("{tables} PRAGMA user_version = 1"), "SF1234567890"),
+        (tables.to_owned(), "SF1234567890"),
+        (
+            "CREATE TABLE notes (text)".to_owned(),
+            "not a shop's database",
+        ),
+        (
+            "CREATE TABLE orders (id); PRAGMA user_version = 1".to_owned(),
+            "not a shop's database",
+        ),
+    ] {
+        let database = Database(tempfile::tempdir().unwrap());
+        database.execute(&sql);
+        let before = std::fs::read(database.path()).unwrap();
+        let output = database
+            .command()
+            .args(["call", "get_order", r#"{"order_id":"A1002"}"#])
+            .output();
+        let (succeeded, output) = printed(&output.unwrap());
+        assert_has(&output, part);
+        assert!(succeeded || std::fs::read(database.path()).unwrap() == before);
+    }
+}

@@ -1,13 +1,16 @@
 //! The benchmark's client. It checks every reply, and prints its figures as JSON.
 //!
 //! `driver pipe|socket|http CALLS WINDOW PARAMS_FILE EXPECTED_FILE COMMAND...`
+//!
+//! Over HTTP, `DRIVER_RATE` fixes the calls a second, and `DRIVER_TOKEN` is sent as a bearer token.
+//! `DRIVER_METHOD` replaces `tools/call`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const INITIALIZE: &str = r#"{"jsonrpc":"2.0","id":"i","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}"#;
 const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
@@ -17,6 +20,7 @@ const SAFE_WRITE: usize = 60_000;
 struct Load {
     calls: usize,
     window: usize,
+    method: String,
     params: String,
     expected: String,
 }
@@ -26,7 +30,9 @@ impl Load {
         out.extend([
             r#"{"jsonrpc":"2.0","id":"#,
             &id.to_string(),
-            r#","method":"tools/call","params":"#,
+            r#","method":""#,
+            &self.method,
+            r#"","params":"#,
             &self.params,
             "}\n",
         ]);
@@ -52,6 +58,7 @@ fn main() {
     let load = Load {
         calls: words[1].parse().unwrap(),
         window: words[2].parse().unwrap(),
+        method: std::env::var("DRIVER_METHOD").unwrap_or("tools/call".to_owned()),
         params: read(&words[3]),
         expected: read(&words[4]),
     };
@@ -173,10 +180,11 @@ fn http(load: &Load, mut command: Command) {
         .read_line(&mut line)
         .unwrap();
     let address = line.split('/').nth(2).unwrap();
+    let cpu_before = cpu_nanoseconds(child.id());
     let began = Instant::now();
     let mut times: Vec<f64> = std::thread::scope(|scope| {
         let clients: Vec<_> = (0..load.window)
-            .map(|_| scope.spawn(|| connection(load, address)))
+            .map(|number| scope.spawn(move || connection(load, address, number, began)))
             .collect();
         clients
             .into_iter()
@@ -184,25 +192,50 @@ fn http(load: &Load, mut command: Command) {
             .collect()
     });
     let rate = times.len() as f64 / began.elapsed().as_secs_f64();
-    child.kill().and_then(|()| child.wait()).unwrap();
+    let cpu_us = (cpu_nanoseconds(child.id()) - cpu_before) / 1e3 / times.len() as f64;
+    // callgrind writes its counts at SIGTERM, and not at SIGKILL.
+    Command::new("kill")
+        .arg(child.id().to_string())
+        .status()
+        .unwrap();
+    child.wait().unwrap();
     times.sort_by(f64::total_cmp);
     println!(
-        r#"{{"rate":{rate},"p99_ms":{}}}"#,
+        r#"{{"rate":{rate},"cpu_us":{cpu_us},"p99_ms":{}}}"#,
         times[times.len() * 99 / 100] * 1e3
     );
 }
 
 /// The seconds that each call took, on one kept-alive connection.
-fn connection(load: &Load, address: &str) -> Vec<f64> {
+///
+/// At a fixed rate, a call that has to wait for the one before counts from when it was due.
+fn connection(load: &Load, address: &str, number: usize, start: Instant) -> Vec<f64> {
+    let rate = std::env::var("DRIVER_RATE")
+        .ok()
+        .map(|rate| rate.parse::<f64>().unwrap());
+    let token = std::env::var("DRIVER_TOKEN")
+        .map(|token| format!("\r\nAuthorization: Bearer {token}"))
+        .unwrap_or_default();
     const HEAD: &str = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\nMcp-Protocol-Version: 2025-11-25";
     let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
-    let call = |id| {
-        let began = Instant::now();
+    let call = |id: usize| {
+        let mut began = Instant::now();
+        if let Some(rate) = rate {
+            let due = start + Duration::from_secs_f64((id * load.window + number) as f64 / rate);
+            std::thread::sleep(due.saturating_duration_since(began));
+            began = if due < began { due } else { Instant::now() };
+        }
         let mut body = String::new();
         load.request(id, &mut body);
         stream
             .get_mut()
-            .write_all(format!("{HEAD}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
+            .write_all(
+                format!(
+                    "{HEAD}{token}\r\nContent-Length: {}\r\n\r\n{body}",
+                    body.len()
+                )
+                .as_bytes(),
+            )
             .unwrap();
         let headers = stream
             .by_ref()
@@ -213,10 +246,9 @@ fn connection(load: &Load, address: &str) -> Vec<f64> {
             .filter_map(|header| header.strip_prefix("content-length: ")?.parse().ok())
             .last()
             .unwrap();
-        assert_eq!(
-            load.check(&std::io::read_to_string(stream.by_ref().take(length)).unwrap()),
-            id
-        );
+        let answered = load.check(&std::io::read_to_string(stream.by_ref().take(length)).unwrap());
+        // The floor's reply is fixed.
+        assert!(answered == id || load.expected.is_empty());
         began.elapsed().as_secs_f64()
     };
     (0..load.calls / load.window).map(call).collect()

@@ -10,6 +10,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 WORK = ROOT / "target" / "bench"
 TOOLC = WORK / "toolc"
+RELEASE = "5df11cd"
 
 
 @dataclass
@@ -36,21 +37,30 @@ def prepare() -> None:
     run("rustc", "-O", "--edition=2024", HERE / "driver.rs", "-o", WORK / "driver")
 
 
-def toolc_project(name: str, manifest: Path | None = None) -> Path:
+def released() -> Path:
+    """The source of the last release."""
+    folder = WORK / "released"
+    shutil.rmtree(folder, ignore_errors=True)
+    run("git", "archive", RELEASE, "-o", WORK / "released.tar")
+    shutil.unpack_archive(WORK / "released.tar", folder)
+    return folder
+
+
+def toolc_project(name: str, manifest: Path | None = None, source: Path = ROOT) -> Path:
     """A project exactly as `toolc new` makes it."""
     folder = WORK / name
     shutil.rmtree(folder, ignore_errors=True)
     start: list[str | Path] = ["--from", manifest] if manifest else []
-    run(TOOLC, "new", folder, "--source", ROOT, *start)
+    run(TOOLC, "new", folder, "--source", source, *start)
     shutil.copy(ROOT / "Cargo.lock", folder)
     run("cargo", "fetch", "-q", cwd=folder)
     return folder
 
 
-def rmcp_project(name: str) -> Path:
+def rmcp_project(name: str, source: str = "rmcp") -> Path:
     folder = WORK / name
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(HERE / "rmcp", folder)
+    shutil.copytree(HERE / source, folder)
     shutil.copy(ROOT / "Cargo.lock", folder)
     run("cargo", "fetch", "-q", cwd=folder)
     return folder
@@ -64,14 +74,18 @@ def release(folder: Path, binary: str, name: str, features: str = "") -> Path:
     return WORK / name
 
 
-def toolc_server(features: str = "") -> Path:
-    folder = toolc_project("bench", HERE / "toolc/tools.yaml")
+def toolc_server(features: str = "", source: Path = ROOT) -> Path:
+    folder = toolc_project("bench", HERE / "toolc/tools.yaml", source)
     shutil.copy(HERE / "toolc/lib.rs", folder / "src")
-    return release(folder, "bench", f"toolc-{Path(features).name}", features)
+    return release(folder, "bench", f"{source.name}-{Path(features).name}", features)
 
 
 def rmcp_server(features: str = "") -> Path:
     return release(rmcp_project("peer"), "peer", f"rmcp-{features}", features)
+
+
+def hyper_server() -> Path:
+    return release(rmcp_project("hyper", "hyper"), "floor", "floor")
 
 
 def many_tools_manifest(count: int) -> Path:

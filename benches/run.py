@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-Name any of `calls`, `http`, `builds` and `scaling` to run only those parts.
+Name any of `calls`, `http`, `release`, `builds` and `scaling` to run only those parts.
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -54,7 +55,8 @@ def drive(command: Command, tool: str, link: str, calls: int, window: int) -> Fi
     params = {"name": tool, "arguments": arguments}
     files = [WORK / "params", WORK / "expected"]
     files[0].write_text(json.dumps(params, separators=(",", ":")))
-    files[1].write_text("" if command == ["cat"] else expected)
+    is_floor = command[-1] in ("cat", WORK / "floor")
+    files[1].write_text("" if is_floor else expected)
     driver: Command = [WORK / "driver", link, str(calls), str(window), *files]
     figures: Figures = json.loads(subprocess.check_output(driver + command))
     return figures
@@ -84,14 +86,14 @@ def interleaved(
     }
 
 
-def instructions(command: Command, tool: str) -> float:
+def instructions(command: Command, tool: str, link: str = "pipe") -> float:
     """The difference between a long run and a short one, so start-up drops out."""
     out = WORK / "callgrind.out"
     valgrind: Command = ["valgrind", "-q", "--tool=callgrind"]
     totals = []
     for calls in (1000, 4000):
         profiled = [*valgrind, f"--callgrind-out-file={out}", *command]
-        drive(profiled, tool, "pipe", calls, 64)
+        drive(profiled, tool, link, calls, 64 if link == "pipe" else 10)
         totals.append(int(re.findall(r"summary: (\d+)", out.read_text())[0]))
     return (totals[1] - totals[0]) / 3000
 
@@ -107,10 +109,11 @@ def target(goal: float, is_met: bool) -> str:
 
 
 class Table:
-    """Rows of figures. The lead is how many times better toolc is than rmcp."""
+    """Rows of figures. The lead is how many times better toolc is than the peer."""
 
-    def __init__(self, *columns: str) -> None:
+    def __init__(self, *columns: str, peer: str = "rmcp") -> None:
         self.columns = columns
+        self.peer = peer
         print(f"\n| Measure | {' | '.join(columns)} | Lead | Must | Aim |")
         print("| --- " * (len(columns) + 4) + "|", flush=True)
 
@@ -122,7 +125,7 @@ class Table:
         aim: float | None,
         rate: bool = False,
     ) -> None:
-        lead = (figures["rmcp"] / figures["toolc"]) ** (-1 if rate else 1)
+        lead = (figures[self.peer] / figures["toolc"]) ** (-1 if rate else 1)
         cells = " | ".join(number(figures.get(column)) for column in self.columns)
         targets = " | ".join(
             target(goal, lead >= goal) if goal else "" for goal in (must, aim)
@@ -172,18 +175,44 @@ def http() -> None:
         "toolc": [projects.toolc_server("toolc/http"), *serve],
         "rmcp": [projects.rmcp_server("http")],
     }
-    # The same binary twice shows how much of a difference is noise.
-    servers["rmcp again"] = servers["rmcp"]
-    figures = interleaved(servers, "add", "http", 20_000, 16, turns=101)
+    servers["hyper"] = [projects.hyper_server()]
     table = Table(*servers)
-    table.row(
-        "HTTP calls a second, 16 connections", figures["rate"], 0.9, None, rate=True
-    )
-    table.row("HTTP p99 (ms)", figures["p99_ms"], 0.9, None)
+    counts = {
+        name: instructions(command, "add", "http") for name, command in servers.items()
+    }
+    table.row("Instructions an HTTP call", counts, 4, 5)
+    rates = interleaved(servers, "add", "http", 20_000, 16, turns=31)["rate"]
+    near_floor = round(0.9 * rates["hyper"] / rates["rmcp"], 2)
+    table.row("HTTP calls a second, 16 connections", rates, 1.7, near_floor, rate=True)
+    rate = round(rates["rmcp"] / 2, -3)
+    os.environ["DRIVER_RATE"] = str(rate)
+    paced = interleaved(servers, "add", "http", 10_000, 16, turns=15)
+    del os.environ["DRIVER_RATE"]
+    table.row(f"HTTP p99 at {rate:,.0f} calls a second (ms)", paced["p99_ms"], 1, 2)
 
 
-def build(folder: Path, name: str) -> float:
-    return run("cargo", "build", "-q", cwd=folder, target=f"debug-{name}").cpu_seconds
+def release() -> None:
+    """What a server that uses nothing new pays for it."""
+    sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
+    table = Table(*sources, peer=projects.RELEASE)
+    binaries = {name: projects.toolc_server("", path) for name, path in sources.items()}
+    counts = {name: instructions([path], "add") for name, path in binaries.items()}
+    table.row("Instructions a stdio call", counts, 0.95, 1)
+    sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
+    table.row("Stripped binary (MB)", sizes, 0.91, None)
+    for title, features, must in [("", "", 0.91), (" with `http`", "toolc/http", 1)]:
+        cold = {}
+        for name, path in sources.items():
+            shutil.rmtree(WORK / "debug-cold", ignore_errors=True)
+            cold[name] = build(
+                projects.toolc_project("fresh", None, path), "cold", features
+            )
+        table.row(f"Cold debug build{title} (CPU s)", cold, must, None)
+
+
+def build(folder: Path, name: str, features: str = "") -> float:
+    command = ["cargo", "build", "-q", "--features", features]
+    return run(*command, cwd=folder, target=f"debug-{name}").cpu_seconds
 
 
 def build_and_rebuild(count: int) -> tuple[Figures, Figures]:
@@ -247,7 +276,13 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"calls": calls, "http": http, "builds": builds, "scaling": scaling}
+    parts = {
+        "calls": calls,
+        "http": http,
+        "release": release,
+        "builds": builds,
+        "scaling": scaling,
+    }
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"unknown part {unknown.pop()}\n\n{__doc__}")
     projects.prepare()

@@ -1,25 +1,36 @@
-//! The official clients, over stdio, in both eras of the protocol.
-
-use std::process::Command;
+//! The official clients, over stdio and HTTP, in both eras of the protocol.
 
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
-use rmcp::transport::TokioChildProcess;
-use toolc_testkit::project::printed;
-use toolc_testkit::{required_path, workspace};
+use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
+use toolc_testkit::clients::{script, succeed};
+use toolc_testkit::http::listen;
+use toolc_testkit::required_path;
 
 use crate::{Database, SHOP};
+
+const SERVE: [&str; 3] = ["serve", "--http", "127.0.0.1:0"];
 
 #[tokio::test]
 async fn rmcp_lists_and_calls() {
     let modern = ClientLifecycleMode::Discover {
         preferred_versions: vec![ProtocolVersion::V_2026_07_28],
     };
+    let database = Database::new();
+    let (_server, url) = listen(database.command().args(SERVE));
+    let mut clients = Vec::new();
     for lifecycle in [ClientLifecycleMode::Initialize, modern] {
-        let database = Database::new();
-        let transport =
+        let stdio =
             TokioChildProcess::new(tokio::process::Command::from(database.command())).unwrap();
-        let client = ().serve_with_lifecycle(transport, lifecycle).await.unwrap();
+        clients.push(
+            ().serve_with_lifecycle(stdio, lifecycle.clone())
+                .await
+                .unwrap(),
+        );
+        let http = StreamableHttpClientTransport::from_uri(&*url);
+        clients.push(().serve_with_lifecycle(http, lifecycle).await.unwrap());
+    }
+    for client in clients {
         let names: Vec<_> = client
             .list_all_tools()
             .await
@@ -44,15 +55,29 @@ async fn rmcp_lists_and_calls() {
 }
 
 #[test]
-#[ignore = "needs TOOLC_PYTHON"]
-fn the_python_client_lists_and_calls() {
-    let script = workspace().join("tests/python_client.py");
-    let (succeeded, output) = printed(
-        &Command::new(required_path("TOOLC_PYTHON"))
-            .arg(script)
-            .arg(SHOP)
-            .output()
-            .unwrap(),
+#[ignore = "needs TOOLC_PYTHON and TOOLC_NPM"]
+fn the_python_and_typescript_clients_list_and_call() {
+    let database = Database::new();
+    let (_server, url) = listen(database.command().args(SERVE));
+    for client in ["tests/clients/shop.py", "tests/clients/shop.cjs"] {
+        for target in [SHOP, &url] {
+            succeed(script(client).arg(target).env("SHOP_DB", database.path()));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs TOOLC_NPM and TOOLC_CHROMIUM"]
+fn a_page_calls_across_origins() {
+    let database = Database::new();
+    let mut command = database.command();
+    command
+        .args(SERVE)
+        .args(["--allow-origin", "http://app.example:*"]);
+    let (_server, url) = listen(command.env("TOOLC_TOKEN", "sesame"));
+    succeed(
+        script("tests/clients/page.cjs")
+            .arg(url)
+            .arg(required_path("TOOLC_CHROMIUM")),
     );
-    assert!(succeeded, "{output}");
 }

@@ -2,8 +2,6 @@
 # sampling, elicitation, roots, or sessions for stream resumption.
 server:
   - caching:sep-2549-prompts-list-caching-hints
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints
   - completion-complete:completion-complete
   - input-required-result-basic-elicitation:sep-2322-elicitation-incomplete
   - input-required-result-basic-list-roots:sep-2322-list-roots-incomplete
@@ -22,7 +20,6 @@ server:
   - prompts-get-with-args:prompts-get-with-args
   - prompts-get-with-image:prompts-get-with-image
   - prompts-list:prompts-list
-  - resources-list:resources-list
   - resources-read-binary:resources-read-binary
   - resources-read-text:resources-read-text
   - resources-templates-read:resources-templates-read

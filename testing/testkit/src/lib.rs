@@ -1,5 +1,6 @@
 //! Helpers shared by the workspace's tests.
 
+pub mod clients;
 pub mod generate;
 pub mod http;
 pub mod project;

@@ -64,8 +64,9 @@ pub(super) static METHODS: &[Method] = &[
     method("ping", Eras::Legacy, nothing),
     method("server/discover", Eras::Modern, lifecycle::discover),
     // Some clients ask for these whatever the capabilities say, and drop a server that refuses.
+    // 2026-07-28 forbids an answer on prompts from a server that declares none.
     method("logging/setLevel", Eras::Legacy, nothing),
-    method("prompts/list", Eras::Both, |exchange| {
+    method("prompts/list", Eras::Legacy, |exchange| {
         empty_list(exchange, "prompts")
     }),
     method("resources/list", Eras::Both, |exchange| {

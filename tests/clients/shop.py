@@ -3,13 +3,13 @@
 import asyncio
 import sys
 
-from mcp import Client, StdioServerParameters, stdio_client
+from connect import ERAS, server
+from mcp import Client
 
 
 async def main(shop):
-    for mode, version in [("legacy", "2025-11-25"), ("auto", "2026-07-28")]:
-        transport = stdio_client(StdioServerParameters(command=shop))
-        async with Client(transport, mode=mode) as client:
+    for mode, version in ERAS.items():
+        async with Client(server(shop), mode=mode) as client:
             assert client.protocol_version == version
             names = [tool.name for tool in (await client.list_tools()).tools]
             assert names == ["find_orders", "get_order", "refund_order"]

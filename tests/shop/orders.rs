@@ -226,3 +226,13 @@ fn a_released_file_and_a_restored_dump_open_and_another_programs_does_not() {
         assert!(succeeded || std::fs::read(database.path()).unwrap() == before);
     }
 }
+
+#[test]
+fn help_opens_no_database() {
+    let database = Database(tempfile::tempdir().unwrap());
+    assert_has(
+        &printed(&database.command().arg("--help").output().unwrap()).1,
+        "refund_order",
+    );
+    assert!(!database.path().exists());
+}

@@ -20,6 +20,9 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `http` | Streamable HTTP: `serve --http ADDR`, `Server::serve_http`, `Server::http_service` |
+//! | `oauth` | Access tokens from an issuer: `serve --issuer URL --resource URL`, `OAuth` |
+//! | `redis` | State that replicas share: `--store URL`, `Store::redis` |
+//! | `clap` | [`ServerArgs`] as `clap::Args`, to flatten into your own flags |
 //! | `rmcp` | Generated tools inside an rmcp server: `Server::rmcp_tools`, `Server::rmcp_call` |
 //! | `full-schema` | The rare JSON Schema keywords, such as `not` and `if` |
 
@@ -36,12 +39,17 @@ mod protocol;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;
 mod server;
+mod store;
 mod support;
 mod tool;
 mod transport;
 mod version;
 
 pub use codec::Patch;
+pub use command::ServerArgs;
+pub use handler::ask::question::{Answer, Question, QuestionKind};
+pub use handler::ask::{Asked, Form};
+pub use handler::caller::Caller;
 pub use handler::content::{Block, Content};
 pub use handler::context::Context;
 pub use handler::error::{DuplicateTool, InvalidValue, Result, ToolError, UnknownTool};
@@ -51,9 +59,12 @@ pub use limits::Limits;
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use server::hook::Call;
+pub use store::Store;
 pub use tool::{FromCall, Tool, ToolSet};
+#[cfg(feature = "oauth")]
+pub use transport::http::OAuth;
 #[cfg(feature = "http")]
-pub use transport::http::{HttpOptions, HttpService};
+pub use transport::http::{HttpOptions, HttpService, Verifier};
 
 /// Includes the code generated from `tools.yaml`, or from the manifest with the given file stem.
 ///

@@ -15,6 +15,7 @@ pub struct Limits {
     pub(crate) result_size: Option<usize>,
     pub(crate) unread_replies: usize,
     pub(crate) stall_timeout: Duration,
+    pub(crate) answer_timeout: Duration,
     pub(crate) connections: usize,
     pub(crate) header_size: usize,
     pub(crate) header_timeout: Duration,
@@ -33,6 +34,7 @@ impl Default for Limits {
             result_size: None,
             unread_replies: 256 << 20,
             stall_timeout: Duration::from_secs(30),
+            answer_timeout: Duration::from_secs(300),
             connections: 4096,
             header_size: 32 << 10,
             header_timeout: Duration::from_secs(10),
@@ -112,6 +114,15 @@ impl Limits {
     pub fn stall_timeout(self, timeout: Duration) -> Self {
         Self {
             stall_timeout: timeout.min(YEAR),
+            ..self
+        }
+    }
+
+    /// How long a person has to answer a question. The default is 5 minutes.
+    #[must_use]
+    pub fn answer_timeout(self, timeout: Duration) -> Self {
+        Self {
+            answer_timeout: timeout.min(YEAR),
             ..self
         }
     }

@@ -4,6 +4,7 @@
 pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use crate::codec::{Codec, Decoded, Foreign, Writer, deserialize, serialize};
+pub use crate::handler::ask::FormSpec;
 pub use crate::handler::error::unknown_variant;
 pub use crate::json::Node;
 pub use crate::json::kinds::*;
@@ -22,4 +23,5 @@ pub mod rules {
     pub use crate::schema::Rule::*;
     pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};
     pub use crate::tool::spec::ToolSpec;
+    pub use crate::tool::text::Part;
 }

@@ -8,9 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::Notify;
 
+use super::ask::dialogue::Dialogue;
+use super::ask::question::Abilities;
 use crate::support::future::run_until;
 use crate::support::lock;
-use crate::{Block, Content, Progress};
+use crate::{Block, Caller, Content, Progress};
 
 /// Cancellation, progress, the request's `_meta`, and values that the host supplies.
 ///
@@ -28,6 +30,8 @@ pub struct Context {
     state: Arc<CallState>,
     values: Option<Arc<Values>>,
     meta: Option<Arc<str>>,
+    /// What the client of the request can be asked.
+    pub(crate) abilities: Abilities,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -42,6 +46,7 @@ struct CallState {
 struct Notes {
     attachments: Vec<Block>,
     last_progress: Option<f64>,
+    dialogue: Option<Box<Dialogue>>,
 }
 
 /// A list with the newest value first.
@@ -93,6 +98,22 @@ impl Context {
         #[cfg(feature = "http")]
         let found = found.or_else(|| self.own::<http::request::Parts>()?.extensions.get());
         found
+    }
+
+    /// Who is calling, if that is known.
+    pub fn caller(&self) -> Option<&Caller> {
+        self.get()
+    }
+
+    /// For whoever started the process, who has every scope unless the host names a caller.
+    pub(crate) fn or_local_caller(&self) -> Self {
+        let local = || Caller::new("local").with_every_scope();
+        self.clone()
+            .with(self.caller().cloned().unwrap_or_else(local))
+    }
+
+    pub(crate) fn with_dialogue<T>(&self, work: impl FnOnce(&mut Dialogue) -> T) -> T {
+        work(self.notes().dialogue.get_or_insert_default())
     }
 
     fn own<T: 'static>(&self) -> Option<&T> {
@@ -159,6 +180,7 @@ impl Context {
             state: Arc::default(),
             values: self.values.clone(),
             meta: self.meta.clone(),
+            abilities: Abilities::default(),
             progress: self.progress.clone(),
         }
     }

@@ -30,6 +30,8 @@ pub struct ToolError(pub(crate) Failure);
 #[derive(Debug)]
 pub(crate) enum Failure {
     Shown(String),
+    /// A question has no answer, or a confirmation no yes.
+    Unconfirmed(String),
     Internal(anyhow::Error),
 }
 
@@ -47,7 +49,7 @@ impl ToolError {
     /// The message for the model, unless the error is internal.
     pub fn shown(&self) -> Option<&str> {
         match &self.0 {
-            Failure::Shown(message) => Some(message),
+            Failure::Shown(message) | Failure::Unconfirmed(message) => Some(message),
             Failure::Internal(_) => None,
         }
     }
@@ -62,7 +64,7 @@ impl<E: Into<anyhow::Error>> From<E> for ToolError {
 impl fmt::Display for ToolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Failure::Shown(message) => f.write_str(message),
+            Failure::Shown(message) | Failure::Unconfirmed(message) => f.write_str(message),
             // Formatting one error into a shown one must not undo the masking. `Debug` has the cause.
             Failure::Internal(_) => f.write_str("internal error"),
         }

@@ -1,5 +1,7 @@
 //! What a handler is given, and what it gives back.
 
+pub(crate) mod ask;
+pub(crate) mod caller;
 pub(crate) mod content;
 pub(crate) mod context;
 pub(crate) mod error;

@@ -32,6 +32,12 @@ pub enum Status {
     Hidden,
     /// The server had no room for the call, and the handler did not run.
     Busy,
+    /// The caller lacks a scope. Neither the hooks nor the handler ran.
+    Forbidden,
+    /// This round ended with a question, and the call will be made again. Only hooks see this.
+    InputRequired,
+    /// The person did not confirm, or a question got no answer.
+    Unconfirmed,
 }
 
 impl Status {
@@ -49,6 +55,9 @@ impl Status {
             Self::Refused => "refused",
             Self::Hidden => "hidden",
             Self::Busy => "busy",
+            Self::Forbidden => "forbidden",
+            Self::InputRequired => "input_required",
+            Self::Unconfirmed => "unconfirmed",
         }
     }
 }

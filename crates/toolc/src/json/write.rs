@@ -29,6 +29,26 @@ impl Object<'_> {
         out
     }
 
+    /// Adds members to the text of an object that this wrote.
+    pub fn extend(object: &mut String, members: impl FnOnce(&mut Object<'_>)) {
+        object.pop();
+        let is_empty = object.ends_with('{');
+        members(&mut Object {
+            out: object,
+            is_empty,
+        });
+        object.push('}');
+    }
+
+    /// A member whose key may be any text, and whose value is JSON text already.
+    pub fn named(&mut self, key: &str, json: &str) {
+        if !std::mem::take(&mut self.is_empty) {
+            self.out.push(',');
+        }
+        push_string(self.out, key);
+        self.out.extend([":", json]);
+    }
+
     /// Begins a member. The caller appends its value.
     #[inline(always)]
     fn key(&mut self, key: &'static str) -> &mut String {

@@ -1,9 +1,10 @@
 //! What the server knows of the client of one request.
 
-use super::error::RpcError;
+use super::error::{MISSING_CAPABILITY, RpcError};
 use crate::Limits;
-use crate::json::Node;
+use crate::handler::ask::question::Abilities;
 use crate::json::kinds::{OBJECT, STRING};
+use crate::json::{Node, Object};
 use crate::version::Version;
 
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
@@ -12,6 +13,7 @@ const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 #[derive(Clone, Copy)]
 pub(crate) struct Client {
     pub version: Version,
+    pub abilities: Abilities,
     /// Whether a cache may lie in between, behind checks that the server cannot see.
     pub is_remote: bool,
 }
@@ -20,6 +22,7 @@ impl Client {
     /// One that has said nothing of itself yet.
     pub const UNKNOWN: Self = Self {
         version: Version::DEFAULT,
+        abilities: Abilities(0),
         is_remote: false,
     };
 
@@ -28,6 +31,7 @@ impl Client {
         Self {
             version,
             is_remote: true,
+            ..Self::UNKNOWN
         }
     }
 
@@ -65,10 +69,74 @@ impl Client {
         if version.is_modern() && !capabilities.is_some_and(|value| value.is(OBJECT)) {
             return Err(lacks(CAPABILITIES_KEY));
         }
-        Ok(Self { version, ..self })
+        Ok(if version.is_modern() {
+            self.declaring(version, capabilities)
+        } else {
+            Self { version, ..self }
+        })
+    }
+
+    /// The client that has named this revision and these capabilities.
+    pub fn declaring(self, version: Version, capabilities: Option<Node<'_>>) -> Self {
+        let declared = |key| capabilities?.get(key).filter(|value| value.is(OBJECT));
+        let elicitation = declared("elicitation").filter(|_| version >= Version::V2025_06_18);
+        let has_mode = |mode| elicitation.is_some_and(|modes| modes.get(mode).is_some());
+        let has_forms = has_mode("form") || elicitation.is_some() && !has_mode("url");
+        let is_recent = version >= Version::V2025_11_25;
+        let abilities = [
+            (Abilities::FORMS, has_forms),
+            (Abilities::LISTS, has_forms && is_recent),
+            (Abilities::URLS, has_mode("url") && is_recent),
+            (Abilities::SAMPLING, declared("sampling").is_some()),
+            (
+                Abilities::SAMPLING_WITH_TOOLS,
+                declared("sampling").is_some_and(|sampling| sampling.get("tools").is_some()),
+            ),
+            (Abilities::ROOTS, declared("roots").is_some()),
+        ];
+        let held = abilities
+            .iter()
+            .filter(|ability| ability.1)
+            .map(|ability| ability.0);
+        Self {
+            version,
+            abilities: Abilities(held.sum()),
+            ..self
+        }
     }
 }
 
 pub(super) fn lacks(key: &str) -> RpcError {
     RpcError::invalid_params(&format!("_meta must have {key}")).malformed()
+}
+
+pub(super) fn missing_capability(lacking: u8) -> RpcError {
+    let lacking = Abilities(lacking);
+    let flags = |object: &mut Object<'_>, members: &[(u8, &'static str)]| {
+        for (_, key) in members.iter().filter(|member| lacking.has(member.0)) {
+            object.object(key, |_| {});
+        }
+    };
+    let error = RpcError::new(
+        MISSING_CAPABILITY,
+        "The client lacks a capability that this request needs",
+    );
+    error.malformed().with_data(|data| {
+        data.object("requiredCapabilities", |required| {
+            if lacking.has(Abilities::FORMS) || lacking.has(Abilities::URLS) {
+                required.object("elicitation", |modes| {
+                    flags(
+                        modes,
+                        &[(Abilities::FORMS, "form"), (Abilities::URLS, "url")],
+                    )
+                });
+            }
+            if lacking.has(Abilities::SAMPLING) {
+                required.object("sampling", |sampling| {
+                    flags(sampling, &[(Abilities::SAMPLING_WITH_TOOLS, "tools")])
+                });
+            }
+            flags(required, &[(Abilities::ROOTS, "roots")]);
+        });
+    })
 }

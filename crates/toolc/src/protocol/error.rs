@@ -11,6 +11,7 @@ pub(crate) const INVALID_PARAMS: i32 = -32602;
 pub(crate) const INTERNAL_ERROR: i32 = -32603;
 #[cfg(feature = "http")]
 pub(crate) const HEADER_MISMATCH: i32 = -32020;
+pub(crate) const MISSING_CAPABILITY: i32 = -32021;
 pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
 
 /// What an error is about, for a transport that has statuses of its own.
@@ -22,6 +23,8 @@ pub(crate) enum Blame {
     Malformed,
     /// There is no such method, in a revision that says so by a status too.
     NoMethod,
+    /// The caller, if one is known, lacks some of these scopes.
+    Scope { needed: String, is_known: bool },
 }
 
 pub(crate) struct RpcError {

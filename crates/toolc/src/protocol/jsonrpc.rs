@@ -70,7 +70,13 @@ pub(crate) enum Message<'a> {
     /// Any other notification. None has an effect.
     Notification,
     /// The client's answer to a request of the server's.
-    Response,
+    Response(Response<'a>),
+}
+
+pub(crate) struct Response<'a> {
+    pub id: Option<Node<'a>>,
+    /// `None` for an error.
+    pub result: Option<Node<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +105,10 @@ impl<'a> Message<'a> {
         let invalid = |problem| refuse(RpcError::invalid_request(problem));
         let method = match method {
             None if root.get("result").or(root.get("error")).is_some() => {
-                return Ok(Self::Response);
+                return Ok(Self::Response(Response {
+                    id,
+                    result: root.get("result"),
+                }));
             }
             _ if !root.is(OBJECT) => return invalid("a message is a JSON object"),
             _ if has_repeat => return invalid("a key is given twice"),

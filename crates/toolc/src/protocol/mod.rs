@@ -11,9 +11,11 @@
 pub(crate) mod client;
 pub(crate) mod error;
 pub(crate) mod id_scanner;
+mod invoke;
 pub(crate) mod jsonrpc;
 pub(crate) mod methods;
 pub(crate) mod peer;
 mod progress;
 mod reply;
+mod retry;
 pub(crate) mod router;

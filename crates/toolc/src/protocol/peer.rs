@@ -1,45 +1,124 @@
-//! What a method says to the client before its reply.
+//! What a method says to the client before its reply, and the answers that it waits for.
 
-use tokio::sync::mpsc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
-use super::jsonrpc::Key;
+use tokio::sync::{mpsc, oneshot};
+
+use super::jsonrpc::{Key, Response};
 use crate::json::{Object, escape_line_ends};
+use crate::support::lock;
+use crate::support::seal::random_id;
+
+const GONE: &str = "The client left without an answer";
 
 /// A message for the client, and the request that it belongs to.
 pub(crate) struct Outgoing {
     pub request: Key,
     pub text: String,
+    /// Whether it may be dropped when the client is behind with its reading.
+    pub is_advisory: bool,
+}
+
+type Waiter = oneshot::Sender<Result<String, String>>;
+
+/// The server's requests that have no response yet, by their owner and id. `None` once it is closed.
+pub(crate) struct Unanswered(Mutex<Option<BTreeMap<String, Waiter>>>);
+
+impl Unanswered {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self(Mutex::new(Some(BTreeMap::new()))))
+    }
+
+    /// Hands a response to its request, and says whether `owner` has such a request.
+    pub fn deliver(&self, owner: &str, response: &Response<'_>) -> bool {
+        let id = response.id.and_then(|id| id.as_str());
+        let Some(waiter) = id.and_then(|id| self.take(&format!("{owner}{id}"))) else {
+            return false;
+        };
+        let result = response.result.map(|result| result.raw().to_owned());
+        let _ = waiter.send(result.ok_or_else(|| "The client answered with an error".to_owned()));
+        true
+    }
+
+    /// Ends every wait, now and from now on.
+    pub fn close(&self) {
+        *lock(&self.0) = None;
+    }
+
+    fn take(&self, key: &str) -> Option<Waiter> {
+        lock(&self.0).as_mut()?.remove(key)
+    }
 }
 
 /// The client of one request. Its transport holds the other end of the channel.
 #[derive(Clone)]
 pub(crate) struct Peer {
-    request: Key,
-    sender: mpsc::Sender<Outgoing>,
+    pub request: Key,
+    pub sender: mpsc::Sender<Outgoing>,
+    pub unanswered: Arc<Unanswered>,
+    /// Tells this client from the others that share `unanswered`.
+    pub owner: String,
 }
 
 impl Peer {
-    pub fn new(request: Key, sender: mpsc::Sender<Outgoing>) -> Self {
-        Self { request, sender }
-    }
-
     /// Notifications are advisory, so they are dropped when they back up.
     pub fn notify(&self, method: &str, params: impl FnOnce(&mut Object<'_>)) {
         if let Ok(room) = self.sender.try_reserve() {
-            room.send(self.message(method, params));
+            room.send(self.message(None, method, &Object::text(params)));
         }
     }
 
-    fn message(&self, method: &str, params: impl FnOnce(&mut Object<'_>)) -> Outgoing {
-        let mut text = Object::text(|message| {
-            message.string("jsonrpc", "2.0");
-            message.string("method", method);
-            message.object("params", params);
-        });
-        escape_line_ends(&mut text, 0);
+    /// The client's result as JSON text, or why there is none. Dropping this withdraws the request.
+    pub async fn request(&self, method: &str, params: &str) -> Result<String, String> {
+        struct Withdraw<'a>(&'a Peer, &'a str);
+
+        impl Drop for Withdraw<'_> {
+            fn drop(&mut self) {
+                let Self(peer, id) = *self;
+                if peer
+                    .unanswered
+                    .take(&format!("{}{id}", peer.owner))
+                    .is_some()
+                {
+                    peer.notify("notifications/cancelled", |params| {
+                        params.string("requestId", id)
+                    });
+                }
+            }
+        }
+
+        let id = random_id().ok_or(GONE)?;
+        let (waiter, answer) = oneshot::channel();
+        lock(&self.unanswered.0)
+            .as_mut()
+            .ok_or(GONE)?
+            .insert(format!("{}{id}", self.owner), waiter);
+        let _withdraw = Withdraw(self, &id);
+        self.sender
+            .send(self.message(Some(&id), method, params))
+            .await
+            .map_err(|_| GONE)?;
+        answer.await.map_err(|_| GONE)?
+    }
+
+    fn message(&self, id: Option<&str>, method: &str, params: &str) -> Outgoing {
         Outgoing {
             request: self.request.clone(),
-            text,
+            text: message(id, method, params),
+            is_advisory: id.is_none(),
         }
     }
+}
+
+/// A request, or with no id a notification. `params` is JSON text.
+pub(crate) fn message(id: Option<&str>, method: &str, params: &str) -> String {
+    let mut text = Object::text(|message| {
+        message.string("jsonrpc", "2.0");
+        message.optional("id", id);
+        message.string("method", method);
+        message.json("params", params);
+    });
+    escape_line_ends(&mut text, 0);
+    text
 }

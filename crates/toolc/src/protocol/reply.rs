@@ -17,6 +17,16 @@ impl Reply<'_> {
     /// Appends a reply whose result has these members.
     #[inline]
     pub fn write(self, out: &mut String, members: impl FnOnce(&mut Object<'_>)) {
+        self.write_as("complete", out, members);
+    }
+
+    #[inline]
+    pub fn write_as(
+        self,
+        result_type: &str,
+        out: &mut String,
+        members: impl FnOnce(&mut Object<'_>),
+    ) {
         let start = out.len();
         Object::write(out, |reply| {
             reply.json("jsonrpc", r#""2.0""#);
@@ -24,15 +34,15 @@ impl Reply<'_> {
             reply.object("result", |result| {
                 members(result);
                 if self.client.is_modern() {
-                    self.modern_members(result);
+                    self.modern_members(result_type, result);
                 }
             });
         });
         escape_line_ends(out, start);
     }
 
-    fn modern_members(self, result: &mut Object<'_>) {
-        result.string("resultType", "complete");
+    fn modern_members(self, result_type: &str, result: &mut Object<'_>) {
+        result.string("resultType", result_type);
         result.object("_meta", |meta| {
             meta.object("io.modelcontextprotocol/serverInfo", |info| {
                 self.server_info(info)

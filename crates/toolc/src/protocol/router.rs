@@ -97,6 +97,7 @@ impl Route {
         connect: Connect<'_>,
         out: &mut String,
     ) -> Result<Routed, RpcError> {
+        cx.abilities = self.client.abilities;
         if let Some(meta) = request.meta {
             cx.set_meta(meta.raw());
         }

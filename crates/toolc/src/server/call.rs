@@ -7,7 +7,9 @@ use tracing::{Instrument, Span, field};
 
 use super::conclude::conclude;
 use super::supervise::{Ended, Running, Terms};
+use crate::handler::ask::CONFIRM;
 use crate::json::Node;
+use crate::tool::text;
 use crate::{Call, Context, Outcome, Server, Status, Tool};
 
 /// Arguments inside a parsed message, or as text of their own.
@@ -64,6 +66,9 @@ fn start_hooks(
 ) -> Running<Outcome> {
     let is_hidden = !server.policy().allows(tool, cx);
     let hidden = || Outcome::new(Status::Hidden, Vec::new());
+    if !is_hidden && !has_scopes(tool, cx) {
+        return Running::Done(forbidden(tool));
+    }
     if server.policy().hooks.is_empty() {
         return if is_hidden {
             Running::Done(hidden())
@@ -78,6 +83,30 @@ fn start_hooks(
         if is_hidden { hidden() } else { outcome }
     };
     Running::Later(server.supervisor().track(hooked, tool.is_read_only(), cx))
+}
+
+#[inline]
+fn has_scopes(tool: &Tool, cx: &Context) -> bool {
+    let is_held = |scope: &&str| cx.caller().is_some_and(|caller| caller.has_scope(scope));
+    tool.scopes().iter().all(is_held)
+}
+
+/// Whether the caller may know of the tool, and not call it. A hidden tool must look absent.
+#[inline]
+pub(crate) fn lacks_scope(server: &Server, tool: &Tool, cx: &Context) -> bool {
+    !has_scopes(tool, cx) && server.policy().allows(tool, cx)
+}
+
+#[cold]
+pub(crate) fn forbidden(tool: &Tool) -> Outcome {
+    let needed = tool.scopes().join(" ");
+    Outcome::new(
+        Status::Forbidden,
+        format!(
+            "The caller may not use {}: it needs the scopes `{needed}`.",
+            tool.name()
+        ),
+    )
 }
 
 /// Checks the arguments, and begins the handler.
@@ -105,12 +134,22 @@ pub(super) fn start_handler(
     if let Some(objection) = supervisor.objection(terms, cx, limits) {
         return Running::Done(conclude(server, tool, objection, cx));
     }
-    let decode = |arguments: Node<'_>| tool.handlers.start(tool.index, arguments, cx.clone());
+    let mut question = None;
+    let decode = |arguments: Node<'_>| {
+        question = tool
+            .spec
+            .confirmation
+            .map(|parts| text::fill(parts, arguments, text::quote));
+        tool.handlers.start(tool.index, arguments, cx.clone())
+    };
     // An `x-rust-type`'s own serde code can panic too.
     let running = match catch_unwind(AssertUnwindSafe(|| {
         tool.spec.admit(arguments, limits, decode)
     })) {
-        Ok(Ok(job)) => supervisor.start(job, terms, cx),
+        Ok(Ok(job)) => match question.map_or(Ok(()), |text| cx.confirm_under(CONFIRM, &text)) {
+            Ok(()) => supervisor.start(job, terms, cx),
+            Err(unconfirmed) => Running::Done(Ended::Returned(Err(unconfirmed))),
+        },
         Ok(Err(refusal)) => return Running::Done(refusal),
         Err(panic) => Running::Done(Ended::Panicked(panic)),
     };

@@ -16,7 +16,11 @@ pub(super) fn conclude(server: &Server, tool: &Tool, ended: Ended<Reply>, cx: &C
     let mut outcome = match ended {
         Ended::Returned(Ok(Returned::Content(content))) => Outcome::new(Status::Ok, content),
         Ended::Returned(Ok(Returned::Json(json))) => structured(tool, json),
+        Ended::Returned(Err(_)) if cx.with_dialogue(|dialogue| !dialogue.open.is_empty()) => {
+            Outcome::new(Status::InputRequired, "A question has no answer yet.")
+        }
         Ended::Returned(Err(error)) => match error.0 {
+            Failure::Unconfirmed(message) => Outcome::new(Status::Unconfirmed, message),
             Failure::Shown(message) => Outcome::new(Status::ToolError, message),
             Failure::Internal(error) => server.policy().failed(tool.name(), &error),
         },

@@ -5,8 +5,10 @@ mod conclude;
 pub(crate) mod hook;
 mod policy;
 mod registry;
+pub(crate) mod rounds;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
+mod state;
 pub(crate) mod supervise;
 
 use std::error::Error;
@@ -14,10 +16,11 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use crate::json::Object;
-use crate::{Call, Context, DuplicateTool, Limits, Outcome, Tool, ToolSet, UnknownTool};
+use crate::{Call, Context, DuplicateTool, Limits, Outcome, Store, Tool, ToolSet, UnknownTool};
 use call::Arguments;
 use policy::Policy;
 use registry::Registry;
+use state::State;
 use supervise::Supervisor;
 
 /// An MCP server. Clones are cheap, and share the handlers.
@@ -35,6 +38,7 @@ struct Inner {
     policy: Policy,
     limits: Limits,
     supervisor: Supervisor,
+    state: State,
 }
 
 /// What a server says of itself.
@@ -86,6 +90,22 @@ impl Server {
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         self.change(|inner| inner.limits = limits)
+    }
+
+    /// Replaces the store in memory, as `--store` does.
+    #[must_use]
+    pub fn store(self, store: Store) -> Self {
+        self.change(|inner| inner.state.store = store)
+    }
+
+    /// Sets the secrets that seal what clients carry, in place of `TOOLC_STATE_KEY`. The first
+    /// seals, and any of them opens.
+    #[must_use]
+    pub fn state_keys(self, keys: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.change(|inner| {
+            inner.state.given_keys = Some(keys.into_iter().map(Into::into).collect());
+            inner.state.keys = Arc::default();
+        })
     }
 
     /// Wraps every call of a tool, on every transport. The first hook added is the outermost.
@@ -193,7 +213,7 @@ impl Server {
             if host.is_cancelled() {
                 cx.cancel();
             }
-            let running = call::start(&server, tool, Arguments::Text(&arguments), &cx);
+            let running = rounds::start(&server, tool, Arguments::Text(&arguments), &cx);
             let outcome = cx
                 .cancel_at(host.cancelled(), running.finish(&server, &cx))
                 .await;
@@ -220,6 +240,19 @@ impl Server {
 
     pub(crate) fn get_limits(&self) -> &Limits {
         &self.0.limits
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.0.state
+    }
+
+    /// The scopes of what only reads, which are the ones for a client to ask for at first.
+    #[cfg(feature = "http")]
+    pub(crate) fn basic_scopes(&self) -> Vec<&str> {
+        let reading = self.all_tools().iter().filter(|tool| tool.is_read_only());
+        let scopes: std::collections::BTreeSet<_> =
+            reading.flat_map(Tool::scopes).copied().collect();
+        scopes.into_iter().collect()
     }
 
     pub(crate) fn supervisor(&self) -> &Supervisor {

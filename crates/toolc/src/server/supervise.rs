@@ -27,6 +27,16 @@ pub(crate) enum Running<T> {
     Later(BoxFuture<T>),
 }
 
+impl<T> Running<T> {
+    /// For a caller that is itself on a task which no one drops.
+    pub async fn wait(self) -> T {
+        match self {
+            Self::Done(output) => output,
+            Self::Later(work) => work.await,
+        }
+    }
+}
+
 /// How a handler is to be run.
 #[derive(Clone, Copy)]
 pub(crate) struct Terms {

@@ -3,6 +3,7 @@
 pub(crate) mod counter;
 pub(crate) mod future;
 pub(crate) mod log;
+pub(crate) mod seal;
 pub(crate) mod stderr;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -4,6 +4,8 @@
 pub(crate) mod dispatch;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod text;
 
 use std::fmt;
 use std::sync::Arc;
@@ -35,6 +37,11 @@ impl Tool {
     /// Whether it declares `readOnlyHint: true`.
     pub fn is_read_only(&self) -> bool {
         self.spec.read_only
+    }
+
+    /// The scopes that a caller needs, all of them.
+    pub fn scopes(&self) -> &[&str] {
+        self.spec.scopes
     }
 
     /// Its `group` in the manifest.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::text::Part;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
 use crate::schema::Schema;
@@ -21,6 +22,11 @@ pub struct ToolSpec {
     pub(crate) timeout: Option<Duration>,
     pub(crate) read_only: bool,
     repair: bool,
+    pub(crate) scopes: &'static [&'static str],
+    pub(crate) confirmation: Option<&'static [Part]>,
+    /// Whether it has a confirmation, or its manifest has `questions`.
+    #[cfg_attr(not(feature = "http"), allow(dead_code))]
+    pub(crate) may_ask: bool,
 }
 
 impl ToolSpec {
@@ -36,6 +42,9 @@ impl ToolSpec {
             timeout: None,
             read_only: false,
             repair: true,
+            scopes: &[],
+            confirmation: None,
+            may_ask: false,
         }
     }
 
@@ -78,6 +87,25 @@ impl ToolSpec {
     pub const fn no_repair(self) -> Self {
         Self {
             repair: false,
+            ..self
+        }
+    }
+
+    pub const fn scopes(self, scopes: &'static [&'static str]) -> Self {
+        Self { scopes, ..self }
+    }
+
+    pub const fn confirm(self, question: &'static [Part]) -> Self {
+        Self {
+            confirmation: Some(question),
+            may_ask: true,
+            ..self
+        }
+    }
+
+    pub const fn may_ask(self) -> Self {
+        Self {
+            may_ask: true,
             ..self
         }
     }

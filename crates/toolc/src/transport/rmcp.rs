@@ -8,7 +8,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use tokio::sync::mpsc;
 
-use crate::server::call::{self, Arguments};
+use crate::server::call::Arguments;
+use crate::server::rounds;
 use crate::server::supervise::Running;
 use crate::support::future::run_until;
 use crate::version::Version;
@@ -57,7 +58,7 @@ impl Server {
         if request.ct.is_cancelled() {
             cx.cancel();
         }
-        let outcome = match call::start(self, tool, Arguments::Text(&arguments), &cx) {
+        let outcome = match rounds::start(self, tool, Arguments::Text(&arguments), &cx) {
             Running::Done(outcome) => outcome,
             running => {
                 let finished = cx.cancel_at(request.ct.cancelled(), running.finish(self, &cx));

@@ -2,7 +2,6 @@
 
 use crate::Server;
 use crate::json::{Node, Object};
-use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
 use crate::protocol::router::{Exchange, Routed};
 use crate::version::Version;
@@ -16,10 +15,9 @@ pub(super) fn initialize(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         asked.ok_or_else(|| RpcError::invalid_params("protocolVersion must be a string"))?;
     let version = Version::parse(asked.as_bytes())
         .map_or(Version::DEFAULT, |asked| asked.min(Version::DEFAULT));
-    let client = Client {
-        version,
-        ..exchange.client
-    };
+    let client = exchange
+        .client
+        .declaring(version, exchange.request.param("capabilities"));
     let reply = exchange.reply();
     exchange.answer(|result| {
         result.string("protocolVersion", version.name());

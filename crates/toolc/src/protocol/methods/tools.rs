@@ -1,11 +1,10 @@
 //! `tools/list` and `tools/call`.
 
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
-use crate::protocol::progress::Reports;
+use crate::protocol::invoke::{Target, invoke};
 use crate::protocol::reply::Reply;
-use crate::protocol::router::{Exchange, Pending, Routed};
-use crate::server::call::{self, Arguments};
-use crate::server::supervise::Running;
+use crate::protocol::router::{Exchange, Routed};
+use crate::server::call::Arguments;
 use crate::support::log;
 use crate::{Outcome, Status, UnknownTool};
 
@@ -30,54 +29,23 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     Ok(Routed::Done)
 }
 
-pub(super) fn call(mut exchange: Exchange<'_>) -> Result<Routed, RpcError> {
-    let reply = exchange.reply();
+pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let (name, arguments) = exchange.request.name_and_arguments()?;
-    let name = name.text();
-    let tool = reply
+    let name = &name.text();
+    let tool = exchange
         .server
-        .tool(&name)
-        .ok_or_else(|| unknown(UnknownTool::new(&name)))?;
-    let reports = exchange
-        .request
-        .meta
-        .and_then(|meta| Reports::asked_by(meta, &mut exchange.cx));
+        .tool(name)
+        .ok_or_else(|| unknown(UnknownTool::new(name)))?;
     let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
-    let mut outcome = match call::start(reply.server, tool, arguments, &exchange.cx) {
-        Running::Done(outcome) => {
-            return write(reply, &name, &outcome, exchange.out).map(|()| Routed::Done);
-        }
-        Running::Later(outcome) => outcome,
-    };
-    if let Some(reports) = reports
-        && let Some(peer) = (exchange.connect)()
-    {
-        outcome = reports.during(outcome, peer);
-    }
-    let server = reply.server.clone();
-    let client = reply.client;
-    let id = reply.id.to_owned();
-    let name = name.into_owned();
-    let written = async move {
-        let mut out = String::new();
-        let outcome = outcome.await;
-        write(
-            Reply {
-                server: &server,
-                client,
-                id: &id,
-            },
-            &name,
-            &outcome,
-            &mut out,
-        )
-        .map(|()| out)
-    };
-    Ok(Routed::Later(Pending {
-        reply: Box::pin(written),
-        context: exchange.cx,
-        is_read_only: tool.is_read_only(),
-    }))
+    invoke(
+        exchange,
+        &Target {
+            name,
+            tool,
+            arguments,
+            write,
+        },
+    )
 }
 
 fn unknown(tool: UnknownTool) -> RpcError {

@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use http::header::{self, HeaderValue};
+use http::header;
 use http::request::Parts;
 use http::{Method, StatusCode};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+use super::auth::{Gate, METADATA_PATH};
 use super::budget::Budget;
 use super::headers::{Accepts, Headers};
 use super::origin::{self, Origin};
 use super::post::{Lack, Post, Step};
 use super::response::{self, Response};
+use super::session::{Cancellable, Session};
 use super::upload::{self, Upload};
 use super::{HttpOptions, events};
+use crate::protocol::peer::Unanswered;
 use crate::version::Version;
-use crate::{Context, Limits, Server};
+use crate::{Caller, Context, Limits, Server};
 
 pub(super) struct Endpoint {
     pub server: Server,
@@ -26,20 +29,29 @@ pub(super) struct Endpoint {
     pub free_slots: Arc<Semaphore>,
     pub requests: Arc<Budget>,
     pub replies: Arc<Budget>,
+    pub gate: Gate,
+    pub has_sessions: bool,
+    pub unanswered: Arc<Unanswered>,
+    pub cancellable: Cancellable,
 }
 
 /// What the headers of a request that passed say of it.
-#[derive(Clone, Copy)]
 pub(super) struct Wishes {
     pub accepts: Accepts,
     /// The revision of `MCP-Protocol-Version`, or `None` for one that is not known.
     pub version: Option<Version>,
+    pub session: Option<Box<Session>>,
 }
 
 impl Endpoint {
     pub fn new(server: &Server, options: HttpOptions) -> Self {
         let limits = *server.get_limits();
+        server.state().warn_of_risks();
         Self {
+            gate: Gate::new(server, &options),
+            has_sessions: server.all_tools().iter().any(|tool| tool.spec.may_ask),
+            unanswered: Unanswered::new(),
+            cancellable: Cancellable::default(),
             server: server.clone(),
             limits,
             origins: options
@@ -60,9 +72,35 @@ impl Endpoint {
     }
 
     pub async fn handle(&self, parts: Parts, body: &mut impl Upload) -> Response {
-        let mut page = None;
-        let mut response = match self.screen(&parts, &mut page) {
-            Ok(wishes) => self.post(Context::new().with(parts), wishes, body).await,
+        let headers = Headers::read(&parts.headers);
+        let origin = headers
+            .origin
+            .map_or(Ok(()), |sent| origin::check_origin(sent, &self.origins));
+        let page = headers.origin.filter(|_| origin.is_ok()).cloned();
+        let admitted = async {
+            let mut cx = self
+                .options
+                .context
+                .as_ref()
+                .map_or_else(Context::new, Context::for_new_call);
+            // The router's own middleware knows best.
+            let mut caller = parts.extensions.get::<Caller>().cloned();
+            if self.options.checks_tokens()
+                && !origin::is_preflight(&parts)
+                && self.metadata(&parts).is_none()
+            {
+                let verified =
+                    Box::pin(self.gate.identify(&self.options, headers.authorization)).await?;
+                caller.get_or_insert(verified);
+            }
+            if let Some(caller) = caller {
+                cx = cx.with(caller);
+            }
+            self.screen(&parts, &headers, origin, &cx)
+                .map(|wishes| (cx, wishes))
+        };
+        let mut response = match admitted.await {
+            Ok((cx, wishes)) => self.post(cx.with(parts), wishes, body).await,
             Err(refusal) => *refusal,
         };
         if let Some(origin) = page {
@@ -71,27 +109,23 @@ impl Endpoint {
         response
     }
 
-    /// Judges a request by its headers. `page` is set to its origin, if that is allowed.
+    /// The document that tells a client how to get a token, if that is what the request is for.
+    pub fn metadata(&self, parts: &Parts) -> Option<String> {
+        let is_asked = parts.method != Method::POST && parts.uri.path().starts_with(METADATA_PATH);
+        is_asked
+            .then(|| self.options.metadata(&self.server.basic_scopes()))
+            .flatten()
+    }
+
+    /// Judges a request by its headers. The error is any response that needs no body.
     fn screen(
         &self,
         parts: &Parts,
-        page: &mut Option<HeaderValue>,
+        headers: &Headers<'_>,
+        origin: Result<(), &'static str>,
+        cx: &Context,
     ) -> Result<Wishes, Box<Response>> {
         let refuse = |status, text| Err(Box::new(response::text(status, text)));
-        let headers = Headers::read(&parts.headers);
-        let origin = headers
-            .origin
-            .map_or(Ok(()), |sent| origin::check_origin(sent, &self.origins));
-        *page = headers.origin.filter(|_| origin.is_ok()).cloned();
-        let is_preflight = origin::is_preflight(parts);
-        if !is_preflight && !self.options.admits(headers.authorization) {
-            let refusal = response::text(StatusCode::UNAUTHORIZED, "A bearer token is required\n");
-            return Err(Box::new(response::with(
-                refusal,
-                header::WWW_AUTHENTICATE,
-                "Bearer",
-            )));
-        }
         if let Some(refusal) = origin::check_host(headers.host, &parts.uri, &self.options.hosts) {
             return Err(Box::new(refusal));
         }
@@ -103,8 +137,10 @@ impl Endpoint {
                 StatusCode::BAD_REQUEST,
                 "Bad Request: a header is given twice",
             )
-        } else if is_preflight {
+        } else if origin::is_preflight(parts) {
             Err(Box::new(origin::preflight(&parts.headers)))
+        } else if let Some(document) = self.metadata(parts) {
+            Err(Box::new(response::json(StatusCode::OK, document)))
         } else if parts.method != Method::POST {
             let refusal = response::text(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed");
             Err(Box::new(response::with(refusal, header::ALLOW, "POST")))
@@ -119,12 +155,38 @@ impl Endpoint {
                 "Unsupported Media Type: Content-Type must be application/json",
             )
         } else {
-            // The header came with the revision after this one.
-            let version = headers.version.map_or(Some(Version::V2025_03_26), |sent| {
-                Version::parse(sent.as_bytes())
-            });
-            Ok(Wishes { accepts, version })
+            self.wishes(headers, cx)
         }
+    }
+
+    fn wishes(&self, headers: &Headers<'_>, cx: &Context) -> Result<Wishes, Box<Response>> {
+        let named = headers.version.map(|sent| Version::parse(sent.as_bytes()));
+        let uses_sessions = self.has_sessions && !named.flatten().is_some_and(Version::is_modern);
+        let unknown = || {
+            Box::new(response::text(
+                StatusCode::NOT_FOUND,
+                "Not Found: unknown session; initialize again",
+            ))
+        };
+        let open = |id| {
+            Session::open(&self.server, id, cx)
+                .map(Box::new)
+                .ok_or_else(unknown)
+        };
+        let session = headers
+            .session
+            .filter(|_| uses_sessions)
+            .map(open)
+            .transpose()?;
+        // The header came with the revision after 2025-03-26.
+        let unnamed = session
+            .as_ref()
+            .map_or(Version::V2025_03_26, |session| session.client.version);
+        Ok(Wishes {
+            accepts: headers.accepts(),
+            version: named.unwrap_or(Some(unnamed)),
+            session,
+        })
     }
 
     async fn post(&self, cx: Context, wishes: Wishes, body: &mut impl Upload) -> Response {
@@ -132,13 +194,14 @@ impl Endpoint {
             Ok(received) => received,
             Err(refusal) => return *refusal,
         };
+        let takes_json = wishes.accepts.json();
         let mut post = Post::new(self, cx, wishes, lease);
         let response = match post.attempt(&body) {
             Step::Respond(response) => response,
             // Boxed, because waiting makes a future large, and most requests never wait.
             step => Box::pin(self.wait(post, body, step)).await,
         };
-        if wishes.accepts.json() {
+        if takes_json {
             response
         } else {
             events::as_stream(response)

@@ -11,6 +11,7 @@ pub(super) struct Headers<'a> {
     pub authorization: Option<&'a HeaderValue>,
     content_type: Option<&'a HeaderValue>,
     pub version: Option<&'a HeaderValue>,
+    pub session: Option<&'a HeaderValue>,
     accepts: Option<Accepts>,
     /// Whether one of them was given twice. A proxy in front might have taken the other value.
     pub has_repeat: bool,
@@ -30,6 +31,7 @@ impl<'a> Headers<'a> {
                     continue;
                 }
                 _ if name.as_str() == VERSION => &mut headers.version,
+                _ if name.as_str() == "mcp-session-id" => &mut headers.session,
                 _ => continue,
             };
             headers.has_repeat |= place.replace(value).is_some();

@@ -5,21 +5,28 @@
 //! refused reserves nothing, and one that is no call waits for nothing. The status line is held
 //! back until the first message exists, because no status can follow an open stream.
 
+mod auth;
 mod budget;
 mod endpoint;
 mod events;
 mod headers;
 mod listen;
 mod mirror;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod options;
 mod origin;
 mod post;
 mod response;
 mod service;
+mod session;
 mod upload;
 
 use std::io;
 
+pub use auth::Verifier;
+#[cfg(feature = "oauth")]
+pub use oauth::OAuth;
 pub use options::HttpOptions;
 pub use service::HttpService;
 
@@ -44,7 +51,8 @@ impl Server {
     /// # Errors
     ///
     /// If `options` are invalid, or the address cannot be bound, or is beyond loopback while
-    /// `options` has neither a token nor [`HttpOptions::behind_proxy`].
+    /// `options` neither check tokens nor have [`HttpOptions::behind_proxy`]. Also if a tool has
+    /// `scopes` and nothing says who is calling.
     pub async fn serve_http(&self, address: &str, options: HttpOptions) -> io::Result<()> {
         let listener = Listener::bind(self, address, options).await?;
         let stop = Context::new();

@@ -1,11 +1,13 @@
 //! Who may reach the HTTP endpoint.
 
 use std::fmt;
+use std::ops::Deref;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 
-use http::HeaderValue;
-use subtle::ConstantTimeEq;
-
+use super::auth::{AnyVerifier, Verifier};
 use super::origin::Origin;
+use crate::Context;
 
 const TOKEN_VARIABLE: &str = "TOOLC_TOKEN";
 
@@ -13,10 +15,29 @@ const TOKEN_VARIABLE: &str = "TOOLC_TOKEN";
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct HttpOptions {
-    token: Option<String>,
+    pub(super) token: Option<String>,
     pub(super) hosts: Vec<String>,
     pub(super) origins: Vec<String>,
     is_behind_proxy: bool,
+    pub(super) verifiers: AsUnwindSafe<Vec<Arc<dyn AnyVerifier>>>,
+    #[cfg(feature = "oauth")]
+    pub(super) oauth: AsUnwindSafe<Option<super::OAuth>>,
+    pub(super) context: AsUnwindSafe<Option<Context>>,
+}
+
+/// The options are promised to be `UnwindSafe`. Nothing of theirs is changed in place.
+#[derive(Clone, Default)]
+pub(super) struct AsUnwindSafe<T>(pub T);
+
+impl<T> UnwindSafe for AsUnwindSafe<T> {}
+impl<T> RefUnwindSafe for AsUnwindSafe<T> {}
+
+impl<T> Deref for AsUnwindSafe<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
 }
 
 impl HttpOptions {
@@ -27,13 +48,10 @@ impl HttpOptions {
 
     /// The defaults, with the bearer token in `TOOLC_TOKEN` if that is set.
     pub fn from_env() -> Self {
-        match std::env::var_os(TOKEN_VARIABLE) {
-            Some(token) => Self::new().token(token.to_string_lossy().trim()),
-            None => Self::new(),
-        }
+        Self::new().with_token_from_env()
     }
 
-    /// Requires `Authorization: Bearer TOKEN`. An empty token lets no one in.
+    /// Requires `Authorization: Bearer TOKEN`. Its holder has every scope. An empty token lets no one in.
     #[must_use]
     pub fn token(self, token: impl Into<String>) -> Self {
         Self {
@@ -66,50 +84,76 @@ impl HttpOptions {
         }
     }
 
-    /// The address and options that the flags of `serve` give.
-    pub(crate) fn from_flags<'a>(flags: &[&'a str]) -> Result<(&'a str, Self), String> {
-        let (mut address, mut options) = (None, Self::from_env());
-        if options.token.as_deref() == Some("") {
-            return Err(format!("{TOKEN_VARIABLE} is set, but empty"));
+    /// Takes the bearer tokens that `verifier` knows, beside any others.
+    #[must_use]
+    pub fn verifier(mut self, verifier: impl Verifier) -> Self {
+        self.verifiers.0.push(Arc::new(verifier));
+        self
+    }
+
+    /// Takes the access tokens of an issuer, and accepts the resource's host.
+    ///
+    /// Clients find the issuer under `/.well-known/oauth-protected-resource`. In a router of your
+    /// own, give that path and those below it to the same service.
+    #[cfg(feature = "oauth")]
+    #[must_use]
+    pub fn oauth(self, oauth: super::OAuth) -> Self {
+        let options = self.allow_host(oauth.host()).verifier(oauth.clone());
+        Self {
+            oauth: AsUnwindSafe(Some(oauth)),
+            ..options
         }
-        let mut words = flags.iter().copied();
-        while let Some(word) = words.next() {
-            let (flag, attached) = word
-                .split_once('=')
-                .map_or((word, None), |(flag, value)| (flag, Some(value)));
-            let mut value = || {
-                attached
-                    .or_else(|| words.next())
-                    .ok_or_else(|| format!("{flag} needs a value"))
-            };
-            match flag {
-                "--http" => address = Some(value()?),
-                "--allow-host" => options = options.allow_host(value()?),
-                "--allow-origin" => options = options.allow_origin(value()?),
-                "--behind-proxy" if attached.is_none() => options = options.behind_proxy(),
-                _ => return Err(format!("unknown flag {word}; see --help")),
-            }
+    }
+
+    /// Gives every call the values of `cx`.
+    #[must_use]
+    pub fn context(self, cx: &Context) -> Self {
+        Self {
+            context: AsUnwindSafe(Some(cx.clone())),
+            ..self
         }
-        options.check()?;
-        Ok((address.ok_or("these flags need --http ADDR")?, options))
+    }
+
+    pub(crate) fn or_context(self, cx: &Context) -> Self {
+        if self.context.is_some() {
+            self
+        } else {
+            self.context(cx)
+        }
+    }
+
+    pub(crate) fn with_token_from_env(self) -> Self {
+        match std::env::var_os(TOKEN_VARIABLE) {
+            Some(token) => self.token(token.to_string_lossy().trim()),
+            None => self,
+        }
+    }
+
+    pub(crate) fn has_empty_token(&self) -> bool {
+        self.token.as_deref() == Some("")
+    }
+
+    pub(super) fn checks_tokens(&self) -> bool {
+        self.token.is_some() || !self.verifiers.is_empty()
     }
 
     pub(super) fn is_guarded(&self) -> bool {
-        self.token.is_some() || self.is_behind_proxy
+        self.checks_tokens() || self.is_behind_proxy
     }
 
-    pub(super) fn admits(&self, authorization: Option<&HeaderValue>) -> bool {
-        let Some(token) = &self.token else {
-            return true;
-        };
-        let authorization = authorization.and_then(|value| value.to_str().ok());
-        authorization
-            .and_then(|header| header.split_once(' '))
-            .is_some_and(|(scheme, sent)| {
-                scheme.eq_ignore_ascii_case("bearer")
-                    && !token.is_empty()
-                    && bool::from(sent.trim().as_bytes().ct_eq(token.as_bytes()))
-            })
+    #[cfg_attr(not(feature = "oauth"), expect(unused_variables))]
+    pub(super) fn metadata(&self, scopes: &[&str]) -> Option<String> {
+        #[cfg(feature = "oauth")]
+        return self.oauth.as_ref().map(|oauth| oauth.metadata(scopes));
+        #[cfg(not(feature = "oauth"))]
+        None
+    }
+
+    pub(super) fn metadata_url(&self) -> Option<String> {
+        #[cfg(feature = "oauth")]
+        return self.oauth.as_ref().map(super::OAuth::metadata_url);
+        #[cfg(not(feature = "oauth"))]
+        None
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {

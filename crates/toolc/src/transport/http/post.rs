@@ -13,11 +13,12 @@ use super::endpoint::{Endpoint, Wishes};
 use super::events::Awaited;
 use super::mirror;
 use super::response::{self, Response};
+use super::session::{self, Listed, Session};
 use crate::handler::context::CancelOnDrop;
 use crate::json::kinds::ARRAY;
 use crate::json::{Array, Node};
 use crate::protocol::client::Client;
-use crate::protocol::error::RpcError;
+use crate::protocol::error::{Blame, RpcError};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::peer::{Outgoing, Peer};
 use crate::protocol::router::{Pending, Route, Routed};
@@ -46,6 +47,7 @@ pub(super) struct Lack {
 pub(super) struct Room {
     pub lease: Option<Lease>,
     pub slots: Option<OwnedSemaphorePermit>,
+    listed: Vec<Listed>,
 }
 
 pub(super) struct Post<'a> {
@@ -54,6 +56,8 @@ pub(super) struct Post<'a> {
     cx: Context,
     pub wishes: Wishes,
     pub room: Room,
+    /// The client of an `initialize`, if it is to get a session.
+    agreed: Option<Client>,
     channel: Option<(mpsc::Sender<Outgoing>, mpsc::Receiver<Outgoing>)>,
 }
 
@@ -63,8 +67,12 @@ impl<'a> Post<'a> {
             endpoint,
             cx,
             wishes,
-            room: Room { lease, slots: None },
+            room: Room {
+                lease,
+                ..Room::default()
+            },
             channel: None,
+            agreed: None,
         }
     }
 
@@ -87,20 +95,58 @@ impl<'a> Post<'a> {
         Step::Respond(match Message::read(root) {
             Ok(Message::Request(ref request)) => match self.request(request, root) {
                 Ok(step) => return step,
-                Err(error) => response::error(Some(request.id.raw()), &error),
+                Err(error) => self.refuse(request, &error),
             },
             Ok(_) if self.client().is_none() => response::error(None, &self.unknown_version()),
-            Ok(Message::Notification | Message::Cancel(_)) => response::empty(StatusCode::ACCEPTED),
-            Ok(Message::Response) => response::error(
+            Ok(message) if self.take_in(&message) => response::empty(StatusCode::ACCEPTED),
+            Ok(_) => response::error(
                 None,
-                &RpcError::invalid_request("no request awaits this response"),
+                &RpcError::invalid_request(
+                    "no request awaits this response; behind a proxy, route by Mcp-Session-Id",
+                ),
             ),
             Err(Unreadable { id, error }) => response::error(id.as_deref(), &error),
         })
     }
 
+    /// Acts on a message that is no request, and says whether it was in order.
+    fn take_in(&self, message: &Message<'_>) -> bool {
+        match (message, &self.wishes.session) {
+            (Message::Response(response), session) => session
+                .as_ref()
+                .is_some_and(|session| self.endpoint.unanswered.deliver(&session.name, response)),
+            (Message::Cancel(id), Some(session)) => {
+                self.endpoint.cancellable.cancel(session, &key(*id));
+                true
+            }
+            _ => true,
+        }
+    }
+
+    fn refuse(&self, request: &Request<'_>, error: &RpcError) -> Response {
+        let response = response::error(Some(request.id.raw()), error);
+        let Blame::Scope { needed, is_known } = &error.blame else {
+            return response;
+        };
+        self.endpoint
+            .gate
+            .challenge(response, is_known.then_some("insufficient_scope"), needed)
+    }
+
     fn client(&self) -> Option<Client> {
-        self.wishes.version.map(Client::remote)
+        // A question needs a stream to go out on.
+        let session = self
+            .wishes
+            .session
+            .as_ref()
+            .filter(|_| self.wishes.accepts.events());
+        let abilities = session
+            .map(|session| session.client.abilities)
+            .unwrap_or_default();
+        Some(Client {
+            abilities,
+            ..Client::remote(self.wishes.version?)
+        })
     }
 
     fn headers(&self) -> Option<&http::HeaderMap> {
@@ -173,13 +219,36 @@ impl<'a> Post<'a> {
                 let (sender, _) = self
                     .channel
                     .get_or_insert_with(|| mpsc::channel(MOST_QUEUED_MESSAGES));
-                Peer::new(key(request.id), sender.clone())
+                let owner = self
+                    .wishes
+                    .session
+                    .as_ref()
+                    .map(|session| session.name.clone());
+                Peer {
+                    request: key(request.id),
+                    sender: sender.clone(),
+                    unanswered: Arc::clone(&self.endpoint.unanswered),
+                    owner: owner.unwrap_or_default(),
+                }
             })
         };
         Ok(
             match route.run(&self.endpoint.server, request, cx, &mut connect, out)? {
-                Routed::Done | Routed::Agreed(_) => None,
-                Routed::Later(pending) => Some(pending),
+                Routed::Done => None,
+                Routed::Agreed(client) => {
+                    self.agreed = Some(client).filter(|_| self.endpoint.has_sessions);
+                    None
+                }
+                Routed::Later(pending) => {
+                    if let Some(session) = &self.wishes.session {
+                        self.room.listed.push(self.endpoint.cancellable.add(
+                            session,
+                            &key(request.id),
+                            &pending.context,
+                        ));
+                    }
+                    Some(pending)
+                }
             },
         )
     }
@@ -194,9 +263,15 @@ impl<'a> Post<'a> {
         let mut reply = String::with_capacity(256);
         let Some(pending) = self.run(route, request, self.cx.clone(), &mut reply)? else {
             let no_room = || RpcError::no_room_for_reply(&self.endpoint.limits);
-            return response::result(reply, &self.endpoint.replies)
-                .map(Step::Respond)
-                .ok_or_else(no_room);
+            let mut response =
+                response::result(reply, &self.endpoint.replies).ok_or_else(no_room)?;
+            if let Some(id) = self
+                .agreed
+                .and_then(|client| Session::mint(&self.endpoint.server, client, &self.cx))
+            {
+                response.headers_mut().insert(session::HEADER, id);
+            }
+            return Ok(Step::Respond(response));
         };
         let cancels = vec![pending.context.cancel_on_drop()];
         Ok(self.spawn(
@@ -228,7 +303,9 @@ impl<'a> Post<'a> {
                         Err(error) => error.write(Some(request.id.raw()), &mut reply),
                     }
                 }
-                Ok(_) => {}
+                Ok(message) => {
+                    self.take_in(&message);
+                }
                 Err(Unreadable { id, error }) => error.write(id.as_deref(), &mut reply),
             }
             if !reply.is_empty() {

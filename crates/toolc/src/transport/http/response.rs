@@ -165,6 +165,10 @@ pub(super) fn error(id: Option<&str>, error: &RpcError) -> Response {
         Blame::Answer => StatusCode::OK,
         Blame::Malformed => StatusCode::BAD_REQUEST,
         Blame::NoMethod => StatusCode::NOT_FOUND,
+        Blame::Scope { is_known: true, .. } => StatusCode::FORBIDDEN,
+        Blame::Scope {
+            is_known: false, ..
+        } => StatusCode::UNAUTHORIZED,
     };
     json(status, error.to_reply(id))
 }

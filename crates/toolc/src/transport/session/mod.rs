@@ -7,6 +7,7 @@
 mod in_flight;
 mod outbox;
 
+use std::sync::Arc;
 use std::task::Poll;
 
 use tokio::sync::mpsc;
@@ -16,7 +17,7 @@ use crate::json::{Node, Token};
 use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
-use crate::protocol::peer::{Outgoing, Peer};
+use crate::protocol::peer::{Outgoing, Peer, Unanswered};
 use crate::protocol::router::{Pending, Route, Routed};
 use crate::transport::SMALL;
 use crate::{Context, Limits, Outcome, Server};
@@ -46,6 +47,7 @@ pub(crate) struct Session {
     finished: mpsc::UnboundedReceiver<Finished>,
     to_client: mpsc::Sender<Outgoing>,
     outgoing: mpsc::Receiver<Outgoing>,
+    pub unanswered: Arc<Unanswered>,
     tokens: Vec<Token>,
     extra_errors: usize,
     /// Whether calls that find no room are refused, so that a cancel behind them can be read.
@@ -54,6 +56,7 @@ pub(crate) struct Session {
 
 impl Session {
     pub fn new(server: &Server, host: Context) -> Self {
+        server.state().warn_of_risks();
         let (on_finish, finished) = mpsc::unbounded_channel();
         let (to_client, outgoing) = mpsc::channel(MOST_QUEUED_MESSAGES);
         Self {
@@ -67,6 +70,7 @@ impl Session {
             finished,
             to_client,
             outgoing,
+            unanswered: Unanswered::new(),
             tokens: Vec::new(),
             extra_errors: 0,
             is_shedding: false,
@@ -138,7 +142,11 @@ impl Session {
                 self.withdraw(&key(id));
                 self.outbox.skip(address);
             }
-            Ok(Message::Notification | Message::Response) => self.outbox.skip(address),
+            Ok(Message::Response(response)) => {
+                self.unanswered.deliver("", &response);
+                self.outbox.skip(address);
+            }
+            Ok(Message::Notification) => self.outbox.skip(address),
             Err(Unreadable { id, error }) => self.refuse(address, id.as_deref(), &error),
         }
     }
@@ -176,7 +184,14 @@ impl Session {
             return Ok(());
         }
         let cx = self.host.for_new_call();
-        let mut connect = || Some(Peer::new(key(request.id), self.to_client.clone()));
+        let mut connect = || {
+            Some(Peer {
+                request: key(request.id),
+                sender: self.to_client.clone(),
+                unanswered: Arc::clone(&self.unanswered),
+                owner: String::new(),
+            })
+        };
         match self.outbox.write(address, |out| {
             route.run(&self.server, request, cx, &mut connect, out)
         })? {
@@ -260,7 +275,7 @@ impl Session {
             .in_flight
             .get(&message.request)
             .is_some_and(|begun| !begun.is_withdrawn);
-        if is_live && !self.outbox.is_full() {
+        if is_live && !(message.is_advisory && self.outbox.is_full()) {
             self.outbox.write(None, |out| out.push_str(&message.text));
         }
     }

@@ -64,7 +64,7 @@ async fn serve(server: &Server, cx: &Context) -> io::Result<()> {
         server,
         pin!(input),
         pin!(output),
-        cx,
+        &cx.or_local_caller(),
         &server.supervisor().running,
     )
     .await

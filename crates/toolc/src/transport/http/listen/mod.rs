@@ -52,6 +52,7 @@ impl Listener {
     ) -> io::Result<Self> {
         options
             .check()
+            .and_then(|()| check_callers(server, &options))
             .map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
         let bound = listen_at(address, options.is_guarded()).await;
         let socket = bound.map_err(|error| {
@@ -82,6 +83,8 @@ impl Listener {
         run_until(stop.cancelled(), self.accept_all(&mut connections)).await;
         drop(self.socket);
         self.site.is_stopping.store(true, Ordering::Relaxed);
+        // No answer can arrive any more.
+        self.site.endpoint.unanswered.close();
         let finish = async {
             connections.close_when_done().await;
             self.site.endpoint.server.supervisor().running.idle().await;
@@ -166,6 +169,13 @@ impl Site {
                     .await
             }
             "/health" => self.health(&parts.method),
+            _ if self.endpoint.metadata(&parts).is_some() => {
+                Box::pin(
+                    self.endpoint
+                        .handle(parts, &mut activity.watch_upload(body)),
+                )
+                .await
+            }
             _ => response::empty(StatusCode::NOT_FOUND),
         };
         if self.is_stopping.load(Ordering::Relaxed) {
@@ -194,6 +204,25 @@ impl Site {
                 "busy: at the limit of calls_in_flight\n",
             )
         }
+    }
+}
+
+/// With no middleware in front, only the options can say who is calling.
+fn check_callers(server: &Server, options: &HttpOptions) -> Result<(), String> {
+    let has_caller = options
+        .context
+        .as_ref()
+        .is_some_and(|cx| cx.caller().is_some());
+    match server
+        .all_tools()
+        .iter()
+        .find(|tool| !tool.scopes().is_empty())
+    {
+        Some(tool) if !options.checks_tokens() && !has_caller => Err(format!(
+            "{} has scopes, and nothing says who is calling; pass --issuer and --resource, set TOOLC_TOKEN, or add a Verifier",
+            tool.name()
+        )),
+        _ => Ok(()),
     }
 }
 

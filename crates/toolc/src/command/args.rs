@@ -1,0 +1,198 @@
+//! The flags of a server, in one table. lexopt reads them by it, and so does a user's clap.
+
+use std::ffi::OsString;
+use std::fmt;
+
+use lexopt::{Arg, Parser, ValueExt};
+
+pub(super) struct Flag {
+    pub name: &'static str,
+    /// What its value is called, if it takes one.
+    pub value: Option<&'static str>,
+    /// The environment variable that stands in for it.
+    pub variable: Option<&'static str>,
+    pub help: &'static str,
+}
+
+const fn flag(name: &'static str, value: Option<&'static str>, help: &'static str) -> Flag {
+    Flag {
+        name,
+        value,
+        variable: None,
+        help,
+    }
+}
+
+const fn or_variable(variable: &'static str, flag: Flag) -> Flag {
+    Flag {
+        variable: Some(variable),
+        ..flag
+    }
+}
+
+pub(super) const FOR_ALL: &[Flag] = &[
+    or_variable(
+        "TOOLC_READ_ONLY",
+        flag("read-only", None, "Hide the tools that are not read-only"),
+    ),
+    or_variable(
+        "TOOLC_GROUPS",
+        flag("groups", Some("A,B"), "Offer only these groups"),
+    ),
+    or_variable(
+        "TOOLC_TOOLS",
+        flag("tools", Some("A,B"), "Offer only these, beside any groups"),
+    ),
+    or_variable(
+        "TOOLC_STORE",
+        flag("store", Some("URL"), "Share state through Redis or Valkey"),
+    ),
+    or_variable(
+        "TOOLC_ANSWER_TIMEOUT",
+        flag(
+            "answer-timeout",
+            Some("SECS"),
+            "How long a person has to answer",
+        ),
+    ),
+];
+
+pub(super) const FOR_CALL: &[Flag] = &[flag("yes", None, "Confirm without asking")];
+
+pub(super) const FOR_HTTP: &[Flag] = &[
+    flag(
+        "http",
+        Some("ADDR"),
+        "Serve /mcp and /health; TOOLC_TOKEN sets a bearer token",
+    ),
+    flag("allow-host", Some("HOST"), "Also accept this Host header"),
+    flag(
+        "allow-origin",
+        Some("ORIGIN"),
+        "Also accept this Origin header",
+    ),
+    flag(
+        "behind-proxy",
+        None,
+        "Listen beyond loopback with no token: a proxy checks callers",
+    ),
+    flag(
+        "issuer",
+        Some("URL"),
+        "Take access tokens from this OAuth issuer",
+    ),
+    flag(
+        "resource",
+        Some("URL"),
+        "This server's public URL, which is the tokens' audience",
+    ),
+];
+
+pub(super) fn all_flags() -> impl Iterator<Item = &'static Flag> {
+    FOR_ALL.iter().chain(FOR_CALL).chain(FOR_HTTP)
+}
+
+/// A server's command line, for [`Server::run_with`](crate::Server::run_with).
+///
+/// With the feature `clap` it is also `clap::Args`, to flatten into flags of your own.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct ServerArgs {
+    /// The command and its operands.
+    pub(super) words: Vec<String>,
+    pub(super) flags: Vec<(&'static str, String)>,
+    /// What was wrong with the line. Running reports it.
+    pub(super) problem: Option<String>,
+    #[cfg(feature = "http")]
+    pub(super) http: Option<crate::HttpOptions>,
+}
+
+impl ServerArgs {
+    /// The program's own arguments.
+    pub fn from_env() -> Self {
+        Self::new(std::env::args_os().skip(1))
+    }
+
+    /// These arguments, without the program's name: `["serve", "--read-only"]`.
+    pub fn new(arguments: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        let mut args = Self::default();
+        args.problem = args
+            .read(Parser::from_args(arguments))
+            .err()
+            .map(|error| format!("{error}; see --help"));
+        args
+    }
+
+    /// Whether they only ask for help or the version, so that `main` need not open anything.
+    pub fn is_informational(&self) -> bool {
+        self.has("help") || self.has("version") || self.words == ["help"]
+    }
+
+    /// The options that `serve --http` starts from, such as a verifier. The flags add to them.
+    #[cfg(feature = "http")]
+    #[must_use]
+    pub fn http_options(self, options: crate::HttpOptions) -> Self {
+        Self {
+            http: Some(options),
+            ..self
+        }
+    }
+
+    fn read(&mut self, mut parser: Parser) -> Result<(), lexopt::Error> {
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Arg::Value(word) => self.words.push(word.string()?),
+                Arg::Short('h') | Arg::Long("help") => self.flags.push(("help", String::new())),
+                Arg::Short('V') | Arg::Long("version") => {
+                    self.flags.push(("version", String::new()))
+                }
+                _ => {
+                    let known = all_flags().find(|flag| argument == Arg::Long(flag.name));
+                    let flag = known.ok_or_else(|| argument.unexpected())?;
+                    let value = flag.value.map(|_| parser.value()?.string()).transpose()?;
+                    self.flags
+                        .push((flag.name, value.unwrap_or("true".to_owned())));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes each flag that is not given from its variable, if that is set.
+    pub(super) fn add_variables(&mut self) {
+        for flag in all_flags() {
+            let value = flag
+                .variable
+                .and_then(std::env::var_os)
+                .filter(|value| !value.is_empty());
+            if let Some(value) = value.filter(|_| !self.has(flag.name)) {
+                self.flags
+                    .push((flag.name, value.to_string_lossy().trim().to_owned()));
+            }
+        }
+    }
+
+    pub(super) fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.flags
+            .iter()
+            .filter(move |flag| flag.0 == name)
+            .map(|flag| flag.1.as_str())
+    }
+
+    pub(super) fn value<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        self.values(name).last()
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.value(name).is_some()
+    }
+}
+
+/// Values are left out, since a store's URL may hold a password.
+impl fmt::Debug for ServerArgs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ServerArgs")
+            .field("command", &self.words.first())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,116 @@
+//! Applies the operator's flags to a server. A flag that can have no effect is an error.
+
+use std::time::Duration;
+
+use super::args::ServerArgs;
+use crate::{Server, Store, Tool};
+
+pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server, String> {
+    if let Some(url) = args.value("store") {
+        server = server.store(store(url)?);
+    }
+    if let Some(seconds) = args.value("answer-timeout") {
+        let seconds = seconds
+            .parse()
+            .map_err(|_| format!("--answer-timeout takes whole seconds, not {seconds:?}"))?;
+        let limits = server
+            .get_limits()
+            .answer_timeout(Duration::from_secs(seconds));
+        server = server.limits(limits);
+    }
+    match args
+        .value("read-only")
+        .map(str::to_ascii_lowercase)
+        .as_deref()
+    {
+        None | Some("0" | "false" | "no" | "off") => {}
+        Some("1" | "true" | "yes" | "on") => server = server.filter(|tool, _| tool.is_read_only()),
+        Some(other) => {
+            return Err(format!(
+                "TOOLC_READ_ONLY takes true or false, not {other:?}"
+            ));
+        }
+    }
+    if !args.has("groups") && !args.has("tools") {
+        return Ok(server);
+    }
+    let groups = chosen(&server, args, "groups", |tool| tool.group())?;
+    let tools = chosen(&server, args, "tools", |tool| Some(tool.name()))?;
+    let is_among = |names: &[String], name: &str| names.iter().any(|known| known == name);
+    Ok(server.filter(move |tool, _| {
+        is_among(&tools, tool.name()) || tool.group().is_some_and(|group| is_among(&groups, group))
+    }))
+}
+
+/// The names that a flag lists.
+fn chosen(
+    server: &Server,
+    args: &ServerArgs,
+    flag: &str,
+    name_of: fn(&Tool) -> Option<&str>,
+) -> Result<Vec<String>, String> {
+    let mut known = Vec::new();
+    for name in server.all_tools().iter().filter_map(name_of) {
+        if !known.contains(&name) {
+            known.push(name);
+        }
+    }
+    let mut names = Vec::new();
+    for name in args
+        .values(flag)
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+    {
+        let name = server
+            .tool(name)
+            .filter(|_| flag == "tools")
+            .map_or(name, Tool::name);
+        if !known.contains(&name) {
+            return Err(format!(
+                "--{flag} names {name:?}, which is none of [{}]",
+                known.join(", ")
+            ));
+        }
+        names.push(name.to_owned());
+    }
+    Ok(names)
+}
+
+#[cfg(feature = "redis")]
+fn store(url: &str) -> Result<Store, String> {
+    Store::redis(url).map_err(|error| error.to_string())
+}
+
+#[cfg(not(feature = "redis"))]
+fn store(_: &str) -> Result<Store, String> {
+    Err("--store needs the feature `redis` of toolc".to_owned())
+}
+
+#[cfg(feature = "http")]
+pub(super) fn http_options(args: &ServerArgs) -> Result<crate::HttpOptions, String> {
+    let mut options = args.http.clone().unwrap_or_default().with_token_from_env();
+    if options.has_empty_token() {
+        return Err("TOOLC_TOKEN is set, but empty".to_owned());
+    }
+    options = args
+        .values("allow-host")
+        .fold(options, |options, host| options.allow_host(host));
+    options = args
+        .values("allow-origin")
+        .fold(options, |options, origin| options.allow_origin(origin));
+    if args.has("behind-proxy") {
+        options = options.behind_proxy();
+    }
+    match (args.value("issuer"), args.value("resource")) {
+        (None, None) => {}
+        #[cfg(feature = "oauth")]
+        (Some(issuer), Some(resource)) => {
+            options = options
+                .oauth(crate::OAuth::new(issuer, resource).map_err(|error| error.to_string())?);
+        }
+        #[cfg(not(feature = "oauth"))]
+        (Some(_), Some(_)) => return Err("--issuer needs the feature `oauth` of toolc".to_owned()),
+        _ => return Err("--issuer and --resource go together".to_owned()),
+    }
+    options.check().map(|()| options)
+}

@@ -1,0 +1,46 @@
+//! `--help`.
+
+use std::fmt::Write;
+
+use super::args::{FOR_ALL, FOR_CALL, FOR_HTTP};
+use crate::{Context, Server};
+
+pub(super) const COMMANDS: &str = "\
+(none)                    Serve on standard input and output
+serve --http ADDR         Serve over HTTP
+list                      Print the tool definitions as JSON
+call TOOL [JSON]          Call one tool; `-` reads the JSON from standard input
+";
+
+pub(super) fn help(server: &Server, cx: &Context) -> String {
+    let has_http = cfg!(feature = "http");
+    let mut text = format!(
+        "{} {}, an MCP server\n\nCommands:\n",
+        server.name(),
+        server.identity().version
+    );
+    for line in COMMANDS
+        .lines()
+        .filter(|line| has_http || !line.contains("--http"))
+    {
+        let _ = writeln!(text, "  {line}");
+    }
+    let sections = [
+        ("Flags", FOR_ALL),
+        ("Flags of call", FOR_CALL),
+        ("Flags of serve", FOR_HTTP),
+    ];
+    for (heading, flags) in &sections[..2 + usize::from(has_http)] {
+        let _ = writeln!(text, "\n{heading}:");
+        for flag in *flags {
+            let usage = format!("--{} {}", flag.name, flag.value.unwrap_or_default());
+            let variable = flag
+                .variable
+                .map(|name| format!(" [{name}]"))
+                .unwrap_or_default();
+            let _ = writeln!(text, "  {usage:25} {}{variable}", flag.help);
+        }
+    }
+    let tools: Vec<_> = server.tools(cx).map(|tool| tool.name()).collect();
+    format!("{text}\nTools: {}", tools.join(", "))
+}

@@ -1,0 +1,173 @@
+//! The command line that every server binary gets.
+
+mod args;
+#[cfg(feature = "clap")]
+mod clap;
+mod configure;
+mod help;
+mod terminal;
+
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+use tokio::runtime::Builder;
+
+pub use args::ServerArgs;
+
+use crate::json::Object;
+use crate::support::future::run_until;
+use crate::support::stderr;
+use crate::transport::signal::stopping_at_signals;
+use crate::{Context, Server};
+
+/// Why a command failed, and its exit code.
+struct Exit(u8, String);
+
+fn misuse(problem: impl Into<String>) -> Exit {
+    Exit(2, problem.into())
+}
+
+impl From<io::Error> for Exit {
+    fn from(error: io::Error) -> Self {
+        Self(1, error.to_string())
+    }
+}
+
+impl Server {
+    /// Runs the program's command line on a runtime of its own. Return the result from `main`.
+    ///
+    /// With no arguments it serves stdio. It also has `list`, `call TOOL JSON`,
+    /// `serve --http ADDR` (with the feature `http`) and `--help`. The exit code is 1 for
+    /// a failure, a tool's included, and 2 for misuse.
+    #[must_use = "return the exit code from main"]
+    pub fn run(self) -> ExitCode {
+        self.run_with(ServerArgs::from_env(), &Context::new())
+    }
+
+    /// [`Server::run`], with these arguments, and the values of `cx` in every call.
+    #[must_use = "return the exit code from main"]
+    pub fn run_with(self, args: ServerArgs, cx: &Context) -> ExitCode {
+        run(self, args, cx).unwrap_or_else(|Exit(code, message)| {
+            stderr::write(&format!("error: {message}\n"));
+            ExitCode::from(code)
+        })
+    }
+}
+
+fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, Exit> {
+    if tokio::runtime::Handle::try_current().is_ok() {
+        return Err(misuse(
+            "Server::run starts its own runtime; in an async main, await serve_stdio",
+        ));
+    }
+    let local = cx.or_local_caller();
+    if args.is_informational() {
+        let version = format!("{} {}", server.name(), server.identity().version);
+        return print(&if args.has("version") {
+            version
+        } else {
+            help::help(&server, &local)
+        });
+    }
+    if let Some(problem) = args.problem {
+        return Err(misuse(problem));
+    }
+    args.add_variables();
+    let server = &configure::configure(server, &args).map_err(misuse)?;
+    let words: Vec<_> = args.words.iter().map(String::as_str).collect();
+    let is_serving = matches!(words[..], [] | ["serve"]);
+    let has_http_flags = args::FOR_HTTP.iter().any(|flag| args.has(flag.name));
+    if if is_serving {
+        args.has("yes")
+    } else {
+        has_http_flags
+    } {
+        return Err(misuse("a flag belongs to another command; see --help"));
+    }
+    match words[..] {
+        _ if has_http_flags => serve_http(server, &args, cx),
+        _ if is_serving => {
+            block_on(Builder::new_current_thread(), server.serve_stdio_with(cx))??;
+            Ok(ExitCode::SUCCESS)
+        }
+        ["list"] => print(&Object::text(|list| server.write_tools(&local, list))),
+        ["call", tool, ref json @ ..] if json.len() < 2 => call(
+            server,
+            tool,
+            &operand(server, json)?,
+            &terminal::asking(local, args.has("yes")),
+        ),
+        _ => Err(misuse(format!(
+            "cannot understand `{}`\n\n{}",
+            words.join(" "),
+            help::help(server, &local)
+        ))),
+    }
+}
+
+/// The JSON that a command was given, if any.
+fn operand(server: &Server, words: &[&str]) -> io::Result<String> {
+    if words != ["-"] {
+        return Ok(words.first().map_or("{}", |json| json).to_owned());
+    }
+    let limit = server.get_limits().message_size as u64 + 1;
+    let text = io::read_to_string(io::stdin().take(limit))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn call(server: &Server, tool: &str, arguments: &str, cx: &Context) -> Result<ExitCode, Exit> {
+    let outcome = finish(server, server.call(tool, arguments, cx))?;
+    let outcome =
+        outcome.map_err(|unknown| misuse(format!("{unknown}. `--help` lists the tools.")))?;
+    print(&outcome.to_json())?;
+    Ok(ExitCode::from(u8::from(outcome.is_error())))
+}
+
+/// Runs one request. A signal drops it, which cancels it and leaves a write to end by itself.
+fn finish<T>(server: &Server, request: impl Future<Output = T>) -> io::Result<T> {
+    let stop = Context::new();
+    let work = async {
+        let output = run_until(stop.cancelled(), request).await;
+        server.drain().await;
+        output.ok_or_else(|| io::Error::other("interrupted, so the outcome is unknown"))
+    };
+    block_on(
+        Builder::new_current_thread(),
+        stopping_at_signals(&stop, work),
+    )?
+}
+
+#[cfg(feature = "http")]
+fn serve_http(server: &Server, args: &ServerArgs, cx: &Context) -> Result<ExitCode, Exit> {
+    let options = configure::http_options(args)
+        .map_err(misuse)?
+        .or_context(cx);
+    let address = args
+        .value("http")
+        .ok_or_else(|| misuse("these flags need --http ADDR"))?;
+    block_on(
+        Builder::new_multi_thread(),
+        server.serve_http(address, options),
+    )??;
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(not(feature = "http"))]
+fn serve_http(_: &Server, _: &ServerArgs, _: &Context) -> Result<ExitCode, Exit> {
+    Err(misuse("serving HTTP needs the feature `http` of toolc"))
+}
+
+fn print(text: &str) -> Result<ExitCode, Exit> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn block_on<T>(mut builder: Builder, work: impl Future<Output = T>) -> io::Result<T> {
+    let runtime = builder.enable_all().build()?;
+    let output = runtime.block_on(work);
+    // The grace period is over, so a stuck blocking handler must not hold the exit.
+    runtime.shutdown_background();
+    Ok(output)
+}

@@ -1,0 +1,190 @@
+//! A question for the client, and its answer.
+
+use serde_json::Value;
+
+use crate::json::{Node, Object};
+
+/// What a question asks for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum QuestionKind {
+    /// A yes or a no.
+    Confirmation,
+    /// The fields of [`Question::schema`].
+    Form,
+    /// Consent to open [`Question::url`].
+    Url,
+    /// A message from the client's model.
+    Sampling,
+    /// The client's folders.
+    Roots,
+}
+
+impl QuestionKind {
+    pub(crate) fn is_for_a_person(self) -> bool {
+        matches!(self, Self::Confirmation | Self::Form | Self::Url)
+    }
+
+    pub(crate) fn method(self) -> &'static str {
+        match self {
+            Self::Confirmation | Self::Form | Self::Url => "elicitation/create",
+            Self::Sampling => "sampling/createMessage",
+            Self::Roots => "roots/list",
+        }
+    }
+}
+
+/// A question, as a host that answers them gets it. See [`Context::on_question`](crate::Context::on_question).
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Question {
+    pub(crate) key: String,
+    pub(crate) kind: QuestionKind,
+    pub(crate) message: String,
+    /// The `params` of MCP's request, as JSON text.
+    pub(crate) params: String,
+}
+
+impl Question {
+    pub(super) fn for_a_person(
+        kind: QuestionKind,
+        key: &str,
+        message: &str,
+        more: impl FnOnce(&mut Object<'_>),
+    ) -> Self {
+        let params = Object::text(|params| {
+            params.string("message", message);
+            more(params);
+        });
+        Self {
+            key: key.to_owned(),
+            kind,
+            message: message.to_owned(),
+            params,
+        }
+    }
+
+    /// What it asks for.
+    pub fn kind(&self) -> QuestionKind {
+        self.kind
+    }
+
+    /// The key that the handler asked under.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// What to show the person.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The flat JSON Schema of a form.
+    pub fn schema(&self) -> Option<Value> {
+        self.params().get_mut("requestedSchema").map(Value::take)
+    }
+
+    /// The address to open.
+    pub fn url(&self) -> Option<String> {
+        Some(self.params().get("url")?.as_str()?.to_owned())
+    }
+
+    /// All of it, as the `params` of MCP's request.
+    pub fn params(&self) -> Value {
+        serde_json::from_str(&self.params).unwrap_or_default()
+    }
+
+    /// An answer holds only for the very question that it was given to.
+    pub(crate) fn digest(&self) -> String {
+        crate::support::seal::digest(&[&[self.kind as u8], self.params.as_bytes()])
+    }
+}
+
+/// What a person said.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer<T = Value> {
+    /// Yes, with the form's fields if there is a form.
+    Accepted(T),
+    /// No.
+    Declined,
+    /// They dismissed the question.
+    Cancelled,
+}
+
+impl<T> Answer<T> {
+    /// What was accepted, if anything was.
+    pub fn accepted(self) -> Option<T> {
+        match self {
+            Self::Accepted(value) => Some(value),
+            Self::Declined | Self::Cancelled => None,
+        }
+    }
+}
+
+impl Answer {
+    /// A yes to a confirmation or a URL.
+    pub fn yes() -> Self {
+        Self::Accepted(Value::Null)
+    }
+
+    /// The result that an MCP client would send, or why there is none.
+    pub(crate) fn to_result(&self, kind: QuestionKind) -> Result<String, String> {
+        let (action, content) = match self {
+            Self::Accepted(result) if !kind.is_for_a_person() => return Ok(result.to_string()),
+            _ if !kind.is_for_a_person() => return Err("The client declined".to_owned()),
+            Self::Accepted(content) => ("accept", Some(content)),
+            Self::Declined => ("decline", None),
+            Self::Cancelled => ("cancel", None),
+        };
+        Ok(Object::text(|result| {
+            result.string("action", action);
+            if let Some(content) = content {
+                result.json("content", &content.to_string());
+            }
+        }))
+    }
+}
+
+impl<'a> Answer<Option<Node<'a>>> {
+    /// Reads the result of `elicitation/create`.
+    pub(crate) fn read(result: Node<'a>) -> Option<Self> {
+        match &*result.get("action")?.as_str()? {
+            "accept" => Some(Self::Accepted(
+                result
+                    .get("content")
+                    .filter(|content| !content.is(crate::json::kinds::NULL)),
+            )),
+            "decline" => Some(Self::Declined),
+            "cancel" => Some(Self::Cancelled),
+            _ => None,
+        }
+    }
+}
+
+/// What a client has said that it can do.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Abilities(pub u8);
+
+impl Abilities {
+    pub const FORMS: u8 = 1;
+    /// Forms with a choice of several values, which came a revision later.
+    pub const LISTS: u8 = 2;
+    pub const URLS: u8 = 4;
+    pub const SAMPLING: u8 = 8;
+    pub const SAMPLING_WITH_TOOLS: u8 = 16;
+    pub const ROOTS: u8 = 32;
+
+    pub fn has(self, abilities: u8) -> bool {
+        self.0 & abilities == abilities
+    }
+
+    pub fn needed_for(kind: QuestionKind) -> u8 {
+        match kind {
+            QuestionKind::Confirmation | QuestionKind::Form => Self::FORMS,
+            QuestionKind::Url => Self::URLS,
+            QuestionKind::Sampling => Self::SAMPLING,
+            QuestionKind::Roots => Self::ROOTS,
+        }
+    }
+}

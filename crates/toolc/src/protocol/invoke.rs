@@ -1,0 +1,206 @@
+//! Takes a request to its handler, and sees to all that the handler says and asks on the way.
+
+use std::sync::Arc;
+
+use super::client::{Client, missing_capability};
+use super::error::{Blame, INVALID_REQUEST, RpcError};
+use super::peer::Peer;
+use super::progress::Reports;
+use super::reply::Reply;
+use super::retry::{self, InputRequired};
+use super::router::{Exchange, Pending, Routed};
+use crate::handler::ask::Answerer;
+use crate::server::call::{self, Arguments};
+use crate::server::rounds;
+use crate::server::supervise::Running;
+use crate::support::future::BoxFuture;
+use crate::support::seal::random_id;
+use crate::{Context, Outcome, Question, QuestionKind, Server, Status, Tool};
+
+/// Appends the reply for an outcome. It is given the name that the client used.
+pub(super) type Write = fn(Reply<'_>, &str, &Outcome, &mut String) -> Result<(), RpcError>;
+
+/// A handler, and what to call it with.
+pub(super) struct Target<'a> {
+    pub name: &'a str,
+    pub tool: &'a Tool,
+    pub arguments: Arguments<'a>,
+    pub write: Write,
+}
+
+#[inline]
+pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<Routed, RpcError> {
+    let Exchange {
+        server,
+        client,
+        request,
+        ..
+    } = exchange;
+    if client.is_remote && call::lacks_scope(server, target.tool, &exchange.cx) {
+        return Err(forbidden(target.tool, &exchange.cx));
+    }
+    let reports = request
+        .meta
+        .and_then(|meta| Reports::asked_by(meta, &mut exchange.cx));
+    if client.is_modern() && retry::is_retry(request) {
+        return later(exchange, target, None, reports);
+    }
+    match call::start(server, target.tool, target.arguments, &exchange.cx) {
+        Running::Done(outcome) if outcome.status() != Status::InputRequired => {
+            check_capabilities(client, &outcome, &exchange.cx)?;
+            (target.write)(exchange.reply(), target.name, &outcome, exchange.out)
+                .map(|()| Routed::Done)
+        }
+        first => later(exchange, target, Some(first), reports),
+    }
+}
+
+#[cold]
+fn forbidden(tool: &Tool, cx: &Context) -> RpcError {
+    let blame = Blame::Scope {
+        needed: tool.scopes().join(" "),
+        is_known: cx.caller().is_some(),
+    };
+    RpcError::new(INVALID_REQUEST, call::forbidden(tool).text()).blaming(blame)
+}
+
+/// 2026-07-28 has an error of its own for a question that the client cannot take.
+#[inline]
+fn check_capabilities(client: Client, outcome: &Outcome, cx: &Context) -> Result<(), RpcError> {
+    if outcome.status() != Status::Unconfirmed || !client.is_modern() {
+        return Ok(());
+    }
+    match cx.with_dialogue(|dialogue| dialogue.lacking) {
+        0 => Ok(()),
+        lacking => Err(missing_capability(lacking)),
+    }
+}
+
+/// A request that has outlived its message.
+struct Owned {
+    server: Server,
+    client: Client,
+    id: String,
+    method: String,
+    name: String,
+    tool: Tool,
+    arguments: String,
+    cx: Context,
+    write: Write,
+}
+
+/// `first` is the call's first round. A retry has none yet.
+fn later(
+    exchange: Exchange<'_>,
+    target: &Target<'_>,
+    first: Option<Running<Outcome>>,
+    reports: Option<Reports>,
+) -> Result<Routed, RpcError> {
+    let Exchange {
+        server,
+        client,
+        request,
+        cx,
+        connect,
+        ..
+    } = exchange;
+    let has_state = client.is_modern() && (client.abilities.0 != 0 || first.is_none());
+    let owned = Owned {
+        server: server.clone(),
+        client,
+        id: request.id.raw().to_owned(),
+        method: request.method.text().into_owned(),
+        name: target.name.to_owned(),
+        tool: target.tool.clone(),
+        arguments: if has_state {
+            target.arguments.text().to_owned()
+        } else {
+            String::new()
+        },
+        cx: cx.clone(),
+        write: target.write,
+    };
+    let mut reply: BoxFuture<_> = match first {
+        Some(mut first) => {
+            let asks_live = !client.is_modern() && client.abilities.0 != 0;
+            let live = || asks_live.then(&mut *connect).flatten().map(live_answerer);
+            if let Some(answerer) = cx.get::<Answerer>().cloned().or_else(live) {
+                first = rounds::go_on(server, target.tool, target.arguments, &cx, first, answerer);
+            }
+            Box::pin(owned.conclude(first))
+        }
+        None => {
+            let ticket = retry::resume(server, request, &owned.purpose(), &cx)?;
+            Box::pin(owned.repeat(ticket))
+        }
+    };
+    if let Some(reports) = reports
+        && let Some(peer) = connect()
+    {
+        reply = reports.during(reply, peer);
+    }
+    Ok(Routed::Later(Pending {
+        reply,
+        context: cx,
+        is_read_only: target.tool.is_read_only(),
+    }))
+}
+
+impl Owned {
+    fn purpose(&self) -> String {
+        retry::purpose(&self.method, &self.name, &self.arguments, &self.cx)
+    }
+
+    async fn repeat(self, ticket: Option<String>) -> Result<String, RpcError> {
+        let refusal = match ticket {
+            Some(ticket) => retry::redeem(&self.server, &ticket).await?,
+            None => None,
+        };
+        let start = || {
+            rounds::start(
+                &self.server,
+                &self.tool,
+                Arguments::Text(&self.arguments),
+                &self.cx,
+            )
+        };
+        let running = refusal.map_or_else(start, Running::Done);
+        self.conclude(running).await
+    }
+
+    async fn conclude(self, running: Running<Outcome>) -> Result<String, RpcError> {
+        let mut outcome = running.wait().await;
+        let mut out = String::new();
+        let reply = Reply {
+            server: &self.server,
+            client: self.client,
+            id: &self.id,
+        };
+        if outcome.status() == Status::InputRequired && self.client.is_modern() {
+            match InputRequired::new(&self.server, &self.purpose(), &self.cx).await {
+                Ok(required) => {
+                    reply.write_as("input_required", &mut out, |result| required.write(result));
+                    return Ok(out);
+                }
+                Err(refusal) => outcome = refusal,
+            }
+        }
+        check_capabilities(self.client, &outcome, &self.cx)?;
+        (self.write)(reply, &self.name, &outcome, &mut out).map(|()| out)
+    }
+}
+
+/// Before 2026-07-28, a question is a request of the server's, while the call waits.
+fn live_answerer(peer: Peer) -> Answerer {
+    Answerer(Arc::new(move |question: Question| {
+        let peer = peer.clone();
+        Box::pin(async move {
+            let mut params = question.params;
+            if question.kind == QuestionKind::Url {
+                let id = random_id().unwrap_or_default();
+                crate::json::Object::extend(&mut params, |more| more.string("elicitationId", &id));
+            }
+            peer.request(question.kind.method(), &params).await
+        })
+    }))
+}

@@ -1,0 +1,244 @@
+//! Questions under 2026-07-28: a call ends with them, and the client repeats it with the answers.
+//!
+//! What earlier rounds asked and heard travels in a sealed `requestState`. The seal covers the
+//! caller, the method, the tool and the arguments, so the state opens for no other request. One
+//! that involves a confirmation also holds a ticket, which the store lets through only once.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::error::RpcError;
+use super::jsonrpc::Request;
+use crate::handler::ask::dialogue::{Dialogue, Record};
+use crate::json::kinds::{OBJECT, STRING};
+use crate::json::{Document, Node, Object};
+use crate::support::seal::{digest, now, random_id};
+use crate::{Context, Outcome, Question, QuestionKind, Server, Status};
+
+const FORMAT: &str = "1";
+/// Clocks of replicas differ, so a ticket is remembered this long past its expiry.
+const SKEW: Duration = Duration::from_secs(60);
+
+/// What a state is bound to.
+pub(super) fn purpose(method: &str, name: &str, arguments: &str, cx: &Context) -> String {
+    let caller = cx
+        .caller()
+        .map(|caller| format!("={}", caller.subject()))
+        .unwrap_or_default();
+    let arguments = Document::parse_own(arguments).map(|arguments| fingerprint(arguments.root()));
+    digest(
+        &[
+            "state",
+            &caller,
+            method,
+            name,
+            &arguments.unwrap_or_default(),
+        ]
+        .map(str::as_bytes),
+    )
+}
+
+/// The same text for the same value, however a client spaces, escapes or orders it.
+fn fingerprint(value: Node<'_>) -> String {
+    if !value.is_container() {
+        return value
+            .as_str()
+            .map_or_else(|| value.raw().to_owned(), |text| crate::json::quoted(&text));
+    }
+    let mut whole = String::from(&value.raw()[..1]);
+    if value.is(OBJECT) {
+        let mut members = BTreeSet::new();
+        for (key, value) in value.members() {
+            members.insert(fingerprint(key) + &fingerprint(value));
+        }
+        whole.extend(members.iter().flat_map(|member| [member.as_str(), ","]));
+    } else {
+        whole.extend(value.items().map(|item| fingerprint(item) + ","));
+    }
+    whole + "]"
+}
+
+pub(super) fn is_retry(request: &Request<'_>) -> bool {
+    request
+        .param("requestState")
+        .or(request.param("inputResponses"))
+        .is_some()
+}
+
+/// Puts a retry's answers in `cx`, and gives the ticket that must be redeemed before they are used.
+pub(super) fn resume(
+    server: &Server,
+    request: &Request<'_>,
+    purpose: &str,
+    cx: &Context,
+) -> Result<Option<String>, RpcError> {
+    let responses = request.param("inputResponses");
+    if responses.is_some_and(|responses| !responses.is(OBJECT)) {
+        return Err(RpcError::invalid_params("inputResponses must be an object"));
+    }
+    let response = |key: &str| responses?.get(key).map(|result| result.raw().to_owned());
+    let Some(sealed) = request.param("requestState") else {
+        const MOST_UNASKED: usize = 64;
+        let unasked = responses
+            .into_iter()
+            .flat_map(Node::members)
+            .take(MOST_UNASKED);
+        let records = unasked.map(|(key, result)| Record {
+            key: key.text().into_owned(),
+            question: None,
+            result: Ok(result.raw().to_owned()),
+        });
+        cx.with_dialogue(|dialogue| dialogue.records.extend(records));
+        return Ok(None);
+    };
+    let invalid = || {
+        RpcError::invalid_params("requestState is not one that this server gave for this request")
+    };
+    let text = sealed
+        .is(STRING)
+        .then(|| server.state().keys().open(purpose, &sealed.text()));
+    let text = text.flatten().ok_or_else(invalid)?;
+    let state = Document::parse_own(&text).map_err(|_| invalid())?;
+    let state = state.root();
+    state
+        .get("format")
+        .filter(|format| format.raw() == FORMAT)
+        .ok_or_else(invalid)?;
+    let expiry = state
+        .get("expiresMs")
+        .and_then(|expiry| expiry.raw().parse().ok());
+    if expiry.is_none_or(|expiry: u128| expiry <= now().as_millis()) {
+        return Err(RpcError::invalid_params(
+            "requestState has expired; send the request anew",
+        ));
+    }
+    let text_of = |node: Node<'_>, key| Some(node.get(key)?.as_str()?.into_owned());
+    let ticket = text_of(state, "ticket");
+    cx.with_dialogue(|dialogue| {
+        dialogue.has_confirmation = ticket.is_some();
+        for entry in state.get("questions").into_iter().flat_map(Node::items) {
+            let key = text_of(entry, "key").unwrap_or_default();
+            let earlier = entry.get("result").map(|result| result.raw().to_owned());
+            if let Some(result) = earlier.or_else(|| response(&key)) {
+                dialogue.record(Record {
+                    key,
+                    question: text_of(entry, "digest"),
+                    result: Ok(result),
+                });
+            }
+        }
+    });
+    Ok(ticket)
+}
+
+/// Uses a ticket up. The outcome is for a call that may not go on because the store is down.
+pub(super) async fn redeem(server: &Server, ticket: &str) -> Result<Option<Outcome>, RpcError> {
+    let lifetime = server.get_limits().answer_timeout + SKEW;
+    match server.state().store.0.redeem(ticket, lifetime).await {
+        Ok(true) => Ok(None),
+        Ok(false) => Err(RpcError::invalid_params(
+            "requestState has been used; send the request anew",
+        )),
+        Err(error) => Ok(Some(store_is_down(&error))),
+    }
+}
+
+fn store_is_down(error: &std::io::Error) -> Outcome {
+    let id = crate::support::log::masked(format_args!("the store failed: {error}"));
+    let message = format!(
+        "Confirmations cannot be recorded now (id {id}), so the request was not carried out. Try again shortly."
+    );
+    Outcome::new(Status::Unconfirmed, message)
+}
+
+/// The open questions of a call, and the state to repeat it with.
+pub(super) struct InputRequired {
+    questions: Vec<Question>,
+    state: String,
+}
+
+impl InputRequired {
+    pub async fn new(server: &Server, purpose: &str, cx: &Context) -> Result<Self, Outcome> {
+        let no_randomness =
+            || store_is_down(&std::io::Error::other("the system gives no random bytes"));
+        let lifetime = server.get_limits().answer_timeout;
+        let dialogue = cx.with_dialogue(std::mem::take);
+        let confirms = |question: &Question| question.kind == QuestionKind::Confirmation;
+        let mut ticket = None;
+        if dialogue.has_confirmation || dialogue.open.iter().any(confirms) {
+            let ticket = ticket.insert(random_id().ok_or_else(no_randomness)?);
+            server
+                .state()
+                .store
+                .0
+                .issue(ticket, lifetime)
+                .await
+                .map_err(|error| store_is_down(&error))?;
+        }
+        let state = write_state(&dialogue, ticket.as_deref(), now() + lifetime);
+        let state = server
+            .state()
+            .keys()
+            .seal(purpose, &state)
+            .ok_or_else(no_randomness)?;
+        Ok(Self {
+            questions: dialogue.open,
+            state,
+        })
+    }
+
+    pub fn write(&self, result: &mut Object<'_>) {
+        write_requests(
+            result,
+            self.questions
+                .iter()
+                .map(|question| (question.key.as_str(), question)),
+        );
+        result.string("requestState", &self.state);
+    }
+}
+
+pub(super) fn write_requests<'a>(
+    result: &mut Object<'_>,
+    questions: impl Iterator<Item = (&'a str, &'a Question)>,
+) {
+    result.object("inputRequests", |requests| {
+        for (key, question) in questions {
+            let request = Object::text(|request| {
+                request.string("method", question.kind.method());
+                request.json("params", &question.params);
+            });
+            requests.named(key, &request);
+        }
+    });
+}
+
+fn write_state(dialogue: &Dialogue, ticket: Option<&str>, expiry: Duration) -> String {
+    let answered = dialogue.records.iter().map(|record| {
+        (
+            &record.key,
+            record.question.clone(),
+            record.result.as_deref().ok(),
+        )
+    });
+    let is_open = |key: &String| dialogue.open.iter().any(|question| question.key == *key);
+    let open = dialogue
+        .open
+        .iter()
+        .map(|question| (&question.key, Some(question.digest()), None));
+    Object::text(|state| {
+        state.json("format", FORMAT);
+        state.integer("expiresMs", expiry.as_millis());
+        state.optional("ticket", ticket);
+        let entries = answered.filter(|(key, ..)| !is_open(key)).chain(open);
+        state.array("questions", entries, |out, (key, digest, result)| {
+            Object::write(out, |entry| {
+                entry.string("key", key);
+                entry.optional("digest", digest.as_deref());
+                if let Some(result) = result {
+                    entry.json("result", result);
+                }
+            });
+        });
+    })
+}

@@ -1,0 +1,53 @@
+//! What a server needs to trust state that has been away: its keys and its store.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::Store;
+use crate::support::log;
+use crate::support::seal::Keys;
+
+const KEY_VARIABLE: &str = "TOOLC_STATE_KEY";
+const SHORTEST_SOUND_KEY: usize = 32;
+
+#[derive(Clone, Default)]
+pub(crate) struct State {
+    pub store: Store,
+    /// Those of `Server::state_keys`, which replace the environment's.
+    pub given_keys: Option<Vec<String>>,
+    pub keys: Arc<OnceLock<Keys>>,
+}
+
+impl State {
+    fn shared_keys(&self) -> Vec<String> {
+        let listed = std::env::var_os(KEY_VARIABLE).unwrap_or_default();
+        let from_environment = || {
+            listed
+                .to_string_lossy()
+                .split(',')
+                .map(|key| key.trim().to_owned())
+                .collect()
+        };
+        let mut keys = self.given_keys.clone().unwrap_or_else(from_environment);
+        keys.retain(|key| !key.is_empty());
+        keys
+    }
+
+    pub fn keys(&self) -> &Keys {
+        self.keys.get_or_init(|| Keys::new(&self.shared_keys()))
+    }
+
+    /// Logs what is unsafe about the set-up. A server does this as it starts.
+    pub fn warn_of_risks(&self) {
+        let keys = self.shared_keys();
+        if !keys.is_empty() && !self.store.0.is_shared() {
+            log::warning_once(format_args!(
+                "{KEY_VARIABLE} is set with no shared store, so one yes could be used once on each replica; add --store redis://…"
+            ));
+        }
+        if keys.iter().any(|key| key.len() < SHORTEST_SOUND_KEY) {
+            log::warning_once(format_args!(
+                "a key in {KEY_VARIABLE} could be guessed; use at least {SHORTEST_SOUND_KEY} random characters"
+            ));
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! An issuer's public keys, found through its metadata.
+//!
+//! They are fetched again in the background as they age, and at once for an unknown key id. Anyone
+//! can send one of those, so such fetches are spaced out. If a fetch fails, the old keys serve on.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow, ensure};
+use jsonwebtoken::{DecodingKey, Header};
+use reqwest::{Client, Url};
+use serde_json::Value;
+
+use crate::support::{lock, log};
+
+const MOST_AGE: Duration = Duration::from_secs(300);
+const SPACING: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(5);
+const LARGEST_DOCUMENT: usize = 1 << 20;
+
+pub(super) struct KeySet {
+    /// Each key as it was published, and ready for use.
+    keys: Vec<(Value, DecodingKey)>,
+}
+
+impl KeySet {
+    /// The keys that may have signed a token with this header.
+    pub fn fitting(&self, header: &Header) -> impl Iterator<Item = &DecodingKey> {
+        let algorithm = format!("{:?}", header.alg);
+        let fits = move |published: &Value| {
+            header
+                .kid
+                .as_ref()
+                .is_none_or(|id| published["kid"] == **id)
+                && published.get("alg").is_none_or(|own| *own == *algorithm)
+        };
+        self.keys
+            .iter()
+            .filter(move |key| fits(&key.0))
+            .map(|key| &key.1)
+    }
+}
+
+pub(super) struct Issuer {
+    pub name: String,
+    url: Url,
+    client: Client,
+    /// The keys, and when they are next due to be fetched.
+    current: Mutex<Option<(Arc<KeySet>, Instant)>>,
+    /// When a token last caused a fetch. Holding the lock is the right to fetch.
+    last_fetch: tokio::sync::Mutex<Option<Instant>>,
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost"
+        || host
+            .parse()
+            .is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}
+
+impl Issuer {
+    pub fn new(name: &str) -> Result<Self, String> {
+        let url =
+            Url::parse(name).map_err(|error| format!("the issuer {name:?} is no URL: {error}"))?;
+        if url.scheme() != "https" && !(url.scheme() == "http" && is_loopback(&url)) {
+            return Err(format!(
+                "the issuer {name:?} must be https; plain http is for loopback only"
+            ));
+        }
+        let client = Client::builder()
+            .timeout(PATIENCE)
+            .redirect(reqwest::redirect::Policy::none());
+        let client = if is_loopback(&url) {
+            client.no_proxy()
+        } else {
+            client
+        };
+        let client = client.build().map_err(|error| error.to_string())?;
+        Ok(Self {
+            name: name.to_owned(),
+            url,
+            client,
+            current: Mutex::default(),
+            last_fetch: Default::default(),
+        })
+    }
+
+    /// The keys in hand. If they are old, newer ones are sent for.
+    pub fn keys(self: &Arc<Self>) -> Option<Arc<KeySet>> {
+        let mut current = lock(&self.current);
+        let (keys, due) = current.as_mut()?;
+        if *due <= Instant::now() {
+            *due = Instant::now() + SPACING;
+            let issuer = Arc::clone(self);
+            tokio::spawn(async move { issuer.update().await });
+        }
+        Some(Arc::clone(keys))
+    }
+
+    pub async fn keys_for(self: &Arc<Self>, header: &Header) -> anyhow::Result<Arc<KeySet>> {
+        match self
+            .keys()
+            .filter(|keys| keys.fitting(header).next().is_some())
+        {
+            Some(keys) => Ok(keys),
+            None => self.refreshed().await,
+        }
+    }
+
+    /// The keys, fetched anew unless that was just tried.
+    pub async fn refreshed(self: &Arc<Self>) -> anyhow::Result<Arc<KeySet>> {
+        let before = self.keys().is_some();
+        let mut last_fetch = self.last_fetch.lock().await;
+        let came_meanwhile = !before && self.keys().is_some();
+        if !came_meanwhile && last_fetch.is_none_or(|last| last.elapsed() >= SPACING) {
+            // Noted first as well, since a client that hangs up drops this future.
+            *last_fetch = Some(Instant::now());
+            let is_first = self.update().await && !before;
+            *last_fetch = (!is_first).then(Instant::now);
+        }
+        self.keys()
+            .ok_or_else(|| anyhow!("there are no keys from {}", self.name))
+    }
+
+    /// Says whether it got keys.
+    async fn update(&self) -> bool {
+        let fetched = self.fetch().await;
+        let fetched = fetched.inspect_err(|error| {
+            log::warning(format_args!(
+                "cannot get the keys of {}: {error:#}",
+                self.name
+            ))
+        });
+        let Ok(keys) = fetched else { return false };
+        *lock(&self.current) = Some((Arc::new(keys), Instant::now() + MOST_AGE));
+        true
+    }
+
+    async fn fetch(&self) -> anyhow::Result<KeySet> {
+        let metadata = self.metadata().await?;
+        ensure!(
+            metadata["issuer"] == *self.name,
+            "its metadata calls it {}, which must be the same text",
+            metadata["issuer"]
+        );
+        let url = Url::parse(
+            metadata["jwks_uri"]
+                .as_str()
+                .context("its metadata has no jwks_uri")?,
+        )?;
+        ensure!(
+            url.scheme() == "https" || is_loopback(&url) && is_loopback(&self.url),
+            "{url} is not https"
+        );
+        let document = self.get(url.as_str()).await?;
+        let published = document["keys"].as_array().into_iter().flatten();
+        let signing = published.filter(|key| key.get("use").is_none_or(|purpose| purpose == "sig"));
+        // A key of a kind that is not known must not spoil the others.
+        let usable = signing.filter_map(|key| {
+            let parsed = serde_json::from_value(key.clone()).ok()?;
+            Some((key.clone(), DecodingKey::from_jwk(&parsed).ok()?))
+        });
+        let keys: Vec<_> = usable.collect();
+        ensure!(!keys.is_empty(), "{url} has no key for signatures");
+        Ok(KeySet { keys })
+    }
+
+    /// Looks where RFC 8414 and OpenID Connect put it, in the order that MCP gives.
+    async fn metadata(&self) -> anyhow::Result<Value> {
+        let origin = self.url.origin().ascii_serialization();
+        let path = self.url.path().trim_end_matches('/');
+        let mut places = vec![
+            format!("{origin}/.well-known/oauth-authorization-server{path}"),
+            format!("{origin}/.well-known/openid-configuration{path}"),
+            format!("{origin}{path}/.well-known/openid-configuration"),
+        ];
+        places.dedup();
+        let mut found = Err(anyhow!("it has no metadata"));
+        for place in places {
+            found = self.get(&place).await;
+            if found
+                .as_ref()
+                .is_ok_and(|metadata| metadata.get("jwks_uri").is_some())
+            {
+                break;
+            }
+        }
+        found
+    }
+
+    async fn get(&self, url: &str) -> anyhow::Result<Value> {
+        let mut response = self.client.get(url).send().await?.error_for_status()?;
+        let mut body = Vec::new();
+        while let Some(piece) = response.chunk().await? {
+            body.extend_from_slice(&piece);
+            ensure!(
+                body.len() <= LARGEST_DOCUMENT,
+                "{url} is larger than the limit of 1 MiB"
+            );
+        }
+        serde_json::from_slice(&body).with_context(|| format!("{url} is not JSON"))
+    }
+}

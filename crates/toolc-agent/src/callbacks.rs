@@ -31,7 +31,7 @@ pub struct ToolDone {
     pub result: Result<Value, String>,
 }
 
-type Callback<In, Out> =
+pub(crate) type Callback<In, Out> =
     Arc<dyn Fn(In) -> Pin<Box<dyn Future<Output = toolc::Result<Out>> + Send>> + Send + Sync>;
 
 pub(crate) fn callback<In, Out, F>(
@@ -46,6 +46,7 @@ where
 #[derive(Clone, Default)]
 pub(crate) struct Callbacks {
     pub can_use_tool: Option<Callback<ToolUse, Decision>>,
+    pub on_question: Option<Callback<toolc::Question, toolc::Answer>>,
     pub before: Vec<Callback<ToolUse, Decision>>,
     pub after: Vec<Callback<ToolDone, ()>>,
 }

@@ -108,7 +108,10 @@ impl Client {
         };
         struct InUse(#[expect(dead_code, reason = "only its drop counts")] oneshot::Sender<()>);
         let (in_use, handlers) = oneshot::channel();
-        let cx = options.context.clone().with(InUse(in_use));
+        let mut cx = options.context.clone().with(InUse(in_use));
+        if let Some(answer) = options.callbacks.on_question.clone() {
+            cx = cx.on_question(move |question| answer(question));
+        }
         let driver = Driver {
             link: Arc::clone(&link),
             bridges: servers()

@@ -74,6 +74,20 @@ impl Options {
         self
     }
 
+    /// Answers what in-process tools ask, such as their confirmations. Claude Code cannot, so
+    /// without this a tool that asks does not run.
+    #[must_use]
+    pub fn on_question<F>(
+        mut self,
+        answer: impl Fn(toolc::Question) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = toolc::Result<toolc::Answer>> + Send + 'static,
+    {
+        self.callbacks.on_question = Some(callback(answer));
+        self
+    }
+
     /// Adds a server. Its tools are named `mcp__<key>__<tool>`.
     #[must_use]
     pub fn mcp_server(mut self, key: impl Into<String>, server: impl Into<McpServer>) -> Self {

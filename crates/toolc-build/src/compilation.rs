@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Target};
 use crate::loader::{Loader, ReadFile};
 use crate::model::Model;
 use crate::source::Sources;
-use crate::{lint, lower, read, resolve, shape};
+use crate::{link, lint, lower, read, resolve, shape};
 
 /// What came of compiling a manifest.
 pub struct Compilation {
@@ -68,9 +68,10 @@ impl Compilation {
 /// Each pass goes on after an error where it can, so that one run reports them all.
 fn passes(path: &Path, loader: &mut Loader<'_>, targets: &[Target]) -> Option<Model> {
     let manifest = read::read(path, loader)?;
-    let lowered = lower::lower(&manifest.types, &manifest.tools, &mut loader.report);
+    let lowered = lower::lower(&manifest, &mut loader.report);
     let tools = manifest.tools.into_iter().map(|entry| entry.tool).collect();
     let mut model = resolve::resolve(manifest.server, tools, lowered, loader)?;
+    link::link(&mut model, &mut loader.report);
     if !loader.report.has_errors() {
         shape::shape(&mut model, &mut loader.report);
     }

@@ -32,6 +32,7 @@ mod graph;
 mod keywords;
 mod kinds;
 mod limits;
+mod link;
 mod lint;
 mod loader;
 mod lower;

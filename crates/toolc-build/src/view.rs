@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::kinds::Kinds;
-use crate::model::{Limit, Model, SchemaId, Tool};
+use crate::model::{Limit, Model, Question, SchemaId, Tool};
 use crate::node::Node;
 
 /// Nested fields are listed this deep, and at most this many for one schema.
@@ -18,8 +18,18 @@ pub fn view(model: &Model) -> Node {
         ("title", Node::from(server.title.as_deref())),
         ("instructions", Node::from(server.instructions.as_deref())),
     ]);
+    let question = |question: &Question| {
+        Node::object([
+            ("name", question.name.as_str().into()),
+            ("fields", fields(model, Some(question.schema))),
+        ])
+    };
     Node::object([
         ("server", server),
+        (
+            "questions",
+            Node::list(model.questions.iter().map(question)),
+        ),
         (
             "tools",
             Node::list(model.tools.iter().map(|each| tool(model, each))),
@@ -33,18 +43,7 @@ fn tool(model: &Model, tool: &Tool) -> Node {
         .definition
         .str("title")
         .or_else(|| published("annotations")?.str("title"));
-    let fields = |root: Option<SchemaId>| {
-        let mut lister = Lister {
-            model,
-            fields: Vec::new(),
-            open: HashSet::new(),
-            steps: 0,
-        };
-        for root in root.into_iter() {
-            lister.list(root, "", None, 0);
-        }
-        Node::list(lister.fields)
-    };
+    let fields = |root| fields(model, root);
     Node::object([
         ("name", tool.name.as_str().into()),
         ("title", Node::from(title)),
@@ -53,6 +52,14 @@ fn tool(model: &Model, tool: &Tool) -> Node {
         (
             "aliases",
             Node::list(tool.aliases.iter().map(|(alias, _)| alias.as_str().into())),
+        ),
+        (
+            "scopes",
+            Node::list(tool.scopes.iter().map(|scope| scope.as_str().into())),
+        ),
+        (
+            "confirm",
+            Node::from(tool.confirm.as_ref().map(|text| text.written.as_str())),
         ),
         ("read_only", tool.is_read_only().into()),
         ("destructive", tool.is_destructive().into()),
@@ -84,6 +91,19 @@ fn tool(model: &Model, tool: &Tool) -> Node {
             Node::from(published("outputSchema").map(Node::pretty).as_deref()),
         ),
     ])
+}
+
+fn fields(model: &Model, root: Option<SchemaId>) -> Node {
+    let mut lister = Lister {
+        model,
+        fields: Vec::new(),
+        open: HashSet::new(),
+        steps: 0,
+    };
+    if let Some(root) = root {
+        lister.list(root, "", None, 0);
+    }
+    Node::list(lister.fields)
 }
 
 struct Lister<'a> {

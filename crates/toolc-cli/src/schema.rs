@@ -30,6 +30,8 @@ struct Manifest {
     include: Option<Several<String>>,
     /// Named types, for fields to use.
     types: Option<BTreeMap<String, Field>>,
+    /// The types that a handler can ask a person for.
+    questions: Option<Several<String>>,
     /// The tools, by name.
     tools: Option<BTreeMap<String, Option<Tool>>>,
 }
@@ -88,6 +90,8 @@ struct Server {
     repair: Option<bool>,
     /// The clients to lint for. The default is claude-code.
     targets: Option<Several<TargetName>>,
+    /// The opt-in lints to turn on.
+    warn: Option<Several<LintName>>,
     /// The lints to silence.
     allow: Option<Several<LintName>>,
 }
@@ -137,6 +141,10 @@ struct Tool {
     blocking: Option<bool>,
     /// Other names that can be called, and are not listed.
     aliases: Option<Several<Text>>,
+    /// The scopes that a caller needs, all of them.
+    scopes: Option<Several<Text>>,
+    /// What a person must confirm before the handler runs. `{field}` shows an argument.
+    confirm: Option<Text>,
     /// The lints to silence for this tool.
     allow: Option<Several<LintName>>,
     /// The name of the handler method.

@@ -53,5 +53,6 @@ named_enum! {
         IgnoredKeyword = "ignored-keyword",
         SchemaAsFields = "schema-as-fields",
         NameCollision = "name-collision",
+        UnguardedTool = "unguarded-tool",
     }
 }

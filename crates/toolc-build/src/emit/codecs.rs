@@ -8,7 +8,8 @@ use super::text::json;
 use super::types::item_name;
 use super::{Names, ident};
 use crate::model::{
-    Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, Variant, VariantBody,
+    Arm, Body, Field, Item, Presence, Question, Rest, Struct, Test, Ty, TypeDef, Variant,
+    VariantBody,
 };
 
 /// The bodies of `decode` and `encode`.
@@ -228,4 +229,26 @@ fn test(rules: &mut Rules<'_>, test: &Test, codec: &TokenStream) -> TokenStream 
         }
         Test::Fits => quote!(node.fits::<#codec>()),
     }
+}
+
+/// Lets each type under `questions` be asked for.
+pub fn forms(names: &Names<'_>, rules: &mut Rules<'_>) -> Vec<TokenStream> {
+    // Two names may stand for one type.
+    let mut seen = std::collections::HashSet::new();
+    let questions = names
+        .model
+        .questions
+        .iter()
+        .filter(|question| seen.insert(&question.ty));
+    let form = |question: &Question| {
+        let ty = names.ty(&question.ty);
+        let shown = json(&question.form);
+        let schema = rules.named(question.schema, &question.name);
+        quote! {
+            impl ::toolc::Form for #ty {
+                const FORM: rt::FormSpec<Self> = rt::FormSpec(#shown, &rules::#schema, <Self as rt::Codec>::decode);
+            }
+        }
+    };
+    questions.map(form).collect()
 }

@@ -73,7 +73,12 @@ pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
             .types
             .iter()
             .filter(|definition| !matches!(definition.body, Body::Alias(_)))
-            .try_for_each(|definition| file.item(codecs::implement(&names, &mut rules, definition)))
+            .try_for_each(|definition| {
+                file.item(codecs::implement(&names, &mut rules, definition))
+            })?;
+        codecs::forms(&names, &mut rules)
+            .into_iter()
+            .try_for_each(|item| file.item(item))
     })?;
     file.module("mod dispatch {", "use super::*;", |file| {
         handlers::dispatchers(&names).try_for_each(|item| file.item(item))

@@ -9,7 +9,7 @@ use quote::quote;
 use super::ident;
 use super::text::{json, literal};
 use crate::kinds::Kinds;
-use crate::model::{DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union};
+use crate::model::{DocumentId, Limit, Model, Piece, Schema, SchemaId, Text, TypeDef, Union};
 use crate::number::Number;
 use crate::pattern::Pattern;
 
@@ -50,6 +50,28 @@ pub fn kinds(kinds: Kinds, prefix: &TokenStream) -> TokenStream {
     } else {
         quote!(#(#prefix #names)|*)
     }
+}
+
+/// Text that the runtime fills in from the arguments.
+pub fn parts(model: &Model, text: &Text, input: SchemaId) -> TokenStream {
+    let parts = text.pieces.iter().map(|piece| match piece {
+        Piece::Literal(text) => {
+            let text = literal(text);
+            quote!(Part::Text(#text))
+        }
+        Piece::Field(name) => {
+            let field = model.member(&model.conjuncts(&[input]), name);
+            let default = model
+                .conjuncts(&field.parts)
+                .into_iter()
+                .find_map(|part| model[part].default.as_ref());
+            let default = default
+                .map(json)
+                .map_or(quote!(None), |json| quote!(Some(#json)));
+            quote!(Part::Field(#name, #default))
+        }
+    });
+    quote!(&[#(#parts),*])
 }
 
 fn number(number: &Number) -> TokenStream {
@@ -148,10 +170,18 @@ impl<'a> Rules<'a> {
             .then(|| Literal::usize_unsuffixed(index))
             .into_iter();
         let read_only = tool.is_read_only().then(|| quote!(.read_only()));
+        let scopes = &tool.scopes;
+        let scopes = (!scopes.is_empty()).then(|| quote!(.scopes(&[#(#scopes),*])));
+        let confirm = tool
+            .confirm
+            .iter()
+            .map(|question| parts(model, question, tool.input));
+        let may_ask = model.server.asks.then(|| quote!(.may_ask()));
         let no_repair = (!model.server.repair).then(|| quote!(.no_repair()));
         quote! {
             pub static #item: ToolSpec = ToolSpec::new(#name, &#input, #definition)
-                #(.output(&#output))* #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair;
+                #(.output(&#output))* #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair
+                #scopes #(.confirm(#confirm))* #may_ask;
         }
     }
 

@@ -27,6 +27,26 @@ impl Linter<'_> {
         }
         self.check_description(tool);
         self.check_hints(tool);
+        self.check_guards(tool);
+    }
+
+    fn check_guards(&mut self, tool: &Tool) {
+        if let Some(question) = &tool.confirm {
+            self.check_comment(question.span);
+        }
+        let is_unguarded =
+            tool.is_destructive() && tool.scopes.is_empty() && tool.confirm.is_none();
+        if is_unguarded && self.model.server.warn.contains(&Lint::UnguardedTool) {
+            let message = format!(
+                "`{}` is destructive, and anyone can call it unasked",
+                tool.name
+            );
+            self.report
+                .warn(Lint::UnguardedTool, tool.span, message)
+                .help(
+                    "add `scopes` or `confirm`, or `destructiveHint: false` if it destroys nothing",
+                );
+        }
     }
 
     fn check_tool_count(&mut self) {

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use crate::diagnostic::Report;
 use crate::model::{Document, DocumentId, Origin};
 use crate::node::{Entry, Node};
-use crate::read::ToolEntry;
+use crate::read::Manifest;
 use crate::source::Span;
 
 /// The prefix of a reference to an entry under `types`.
@@ -35,9 +35,11 @@ pub struct Lowered {
     /// The first documents are the entries under `types`, in order.
     pub type_names: BTreeMap<Rc<str>, DocumentId>,
     pub tools: Vec<Roots>,
+    pub questions: Vec<(String, Span, DocumentId)>,
 }
 
-pub fn lower(types: &[Entry], tools: &[ToolEntry], report: &mut Report) -> Lowered {
+pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
+    let Manifest { types, tools, .. } = manifest;
     let placeholder = |entry: &Entry| {
         Document::new(
             Node::default(),
@@ -79,7 +81,12 @@ pub fn lower(types: &[Entry], tools: &[ToolEntry], report: &mut Report) -> Lower
         .enumerate()
         .map(|(index, tool)| lowerer.tool(index, tool))
         .collect();
+    let asked = manifest.questions.iter().flatten();
+    let questions = asked
+        .filter_map(|(name, span)| Some((name.clone(), *span, lowerer.lookup(name, *span, &[])?)))
+        .collect();
     Lowered {
+        questions,
         documents: lowerer.documents,
         type_names: lowerer.names,
         tools,

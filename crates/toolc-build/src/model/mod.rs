@@ -5,6 +5,7 @@ mod case;
 mod limit;
 mod location;
 mod schema;
+mod text;
 mod types;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use std::ops::Index;
 pub use case::{Case, UnionId};
 pub use limit::Limit;
 pub use schema::{Dependent, Property, Schema, SchemaId, Union};
+pub use text::{Piece, Text};
 pub use types::{
     Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant, VariantBody,
 };
@@ -30,6 +32,17 @@ pub struct Model {
     pub schemas: Vec<Schema>,
     pub types: Vec<TypeDef>,
     pub traits: Vec<Trait>,
+    pub questions: Vec<Question>,
+}
+
+/// A type that a handler can ask for.
+pub struct Question {
+    pub name: String,
+    pub span: Span,
+    pub schema: SchemaId,
+    /// Its `requestedSchema`.
+    pub form: Node,
+    pub ty: Ty,
 }
 
 #[derive(Default)]
@@ -43,6 +56,10 @@ pub struct Server {
     pub repair: bool,
     pub targets: Vec<Target>,
     pub allow: Vec<Lint>,
+    /// The opt-in lints that are on.
+    pub warn: Vec<Lint>,
+    /// Whether the manifest has `questions`, even an empty list.
+    pub asks: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +73,8 @@ pub struct Tool {
     pub timeout_ms: Option<u64>,
     pub aliases: Vec<(String, Span)>,
     pub allow: Vec<Lint>,
+    pub scopes: Vec<String>,
+    pub confirm: Option<Text>,
     pub rust_name: Option<String>,
     pub input: SchemaId,
     pub output: Option<Output>,
@@ -164,6 +183,24 @@ impl Model {
             visit(self, id, &mut found);
         }
         found
+    }
+
+    /// The properties of an object, with those of its branches.
+    pub fn fields(&self, object: SchemaId) -> Vec<&Property> {
+        let mut parts = vec![object];
+        let mut next = 0;
+        while let Some(&part) = parts.get(next) {
+            let new: Vec<_> = self[part]
+                .in_place()
+                .filter(|inner| !parts.contains(inner))
+                .collect();
+            parts.extend(new);
+            next += 1;
+        }
+        parts
+            .iter()
+            .flat_map(|&part| &self[part].properties)
+            .collect()
     }
 
     /// An annotation of the schema, or of what it refers to.

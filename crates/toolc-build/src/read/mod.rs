@@ -12,11 +12,12 @@ use crate::files::normalize;
 use crate::loader::Loader;
 use crate::model::Server;
 use crate::node::{Entry, Node};
+use crate::source::Span;
 use expect::Keys;
 pub use server::SERVER_KEYS;
 pub use tool::{ANNOTATION_KEYS, Declared, TOOL_KEYS, ToolEntry};
 
-pub const TOP_KEYS: &[&str] = &["format", "server", "include", "types", "tools"];
+pub const TOP_KEYS: &[&str] = &["format", "server", "include", "types", "tools", "questions"];
 const FORMAT: i128 = 1;
 
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub struct Manifest {
     pub server: Server,
     pub types: Vec<Entry>,
     pub tools: Vec<ToolEntry>,
+    /// The names under `questions`, if any file has that key.
+    pub questions: Option<Vec<(String, Span)>>,
 }
 
 pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
@@ -62,13 +65,14 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
     for entry in &mut manifest.tools {
         entry.tool.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
     }
+    manifest.server.asks = manifest.questions.is_some();
     // With a file missing, later passes would only report the names that it holds.
     is_whole.then_some(manifest)
 }
 
 fn refuse_repeats<'a>(
     what: &str,
-    names: impl Iterator<Item = (&'a str, crate::source::Span)>,
+    names: impl Iterator<Item = (&'a str, Span)>,
     loader: &mut Loader<'_>,
 ) {
     let mut seen = HashMap::new();
@@ -159,6 +163,12 @@ impl Reader<'_, '_> {
         self.manifest
             .types
             .extend_from_slice(keys.named("types", report));
+        if keys.entry("questions").is_some() {
+            self.manifest
+                .questions
+                .get_or_insert_default()
+                .extend(keys.texts("questions", report));
+        }
         for entry in keys.named("tools", report) {
             self.manifest.tools.push(tool::read(entry, report));
         }

@@ -1,7 +1,7 @@
 //! The `server` section.
 
 use super::expect::Keys;
-use crate::diagnostic::{Report, Target};
+use crate::diagnostic::{Lint, Report, Target};
 use crate::model::Server;
 use crate::node::Node;
 
@@ -14,6 +14,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "repair",
     "targets",
     "allow",
+    "warn",
 ];
 
 pub fn read(node: &Node, report: &mut Report) -> Server {
@@ -43,5 +44,7 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
             vec![Target::ClaudeCode]
         },
         allow: keys.allowed_lints(report),
+        warn: keys.choices("warn", "lint", Lint::ALL, report),
+        asks: false,
     }
 }

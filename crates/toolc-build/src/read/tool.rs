@@ -2,7 +2,7 @@
 
 use super::expect::{Keys, expect};
 use crate::diagnostic::{Report, nearest};
-use crate::model::Tool;
+use crate::model::{Text, Tool};
 use crate::node::{Entry, Node};
 use crate::source::Span;
 
@@ -22,6 +22,8 @@ pub const TOOL_KEYS: &[&str] = &[
     "timeout",
     "blocking",
     "aliases",
+    "scopes",
+    "confirm",
     "allow",
     "x-rust-name",
 ];
@@ -91,6 +93,8 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
         group: keys.text("group", report),
         blocking: keys.flag("blocking", report).unwrap_or(false),
         aliases: keys.texts("aliases", report),
+        scopes: scopes(&keys, report),
+        confirm: confirm(&keys, report),
         allow: keys.allowed_lints(report),
         rust_name: keys
             .get("x-rust-name")
@@ -106,6 +110,61 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
         extends,
         timeout: keys.timeout(report),
     }
+}
+
+/// A guard that is left blank is an error, since it would guard nothing.
+fn guard<'a>(keys: &Keys<'a>, key: &str, example: &str, report: &mut Report) -> Option<&'a Node> {
+    let entry = keys.entry(key)?;
+    let is_blank = entry.node.is_null()
+        || entry
+            .node
+            .as_str()
+            .is_some_and(|text| text.trim().is_empty());
+    if is_blank || entry.node.as_bool().is_some() || entry.node.is_map() {
+        report
+            .error(
+                entry.key_span,
+                format!(
+                    "`{key}` cannot be {}",
+                    if is_blank {
+                        "empty"
+                    } else {
+                        entry.node.describe()
+                    }
+                ),
+            )
+            .help(format!("write it as in `{key}: {example}`, or remove it"));
+        return None;
+    }
+    Some(&entry.node)
+}
+
+fn scopes(keys: &Keys<'_>, report: &mut Report) -> Vec<String> {
+    let mut scopes = Vec::new();
+    if guard(keys, "scopes", "[issues:write]", report).is_none() {
+        return scopes;
+    }
+    for (scope, span) in keys.texts("scopes", report) {
+        // RFC 6749 allows these, and they can stand in a header.
+        let is_allowed = |c: char| c.is_ascii_graphic() && !"\"\\".contains(c);
+        if scope.is_empty() || !scope.chars().all(is_allowed) {
+            report
+                .error(span, format!("{scope:?} cannot be a scope"))
+                .help("use ASCII with no spaces, quotes or backslashes; list several as `[a, b]`");
+        } else if !scopes.contains(&scope) {
+            scopes.push(scope);
+        }
+    }
+    scopes
+}
+
+fn confirm(keys: &Keys<'_>, report: &mut Report) -> Option<Text> {
+    let node = guard(keys, "confirm", "\"Delete {name}?\"", report)?;
+    Some(Text::parse(
+        keys.text("confirm", report)?.trim_end(),
+        node.span,
+        report,
+    ))
 }
 
 fn declared(keys: &Keys<'_>, fields: &str, schema: &str, report: &mut Report) -> Option<Declared> {

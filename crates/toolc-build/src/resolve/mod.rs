@@ -2,6 +2,7 @@
 
 mod analyse;
 mod bundle;
+mod form;
 mod keyword;
 mod operand;
 
@@ -17,7 +18,7 @@ use crate::keywords::{self, Dialect};
 use crate::kinds::Kinds;
 use crate::loader::Loader;
 use crate::lower::Lowered;
-use crate::model::{DocumentId, Model, Output, Schema, SchemaId, Server, Tool, Ty};
+use crate::model::{DocumentId, Model, Output, Question, Schema, SchemaId, Server, Tool, Ty};
 use crate::node::{Node, Value};
 use crate::pattern::{Pattern, Unusable};
 use crate::pointer;
@@ -34,6 +35,7 @@ pub fn resolve(
         documents,
         type_names,
         tools: roots,
+        questions,
     } = lowered;
     let written = documents.len();
     let mut resolver = Resolver {
@@ -64,8 +66,16 @@ pub fn resolve(
             ty: Ty::Unit,
         });
     }
+    let question = |(name, span, document): (_, _, DocumentId)| Question {
+        name,
+        span,
+        schema: schemas[document.0],
+        form: Node::default(),
+        ty: Ty::Unit,
+    };
     let mut model = Model {
         tools,
+        questions: questions.into_iter().map(question).collect(),
         ..resolver.model
     };
     analyse::analyse(&mut model, &mut loader.report)?;

@@ -1,6 +1,7 @@
 //! Completes each definition in `tools/list` with its schemas.
 
 use super::bundle;
+use super::form::form;
 use crate::diagnostic::Report;
 use crate::limits;
 use crate::model::Model;
@@ -27,6 +28,12 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
             .count();
         entries.splice(place..place, schemas);
         model.tools[index].definition = Node::map(entries);
+    }
+    for index in 0..model.questions.len() {
+        let question = &model.questions[index];
+        let published =
+            bundle::published(model, model[question.schema].document, &mut budget, report)?;
+        model.questions[index].form = form(&question.name, question.span, &published, report);
     }
     for index in 0..model.schemas.len() {
         let document = model.schemas[index].document;

@@ -47,6 +47,11 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     let signatures: Vec<_> = (0..model.tools.len())
         .map(|index| shaper.signature(index))
         .collect();
+    let asked = model.questions.iter().map(|question| {
+        let place = shaper.document_place(model[question.schema].document);
+        shaper.root(question.schema, place)
+    });
+    let asked: Vec<_> = asked.collect();
     shaper.report_unused_names();
     let Shaper {
         mut types, claims, ..
@@ -66,6 +71,20 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     boxing::break_cycles(&mut types);
     arms::prefer_lossless_arms(&mut types);
     model.types = types;
+    for (question, ty) in model.questions.iter_mut().zip(asked) {
+        if !matches!(ty, Ty::Named(_)) {
+            report
+                .error(
+                    question.span,
+                    format!(
+                        "`{}` has no struct of its own to be asked as",
+                        question.name
+                    ),
+                )
+                .help("give it `fields`, and no `x-rust-type`");
+        }
+        question.ty = ty;
+    }
     for (tool, (arguments, result)) in model.tools.iter_mut().zip(signatures) {
         tool.arguments = arguments;
         for output in tool.output.iter_mut() {

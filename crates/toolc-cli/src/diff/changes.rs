@@ -1,6 +1,6 @@
 //! The changes between two models, tool by tool, and whom they break.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use toolc_build::__private::model::{Model, Server, Tool};
 use toolc_build::__private::{Node, view};
@@ -60,8 +60,8 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
                 };
                 pair.compare_schemas(&mut say);
                 pair.compare_the_rest(&mut say);
-                if are_manifests && old.tools[index].timeout_ms != new.tools[place].timeout_ms {
-                    say(Severity::Compatible, "`timeout` changed");
+                if are_manifests {
+                    pair.compare_unpublished(&mut say);
                 }
             }
             Some(_) => {}
@@ -78,11 +78,44 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
             .map(|(name, _)| (Severity::Compatible, name.to_owned(), "added".to_owned())),
     );
     if are_manifests {
+        changes.extend(compare_questions(old, new));
         compare_servers(&old.server, &new.server, |severity, text| {
             changes.push((severity, "server".to_owned(), text))
         });
     }
     changes
+}
+
+/// A client is shown each form anew, so no change to one breaks it.
+fn compare_questions(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
+    let forms = |model: &Model| -> BTreeMap<_, _> {
+        model
+            .questions
+            .iter()
+            .map(|asked| (asked.name.clone(), asked.form.clone()))
+            .collect()
+    };
+    let [before, after] = [old, new].map(forms);
+    let removed = before
+        .keys()
+        .filter(|name| !after.contains_key(*name))
+        .map(|name| (name, "removed"));
+    let others = after
+        .iter()
+        .filter_map(|(name, form)| match before.get(name) {
+            None => Some((name, "added")),
+            Some(earlier) => (earlier != form).then_some((name, "its form changed")),
+        });
+    removed
+        .chain(others)
+        .map(|(name, text)| {
+            (
+                Severity::Compatible,
+                format!("question {name}"),
+                text.to_owned(),
+            )
+        })
+        .collect()
 }
 
 fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, String)) {
@@ -153,6 +186,42 @@ impl Pair<'_> {
         match (&old.output, &new.output) {
             (Some(_), None) => say(Severity::Breaking, "the output was removed"),
             (None, Some(_)) => say(Severity::Compatible, "an output was added"),
+            _ => {}
+        }
+    }
+
+    /// What only a manifest says.
+    fn compare_unpublished(&self, say: &mut dyn FnMut(Severity, &str)) {
+        let [old, new] = self.tools;
+        if old.timeout_ms != new.timeout_ms {
+            say(Severity::Compatible, "`timeout` changed");
+        }
+        for scope in new
+            .scopes
+            .iter()
+            .filter(|scope| !old.scopes.contains(scope))
+        {
+            say(Severity::Breaking, &format!("now needs the scope {scope}"));
+        }
+        for scope in old
+            .scopes
+            .iter()
+            .filter(|scope| !new.scopes.contains(scope))
+        {
+            say(
+                Severity::Compatible,
+                &format!("no longer needs the scope {scope}"),
+            );
+        }
+        match (&old.confirm, &new.confirm) {
+            (None, Some(_)) => say(
+                Severity::Breaking,
+                "now needs a confirmation, which some clients cannot give",
+            ),
+            (Some(_), None) => say(Severity::Compatible, "no longer needs a confirmation"),
+            (Some(old), Some(new)) if old.written != new.written => {
+                say(Severity::Compatible, "`confirm` changed")
+            }
             _ => {}
         }
     }

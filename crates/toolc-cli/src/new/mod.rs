@@ -86,10 +86,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             ),
         )
         .with("tool_count", Node::count(model.tools.len()))
-        .with(
-            "full_schema",
-            model.schemas.iter().any(|schema| schema.full.is_some()),
-        );
+        .with("features", features(&model));
 
     let mut files: Vec<(PathBuf, String)> = vec![
         ("Cargo.toml".into(), render!("new/Cargo.toml", &context)?),
@@ -122,6 +119,26 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .with("folder", &*arguments.folder.to_string_lossy())
         .with("custom_types", custom_types(&model));
     output::print(&render!("new/done.txt", &context)?).map(|()| Verdict::Fine)
+}
+
+/// The features of toolc that the manifest calls for.
+fn features(model: &Model) -> Node {
+    let features = [
+        (
+            "full-schema",
+            model.schemas.iter().any(|schema| schema.full.is_some()),
+        ),
+        (
+            "oauth",
+            model.tools.iter().any(|tool| !tool.scopes.is_empty()),
+        ),
+    ];
+    Node::list(
+        features
+            .iter()
+            .filter(|feature| feature.1)
+            .map(|feature| feature.0.into()),
+    )
 }
 
 fn package_name(folder: &Path) -> anyhow::Result<String> {

@@ -1,5 +1,6 @@
 //! The `toolc` command, as a process.
 
+mod access;
 mod commands;
 mod diff;
 mod export;

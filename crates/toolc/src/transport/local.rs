@@ -27,13 +27,9 @@ impl Local {
     ) -> Self {
         let (inbox, messages) = mpsc::unbounded_channel();
         let mut task = JoinSet::new();
-        task.spawn(serve(
-            Session::new(server, cx.clone()),
-            *server.get_limits(),
-            cx.clone(),
-            messages,
-            Box::new(unprompted),
-        ));
+        let mut session = Session::new(server, cx.clone());
+        session.outbox.listener = Some(Box::new(unprompted));
+        task.spawn(serve(session, *server.get_limits(), cx.clone(), messages));
         Self { inbox, _task: task }
     }
 
@@ -51,16 +47,10 @@ async fn serve(
     limits: Limits,
     host: Context,
     mut messages: mpsc::UnboundedReceiver<(String, Recipient)>,
-    mut unprompted: Box<dyn FnMut(&str) + Send>,
 ) {
     poll_fn(|cx| {
         loop {
-            let mut moved = session.advance(cx);
-            for line in String::from_utf8_lossy(session.outbox.unwritten()).lines() {
-                unprompted(line);
-                moved = true;
-            }
-            session.outbox.clear();
+            session.advance(cx);
             match messages.poll_recv(cx) {
                 Poll::Ready(Some((message, recipient))) => {
                     // The host has the message in memory already, so there is no reading to put off.
@@ -68,7 +58,7 @@ async fn serve(
                     session.receive(admissible(&message, &limits, &host), Some(recipient));
                 }
                 Poll::Ready(None) => return Poll::Ready(()),
-                Poll::Pending if moved => {}
+
                 Poll::Pending => return Poll::Pending,
             }
         }

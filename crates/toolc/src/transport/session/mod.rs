@@ -276,7 +276,7 @@ impl Session {
             .get(&message.request)
             .is_some_and(|begun| !begun.is_withdrawn);
         if is_live && !(message.is_advisory && self.outbox.is_full()) {
-            self.outbox.write(None, |out| out.push_str(&message.text));
+            self.outbox.announce(&message.text);
         }
     }
 

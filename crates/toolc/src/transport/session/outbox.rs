@@ -14,6 +14,8 @@ pub(super) type Address = Option<u64>;
 /// Takes what comes of one message: its reply, or `None` if it has none.
 pub(crate) type Recipient = Box<dyn FnOnce(Option<&str>) + Send>;
 
+pub(crate) type Listener = Box<dyn FnMut(&str) + Send>;
+
 /// A message whose reply is more than a line: a batch, one with a recipient, or both.
 #[derive(Default)]
 struct Group {
@@ -28,6 +30,8 @@ pub(crate) struct Outbox {
     written: usize,
     groups: HashMap<u64, Group>,
     last_group: u64,
+    /// Takes the messages that would otherwise be lines.
+    pub listener: Option<Listener>,
 }
 
 impl Outbox {
@@ -109,6 +113,14 @@ impl Outbox {
             }
         }
         result
+    }
+
+    /// Adds a message that is no reply.
+    pub(super) fn announce(&mut self, message: &str) {
+        match &mut self.listener {
+            Some(listener) => listener(message),
+            None => self.text.extend([message, "\n"]),
+        }
     }
 
     /// Notes that a message gets no reply.

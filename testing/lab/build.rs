@@ -1,5 +1,5 @@
 fn main() {
-    for manifest in ["lab", "shapes", "hazards", "conformance"] {
+    for manifest in ["lab", "shapes", "hazards", "conformance", "everything"] {
         toolc_build::Config::new()
             .deny_warnings()
             .compile(format!("manifests/{manifest}.yaml"));

@@ -1,21 +1,45 @@
-// Connects an official TypeScript client to a server: a URL, or a program to start.
+// Connects the official TypeScript clients to a server: a URL, or a program to start.
 
 const client1 = require("@modelcontextprotocol/sdk/client/index.js");
 const stdio1 = require("@modelcontextprotocol/sdk/client/stdio.js");
 const http1 = require("@modelcontextprotocol/sdk/client/streamableHttp.js");
+const types1 = require("@modelcontextprotocol/sdk/types.js");
+
+const INFO = { name: "test", version: "1" };
 
 /**
- * @param {string} target
- * @param {{capabilities?: object, prepare?: (client: object) => void, http?: object}} [options]
- * @returns {Promise<object>} a client of `@modelcontextprotocol/sdk`, which speaks 2025-11-25
+ * @typedef {object} Options
+ * @property {(params: object) => object} [onElicit] answers questions; without it, the client declares no capability
+ * @property {(uri: string) => void} [onUpdate] hears of changed resources
+ * @property {object} [http] the options of the HTTP transport
  */
-exports.connect = async (target, { capabilities = {}, prepare = () => {}, http = {} } = {}) => {
-  const client = new client1.Client({ name: "test", version: "1" }, { capabilities });
-  prepare(client);
-  await client.connect(
-    target.startsWith("http://")
-      ? new http1.StreamableHTTPClientTransport(new URL(target), http)
-      : new stdio1.StdioClientTransport({ command: target, env: process.env }),
-  );
-  return client;
+
+function transport(target, Http, Stdio, http) {
+  return target.startsWith("http://") ? new Http(new URL(target), http) : new Stdio({ command: target, env: process.env });
+}
+
+/** @type {Record<string, (target: string, options?: Options) => Promise<object>>} */
+exports.ERAS = {
+  /** `@modelcontextprotocol/sdk`, which speaks 2025-11-25. */
+  async legacy(target, { onElicit, onUpdate, http } = {}) {
+    const client = new client1.Client(INFO, { capabilities: onElicit ? { elicitation: {} } : {} });
+    if (onElicit) client.setRequestHandler(types1.ElicitRequestSchema, ({ params }) => onElicit(params));
+    if (onUpdate) client.setNotificationHandler(types1.ResourceUpdatedNotificationSchema, ({ params }) => onUpdate(params.uri));
+    await client.connect(transport(target, http1.StreamableHTTPClientTransport, stdio1.StdioClientTransport, http));
+    return client;
+  },
+
+  /** `@modelcontextprotocol/client`, held to 2026-07-28. */
+  async modern(target, { onElicit, onUpdate, http } = {}) {
+    const { Client, StreamableHTTPClientTransport } = require("@modelcontextprotocol/client");
+    const { StdioClientTransport } = require("@modelcontextprotocol/client/stdio");
+    const capabilities = onElicit ? { elicitation: {} } : {};
+    const client = new Client(INFO, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } });
+    if (onElicit) client.setRequestHandler("elicitation/create", ({ params }) => onElicit(params));
+    if (onUpdate) client.setNotificationHandler("notifications/resources/updated", ({ params }) => onUpdate(params.uri));
+    await client.connect(transport(target, StreamableHTTPClientTransport, StdioClientTransport, http));
+    return client;
+  },
 };
+
+exports.WITH_TOKEN = { requestInit: { headers: { Authorization: "Bearer sesame" } } };

@@ -1,9 +1,9 @@
-// Lists and calls the shop's tools with the official TypeScript client.
+// Lists and calls the shop's tools with the official TypeScript clients of both eras.
 
 const assert = require("node:assert/strict");
-const { connect } = require("connect.cjs");
+const { ERAS } = require("connect.cjs");
 
-(async () => {
+Object.values(ERAS).forEach(async (connect) => {
   const client = await connect(process.argv[2]);
   client.onerror = (error) => assert.match(error.message, /abort/i);
   const { tools } = await client.listTools();
@@ -13,4 +13,4 @@ const { connect } = require("connect.cjs");
   const refused = await client.callTool({ name: "get_order", arguments: {} });
   assert.match(refused.content[0].text, /^Invalid arguments/);
   await client.close();
-})();
+});

@@ -14,8 +14,8 @@ use toolc_lab::lab::{self, Caller, Lab};
 use toolc_testkit::assert_has;
 use toolc_testkit::project::printed;
 
-use crate::rig::{Rig, converse, says, uses};
 use crate::{Database, SHOP};
+use toolc_testkit::rig::{Rig, converse, says, uses};
 
 fn shop_options(rig: &Rig, database: &Database) -> Options {
     rig.options()

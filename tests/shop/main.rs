@@ -6,8 +6,6 @@ mod clients;
 mod orders;
 #[cfg(target_os = "linux")]
 mod replicas;
-#[cfg(target_os = "linux")]
-mod rig;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,13 +1,11 @@
 //! Two shops on one database behind nginx, one of them killed under load.
 
-use std::net::TcpListener;
-use std::process::Command;
 use std::sync::Mutex;
 
 use serde_json::json;
-use toolc_testkit::http::{get, listen, post_bytes};
-use toolc_testkit::stdio::Process;
-use toolc_testkit::{call, eventually, required_path};
+use toolc_testkit::http::{listen, post_bytes};
+use toolc_testkit::servers::nginx;
+use toolc_testkit::{call, eventually};
 
 use crate::Database;
 
@@ -26,29 +24,7 @@ fn every_acknowledged_refund_is_recorded_once() {
     let [(doomed, first), (_survivor, second)] =
         [(); 2].map(|()| listen(database.command().args(["serve", "--http", "127.0.0.1:0"])));
 
-    let folder = database.0.path();
-    let front = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
-    let address = |url: &str| {
-        url.trim_start_matches("http://")
-            .trim_end_matches("/mcp")
-            .to_owned()
-    };
-    let config = include_str!("nginx.conf")
-        .replace("FRONT", &front.to_string())
-        .replace("FIRST", &address(&first))
-        .replace("SECOND", &address(&second));
-    std::fs::write(folder.join("nginx.conf"), config).unwrap();
-    let _nginx = Process::spawn(
-        Command::new(required_path("TOOLC_NGINX"))
-            .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
-            .arg(folder),
-    );
-    eventually("nginx is up", || {
-        get(&format!("http://{front}/health")).is_ok()
-    });
+    let (_nginx, front) = nginx(database.0.path(), [&first, &second]);
 
     // Every client asks for every refund, and asks again until it gets an answer.
     let acknowledged = Mutex::new(Vec::new());
@@ -63,8 +39,7 @@ fn every_acknowledged_refund_is_recorded_once() {
             )
             .to_string();
             eventually("a refund is answered", || {
-                let response =
-                    post_bytes(&format!("http://{front}/mcp"), &[], body.as_bytes()).unwrap();
+                let response = post_bytes(&front, &[], body.as_bytes()).unwrap();
                 if response.status == 200 && response.reply()["result"]["isError"] == false {
                     acknowledged
                         .lock()

@@ -14,6 +14,10 @@ pub fn server() -> Server {
     tools::server(Handlers)
 }
 
+pub fn tools() -> toolc::ToolSet {
+    tools::conformance_tools(std::sync::Arc::new(Handlers))
+}
+
 struct Handlers;
 
 fn image() -> Block {

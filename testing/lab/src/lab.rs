@@ -35,8 +35,9 @@ pub fn configured(setting: impl Fn(&str) -> Option<usize>) -> Server {
         ("LAB_CONNECTIONS", Limits::connections),
         ("LAB_HEADER_SIZE", Limits::header_size),
     ];
-    let times: [(_, Set<Duration>); 6] = [
+    let times: [(_, Set<Duration>); 7] = [
         ("LAB_GRACE_MS", Limits::grace),
+        ("LAB_ANSWER_MS", Limits::answer_timeout),
         ("LAB_STALL_MS", Limits::stall_timeout),
         ("LAB_HEADER_MS", Limits::header_timeout),
         ("LAB_IDLE_MS", Limits::idle_timeout),
@@ -49,6 +50,9 @@ pub fn configured(setting: impl Fn(&str) -> Option<usize>) -> Server {
     }
     for (name, set) in times {
         limits = setting(name).map_or(limits, |ms| set(limits, Duration::from_millis(ms as u64)));
+    }
+    if setting("LAB_EVERYTHING").is_some() {
+        return crate::everything::server().limits(limits);
     }
     let make = if setting("LAB_POLICIES").is_some() {
         with_policies

@@ -49,6 +49,15 @@ pub fn listen(command: &mut Command) -> (Process, String) {
     (process, url)
 }
 
+/// An address on loopback that nothing listens on, for a server that must be told its own.
+pub fn free_address() -> String {
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string()
+}
+
 fn agent() -> ureq::Agent {
     ureq::Agent::config_builder()
         .http_status_as_error(false)

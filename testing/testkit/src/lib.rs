@@ -4,6 +4,9 @@ pub mod clients;
 pub mod generate;
 pub mod http;
 pub mod project;
+#[cfg(unix)]
+pub mod rig;
+pub mod servers;
 pub mod socket;
 pub mod stdio;
 

@@ -8,7 +8,7 @@ use toolc_testkit::required_path;
 #[test]
 #[ignore = "needs TOOLC_CONFORMANCE, and Node 22 on PATH"]
 fn only_the_expected_checks_fail() {
-    let (_server, url) = crate::lab_http(&[("LAB_CONFORMANCE", "1")]);
+    let (_server, url) = crate::lab_http(&[("LAB_EVERYTHING", "1")]);
     for version in ["2025-11-25", "2026-07-28"] {
         let expected = format!("{}/conformance/{version}.yaml", env!("CARGO_MANIFEST_DIR"));
         let mut runner = Command::new(required_path("TOOLC_CONFORMANCE"));

@@ -3,6 +3,7 @@
 mod faults;
 pub mod link;
 mod protocol;
+mod questions;
 
 over_every_transport! {
     protocol::the_table_of_behaviour_holds,
@@ -26,4 +27,8 @@ over_every_transport! {
     faults::ordinary_untyped_data_fits_the_memory_budget,
     faults::a_text_that_is_too_long_meets_no_pattern,
     faults::only_calls_wait_for_a_slot,
+    questions::earlier_revisions_ask_while_the_call_waits,
+    questions::the_modern_revision_repeats_the_call,
+    questions::a_value_cannot_reword_a_confirmation,
+    questions::silence_withdraws_the_question,
 }

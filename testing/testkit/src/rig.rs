@@ -3,9 +3,9 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use crate::{required_path, workspace};
 use serde_json::{Value, json};
 use toolc_agent::{Message, Options, PermissionMode, TurnResult, query};
-use toolc_testkit::{required_path, workspace};
 
 pub struct Rig(tempfile::TempDir);
 
@@ -42,7 +42,7 @@ impl Rig {
         );
         std::fs::write(rig.cli(), script).unwrap();
         std::fs::set_permissions(rig.cli(), PermissionsExt::from_mode(0o755)).unwrap();
-        toolc_testkit::await_executable(&rig.cli());
+        crate::await_executable(&rig.cli());
         rig
     }
 

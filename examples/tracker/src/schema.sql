@@ -1,0 +1,18 @@
+PRAGMA journal_mode = WAL;
+PRAGMA foreign_keys = ON;
+
+CREATE TABLE IF NOT EXISTS projects (key TEXT PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS issues (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    title TEXT NOT NULL,
+    is_open INTEGER NOT NULL DEFAULT 1,
+    author TEXT NOT NULL,
+    assignee TEXT
+);
+CREATE TABLE IF NOT EXISTS comments (
+    issue INTEGER NOT NULL REFERENCES issues ON DELETE CASCADE,
+    author TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS deletions (project TEXT NOT NULL, caller TEXT NOT NULL);

@@ -1,0 +1,19 @@
+// Starts an issuer's HTTP server, and the tracker as its resource server.
+
+const { spawn } = require("node:child_process");
+const { once } = require("node:events");
+const { createServer } = require("node:http");
+
+exports.start = async (respond) => {
+  const site = createServer(respond).listen(0, "127.0.0.1");
+  await once(site, "listening");
+  const [program, address] = process.argv.slice(2);
+  const issuer = `http://127.0.0.1:${site.address().port}`;
+  const resource = `http://${address}/mcp`;
+  const tracker = spawn(program, ["serve", "--http", address, "--issuer", issuer, "--resource", resource]);
+  process.on("exit", () => tracker.kill());
+  const log = [];
+  tracker.stderr.on("data", (text) => log.push(text));
+  await once(tracker.stderr, "data");
+  return { site, issuer, resource, log };
+};

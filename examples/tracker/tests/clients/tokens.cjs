@@ -1,0 +1,61 @@
+// Sends the tracker tokens that are wrong in each way. Every one that gets in opens an issue.
+
+const assert = require("node:assert/strict");
+const { setTimeout: sleep } = require("node:timers/promises");
+const jose = require("jose");
+
+(async () => {
+  const [own, foreign] = await Promise.all([jose.generateKeyPair("RS256", { extractable: true }), jose.generateKeyPair("RS256")]);
+  const keys = [{ kty: "unheard-of" }, { ...(await jose.exportJWK(own.publicKey)), kid: "a", alg: "RS256" }];
+  let fetches = 0;
+  const { site, issuer, resource, log } = await require("./resource.cjs").start((request, response) => {
+    fetches += request.url === "/keys";
+    response.end(JSON.stringify({ issuer, jwks_uri: `${issuer}/keys`, keys }));
+  });
+  const now = () => Math.floor(Date.now() / 1000);
+  const claims = (changes) => ({ iss: issuer, aud: resource, sub: "li", scope: "issues:write", exp: now() + 600, ...changes });
+  const sign = (changes, key = own.privateKey, header = {}) =>
+    new jose.SignJWT(claims(changes)).setProtectedHeader({ alg: "RS256", kid: "a", ...header }).sign(key);
+  const tokens = [];
+  const send = async (title, token) => {
+    tokens.push(await token);
+    const params = { name: "create_issue", arguments: { project: "WEB", title } };
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+    const headers = { "Content-Type": "application/json", Authorization: `Bearer ${await token}` };
+    return (await fetch(resource, { method: "POST", headers, body })).status;
+  };
+
+  assert.equal(await send("sound", sign()), 200);
+  assert.equal(await send("scp as a list", sign({ scope: undefined, scp: ["issues:write"], aud: ["x", resource] })), 200);
+  const publicPem = new TextEncoder().encode(await jose.exportSPKI(own.publicKey));
+  const asPss = await jose.importPKCS8(await jose.exportPKCS8(own.privateKey), "PS256");
+  const wrong = {
+    unsigned: new jose.UnsecuredJWT(claims()).encode(),
+    expired: sign({ exp: now() - 1 }),
+    "not yet valid": sign({ nbf: now() + 300 }),
+    "no expiry": sign({ exp: undefined }),
+    "another audience": sign({ aud: `${resource}/other` }),
+    "no audience": sign({ aud: undefined }),
+    "another issuer": sign({ iss: `${issuer}/other` }),
+    "no issuer": sign({ iss: undefined }),
+    "no subject": sign({ sub: undefined }),
+    "another key": sign({}, foreign.privateKey),
+    "the public key as a secret": sign({}, publicPem, { alg: "HS256" }),
+    "another algorithm": sign({}, asPss, { alg: "PS256" }),
+    "no JWT": "opaque",
+  };
+  for (let number = 0; number < 40; number++) wrong[`key id ${number}`] = sign({}, foreign.privateKey, { kid: `${number}` });
+  for (const [title, token] of Object.entries(wrong)) assert.equal(await send(title, token), 401, title);
+  assert.ok(fetches <= 4, `${fetches} fetches`);
+
+  const brief = await sign({ exp: now() + 3 });
+  assert.equal(await send("about to expire", brief), 200);
+  site.close().closeAllConnections();
+  await sleep(5100);
+  assert.equal(await send("expired in the cache", brief), 401);
+  assert.equal(await send("a key id with the issuer down", sign({}, foreign.privateKey, { kid: "b" })), 401);
+  assert.equal(await send("with the issuer down", sign({ jti: "new" })), 200);
+  assert.match(log.join(""), /cannot get the keys/);
+  assert.ok(tokens.every((token) => !log.join("").includes(token)));
+  process.exit();
+})();

@@ -15,7 +15,8 @@ use crate::server::rounds;
 use crate::server::supervise::Running;
 use crate::support::future::BoxFuture;
 use crate::support::seal::random_id;
-use crate::{Context, Outcome, Question, QuestionKind, Server, Status, Tool};
+use crate::tool::Operation;
+use crate::{Context, Outcome, Question, QuestionKind, Server, Status};
 
 /// Appends the reply for an outcome. It is given the name that the client used.
 pub(super) type Write = fn(Reply<'_>, &str, &Outcome, &mut String) -> Result<(), RpcError>;
@@ -23,7 +24,7 @@ pub(super) type Write = fn(Reply<'_>, &str, &Outcome, &mut String) -> Result<(),
 /// A handler, and what to call it with.
 pub(super) struct Target<'a> {
     pub name: &'a str,
-    pub tool: &'a Tool,
+    pub operation: &'a Operation,
     pub arguments: Arguments<'a>,
     pub write: Write,
 }
@@ -36,8 +37,8 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
         request,
         ..
     } = exchange;
-    if client.is_remote && call::lacks_scope(server, target.tool, &exchange.cx) {
-        return Err(forbidden(target.tool, &exchange.cx));
+    if client.is_remote && call::lacks_scope(server, target.operation, &exchange.cx) {
+        return Err(forbidden(target.operation, &exchange.cx));
     }
     let reports = request
         .meta
@@ -45,7 +46,7 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
     if client.is_modern() && retry::is_retry(request) {
         return later(exchange, target, None, reports);
     }
-    match call::start(server, target.tool, target.arguments, &exchange.cx) {
+    match call::start(server, target.operation, target.arguments, &exchange.cx) {
         Running::Done(outcome) if outcome.status() != Status::InputRequired => {
             check_capabilities(client, &outcome, &exchange.cx)?;
             (target.write)(exchange.reply(), target.name, &outcome, exchange.out)
@@ -56,12 +57,12 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
 }
 
 #[cold]
-fn forbidden(tool: &Tool, cx: &Context) -> RpcError {
+fn forbidden(operation: &Operation, cx: &Context) -> RpcError {
     let blame = Blame::Scope {
-        needed: tool.scopes().join(" "),
+        needed: operation.scopes().join(" "),
         is_known: cx.caller().is_some(),
     };
-    RpcError::new(INVALID_REQUEST, call::forbidden(tool).text()).blaming(blame)
+    RpcError::new(INVALID_REQUEST, call::forbidden(operation).text()).blaming(blame)
 }
 
 /// 2026-07-28 has an error of its own for a question that the client cannot take.
@@ -83,7 +84,7 @@ struct Owned {
     id: String,
     method: String,
     name: String,
-    tool: Tool,
+    operation: Operation,
     arguments: String,
     cx: Context,
     write: Write,
@@ -111,7 +112,7 @@ fn later(
         id: request.id.raw().to_owned(),
         method: request.method.text().into_owned(),
         name: target.name.to_owned(),
-        tool: target.tool.clone(),
+        operation: target.operation.clone(),
         arguments: if has_state {
             target.arguments.text().to_owned()
         } else {
@@ -125,7 +126,14 @@ fn later(
             let asks_live = !client.is_modern() && client.abilities.0 != 0;
             let live = || asks_live.then(&mut *connect).flatten().map(live_answerer);
             if let Some(answerer) = cx.get::<Answerer>().cloned().or_else(live) {
-                first = rounds::go_on(server, target.tool, target.arguments, &cx, first, answerer);
+                first = rounds::go_on(
+                    server,
+                    target.operation,
+                    target.arguments,
+                    &cx,
+                    first,
+                    answerer,
+                );
             }
             Box::pin(owned.conclude(first))
         }
@@ -142,7 +150,7 @@ fn later(
     Ok(Routed::Later(Pending {
         reply,
         context: cx,
-        is_read_only: target.tool.is_read_only(),
+        is_read_only: target.operation.is_read_only(),
     }))
 }
 
@@ -159,7 +167,7 @@ impl Owned {
         let start = || {
             rounds::start(
                 &self.server,
-                &self.tool,
+                &self.operation,
                 Arguments::Text(&self.arguments),
                 &self.cx,
             )

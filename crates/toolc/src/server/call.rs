@@ -9,8 +9,9 @@ use super::conclude::conclude;
 use super::supervise::{Ended, Running, Terms};
 use crate::handler::ask::CONFIRM;
 use crate::json::Node;
+use crate::tool::Operation;
 use crate::tool::text;
-use crate::{Call, Context, Outcome, Server, Status, Tool};
+use crate::{Call, Context, Outcome, Server, Status};
 
 /// Arguments inside a parsed message, or as text of their own.
 #[derive(Clone, Copy)]
@@ -31,18 +32,18 @@ impl<'a> Arguments<'a> {
 /// Begins a call, with a context of its own. The outcome must go through [`Outcome::for_caller`].
 pub(crate) fn start(
     server: &Server,
-    tool: &Tool,
+    operation: &Operation,
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
     let span = tracing::info_span!(
         "tool_call",
-        tool = tool.name(),
+        tool = operation.name(),
         outcome = field::Empty,
         duration_ms = field::Empty
     );
     if span.is_disabled() {
-        return start_hooks(server, tool, arguments, cx);
+        return start_hooks(server, operation, arguments, cx);
     }
     let began = Instant::now();
     let record = move |span: &Span, outcome: Outcome| {
@@ -50,7 +51,7 @@ pub(crate) fn start(
         span.record("duration_ms", began.elapsed().as_secs_f64() * 1000.0);
         outcome
     };
-    match span.in_scope(|| start_hooks(server, tool, arguments, cx)) {
+    match span.in_scope(|| start_hooks(server, operation, arguments, cx)) {
         Running::Done(outcome) => Running::Done(record(&span, outcome)),
         Running::Later(outcome) => Running::Later(Box::pin(async move {
             record(&span, outcome.instrument(span.clone()).await)
@@ -60,51 +61,55 @@ pub(crate) fn start(
 
 fn start_hooks(
     server: &Server,
-    tool: &Tool,
+    operation: &Operation,
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
-    let is_hidden = !server.policy().allows(tool, cx);
+    let is_hidden = !server.policy().allows(operation, cx);
     let hidden = || Outcome::new(Status::Hidden, Vec::new());
-    if !is_hidden && !has_scopes(tool, cx) {
-        return Running::Done(forbidden(tool));
+    if !is_hidden && !has_scopes(operation, cx) {
+        return Running::Done(forbidden(operation));
     }
     if server.policy().hooks.is_empty() {
         return if is_hidden {
             Running::Done(hidden())
         } else {
-            start_handler(server, tool, arguments, cx)
+            start_handler(server, operation, arguments, cx)
         };
     }
-    let call = Call::new(server, tool, arguments.text(), cx.clone(), is_hidden);
+    let call = Call::new(server, operation, arguments.text(), cx.clone(), is_hidden);
     let hooked = async move {
         let outcome = call.run().await;
         // A hook's own refusal would give away that the tool exists.
         if is_hidden { hidden() } else { outcome }
     };
-    Running::Later(server.supervisor().track(hooked, tool.is_read_only(), cx))
+    Running::Later(
+        server
+            .supervisor()
+            .track(hooked, operation.is_read_only(), cx),
+    )
 }
 
 #[inline]
-fn has_scopes(tool: &Tool, cx: &Context) -> bool {
+fn has_scopes(operation: &Operation, cx: &Context) -> bool {
     let is_held = |scope: &&str| cx.caller().is_some_and(|caller| caller.has_scope(scope));
-    tool.scopes().iter().all(is_held)
+    operation.scopes().iter().all(is_held)
 }
 
 /// Whether the caller may know of the tool, and not call it. A hidden tool must look absent.
 #[inline]
-pub(crate) fn lacks_scope(server: &Server, tool: &Tool, cx: &Context) -> bool {
-    !has_scopes(tool, cx) && server.policy().allows(tool, cx)
+pub(crate) fn lacks_scope(server: &Server, operation: &Operation, cx: &Context) -> bool {
+    !has_scopes(operation, cx) && server.policy().allows(operation, cx)
 }
 
 #[cold]
-pub(crate) fn forbidden(tool: &Tool) -> Outcome {
-    let needed = tool.scopes().join(" ");
+pub(crate) fn forbidden(operation: &Operation) -> Outcome {
+    let needed = operation.scopes().join(" ");
     Outcome::new(
         Status::Forbidden,
         format!(
             "The caller may not use {}: it needs the scopes `{needed}`.",
-            tool.name()
+            operation.name()
         ),
     )
 }
@@ -112,7 +117,7 @@ pub(crate) fn forbidden(tool: &Tool) -> Outcome {
 /// Checks the arguments, and begins the handler.
 pub(super) fn start_handler(
     server: &Server,
-    tool: &Tool,
+    operation: &Operation,
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
@@ -120,31 +125,35 @@ pub(super) fn start_handler(
     let arguments = match arguments {
         Arguments::Parsed(arguments) => arguments,
         Arguments::Text(text) => {
-            return match tool.spec.parse(text, limits) {
-                Ok(document) => start_handler(server, tool, Arguments::Parsed(document.root()), cx),
+            return match operation.spec.parse(text, limits) {
+                Ok(document) => {
+                    start_handler(server, operation, Arguments::Parsed(document.root()), cx)
+                }
                 Err(refusal) => Running::Done(refusal),
             };
         }
     };
     let supervisor = server.supervisor();
     let terms = Terms {
-        timeout: tool.spec.timeout,
-        is_read_only: tool.is_read_only(),
+        timeout: operation.spec.timeout,
+        is_read_only: operation.is_read_only(),
     };
     if let Some(objection) = supervisor.objection(terms, cx, limits) {
-        return Running::Done(conclude(server, tool, objection, cx));
+        return Running::Done(conclude(server, operation, objection, cx));
     }
     let mut question = None;
     let decode = |arguments: Node<'_>| {
-        question = tool
+        question = operation
             .spec
             .confirmation
             .map(|parts| text::fill(parts, arguments, text::quote));
-        tool.handlers.start(tool.index, arguments, cx.clone())
+        operation
+            .handlers
+            .start(operation.index, arguments, cx.clone())
     };
     // An `x-rust-type`'s own serde code can panic too.
     let running = match catch_unwind(AssertUnwindSafe(|| {
-        tool.spec.admit(arguments, limits, decode)
+        operation.spec.admit(arguments, limits, decode)
     })) {
         Ok(Ok(job)) => match question.map_or(Ok(()), |text| cx.confirm_under(CONFIRM, &text)) {
             Ok(()) => supervisor.start(job, terms, cx),
@@ -154,12 +163,12 @@ pub(super) fn start_handler(
         Err(panic) => Running::Done(Ended::Panicked(panic)),
     };
     match running {
-        Running::Done(ended) => Running::Done(conclude(server, tool, ended, cx)),
+        Running::Done(ended) => Running::Done(conclude(server, operation, ended, cx)),
         Running::Later(ended) => {
             let server = server.clone();
-            let tool = tool.clone();
+            let operation = operation.clone();
             let own = cx.clone();
-            let concluded = async move { conclude(&server, &tool, ended.await, &own) };
+            let concluded = async move { conclude(&server, &operation, ended.await, &own) };
             Running::Later(supervisor.track(concluded, terms.is_read_only, cx))
         }
     }

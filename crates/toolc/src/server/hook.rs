@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::call::{Arguments, start_handler};
 use crate::support::future::{BoxFuture, catching};
+use crate::tool::Operation;
 use crate::tool::dispatch::parsing_within;
 use crate::{Context, FromCall, InvalidValue, Outcome, Server, Status, Tool};
 
@@ -25,14 +26,16 @@ pub struct Call {
 impl Call {
     pub(crate) fn new(
         server: &Server,
-        tool: &Tool,
+        tool: &Operation,
         arguments: &str,
         context: Context,
         is_hidden: bool,
     ) -> Self {
         Self {
             server: server.clone(),
-            tool: tool.clone(),
+            tool: Tool {
+                operation: tool.clone(),
+            },
             arguments: arguments.into(),
             context,
             is_hidden,
@@ -96,7 +99,7 @@ impl Call {
             return Outcome::new(Status::Hidden, crate::UnknownTool::new(self.tool.name()).0);
         }
         let arguments = Arguments::Text(&self.arguments);
-        let running = start_handler(&self.server, &self.tool, arguments, &self.context);
+        let running = start_handler(&self.server, &self.tool.operation, arguments, &self.context);
         running.finish(&self.server, &self.context).await
     }
 }

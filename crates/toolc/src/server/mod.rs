@@ -176,7 +176,7 @@ impl Server {
     pub fn tools<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a Tool> {
         self.all_tools()
             .iter()
-            .filter(|tool| self.policy().allows(tool, cx))
+            .filter(|tool| self.policy().allows(&tool.operation, cx))
     }
 
     /// Every tool, whoever may see it.
@@ -213,7 +213,7 @@ impl Server {
             if host.is_cancelled() {
                 cx.cancel();
             }
-            let running = rounds::start(&server, tool, Arguments::Text(&arguments), &cx);
+            let running = rounds::start(&server, &tool.operation, Arguments::Text(&arguments), &cx);
             let outcome = cx
                 .cancel_at(host.cancelled(), running.finish(&server, &cx))
                 .await;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::hook::Hook;
 use crate::support::log;
+use crate::tool::Operation;
 use crate::{Context, Outcome, Status, Tool};
 
 type Filter = dyn Fn(&Tool, &Context) -> bool + Send + Sync;
@@ -23,10 +24,13 @@ pub(crate) struct Policy {
 
 impl Policy {
     #[inline]
-    pub fn allows(&self, tool: &Tool, cx: &Context) -> bool {
+    pub fn allows(&self, operation: &Operation, cx: &Context) -> bool {
+        let tool = || Tool {
+            operation: operation.clone(),
+        };
         // A filter that panics has not said yes.
         let says_yes = |allows: &Arc<Filter>| {
-            catch_unwind(AssertUnwindSafe(|| allows(tool, cx))).unwrap_or(false)
+            catch_unwind(AssertUnwindSafe(|| allows(&tool(), cx))).unwrap_or(false)
         };
         self.filters.iter().all(says_yes)
     }

@@ -21,7 +21,7 @@ impl Registry {
     }
 
     pub fn check_free(&self, tools: &[Tool]) -> Result<(), DuplicateTool> {
-        let mut names = tools.iter().flat_map(|tool| tool.spec.names());
+        let mut names = tools.iter().flat_map(|tool| tool.operation.spec.names());
         match names.find(|name| self.index.contains_key(name)) {
             Some(name) => Err(DuplicateTool(format!(
                 "the server already has a tool named {name}"
@@ -32,8 +32,12 @@ impl Registry {
 
     pub fn add(&mut self, tools: Vec<Tool>) {
         for tool in tools {
-            self.index
-                .extend(tool.spec.names().map(|name| (name, self.tools.len())));
+            self.index.extend(
+                tool.operation
+                    .spec
+                    .names()
+                    .map(|name| (name, self.tools.len())),
+            );
             self.tools.push(tool);
         }
     }

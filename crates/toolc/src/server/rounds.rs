@@ -8,7 +8,8 @@ use super::supervise::Running;
 use crate::handler::ask::Answerer;
 use crate::handler::ask::dialogue::{Record, is_result_for};
 use crate::support::future::{catching, run_until};
-use crate::{Context, Outcome, Question, Server, Status, Tool};
+use crate::tool::Operation;
+use crate::{Context, Outcome, Question, Server, Status};
 
 /// A handler that words its question anew each time would otherwise ask for ever.
 const MOST_ROUNDS: usize = 20;
@@ -16,14 +17,14 @@ const MOST_ROUNDS: usize = 20;
 /// Begins a call whose questions the host answers, if it has an answerer.
 pub(crate) fn start(
     server: &Server,
-    tool: &Tool,
+    operation: &Operation,
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
-    let first = call::start(server, tool, arguments, cx);
+    let first = call::start(server, operation, arguments, cx);
     match cx.get::<Answerer>() {
         Some(answerer) if first.may_ask() => {
-            go_on(server, tool, arguments, cx, first, answerer.clone())
+            go_on(server, operation, arguments, cx, first, answerer.clone())
         }
         _ => first,
     }
@@ -32,14 +33,14 @@ pub(crate) fn start(
 /// Follows the first round of a call with as many more as it needs.
 pub(crate) fn go_on(
     server: &Server,
-    tool: &Tool,
+    operation: &Operation,
     arguments: Arguments<'_>,
     cx: &Context,
     first: Running<Outcome>,
     answerer: Answerer,
 ) -> Running<Outcome> {
     let server = server.clone();
-    let tool = tool.clone();
+    let operation = operation.clone();
     let arguments = arguments.text().to_owned();
     let cx = cx.clone();
     Running::Later(Box::pin(async move {
@@ -54,7 +55,7 @@ pub(crate) fn go_on(
             {
                 return Outcome::cancelled();
             }
-            let next = call::start(&server, &tool, Arguments::Text(&arguments), &cx);
+            let next = call::start(&server, &operation, Arguments::Text(&arguments), &cx);
             outcome = next.wait().await;
         }
         if outcome.status() != Status::InputRequired {
@@ -62,7 +63,7 @@ pub(crate) fn go_on(
         }
         let cause = format_args!(
             "{} still asks after {MOST_ROUNDS} rounds; a question must read the same each time",
-            tool.name()
+            operation.name()
         );
         server.policy().masked(Status::InternalError, cause)
     }))

@@ -11,7 +11,7 @@ impl ServerSpec {
     /// It is not generic, so that the sort is not compiled again in each user's crate.
     pub fn with(self, groups: &[ToolSet]) -> Server {
         let mut tools: Vec<_> = groups.iter().flat_map(|set| &set.0).cloned().collect();
-        tools.sort_by_key(|tool| tool.spec.position);
+        tools.sort_by_key(|tool| tool.operation.spec.position);
         Server::new(self.0, self.1).change(|inner| inner.registry.add(tools))
     }
 }

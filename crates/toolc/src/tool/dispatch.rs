@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use super::Operation;
 use crate::codec::{Codec, Decoded, Writer};
 use crate::json::Node;
 use crate::support::future::BoxFuture;
@@ -137,9 +138,11 @@ pub fn tool_set<H: Send + Sync + 'static>(
 
 fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
     let tool = |(index, &spec)| Tool {
-        spec,
-        handlers: Arc::clone(handlers),
-        index,
+        operation: Operation {
+            spec,
+            handlers: Arc::clone(handlers),
+            index,
+        },
     };
     ToolSet(specs.iter().enumerate().map(tool).collect())
 }

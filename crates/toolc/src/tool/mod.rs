@@ -2,51 +2,48 @@
 
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod dispatch;
+mod operation;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod text;
 
 use std::fmt;
-use std::sync::Arc;
 
 use crate::InvalidValue;
-use crate::tool::dispatch::Handlers;
-use crate::tool::spec::ToolSpec;
+pub(crate) use operation::Operation;
 
 /// One tool of a server.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Tool {
-    pub(crate) spec: &'static ToolSpec,
-    pub(crate) handlers: Arc<dyn Handlers>,
-    pub(crate) index: usize,
+    pub(crate) operation: Operation,
 }
 
 impl Tool {
     /// The name that clients call it by.
     pub fn name(&self) -> &str {
-        self.spec.name
+        self.operation.spec.name
     }
 
     /// Its entry in `tools/list`, as JSON text.
     pub fn definition(&self) -> &str {
-        self.spec.definition
+        self.operation.spec.definition
     }
 
     /// Whether it declares `readOnlyHint: true`.
     pub fn is_read_only(&self) -> bool {
-        self.spec.read_only
+        self.operation.spec.read_only
     }
 
     /// The scopes that a caller needs, all of them.
     pub fn scopes(&self) -> &[&str] {
-        self.spec.scopes
+        self.operation.spec.scopes
     }
 
     /// Its `group` in the manifest.
     pub fn group(&self) -> Option<&str> {
-        self.spec.group
+        self.operation.spec.group
     }
 }
 

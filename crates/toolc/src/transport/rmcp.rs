@@ -58,7 +58,7 @@ impl Server {
         if request.ct.is_cancelled() {
             cx.cancel();
         }
-        let outcome = match rounds::start(self, tool, Arguments::Text(&arguments), &cx) {
+        let outcome = match rounds::start(self, &tool.operation, Arguments::Text(&arguments), &cx) {
             Running::Done(outcome) => outcome,
             running => {
                 let finished = cx.cancel_at(request.ct.cancelled(), running.finish(self, &cx));

@@ -41,7 +41,7 @@ pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         exchange,
         &Target {
             name,
-            tool,
+            operation: &tool.operation,
             arguments,
             write,
         },

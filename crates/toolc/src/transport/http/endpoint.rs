@@ -49,7 +49,10 @@ impl Endpoint {
         server.state().warn_of_risks();
         Self {
             gate: Gate::new(server, &options),
-            has_sessions: server.all_tools().iter().any(|tool| tool.spec.may_ask),
+            has_sessions: server
+                .all_tools()
+                .iter()
+                .any(|tool| tool.operation.spec.may_ask),
             unanswered: Unanswered::new(),
             cancellable: Cancellable::default(),
             server: server.clone(),

@@ -97,7 +97,7 @@ pub(super) fn check(
     let has_parameters = |tool: &&Tool| tool.definition().contains(PARAMETER_KEYWORD);
     // A mismatch would give away that a hidden tool exists.
     match server.tool(&name.text()).filter(has_parameters) {
-        Some(tool) if server.policy().allows(tool, cx) => {
+        Some(tool) if server.policy().allows(&tool.operation, cx) => {
             parameters(server, headers, tool, arguments)
         }
         _ => Ok(()),
@@ -118,8 +118,12 @@ fn parameters(
         return Ok(());
     };
     let compare = |arguments: Node<'_>| Ok(properties(headers, schema, Some(arguments)));
-    let repaired =
-        arguments.and_then(|sent| tool.spec.admit(sent, server.get_limits(), compare).ok());
+    let repaired = arguments.and_then(|sent| {
+        tool.operation
+            .spec
+            .admit(sent, server.get_limits(), compare)
+            .ok()
+    });
     repaired.unwrap_or_else(|| properties(headers, schema, arguments))
 }
 

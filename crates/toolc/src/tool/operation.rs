@@ -1,0 +1,28 @@
+//! What tools, resources and prompts share: a declaration, and the code that serves it.
+
+use std::sync::Arc;
+
+use super::dispatch::Handlers;
+use super::spec::ToolSpec;
+
+#[derive(Clone)]
+pub(crate) struct Operation {
+    pub spec: &'static ToolSpec,
+    pub handlers: Arc<dyn Handlers>,
+    /// Its place among `handlers`.
+    pub index: usize,
+}
+
+impl Operation {
+    pub fn name(&self) -> &'static str {
+        self.spec.name
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.spec.read_only
+    }
+
+    pub fn scopes(&self) -> &'static [&'static str] {
+        self.spec.scopes
+    }
+}

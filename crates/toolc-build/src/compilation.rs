@@ -69,8 +69,12 @@ impl Compilation {
 fn passes(path: &Path, loader: &mut Loader<'_>, targets: &[Target]) -> Option<Model> {
     let manifest = read::read(path, loader)?;
     let lowered = lower::lower(&manifest, &mut loader.report);
-    let tools = manifest.tools.into_iter().map(|entry| entry.tool).collect();
-    let mut model = resolve::resolve(manifest.server, tools, lowered, loader)?;
+    let operations = manifest
+        .operations
+        .into_iter()
+        .map(|entry| entry.operation)
+        .collect();
+    let mut model = resolve::resolve(manifest.server, operations, lowered, loader)?;
     link::link(&mut model, &mut loader.report);
     if !loader.report.has_errors() {
         shape::shape(&mut model, &mut loader.report);

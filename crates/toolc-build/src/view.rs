@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::kinds::Kinds;
-use crate::model::{Limit, Model, Question, SchemaId, Tool};
+use crate::model::{Limit, Model, Operation, Question, SchemaId};
 use crate::node::Node;
 
 /// Nested fields are listed this deep, and at most this many for one schema.
@@ -32,12 +32,12 @@ pub fn view(model: &Model) -> Node {
         ),
         (
             "tools",
-            Node::list(model.tools.iter().map(|each| tool(model, each))),
+            Node::list(model.operations.iter().map(|each| tool(model, each))),
         ),
     ])
 }
 
-fn tool(model: &Model, tool: &Tool) -> Node {
+fn tool(model: &Model, tool: &Operation) -> Node {
     let published = |key| tool.definition.get(key);
     let title = tool
         .definition

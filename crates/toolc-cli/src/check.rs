@@ -1,7 +1,7 @@
 //! `toolc check`.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use toolc_build::__private::model::Tool;
+use toolc_build::__private::model::Operation;
 use toolc_build::__private::{Compilation, Diagnostic, Node, Sources, Target};
 
 use crate::Verdict;
@@ -44,7 +44,7 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 /// The bytes and estimated tokens of what a model is sent: the name, the description and the input schema.
-fn size(tool: &Tool) -> (usize, usize) {
+fn size(tool: &Operation) -> (usize, usize) {
     let json = tool
         .definition
         .without(&[
@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let mut sizes: Vec<_> = compilation
         .model
         .iter()
-        .flat_map(|model| &model.tools)
+        .flat_map(|model| &model.operations)
         .map(|tool| (tool.name.clone(), size(tool)))
         .collect();
     sizes.sort_by_key(|(_, (_, tokens))| std::cmp::Reverse(*tokens));

@@ -6,7 +6,7 @@ use quote::quote;
 use super::rules::tool_static;
 use super::text::docs;
 use super::{Names, ident};
-use crate::model::{Tool, Trait};
+use crate::model::{Operation, Trait};
 
 pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
     let traits = names.model.traits.iter();
@@ -20,7 +20,7 @@ pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
         .collect()
 }
 
-fn result(names: &Names<'_>, tool: &Tool) -> TokenStream {
+fn result(names: &Names<'_>, tool: &Operation) -> TokenStream {
     tool.output
         .as_ref()
         .map_or(quote!(::toolc::Content), |output| names.ty(&output.ty))
@@ -31,7 +31,7 @@ fn result(names: &Names<'_>, tool: &Tool) -> TokenStream {
 /// # Errors
 ///
 /// If `body` is not Rust.
-pub fn signature(names: &Names<'_>, tool: &Tool, body: &str) -> syn::Result<String> {
+pub fn signature(names: &Names<'_>, tool: &Operation, body: &str) -> syn::Result<String> {
     let method = ident(&tool.method);
     let arguments = names.ty(&tool.arguments);
     let result = result(names, tool);
@@ -48,8 +48,8 @@ fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
     let send = names.prelude("marker", "Send");
     let sync = names.prelude("marker", "Sync");
     let future = quote!(::std::future::Future);
-    let methods = item.tools.iter().map(|&index| {
-        let tool = &names.model.tools[index];
+    let methods = item.operations.iter().map(|&index| {
+        let tool = &names.model.operations[index];
         let about = docs(tool.description());
         let method = ident(&tool.method);
         let arguments = names.ty(&tool.arguments);
@@ -89,8 +89,8 @@ fn server(names: &Names<'_>) -> TokenStream {
 fn tool_set(names: &Names<'_>, item: &Trait) -> TokenStream {
     let function = ident(&item.function);
     let name = ident(&item.name);
-    let entries = item.tools.iter().map(|&index| {
-        let method = &names.model.tools[index].method;
+    let entries = item.operations.iter().map(|&index| {
+        let method = &names.model.operations[index].method;
         let spec = tool_static(method);
         let start = ident(method);
         quote!((&rules::#spec, dispatch::#start))
@@ -105,7 +105,7 @@ fn tool_set(names: &Names<'_>, item: &Trait) -> TokenStream {
 }
 
 fn tool_names(names: &Names<'_>) -> TokenStream {
-    let constants = names.model.tools.iter().map(|tool| {
+    let constants = names.model.operations.iter().map(|tool| {
         let constant = ident(&tool.method.to_uppercase());
         let name = &tool.name;
         quote!(pub const #constant: &str = #name;)
@@ -117,7 +117,7 @@ fn tool_names(names: &Names<'_>) -> TokenStream {
 }
 
 fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
-    let tools = &names.model.tools;
+    let tools = &names.model.operations;
     let variants = tools.iter().map(|tool| {
         let variant = ident(&tool.type_stem);
         let arguments = names.ty(&tool.arguments);
@@ -156,9 +156,9 @@ let codec = names.codec(&tool.arguments);
 pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream> + 'a {
     let model = names.model;
     let tools = model.traits.iter().flat_map(move |item| {
-        item.tools
+        item.operations
             .iter()
-            .map(move |&index| (ident(&item.name), &model.tools[index]))
+            .map(move |&index| (ident(&item.name), &model.operations[index]))
     });
     tools.map(move |(handlers, tool)| {
         let method = ident(&tool.method);

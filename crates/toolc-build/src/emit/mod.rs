@@ -84,7 +84,7 @@ pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
         handlers::dispatchers(&names).try_for_each(|item| file.item(item))
     })?;
     file.module("mod rules {", "use ::toolc::__private::rules::*;", |file| {
-        (0..model.tools.len()).try_for_each(|index| file.item(rules.tool(index)))?;
+        (0..model.operations.len()).try_for_each(|index| file.item(rules.tool(index)))?;
         std::iter::from_fn(|| rules.next_item()).try_for_each(|item| file.item(item))
     })?;
     Ok(file.text + "}\n")

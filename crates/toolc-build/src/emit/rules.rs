@@ -153,7 +153,7 @@ impl<'a> Rules<'a> {
 
     pub fn tool(&mut self, index: usize) -> TokenStream {
         let model = self.model;
-        let tool = &self.model.tools[index];
+        let tool = &self.model.operations[index];
         let item = tool_static(&tool.method);
         let name = &tool.name;
         let definition = json(&tool.definition);

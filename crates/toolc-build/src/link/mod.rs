@@ -4,7 +4,7 @@ use crate::diagnostic::Report;
 use crate::model::{Model, SchemaId, Text};
 
 pub fn link(model: &mut Model, report: &mut Report) {
-    for tool in &model.tools {
+    for tool in &model.operations {
         if let Some(question) = &tool.confirm {
             check_placeholders(model, question, tool.input, report);
         }

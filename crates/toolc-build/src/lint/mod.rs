@@ -8,7 +8,7 @@ mod schemas;
 mod tools;
 
 use crate::diagnostic::{Diagnostic, Lint, Report, Target};
-use crate::model::{Model, Origin, Tool};
+use crate::model::{Model, Operation, Origin};
 use crate::source::{Sources, Span};
 
 struct Linter<'a> {
@@ -37,7 +37,7 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
     };
     linter.server();
     silence(model, &mut linter.report);
-    for tool in &model.tools {
+    for tool in &model.operations {
         report.diagnostics.append(&mut linter.report.diagnostics);
         linter.tool(tool);
         linter.schemas(tool);
@@ -49,7 +49,7 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
     report.diagnostics.append(&mut linter.report.diagnostics);
 }
 
-fn is_allowed(model: &Model, tool: Option<&Tool>, finding: &Diagnostic) -> bool {
+fn is_allowed(model: &Model, tool: Option<&Operation>, finding: &Diagnostic) -> bool {
     finding.lint.is_some_and(|lint| {
         model.server.allow.contains(&lint) || tool.is_some_and(|tool| tool.allow.contains(&lint))
     })
@@ -63,7 +63,7 @@ pub fn silence(model: &Model, report: &mut Report) {
         .filter(|document| matches!(document.origin, Origin::Type(_)))
         .map(|document| (document.span, None));
     let mut owners: Vec<_> = model
-        .tools
+        .operations
         .iter()
         .map(|tool| (tool.span, Some(tool)))
         .chain(types)

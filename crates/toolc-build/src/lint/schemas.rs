@@ -6,13 +6,13 @@ use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
 use super::{Lint, Linter, Target};
 use crate::kinds::Kinds;
-use crate::model::{Schema, SchemaId, Tool};
+use crate::model::{Operation, Schema, SchemaId};
 use crate::node::Node;
 use crate::pattern::Backtracking;
 use crate::source::Span;
 
 impl Linter<'_> {
-    pub(super) fn schemas(&mut self, tool: &Tool) {
+    pub(super) fn schemas(&mut self, tool: &Operation) {
         let model = self.model;
         if let Some(published) = tool.definition.get("inputSchema") {
             self.check_root_properties(published);
@@ -99,7 +99,7 @@ impl Linter<'_> {
         }
     }
 
-    fn check_headers(&mut self, tool: &Tool, reachable: &[SchemaId]) {
+    fn check_headers(&mut self, tool: &Operation, reachable: &[SchemaId]) {
         let model = self.model;
         let mut headers = reachable
             .iter()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Lint, Linter, Target};
-use crate::model::Tool;
+use crate::model::Operation;
 use crate::source::Span;
 
 /// Claude Code cuts descriptions and instructions at this many UTF-16 units.
@@ -21,7 +21,7 @@ impl Linter<'_> {
         self.check_collisions();
     }
 
-    pub(super) fn tool(&mut self, tool: &Tool) {
+    pub(super) fn tool(&mut self, tool: &Operation) {
         for &target in self.targets.iter() {
             self.check_name(tool, target);
         }
@@ -30,7 +30,7 @@ impl Linter<'_> {
         self.check_guards(tool);
     }
 
-    fn check_guards(&mut self, tool: &Tool) {
+    fn check_guards(&mut self, tool: &Operation) {
         if let Some(question) = &tool.confirm {
             self.check_comment(question.span);
         }
@@ -51,7 +51,12 @@ impl Linter<'_> {
 
     fn check_tool_count(&mut self) {
         for (target, most) in [(Target::Gemini, 512), (Target::VsCode, 128)] {
-            if let Some(tool) = self.model.tools.get(most).filter(|_| self.targets(target)) {
+            if let Some(tool) = self
+                .model
+                .operations
+                .get(most)
+                .filter(|_| self.targets(target))
+            {
                 let message = format!("{} takes at most {most} tools in a request", target.name());
                 self.error(Lint::TooManyTools, tool.span, message)
                     .help("split the server, or serve some groups only");
@@ -63,7 +68,7 @@ impl Linter<'_> {
         let mut seen = HashMap::new();
         for tool in self
             .model
-            .tools
+            .operations
             .iter()
             .filter(|_| self.targets.contains(&Target::ClaudeCode))
         {
@@ -79,7 +84,7 @@ impl Linter<'_> {
         }
     }
 
-    fn check_name(&mut self, tool: &Tool, target: Target) {
+    fn check_name(&mut self, tool: &Operation, target: Target) {
         let (symbols, longest) = match target {
             Target::ClaudeCode => return self.check_claude_code_name(tool),
             Target::Mcp | Target::VsCode => ("_-.", 128),
@@ -113,7 +118,7 @@ impl Linter<'_> {
         }
     }
 
-    fn check_claude_code_name(&mut self, tool: &Tool) {
+    fn check_claude_code_name(&mut self, tool: &Operation) {
         const LONGEST: usize = 128;
         let full = as_claude_code_names(&format!("mcp__{}__{}", self.model.server.name, tool.name));
         if full.len() > LONGEST {
@@ -131,7 +136,7 @@ impl Linter<'_> {
         }
     }
 
-    fn check_description(&mut self, tool: &Tool) {
+    fn check_description(&mut self, tool: &Operation) {
         match tool.definition.get("description").filter(|_| {
             tool.description()
                 .is_some_and(|text| !text.trim().is_empty())
@@ -187,7 +192,7 @@ impl Linter<'_> {
         }
     }
 
-    fn check_hints(&mut self, tool: &Tool) {
+    fn check_hints(&mut self, tool: &Operation) {
         if tool.is_read_only() && tool.hint("destructiveHint") == Some(true) {
             let span = tool
                 .definition

@@ -4,7 +4,7 @@ mod advice;
 mod field;
 pub mod field_keys;
 mod object;
-mod tool;
+mod operation;
 mod type_expression;
 
 use std::collections::BTreeMap;
@@ -34,12 +34,14 @@ pub struct Lowered {
     pub documents: Vec<Document>,
     /// The first documents are the entries under `types`, in order.
     pub type_names: BTreeMap<Rc<str>, DocumentId>,
-    pub tools: Vec<Roots>,
+    pub operations: Vec<Roots>,
     pub questions: Vec<(String, Span, DocumentId)>,
 }
 
 pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
-    let Manifest { types, tools, .. } = manifest;
+    let Manifest {
+        types, operations, ..
+    } = manifest;
     let placeholder = |entry: &Entry| {
         Document::new(
             Node::default(),
@@ -76,7 +78,7 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
         }
         lowerer.named_type(DocumentId(index));
     }
-    let tools = tools
+    let operations = operations
         .iter()
         .enumerate()
         .map(|(index, tool)| lowerer.tool(index, tool))
@@ -89,7 +91,7 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
         questions,
         documents: lowerer.documents,
         type_names: lowerer.names,
-        tools,
+        operations,
     }
 }
 

@@ -1,9 +1,9 @@
 //! The first pass: a manifest's files to its server, types and tools, with schemas still as nodes.
 
 pub mod expect;
+mod operation;
 pub mod rust;
 mod server;
-mod tool;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,8 +14,8 @@ use crate::model::Server;
 use crate::node::{Entry, Node};
 use crate::source::Span;
 use expect::Keys;
+pub use operation::{ANNOTATION_KEYS, Declared, OperationEntry, TOOL_KEYS};
 pub use server::SERVER_KEYS;
-pub use tool::{ANNOTATION_KEYS, Declared, TOOL_KEYS, ToolEntry};
 
 pub const TOP_KEYS: &[&str] = &["format", "server", "include", "types", "tools", "questions"];
 const FORMAT: i128 = 1;
@@ -24,7 +24,7 @@ const FORMAT: i128 = 1;
 pub struct Manifest {
     pub server: Server,
     pub types: Vec<Entry>,
-    pub tools: Vec<ToolEntry>,
+    pub operations: Vec<OperationEntry>,
     /// The names under `questions`, if any file has that key.
     pub questions: Option<Vec<(String, Span)>>,
 }
@@ -59,11 +59,14 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
     refuse_repeats("type", types, loader);
     refuse_repeats(
         "tool or alias",
-        manifest.tools.iter().flat_map(|entry| entry.tool.names()),
+        manifest
+            .operations
+            .iter()
+            .flat_map(|entry| entry.operation.names()),
         loader,
     );
-    for entry in &mut manifest.tools {
-        entry.tool.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
+    for entry in &mut manifest.operations {
+        entry.operation.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
     }
     manifest.server.asks = manifest.questions.is_some();
     // With a file missing, later passes would only report the names that it holds.
@@ -170,7 +173,9 @@ impl Reader<'_, '_> {
                 .extend(keys.texts("questions", report));
         }
         for entry in keys.named("tools", report) {
-            self.manifest.tools.push(tool::read(entry, report));
+            self.manifest
+                .operations
+                .push(operation::read(entry, report));
         }
     }
 }

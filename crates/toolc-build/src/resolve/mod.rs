@@ -18,7 +18,7 @@ use crate::keywords::{self, Dialect};
 use crate::kinds::Kinds;
 use crate::loader::Loader;
 use crate::lower::Lowered;
-use crate::model::{DocumentId, Model, Output, Question, Schema, SchemaId, Server, Tool, Ty};
+use crate::model::{DocumentId, Model, Operation, Output, Question, Schema, SchemaId, Server, Ty};
 use crate::node::{Node, Value};
 use crate::pattern::{Pattern, Unusable};
 use crate::pointer;
@@ -27,14 +27,14 @@ use reference::Reference;
 /// Gives a model unless its references are too broken for later passes to follow.
 pub fn resolve(
     server: Server,
-    mut tools: Vec<Tool>,
+    mut operations: Vec<Operation>,
     lowered: Lowered,
     loader: &mut Loader<'_>,
 ) -> Option<Model> {
     let Lowered {
         documents,
         type_names,
-        tools: roots,
+        operations: roots,
         questions,
     } = lowered;
     let written = documents.len();
@@ -58,7 +58,7 @@ pub fn resolve(
     while let Some(reference) = resolver.references.pop() {
         resolver.link(&reference);
     }
-    for (tool, roots) in tools.iter_mut().zip(roots) {
+    for (tool, roots) in operations.iter_mut().zip(roots) {
         tool.input = schemas[roots.input.0];
         tool.output = roots.output.map(|(document, is_wrapped)| Output {
             schema: schemas[document.0],
@@ -74,7 +74,7 @@ pub fn resolve(
         ty: Ty::Unit,
     };
     let mut model = Model {
-        tools,
+        operations,
         questions: questions.into_iter().map(question).collect(),
         ..resolver.model
     };

@@ -9,8 +9,8 @@ use crate::node::{Entry, Node};
 
 pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
     let mut budget = limits::INLINED_IN_ALL;
-    for index in 0..model.tools.len() {
-        let tool = &model.tools[index];
+    for index in 0..model.operations.len() {
+        let tool = &model.operations[index];
         let mut entries = tool.definition.entries().to_vec();
         let mut schemas = vec![Entry::new(
             "inputSchema",
@@ -27,7 +27,7 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
             .take_while(|entry| matches!(&*entry.key, "name" | "title" | "description"))
             .count();
         entries.splice(place..place, schemas);
-        model.tools[index].definition = Node::map(entries);
+        model.operations[index].definition = Node::map(entries);
     }
     for index in 0..model.questions.len() {
         let question = &model.questions[index];

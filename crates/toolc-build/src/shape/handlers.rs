@@ -6,33 +6,37 @@ use crate::names::{self, Claim};
 
 pub(super) fn name(model: &mut Model, report: &mut Report) {
     let mut for_tools = |style: fn(&str) -> String| {
-        let claim = |tool: &crate::model::Tool| Claim {
+        let claim = |tool: &crate::model::Operation| Claim {
             name: style(tool.rust_name.as_ref().unwrap_or(&tool.name)),
             identity: tool.name.clone(),
             is_chosen: tool.rust_name.is_some(),
             span: tool.span,
         };
         names::settle(
-            &model.tools.iter().map(claim).collect::<Vec<_>>(),
+            &model.operations.iter().map(claim).collect::<Vec<_>>(),
             &[],
             report,
         )
     };
     let methods = for_tools(names::snake);
     let stems = for_tools(names::pascal);
-    for (tool, (method, stem)) in model.tools.iter_mut().zip(methods.into_iter().zip(stems)) {
+    for (tool, (method, stem)) in model
+        .operations
+        .iter_mut()
+        .zip(methods.into_iter().zip(stems))
+    {
         (tool.method, tool.type_stem) = (method, stem);
     }
 
     let mut traits: Vec<Trait> = Vec::new();
-    for (index, tool) in model.tools.iter().enumerate() {
+    for (index, tool) in model.operations.iter().enumerate() {
         match traits.iter_mut().find(|item| item.group == tool.group) {
-            Some(item) => item.tools.push(index),
+            Some(item) => item.operations.push(index),
             None => traits.push(Trait {
                 name: String::new(),
                 function: String::new(),
                 group: tool.group.clone(),
-                tools: vec![index],
+                operations: vec![index],
             }),
         }
     }
@@ -41,7 +45,7 @@ pub(super) fn name(model: &mut Model, report: &mut Report) {
             name: String::new(),
             function: String::new(),
             group: None,
-            tools: Vec::new(),
+            operations: Vec::new(),
         });
     }
     let mut for_traits = |style: fn(&str) -> String| {
@@ -53,9 +57,9 @@ pub(super) fn name(model: &mut Model, report: &mut Report) {
             identity: item.group.clone().unwrap_or_default(),
             is_chosen: false,
             span: item
-                .tools
+                .operations
                 .first()
-                .map_or(model.server.span, |&first| model.tools[first].span),
+                .map_or(model.server.span, |&first| model.operations[first].span),
         };
         names::settle(&traits.iter().map(claim).collect::<Vec<_>>(), &[], report)
     };

@@ -44,7 +44,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
             shaper.alias(ty, schema, place);
         }
     }
-    let signatures: Vec<_> = (0..model.tools.len())
+    let signatures: Vec<_> = (0..model.operations.len())
         .map(|index| shaper.signature(index))
         .collect();
     let asked = model.questions.iter().map(|question| {
@@ -85,7 +85,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         }
         question.ty = ty;
     }
-    for (tool, (arguments, result)) in model.tools.iter_mut().zip(signatures) {
+    for (tool, (arguments, result)) in model.operations.iter_mut().zip(signatures) {
         tool.arguments = arguments;
         for output in tool.output.iter_mut() {
             output.ty = result.clone();
@@ -162,7 +162,7 @@ struct Shaper<'a> {
 impl Shaper<'_> {
     fn signature(&mut self, index: usize) -> (Ty, Ty) {
         let model = self.model;
-        let tool = &self.model.tools[index];
+        let tool = &self.model.operations[index];
         let place = self.document_place(model[tool.input].document);
         let ty = self.root(tool.input, place.clone());
         let arguments = self.alias(ty, tool.input, place);
@@ -214,8 +214,8 @@ impl Shaper<'_> {
         let document = &self.model[id];
         let of_tool = |index: usize, suffix| {
             (
-                format!("{}{suffix}", self.model.tools[index].type_stem),
-                format!("tools/{}/{suffix}", self.model.tools[index].name),
+                format!("{}{suffix}", self.model.operations[index].type_stem),
+                format!("tools/{}/{suffix}", self.model.operations[index].name),
             )
         };
         let (name, path) = match &document.origin {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use toolc_build::__private::model::{Model, Server, Tool};
+use toolc_build::__private::model::{Model, Operation, Server};
 use toolc_build::__private::{Node, view};
 
 use super::gap::{Gap, Reason};
@@ -18,7 +18,7 @@ pub enum Severity {
 /// Each name that can be called, with the place of its tool.
 fn callable(model: &Model) -> impl Iterator<Item = (&str, usize)> {
     model
-        .tools
+        .operations
         .iter()
         .enumerate()
         .flat_map(|(index, tool)| tool.names().map(move |(name, _)| (name, index)))
@@ -35,7 +35,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
     let new = &new.model;
     let old = &old.model;
     let is_known = |model: &Model, (name, place): (&str, usize)| {
-        are_manifests || model.tools[place].name == name
+        are_manifests || model.operations[place].name == name
     };
     let (before, after): (HashMap<_, _>, HashMap<_, _>) =
         (callable(old).collect(), callable(new).collect());
@@ -55,7 +55,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
             Some(&place) if compared.insert((index, place)) => {
                 let pair = Pair {
                     models: [old, new],
-                    tools: [&old.tools[index], &new.tools[place]],
+                    tools: [&old.operations[index], &new.operations[place]],
                     views: [&views[0].items()[index], &views[1].items()[place]],
                 };
                 pair.compare_schemas(&mut say);
@@ -70,7 +70,8 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
     let is_new = |(name, place): &(&str, usize)| {
         !before.contains_key(name)
             && is_known(new, (name, *place))
-            && (new.tools[*place].name != *name || compared.iter().all(|(_, seen)| seen != place))
+            && (new.operations[*place].name != *name
+                || compared.iter().all(|(_, seen)| seen != place))
     };
     changes.extend(
         callable(new)
@@ -140,7 +141,7 @@ fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, Str
 /// One tool, old and new.
 struct Pair<'a> {
     models: [&'a Model; 2],
-    tools: [&'a Tool; 2],
+    tools: [&'a Operation; 2],
     views: [&'a Node; 2],
 }
 

@@ -5,7 +5,7 @@ mod strict;
 mod totals;
 
 use anyhow::ensure;
-use toolc_build::__private::model::{Model, Tool};
+use toolc_build::__private::model::{Model, Operation};
 use toolc_build::__private::{Entry, Lint, Node, Target};
 
 use crate::Verdict;
@@ -51,7 +51,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     });
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, _) = manifest::model(compilation)?;
-    let tools = Node::list(model.tools.iter().map(|tool| definition(&model, tool, api)));
+    let tools = Node::list(
+        model
+            .operations
+            .iter()
+            .map(|tool| definition(&model, tool, api)),
+    );
     if api == Api::AnthropicStrict {
         totals::check(tools.items());
     }
@@ -63,7 +68,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     print(&(document.pretty() + "\n")).map(|()| Verdict::Fine)
 }
 
-fn definition(model: &Model, tool: &Tool, api: Api) -> Node {
+fn definition(model: &Model, tool: &Operation, api: Api) -> Node {
     let published = tool
         .definition
         .get("inputSchema")

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use toolc_build::__private::model::{Case, Limit, Model, SchemaId, Tool};
+use toolc_build::__private::model::{Case, Limit, Model, Operation, SchemaId};
 use toolc_build::__private::{Backtracking, Entry, Kinds, Node};
 
 use super::described;
@@ -42,7 +42,7 @@ const ONLY_DESCRIBED: &[&str] = &[
 /// The schema, or why strict mode cannot express it.
 type Rewritten = Result<Node, &'static str>;
 
-pub fn rewrite(model: &Model, tool: &Tool, provider: Provider) -> Rewritten {
+pub fn rewrite(model: &Model, tool: &Operation, provider: Provider) -> Rewritten {
     if model
         .reachable(tool.input)
         .into_iter()

@@ -25,7 +25,7 @@ fn publishes(side: &str, fields: &Node, schema: &Node) -> bool {
     let published = compilation
         .model
         .as_ref()
-        .and_then(|model| model.tools[0].definition.get(&format!("{side}Schema")));
+        .and_then(|model| model.operations[0].definition.get(&format!("{side}Schema")));
     // The fields are 2020-12, so the schema must mean the same there as in its own dialect.
     let dialect = schema
         .get("$schema")

@@ -66,7 +66,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let handlers = |item: &Trait| {
         let stubs = stubs::stubs(
             &model,
-            item.tools.iter().map(|&index| &model.tools[index]),
+            item.operations
+                .iter()
+                .map(|&index| &model.operations[index]),
             "tools::",
         )?;
         anyhow::Ok(Node::object([
@@ -85,7 +87,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
                     .collect::<Result<Vec<_>, _>>()?,
             ),
         )
-        .with("tool_count", Node::count(model.tools.len()))
+        .with("tool_count", Node::count(model.operations.len()))
         .with("features", features(&model));
 
     let mut files: Vec<(PathBuf, String)> = vec![
@@ -130,7 +132,7 @@ fn features(model: &Model) -> Node {
         ),
         (
             "oauth",
-            model.tools.iter().any(|tool| !tool.scopes.is_empty()),
+            model.operations.iter().any(|tool| !tool.scopes.is_empty()),
         ),
     ];
     Node::list(

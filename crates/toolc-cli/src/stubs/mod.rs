@@ -6,7 +6,7 @@ mod scan;
 use std::path::PathBuf;
 
 use syn::{ReturnType, Signature, Type};
-use toolc_build::__private::model::{Model, Tool};
+use toolc_build::__private::model::{Model, Operation};
 use toolc_build::__private::{emit, names, save};
 
 use crate::manifest::{self, Manifest};
@@ -26,7 +26,7 @@ pub struct Arguments {
 /// Handlers that answer `not implemented`, indented for an impl block, with a blank line between them.
 pub fn stubs<'a>(
     model: &Model,
-    tools: impl Iterator<Item = &'a Tool>,
+    tools: impl Iterator<Item = &'a Operation>,
     prefix: &str,
 ) -> anyhow::Result<String> {
     let names = emit::Names::new(model, prefix);
@@ -55,7 +55,7 @@ fn indented(code: &str, indent: &str) -> String {
         .collect()
 }
 
-fn handles(method: &Signature, tool: &Tool) -> bool {
+fn handles(method: &Signature, tool: &Operation) -> bool {
     method.ident == names::written(&tool.method)
 }
 
@@ -64,9 +64,9 @@ fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
     let misfit = |method: &Signature| {
         let tool = block
             .item
-            .tools
+            .operations
             .iter()
-            .map(|&index| &model.tools[index])
+            .map(|&index| &model.operations[index])
             .find(|tool| handles(method, tool));
         let is_async = method.asyncness.is_some()
             || matches!(&method.output, ReturnType::Type(_, ty) if matches!(**ty, Type::ImplTrait(_)));
@@ -100,7 +100,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     };
     let mut added = Vec::new();
     for block in &blocks {
-        let has = |tool: &Tool| block.methods().any(|method| handles(method, tool));
+        let has = |tool: &Operation| block.methods().any(|method| handles(method, tool));
         for problem in misfits(block, &model) {
             output::note(format_args!(
                 "warning: in {}, {problem}",
@@ -109,9 +109,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         }
         let missing: Vec<_> = block
             .item
-            .tools
+            .operations
             .iter()
-            .map(|&index| &model.tools[index])
+            .map(|&index| &model.operations[index])
             .filter(|tool| !has(tool))
             .collect();
         if !missing.is_empty() {
@@ -127,7 +127,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .iter()
         .filter(|item| blocks.iter().all(|block| block.item.name != item.name))
     {
-        let tools = || item.tools.iter().map(|&index| &model.tools[index]);
+        let tools = || {
+            item.operations
+                .iter()
+                .map(|&index| &model.operations[index])
+        };
         files[first.file].add_block(
             &first.syntax,
             &format!("{}{}", first.prefix, item.name),

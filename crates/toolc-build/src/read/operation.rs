@@ -2,7 +2,7 @@
 
 use super::expect::{Keys, expect};
 use crate::diagnostic::{Report, nearest};
-use crate::model::{Text, Tool};
+use crate::model::{Operation, Text};
 use crate::node::{Entry, Node};
 use crate::source::Span;
 
@@ -43,15 +43,15 @@ pub enum Declared {
 }
 
 /// A tool whose schemas are still to be resolved.
-pub struct ToolEntry {
-    pub tool: Tool,
+pub struct OperationEntry {
+    pub operation: Operation,
     pub input: Option<Declared>,
     pub output: Option<Declared>,
     pub extends: Vec<(String, Span)>,
     pub timeout: Option<Option<u64>>,
 }
 
-pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
+pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     let keys = Keys::read_advising(&entry.node, "a tool", TOOL_KEYS, report, |key| {
         nearest(
             key,
@@ -82,7 +82,7 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
         ("execution", map(&keys, "execution", report)),
         ("_meta", meta),
     ];
-    let tool = Tool {
+    let operation = Operation {
         name: entry.key.to_string(),
         span: entry.key_span,
         definition: Node::map(
@@ -99,12 +99,12 @@ pub fn read(entry: &Entry, report: &mut Report) -> ToolEntry {
         rust_name: keys
             .get("x-rust-name")
             .and_then(|node| super::rust::name(node, report)),
-        ..Tool::default()
+        ..Operation::default()
     };
     let input = declared(&keys, "input", "inputSchema", report);
     let extends = keys.texts("extends", report);
-    ToolEntry {
-        tool,
+    OperationEntry {
+        operation,
         input,
         output: declared(&keys, "output", "outputSchema", report),
         extends,

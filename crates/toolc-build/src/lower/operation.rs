@@ -7,13 +7,13 @@ use super::{EMBEDDED, Lowerer, Roots, TYPES};
 use crate::diagnostic::Lint;
 use crate::model::{DocumentId, Origin};
 use crate::node::{Entry, Node};
-use crate::read::{Declared, ToolEntry};
+use crate::read::{Declared, OperationEntry};
 use crate::source::Span;
 use crate::{keywords, limits};
 
 impl Lowerer<'_> {
-    pub(super) fn tool(&mut self, index: usize, entry: &ToolEntry) -> Roots {
-        let no_fields = Declared::Fields(Node::map([]).at(entry.tool.span));
+    pub(super) fn tool(&mut self, index: usize, entry: &OperationEntry) -> Roots {
+        let no_fields = Declared::Fields(Node::map([]).at(entry.operation.span));
         let input = match entry.input.as_ref().unwrap_or(&no_fields) {
             Declared::Fields(node) if node.is_map() => {
                 let root = self.root_object(node, "input", &entry.extends);

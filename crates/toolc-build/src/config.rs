@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::compilation::Compilation;
-use crate::files::read_text;
+use crate::files::read_bytes;
 use crate::save::save;
 use crate::{emit, limits, templates};
 
@@ -113,7 +113,7 @@ impl Config {
         let out_dir = out_dir.ok_or(
             "error: OUT_DIR is not set; call this from build.rs, or use `Config::out_dir`",
         )?;
-        let compilation = Compilation::new(manifest, &read_text, &[]);
+        let compilation = Compilation::new(manifest, &read_bytes, &[]);
         let is_refused =
             compilation.has_errors() || self.deny_warnings && !compilation.diagnostics.is_empty();
         let (Some(model), sources, false) = (&compilation.model, &compilation.sources, is_refused)
@@ -139,6 +139,7 @@ impl Config {
                 .files
                 .iter()
                 .map(|file| file.path.clone())
+                .chain(sources.embedded.iter().cloned())
                 .chain(self.templates.clone())
                 .collect(),
             warnings: compilation
@@ -151,7 +152,7 @@ impl Config {
 }
 
 fn write(path: &Path, text: &str) -> Result<(), String> {
-    save([(path, text)]).map_err(|error| format!("error: {error}"))
+    save([(path, text.as_bytes())]).map_err(|error| format!("error: {error}"))
 }
 
 impl fmt::Display for Error {

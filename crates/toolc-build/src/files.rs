@@ -7,6 +7,10 @@ use crate::limits;
 
 /// Reads a UTF-8 file of at most the size limit.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    as_text(read_bytes(path)?)
+}
+
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?
         .take(limits::FILE_SIZE + 1)
@@ -17,6 +21,10 @@ pub fn read_text(path: &Path) -> io::Result<String> {
             limits::FILE_SIZE >> 20
         )));
     }
+    Ok(bytes)
+}
+
+pub fn as_text(bytes: Vec<u8>) -> io::Result<String> {
     String::from_utf8(bytes).map_err(|error| {
         io::Error::other(format!(
             "it is not UTF-8 ({}); save it as UTF-8",

@@ -59,14 +59,16 @@ pub mod __private {
     pub use crate::compilation::Compilation;
     pub use crate::diagnostic::{Diagnostic, Report};
     pub use crate::diagnostic::{Lint, Target};
-    pub use crate::files::{files_in, normalize, read_text};
+    pub use crate::files::{files_in, normalize, read_bytes, read_text};
     pub use crate::kinds::Kinds;
     pub use crate::limits::with_stack;
 
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
     pub use crate::pattern::Backtracking;
-    pub use crate::read::{ANNOTATION_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS};
+    pub use crate::read::{
+        ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS,
+    };
     pub use crate::save::save;
     pub use crate::source::Sources;
     pub use crate::templates::{environment, to_template_value};

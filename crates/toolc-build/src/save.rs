@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// Writes the files, and makes the folders that they need. The error names the file.
-pub fn save<'a>(files: impl IntoIterator<Item = (&'a Path, &'a str)>) -> io::Result<()> {
+pub fn save<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> io::Result<()> {
     let mut drafts = Drafts::default();
     for (path, text) in files {
         drafts
@@ -39,7 +39,7 @@ struct Drafts {
 }
 
 impl Drafts {
-    fn add(&mut self, path: &Path, text: &str) -> io::Result<()> {
+    fn add(&mut self, path: &Path, text: &[u8]) -> io::Result<()> {
         let existing = fs::metadata(path).ok();
         if existing
             .as_ref()
@@ -62,7 +62,7 @@ impl Drafts {
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        file.write_all(text.as_bytes())?;
+        file.write_all(text)?;
         file.sync_all()
     }
 

@@ -36,6 +36,8 @@ impl File {
 
 #[derive(Default)]
 pub struct Sources {
+    /// The files whose contents are served as they are.
+    pub embedded: Vec<std::path::PathBuf>,
     pub files: Vec<File>,
 }
 

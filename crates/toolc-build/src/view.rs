@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::kinds::Kinds;
-use crate::model::{Limit, Model, Operation, Question, SchemaId};
+use crate::model::{Kind, Limit, Model, Operation, Question, SchemaId, Task};
 use crate::node::Node;
 
 /// Nested fields are listed this deep, and at most this many for one schema.
@@ -18,6 +18,7 @@ pub fn view(model: &Model) -> Node {
         ("title", Node::from(server.title.as_deref())),
         ("instructions", Node::from(server.instructions.as_deref())),
     ]);
+    let all = |kind| Node::list(model.of_kind(kind).map(|each| tool(model, each)));
     let question = |question: &Question| {
         Node::object([
             ("name", question.name.as_str().into()),
@@ -30,10 +31,9 @@ pub fn view(model: &Model) -> Node {
             "questions",
             Node::list(model.questions.iter().map(question)),
         ),
-        (
-            "tools",
-            Node::list(model.operations.iter().map(|each| tool(model, each))),
-        ),
+        ("tools", all(Kind::Tool)),
+        ("resources", all(Kind::Resource)),
+        ("prompts", all(Kind::Prompt)),
     ])
 }
 
@@ -60,6 +60,21 @@ fn tool(model: &Model, tool: &Operation) -> Node {
         (
             "confirm",
             Node::from(tool.confirm.as_ref().map(|text| text.written.as_str())),
+        ),
+        (
+            "uri",
+            Node::from(tool.uri.as_ref().map(|uri| uri.written.as_str())),
+        ),
+        ("mime_type", Node::from(tool.definition.str("mimeType"))),
+        (
+            "task",
+            Node::from(tool.task.map(|task| {
+                if task == Task::Required {
+                    "required"
+                } else {
+                    "optional"
+                }
+            })),
         ),
         ("read_only", tool.is_read_only().into()),
         ("destructive", tool.is_destructive().into()),

@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let mut sizes: Vec<_> = compilation
         .model
         .iter()
-        .flat_map(|model| &model.operations)
+        .flat_map(|model| model.tools())
         .map(|tool| (tool.name.clone(), size(tool)))
         .collect();
     sizes.sort_by_key(|(_, (_, tokens))| std::cmp::Reverse(*tokens));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use toolc_build::__private::model::Model;
-use toolc_build::__private::{Compilation, Sources, Target, read_text};
+use toolc_build::__private::{Compilation, Sources, Target, read_bytes};
 
 #[derive(clap::Args)]
 pub struct Manifest {
@@ -33,7 +33,7 @@ impl Manifest {
             "there is no file {}; give the manifest's path, or start one with `toolc new`",
             self.path.display()
         );
-        Ok(Compilation::new(&self.path, &read_text, targets))
+        Ok(Compilation::new(&self.path, &read_bytes, targets))
     }
 }
 
@@ -41,13 +41,13 @@ impl Manifest {
 pub fn compile_text(
     path: &Path,
     text: &str,
-    read_other: &dyn Fn(&Path) -> std::io::Result<String>,
+    read_other: &dyn Fn(&Path) -> std::io::Result<Vec<u8>>,
 ) -> Compilation {
     Compilation::new(
         path,
         &|file| {
             if file == path {
-                Ok(text.to_owned())
+                Ok(text.into())
             } else {
                 read_other(file)
             }

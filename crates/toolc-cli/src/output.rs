@@ -74,5 +74,5 @@ pub fn note(text: impl Display) {
 }
 
 pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
-    Ok(save([(path, text)])?)
+    Ok(save([(path, text.as_bytes())])?)
 }

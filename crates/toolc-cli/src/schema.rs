@@ -32,6 +32,10 @@ struct Manifest {
     types: Option<BTreeMap<String, Field>>,
     /// The types that a handler can ask a person for.
     questions: Option<Several<String>>,
+    /// The resources, by name.
+    resources: Option<BTreeMap<String, Resource>>,
+    /// The prompts, by name.
+    prompts: Option<BTreeMap<String, Option<Prompt>>>,
     /// The tools, by name.
     tools: Option<BTreeMap<String, Option<Tool>>>,
 }
@@ -90,6 +94,8 @@ struct Server {
     repair: Option<bool>,
     /// The clients to lint for. The default is claude-code.
     targets: Option<Several<TargetName>>,
+    /// Whether handlers send log messages to the client.
+    logging: Option<bool>,
     /// The opt-in lints to turn on.
     warn: Option<Several<LintName>>,
     /// The lints to silence.
@@ -112,13 +118,9 @@ fn both_spellings(schema: &mut Schema) {
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
 struct Tool {
-    /// What the tool does, for the model.
-    description: Option<Text>,
-    /// A name for people.
-    title: Option<Text>,
+    #[schemars(flatten)]
+    common: Common,
     annotations: Option<Annotations>,
-    /// A map of fields, or a type.
-    input: Option<Signature>,
     /// The input, as plain JSON Schema.
     input_schema: Option<Map<String, Value>>,
     /// A map of fields, or a type.
@@ -128,24 +130,75 @@ struct Tool {
     /// Types whose fields are added to the input.
     extends: Option<Several<String>>,
     /// Published as written.
-    icons: Option<Vec<Map<String, Value>>>,
-    /// Published as written.
     execution: Option<Map<String, Value>>,
+    /// Other names that can be called, and are not listed.
+    aliases: Option<Several<Text>>,
+    /// What a person must confirm before the handler runs. `{field}` shows an argument.
+    confirm: Option<Text>,
+    /// Whether a call is polled as a task, by clients that can.
+    task: Option<Task>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "lowercase")]
+enum Task {
+    Optional,
+    Required,
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
+struct Resource {
+    #[schemars(flatten)]
+    common: Common,
+    /// Its URI. `{field}` is one segment of it, and `{+field}` several.
+    uri: String,
+    /// Its media type.
+    mime_type: Option<String>,
+    /// A file to embed, in place of a handler.
+    file: Option<String>,
+    /// Its text, in place of a handler.
+    text: Option<Text>,
+    /// A map of fields, or a type. It is served as JSON.
+    output: Option<Signature>,
+    /// Adds a method that lists the template's resources.
+    list: Option<bool>,
+    /// Published as written.
+    annotations: Option<Map<String, Value>>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct Prompt {
+    #[schemars(flatten)]
+    common: Common,
+    /// Its one message, in place of a handler. `{field}` shows an argument.
+    text: Option<Text>,
+    /// A file with that text.
+    file: Option<String>,
+}
+
+#[derive(JsonSchema)]
+struct Common {
+    /// What it does or holds, for the model.
+    description: Option<Text>,
+    /// A name for people.
+    title: Option<Text>,
+    /// A map of fields, or a type.
+    input: Option<Signature>,
+    /// Published as written.
+    icons: Option<Vec<Map<String, Value>>>,
     /// Published as written.
     #[schemars(rename = "_meta")]
     meta: Option<Map<String, Value>>,
-    /// Tools of one group share a handler trait.
+    /// An operator can choose by group. Tools of one group share a handler trait.
     group: Option<Text>,
     timeout: Option<Timeout>,
     /// Whether the handler is a plain fn, run off the async threads.
     blocking: Option<bool>,
-    /// Other names that can be called, and are not listed.
-    aliases: Option<Several<Text>>,
     /// The scopes that a caller needs, all of them.
     scopes: Option<Several<Text>>,
-    /// What a person must confirm before the handler runs. `{field}` shows an argument.
-    confirm: Option<Text>,
-    /// The lints to silence for this tool.
+    /// The lints to silence here.
     allow: Option<Several<LintName>>,
     /// The name of the handler method.
     #[schemars(rename = "x-rust-name")]
@@ -221,6 +274,8 @@ struct FieldMap {
     items: Option<Field>,
     /// Whether the field may be left out.
     optional: Option<bool>,
+    /// Adds a method that suggests values, for a field of a resource or a prompt.
+    complete: Option<bool>,
     /// Whether the field may be null.
     nullable: Option<bool>,
     /// What the field means, for the model.

@@ -52,15 +52,24 @@ pub use handler::ask::{Asked, Form};
 pub use handler::caller::Caller;
 pub use handler::content::{Block, Content};
 pub use handler::context::Context;
-pub use handler::error::{DuplicateTool, InvalidValue, Result, ToolError, UnknownTool};
+pub use handler::error::{
+    DuplicateName, DuplicateTool, InvalidValue, Result, ToolError, UnknownTool,
+};
+pub use handler::log::LogLevel;
 pub use handler::outcome::{Outcome, Status};
 pub use handler::progress::Progress;
+pub use handler::prompt::{Completion, Messages};
+pub use handler::resource::{Contents, Listed, Page};
 pub use limits::Limits;
 pub use serde_json::{Value, json};
 pub use server::Server;
+pub use server::changes::Changes;
 pub use server::hook::Call;
+pub use server::item::{Item, ItemKind};
 pub use store::Store;
+pub use tool::sets::{PromptSet, ResourceSet};
 pub use tool::{FromCall, Tool, ToolSet};
+pub use transport::direct::RequestError;
 #[cfg(feature = "oauth")]
 pub use transport::http::OAuth;
 #[cfg(feature = "http")]

@@ -16,6 +16,10 @@ pub struct Limits {
     pub(crate) unread_replies: usize,
     pub(crate) stall_timeout: Duration,
     pub(crate) answer_timeout: Duration,
+    pub(crate) page_size: usize,
+    pub(crate) subscriptions: usize,
+    pub(crate) tasks_per_caller: usize,
+    pub(crate) task_lifetime: Duration,
     pub(crate) connections: usize,
     pub(crate) header_size: usize,
     pub(crate) header_timeout: Duration,
@@ -35,6 +39,10 @@ impl Default for Limits {
             unread_replies: 256 << 20,
             stall_timeout: Duration::from_secs(30),
             answer_timeout: Duration::from_secs(300),
+            page_size: usize::MAX,
+            subscriptions: 2048,
+            tasks_per_caller: 64,
+            task_lifetime: Duration::from_secs(3600),
             connections: 4096,
             header_size: 32 << 10,
             header_timeout: Duration::from_secs(10),
@@ -123,6 +131,43 @@ impl Limits {
     pub fn answer_timeout(self, timeout: Duration) -> Self {
         Self {
             answer_timeout: timeout.min(YEAR),
+            ..self
+        }
+    }
+
+    /// How many tools, prompts or resources a page lists. Pages grow where there would be more
+    /// than 20, which is all that Claude Code reads. By default a list is one page.
+    #[must_use]
+    pub fn page_size(self, items: usize) -> Self {
+        Self {
+            page_size: items.max(1),
+            ..self
+        }
+    }
+
+    /// How many clients may listen for changes at once, in this process. The default is 2,048.
+    #[must_use]
+    pub fn subscriptions(self, subscriptions: usize) -> Self {
+        Self {
+            subscriptions,
+            ..self
+        }
+    }
+
+    /// How many tasks one caller may have. At the cap, the oldest that is over makes way. The default is 64.
+    #[must_use]
+    pub fn tasks_per_caller(self, tasks: usize) -> Self {
+        Self {
+            tasks_per_caller: tasks.max(1),
+            ..self
+        }
+    }
+
+    /// How long a task is kept from its start. One that still runs then is cancelled. The default is an hour.
+    #[must_use]
+    pub fn task_lifetime(self, lifetime: Duration) -> Self {
+        Self {
+            task_lifetime: lifetime.clamp(Duration::from_secs(1), YEAR),
             ..self
         }
     }

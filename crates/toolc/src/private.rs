@@ -8,11 +8,12 @@ pub use crate::handler::ask::FormSpec;
 pub use crate::handler::error::unknown_variant;
 pub use crate::json::Node;
 pub use crate::json::kinds::*;
-pub use crate::server::spec::ServerSpec;
+pub use crate::server::spec::{ServerSpec, with_prompts, with_resources};
 pub use crate::support::log::masked as log_masked;
 pub use crate::tool::dispatch::{
     Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
 };
+pub use crate::tool::sets::{Cursor, contents, messages, page, prompt_set, resource_set};
 pub use crate::transport::local::Local;
 pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde_impls};
 
@@ -22,6 +23,6 @@ pub mod rules {
     pub use crate::schema::Member::*;
     pub use crate::schema::Rule::*;
     pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};
-    pub use crate::tool::spec::ToolSpec;
+    pub use crate::tool::spec::{About, ToolSpec};
     pub use crate::tool::text::Part;
 }

@@ -1,15 +1,3 @@
-# Checks that need what a toolc server does not offer: resources, prompts, completion, logging,
-# sampling, elicitation, roots, or sessions for stream resumption.
+# Unscored. It needs streams that resume by Last-Event-ID, which 2026-07-28 removed.
 server:
-  - completion-complete:completion-complete
-  - prompts-get-embedded-resource:prompts-get-embedded-resource
-  - prompts-get-simple:prompts-get-simple
-  - prompts-get-with-args:prompts-get-with-args
-  - prompts-get-with-image:prompts-get-with-image
-  - resources-read-binary:resources-read-binary
-  - resources-read-text:resources-read-text
-  - resources-subscribe:resources-subscribe
-  - resources-templates-read:resources-templates-read
-  - resources-unsubscribe:resources-unsubscribe
   - server-sse-polling:server-sse-polling-session
-  - tools-call-with-logging:tools-call-with-logging

@@ -1,18 +1,20 @@
 //! The handler traits, and what connects them to a server.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use super::rules::tool_static;
-use super::text::docs;
+use super::specs::{parts, spec_static};
+use super::text::{docs, literal};
 use super::{Names, ident};
-use crate::model::{Operation, Trait};
+use crate::model::{Kind, Method, Role, Served, Trait};
 
 pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
-    let traits = names.model.traits.iter();
-    let sets = traits.clone().map(|item| tool_set(names, item));
+    let sets = names.model.traits.iter().map(|item| set(names, item));
+    let traits = names
+        .model
+        .handler_traits()
+        .map(|item| handler_trait(names, item));
     traits
-        .map(|item| handler_trait(names, item))
         .chain([server(names)])
         .chain(sets)
         .chain([tool_names(names)])
@@ -20,10 +22,43 @@ pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
         .collect()
 }
 
-fn result(names: &Names<'_>, tool: &Operation) -> TokenStream {
-    tool.output
-        .as_ref()
-        .map_or(quote!(::toolc::Content), |output| names.ty(&output.ty))
+/// The types of a method's arguments and result.
+fn types(names: &Names<'_>, method: Method<'_>) -> [TokenStream; 2] {
+    let operation = method.operation;
+    let string = names.ty(&crate::model::Ty::String);
+    let untyped = match operation.kind {
+        Kind::Tool => quote!(::toolc::Content),
+        Kind::Resource => quote!(::toolc::Contents),
+        Kind::Prompt => quote!(::toolc::Messages),
+    };
+    match method.role {
+        Role::Main => [
+            names.ty(&operation.arguments),
+            operation
+                .output
+                .as_ref()
+                .map_or(untyped, |output| names.ty(&output.ty)),
+        ],
+        Role::List => {
+            let option = names.prelude("option", "Option");
+            [quote!(#option<#string>), quote!(::toolc::Page)]
+        }
+        Role::Complete(_) => {
+            let list = names.prelude("vec", "Vec");
+            [quote!(::toolc::Completion), quote!(#list<#string>)]
+        }
+    }
+}
+
+fn parameter(method: Method<'_>, prefix: &str) -> Ident {
+    ident(&format!(
+        "{prefix}{}",
+        if *method.role == Role::List {
+            "cursor"
+        } else {
+            "args"
+        }
+    ))
 }
 
 /// A handler as its author writes it, with the given body.
@@ -31,13 +66,13 @@ fn result(names: &Names<'_>, tool: &Operation) -> TokenStream {
 /// # Errors
 ///
 /// If `body` is not Rust.
-pub fn signature(names: &Names<'_>, tool: &Operation, body: &str) -> syn::Result<String> {
-    let method = ident(&tool.method);
-    let arguments = names.ty(&tool.arguments);
-    let result = result(names, tool);
-    let (asyncness, body): (_, TokenStream) =
-        ((!tool.blocking).then(|| quote!(async)), body.parse()?);
-    let item = quote!(#asyncness fn #method(&self, _args: #arguments, _cx: &toolc::Context) -> toolc::Result<#result> { #body });
+pub fn signature(names: &Names<'_>, method: Method<'_>, body: &str) -> syn::Result<String> {
+    let name = ident(method.name);
+    let parameter = parameter(method, "_");
+    let [arguments, result] = types(names, method);
+    let asyncness = (!method.operation.blocking).then(|| quote!(async));
+    let body: TokenStream = body.parse()?;
+    let item = quote!(#asyncness fn #name(&self, #parameter: #arguments, _cx: &toolc::Context) -> toolc::Result<#result> { #body });
     // Outside the generated module, nothing can shadow these crates.
     Ok(prettyplease::unparse(&syn::parse2(item)?)
         .replace("<::", "<")
@@ -47,19 +82,28 @@ pub fn signature(names: &Names<'_>, tool: &Operation, body: &str) -> syn::Result
 fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
     let send = names.prelude("marker", "Send");
     let sync = names.prelude("marker", "Sync");
-    let future = quote!(::std::future::Future);
-    let methods = item.operations.iter().map(|&index| {
-        let tool = &names.model.operations[index];
-        let about = docs(tool.description());
-        let method = ident(&tool.method);
-        let arguments = names.ty(&tool.arguments);
-        let result = result(names, tool);
-        let returned = if tool.blocking {
+    let methods = names.model.methods(item).map(|method| {
+        let operation = method.operation;
+        let about = match method.role {
+            Role::Main => docs(operation.description()),
+            Role::List => docs(Some(&format!(
+                "A page of the resources of `{}`.",
+                operation.name
+            ))),
+            Role::Complete(field) => docs(Some(&format!(
+                "Values that `{field}` of `{}` could have.",
+                operation.name
+            ))),
+        };
+        let name = ident(method.name);
+        let parameter = parameter(method, "");
+        let [arguments, result] = types(names, method);
+        let returned = if operation.blocking {
             quote!(::toolc::Result<#result>)
         } else {
-            quote!(impl #future<Output = ::toolc::Result<#result>> + #send)
+            quote!(impl ::std::future::Future<Output = ::toolc::Result<#result>> + #send)
         };
-        quote!(#about fn #method(&self, args: #arguments, cx: &::toolc::Context) -> #returned;)
+        quote!(#about fn #name(&self, #parameter: #arguments, cx: &::toolc::Context) -> #returned;)
     });
     let name = ident(&item.name);
     quote! {
@@ -70,42 +114,88 @@ fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
 
 fn server(names: &Names<'_>) -> TokenStream {
     let model = names.model;
-    let server = &names.model.server;
-    let traits = model.traits.iter().map(|item| ident(&item.name));
-    let functions = model.traits.iter().map(|item| ident(&item.function));
+    let server = &model.server;
+    let sets = |kind| {
+        model
+            .traits
+            .iter()
+            .filter(move |item| item.kind == kind)
+            .map(|item| {
+                let function = ident(&item.function);
+                let handlers = model
+                    .has_handlers(item)
+                    .then(|| quote!(::std::sync::Arc::clone(&handlers)));
+                quote!(#function(#handlers))
+            })
+    };
     let name = &server.name;
     let version = &server.version;
     let title = server.title.iter();
     let instructions = server.instructions.iter();
+    let logging = server.logging.then(|| quote!(.logging()));
+    let tools = sets(Kind::Tool);
+    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging);
+    built = sets(Kind::Resource).fold(
+        built,
+        |server, set| quote!(rt::with_resources(#server, #set)),
+    );
+    built = sets(Kind::Prompt).fold(built, |server, set| quote!(rt::with_prompts(#server, #set)));
+    let traits: Vec<_> = model
+        .handler_traits()
+        .map(|item| ident(&item.name))
+        .collect();
+    if traits.is_empty() {
+        return quote! {
+            /// The server. Nothing in it needs a handler.
+            pub fn server() -> ::toolc::Server { #built }
+        };
+    }
     quote! {
         /// The server, with one value that handles every tool.
         pub fn server(handlers: impl #(#traits)+*) -> ::toolc::Server {
             let handlers = ::std::sync::Arc::new(handlers);
-            rt::ServerSpec(#name, #version).with(&[#(#functions(::std::sync::Arc::clone(&handlers))),*]) #(.title(#title))* #(.instructions(#instructions))*
+            #built
         }
     }
 }
 
-fn tool_set(names: &Names<'_>, item: &Trait) -> TokenStream {
+fn set(names: &Names<'_>, item: &Trait) -> TokenStream {
     let function = ident(&item.function);
     let name = ident(&item.name);
-    let entries = item.operations.iter().map(|&index| {
-        let method = &names.model.operations[index].method;
-        let spec = tool_static(method);
-        let start = ident(method);
-        quote!((&rules::#spec, dispatch::#start))
+    let section = item.kind.section();
+    let module = (item.kind != Kind::Tool)
+        .then(|| ident(section))
+        .into_iter();
+    let path = quote!(dispatch #(::#module)*);
+    let entries = names.model.entry_points(item).map(|method| {
+        let spec = spec_static(method.operation.kind, method.name);
+        let start = ident(method.name);
+        quote!((&rules::#spec, #path::#start))
     });
-    let about = format!(" The tools of [`{name}`], for a server that combines several sets.");
+    let make = ident(&format!("{}_set", item.kind.noun()));
+    let set = ident(&crate::names::pascal(&make.to_string()));
+    if !names.model.has_handlers(item) {
+        let about = format!(
+            " The {section} that need no handler, for a server that combines several sets."
+        );
+        return quote! {
+            #[doc = #about]
+            pub fn #function() -> ::toolc::#set {
+                rt::#make(::std::sync::Arc::new(()), &[#(#entries),*])
+            }
+        };
+    }
+    let about = format!(" The {section} of [`{name}`], for a server that combines several sets.");
     quote! {
         #[doc = #about]
-        pub fn #function(handlers: ::std::sync::Arc<impl #name>) -> ::toolc::ToolSet {
-            rt::tool_set(handlers, &[#(#entries),*])
+        pub fn #function(handlers: ::std::sync::Arc<impl #name>) -> ::toolc::#set {
+            rt::#make(handlers, &[#(#entries),*])
         }
     }
 }
 
 fn tool_names(names: &Names<'_>) -> TokenStream {
-    let constants = names.model.operations.iter().map(|tool| {
+    let constants = names.model.tools().iter().map(|tool| {
         let constant = ident(&tool.method.to_uppercase());
         let name = &tool.name;
         quote!(pub const #constant: &str = #name;)
@@ -117,7 +207,12 @@ fn tool_names(names: &Names<'_>) -> TokenStream {
 }
 
 fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
-    let tools = &names.model.operations;
+    let tools: Vec<_> = names
+        .model
+        .tools()
+        .iter()
+        .filter(|tool| tool.has_handler())
+        .collect();
     let variants = tools.iter().map(|tool| {
         let variant = ident(&tool.type_stem);
         let arguments = names.ty(&tool.arguments);
@@ -125,7 +220,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
     });
     let arms = tools.iter().map(|tool| {
         let spellings = tool.names().map(|(name, _)| name);
-        let spec = tool_static(&tool.method);
+        let spec = spec_static(Kind::Tool, &tool.method);
 let variant = ident(&tool.type_stem);
 let codec = names.codec(&tool.arguments);
         quote!(#(#spellings)|* => rt::parse_call::<#codec, _>(&rules::#spec, arguments, Self::#variant))
@@ -152,37 +247,75 @@ let codec = names.codec(&tool.arguments);
     ]
 }
 
-/// One small function a tool: a single `match` would be slow to compile and need a huge stack frame.
-pub fn dispatchers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream> + 'a {
-    let model = names.model;
-    let tools = model.traits.iter().flat_map(move |item| {
-        item.operations
-            .iter()
-            .map(move |&index| (ident(&item.name), &model.operations[index]))
-    });
-    tools.map(move |(handlers, tool)| {
-        let method = ident(&tool.method);
-        let arguments = names.codec(&tool.arguments);
-        let reply = match &tool.output {
-            None => quote!(content),
-            Some(output) => {
-                let codec = names.codec(&output.ty);
-                if output.is_wrapped {
-                    quote!(wrapped::<#codec>)
-                } else {
-                    quote!(typed::<#codec>)
+/// One small function a handler: a single `match` would be slow to compile and need a huge stack frame.
+pub fn dispatchers<'a>(names: &'a Names<'_>, kind: Kind) -> impl Iterator<Item = TokenStream> + 'a {
+    let traits = names
+        .model
+        .traits
+        .iter()
+        .filter(move |item| item.kind == kind);
+    traits.flat_map(|item| {
+        names
+            .model
+            .entry_points(item)
+            .map(|method| dispatcher(names, item, method))
+    })
+}
+
+fn dispatcher(names: &Names<'_>, item: &Trait, method: Method<'_>) -> TokenStream {
+    let operation = method.operation;
+    let name = ident(method.name);
+    let served = match (method.role, &operation.served) {
+        (Role::Main, Served::Text(text)) => {
+            let text = literal(text);
+            quote!(call.embedded_text(#text))
+        }
+        (Role::Main, Served::Bytes(bytes)) => {
+            let bytes = Literal::byte_string(bytes);
+            quote!(call.embedded_bytes(#bytes))
+        }
+        (Role::Main, Served::Prompt(text)) => {
+            let parts = parts(names.model, text, operation.input, &quote!(rt::rules::));
+            quote!(call.filled_in(#parts))
+        }
+        _ => {
+            let handlers = ident(&item.name);
+            let [arguments, reply] = codecs(names, method);
+            let start = if operation.blocking {
+                quote!(start_blocking)
+            } else {
+                quote!(start)
+            };
+            return quote! {
+                pub fn #name(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {
+                    call.#start::<#arguments, _>(#handlers::#name, rt::#reply)
                 }
-            }
-        };
-        let start = if tool.blocking {
-            quote!(start_blocking)
-        } else {
-            quote!(start)
-        };
-        quote! {
-            pub fn #method(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {
-                call.#start::<#arguments, _>(#handlers::#method, rt::#reply)
+            };
+        }
+    };
+    quote!(pub fn #name<H>(call: rt::Invocation<'_, H>) -> rt::Started { #served })
+}
+
+/// What decodes a method's arguments, and what encodes its result.
+fn codecs(names: &Names<'_>, method: Method<'_>) -> [TokenStream; 2] {
+    let operation = method.operation;
+    let reply = match (&operation.output, operation.kind) {
+        (None, Kind::Tool) => quote!(content),
+        (None, Kind::Resource) => quote!(contents),
+        (None, Kind::Prompt) => quote!(messages),
+        (Some(output), kind) => {
+            let codec = names.codec(&output.ty);
+            if output.is_wrapped && kind == Kind::Tool {
+                quote!(wrapped::<#codec>)
+            } else {
+                quote!(typed::<#codec>)
             }
         }
-    })
+    };
+    let [arguments, result] = types(names, method);
+    match method.role {
+        Role::Main => [names.codec(&operation.arguments), reply],
+        Role::List => [quote!(rt::Cursor), quote!(page)],
+        Role::Complete(_) => [arguments, quote!(typed::<#result>)],
+    }
 }

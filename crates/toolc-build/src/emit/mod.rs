@@ -4,6 +4,7 @@ mod codecs;
 mod handlers;
 
 mod rules;
+mod specs;
 mod text;
 mod type_names;
 mod types;
@@ -11,7 +12,7 @@ mod types;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
-use crate::model::{Body, Model};
+use crate::model::{Body, Kind, Model};
 use crate::names;
 use crate::source::Sources;
 pub use handlers::signature;
@@ -81,10 +82,25 @@ pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
             .try_for_each(|item| file.item(item))
     })?;
     file.module("mod dispatch {", "use super::*;", |file| {
-        handlers::dispatchers(&names).try_for_each(|item| file.item(item))
+        handlers::dispatchers(&names, Kind::Tool).try_for_each(|item| file.item(item))?;
+        for kind in [Kind::Resource, Kind::Prompt]
+            .into_iter()
+            .filter(|&kind| model.of_kind(kind).next().is_some())
+        {
+            file.module(
+                &format!("pub mod {} {{", kind.section()),
+                "use super::*;",
+                |file| handlers::dispatchers(&names, kind).try_for_each(|item| file.item(item)),
+            )?;
+        }
+        Ok(())
     })?;
     file.module("mod rules {", "use ::toolc::__private::rules::*;", |file| {
-        (0..model.operations.len()).try_for_each(|index| file.item(rules.tool(index)))?;
+        for index in 0..model.operations.len() {
+            specs::statics(model, &mut rules, index)
+                .into_iter()
+                .try_for_each(|item| file.item(item))?;
+        }
         std::iter::from_fn(|| rules.next_item()).try_for_each(|item| file.item(item))
     })?;
     Ok(file.text + "}\n")

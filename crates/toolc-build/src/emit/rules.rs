@@ -9,7 +9,7 @@ use quote::quote;
 use super::ident;
 use super::text::{json, literal};
 use crate::kinds::Kinds;
-use crate::model::{DocumentId, Limit, Model, Piece, Schema, SchemaId, Text, TypeDef, Union};
+use crate::model::{DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union};
 use crate::number::Number;
 use crate::pattern::Pattern;
 
@@ -29,11 +29,6 @@ pub struct Rules<'a> {
     pending: VecDeque<Pending>,
 }
 
-/// A tool's static. Methods are distinct, and no other static ends this way.
-pub fn tool_static(method: &str) -> Ident {
-    ident(&format!("{}_TOOL", method.to_uppercase()))
-}
-
 pub fn kinds(kinds: Kinds, prefix: &TokenStream) -> TokenStream {
     let names: Vec<_> = kinds
         .split()
@@ -50,28 +45,6 @@ pub fn kinds(kinds: Kinds, prefix: &TokenStream) -> TokenStream {
     } else {
         quote!(#(#prefix #names)|*)
     }
-}
-
-/// Text that the runtime fills in from the arguments.
-pub fn parts(model: &Model, text: &Text, input: SchemaId) -> TokenStream {
-    let parts = text.pieces.iter().map(|piece| match piece {
-        Piece::Literal(text) => {
-            let text = literal(text);
-            quote!(Part::Text(#text))
-        }
-        Piece::Field(name) => {
-            let field = model.member(&model.conjuncts(&[input]), name);
-            let default = model
-                .conjuncts(&field.parts)
-                .into_iter()
-                .find_map(|part| model[part].default.as_ref());
-            let default = default
-                .map(json)
-                .map_or(quote!(None), |json| quote!(Some(#json)));
-            quote!(Part::Field(#name, #default))
-        }
-    });
-    quote!(&[#(#parts),*])
 }
 
 fn number(number: &Number) -> TokenStream {
@@ -149,40 +122,6 @@ impl<'a> Rules<'a> {
             quote!(pub static #name: Schema = Schema(&[Is(#allowed), #(Ref(&#parts)),*]);),
         ));
         name
-    }
-
-    pub fn tool(&mut self, index: usize) -> TokenStream {
-        let model = self.model;
-        let tool = &self.model.operations[index];
-        let item = tool_static(&tool.method);
-        let name = &tool.name;
-        let definition = json(&tool.definition);
-        let input = self.named(tool.input, &format!("{}Input", tool.type_stem));
-        let output = tool
-            .output
-            .iter()
-            .map(|output| self.named(output.schema, &format!("{}Output", tool.type_stem)));
-        let aliases = tool.aliases.iter().map(|(alias, _)| alias);
-        let aliases = (!tool.aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*])));
-        let group = tool.group.iter();
-        let timeout = tool.timeout_ms.map(Literal::u64_unsuffixed).into_iter();
-        let position = (model.traits.len() > 1)
-            .then(|| Literal::usize_unsuffixed(index))
-            .into_iter();
-        let read_only = tool.is_read_only().then(|| quote!(.read_only()));
-        let scopes = &tool.scopes;
-        let scopes = (!scopes.is_empty()).then(|| quote!(.scopes(&[#(#scopes),*])));
-        let confirm = tool
-            .confirm
-            .iter()
-            .map(|question| parts(model, question, tool.input));
-        let may_ask = model.server.asks.then(|| quote!(.may_ask()));
-        let no_repair = (!model.server.repair).then(|| quote!(.no_repair()));
-        quote! {
-            pub static #item: ToolSpec = ToolSpec::new(#name, &#input, #definition)
-                #(.output(&#output))* #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair
-                #scopes #(.confirm(#confirm))* #may_ask;
-        }
     }
 
     /// The next static that something has asked for, until there are no more.

@@ -1,14 +1,20 @@
 //! Checks what the keys beside a schema say of it, once the schemas are resolved.
 
-use crate::diagnostic::Report;
-use crate::model::{Model, SchemaId, Text};
+mod resources;
 
-pub fn link(model: &mut Model, report: &mut Report) {
-    for tool in &model.operations {
-        if let Some(question) = &tool.confirm {
-            check_placeholders(model, question, tool.input, report);
+use crate::diagnostic::{Report, nearest};
+use crate::model::{Model, SchemaId, Served, Text};
+
+pub fn link(model: &Model, report: &mut Report) {
+    for operation in &model.operations {
+        if let Some(question) = &operation.confirm {
+            check_placeholders(model, question, operation.input, report);
+        }
+        if let Served::Prompt(text) = &operation.served {
+            check_placeholders(model, text, operation.input, report);
         }
     }
+    resources::check(model, report);
 }
 
 fn check_placeholders(model: &Model, text: &Text, input: SchemaId, report: &mut Report) {
@@ -19,8 +25,9 @@ fn check_placeholders(model: &Model, text: &Text, input: SchemaId, report: &mut 
         .filter(|field| !names().any(|known| known == *field))
     {
         let diagnostic = report.error(text.span, format!("`{{{field}}}` is no field of the input"));
-        diagnostic
-            .help("add it to `input`, or write `{{` for a brace")
-            .suggest(field, names());
+        match nearest(field, names()) {
+            Some(near) => diagnostic.help(format!("did you mean `{near}`?")),
+            None => diagnostic.help("add it to `input`, or write `{{` and `}}` for braces"),
+        };
     }
 }

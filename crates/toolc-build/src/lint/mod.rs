@@ -8,7 +8,7 @@ mod schemas;
 mod tools;
 
 use crate::diagnostic::{Diagnostic, Lint, Report, Target};
-use crate::model::{Model, Operation, Origin};
+use crate::model::{Kind, Model, Operation, Origin};
 use crate::source::{Sources, Span};
 
 struct Linter<'a> {
@@ -39,8 +39,12 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
     silence(model, &mut linter.report);
     for tool in &model.operations {
         report.diagnostics.append(&mut linter.report.diagnostics);
-        linter.tool(tool);
-        linter.schemas(tool);
+        if tool.kind == Kind::Tool {
+            linter.tool(tool);
+            linter.schemas(tool);
+        } else {
+            linter.resource_or_prompt(tool);
+        }
         linter
             .report
             .diagnostics

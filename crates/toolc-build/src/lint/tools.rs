@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Lint, Linter, Target};
-use crate::model::Operation;
+use crate::model::{Operation, Served};
 use crate::source::Span;
 
 /// Claude Code cuts descriptions and instructions at this many UTF-16 units.
@@ -30,6 +30,18 @@ impl Linter<'_> {
         self.check_guards(tool);
     }
 
+    pub(super) fn resource_or_prompt(&mut self, operation: &Operation) {
+        if let Some(description) = operation.definition.get("description") {
+            self.check_comment(description.span);
+        }
+        if let Served::Prompt(text) = &operation.served {
+            self.check_comment(text.span);
+        }
+        for id in self.model.reachable(operation.input) {
+            self.mistakes(id);
+        }
+    }
+
     fn check_guards(&mut self, tool: &Operation) {
         if let Some(question) = &tool.confirm {
             self.check_comment(question.span);
@@ -53,7 +65,7 @@ impl Linter<'_> {
         for (target, most) in [(Target::Gemini, 512), (Target::VsCode, 128)] {
             if let Some(tool) = self
                 .model
-                .operations
+                .tools()
                 .get(most)
                 .filter(|_| self.targets(target))
             {
@@ -68,7 +80,7 @@ impl Linter<'_> {
         let mut seen = HashMap::new();
         for tool in self
             .model
-            .operations
+            .tools()
             .iter()
             .filter(|_| self.targets.contains(&Target::ClaudeCode))
         {

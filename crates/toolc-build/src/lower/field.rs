@@ -71,6 +71,9 @@ impl Lowerer<'_> {
     fn field_map(&mut self, node: &Node) -> (Node, bool) {
         let errors = self.report.diagnostics.len();
         let keys = field_keys::read(node, self.report);
+        if let Some(entry) = keys.entry("complete") {
+            self.report.error(entry.key_span, "`complete` has no effect here").help("MCP completes only the fields that stand directly under the `input` of a resource or a prompt");
+        }
         let has_unknown_keys = self.report.diagnostics.len() > errors;
         let (mut lowered, mut is_optional) = self.base_schema(&keys, node, has_unknown_keys);
         is_optional |= keys.flag("optional", self.report).unwrap_or(false);

@@ -7,7 +7,7 @@ use crate::read::expect::Keys;
 
 /// The field syntax's own keys.
 pub const OWN: &[&str] = &[
-    "type", "fields", "schema", "extends", "items", "optional", "nullable",
+    "type", "fields", "schema", "extends", "items", "optional", "nullable", "complete",
 ];
 
 /// The form of a key's value, as far as an editor needs it.

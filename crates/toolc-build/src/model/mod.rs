@@ -14,7 +14,7 @@ use std::ops::Index;
 
 pub use case::{Case, UnionId};
 pub use limit::Limit;
-pub use operation::{Operation, Output, Trait};
+pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
 pub use schema::{Dependent, Property, Schema, SchemaId, Union};
 pub use text::{Piece, Text};
 pub use types::{
@@ -23,6 +23,7 @@ pub use types::{
 
 use crate::diagnostic::{Lint, Target};
 use crate::keywords::Dialect;
+use crate::kinds::Kinds;
 use crate::node::Node;
 use crate::source::Span;
 
@@ -62,6 +63,7 @@ pub struct Server {
     pub warn: Vec<Lint>,
     /// Whether the manifest has `questions`, even an empty list.
     pub asks: bool,
+    pub logging: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -139,6 +141,39 @@ impl Model {
             .iter()
             .flat_map(|&part| &self[part].properties)
             .collect()
+    }
+
+    pub fn default_of(&self, object: SchemaId, field: &str) -> Option<&Node> {
+        let field = self.member(&self.conjuncts(&[object]), field);
+        self.conjuncts(&field.parts)
+            .into_iter()
+            .find_map(|part| self[part].default.as_ref())
+    }
+
+    /// The values of an enum or a boolean, as a person would type them.
+    pub fn choices(&self, id: SchemaId) -> Vec<String> {
+        let parts = self.conjuncts(&[id]);
+        let branches = parts
+            .iter()
+            .flat_map(|&part| &self[part].unions)
+            .flat_map(|union| &union.branches);
+        let all = self.conjuncts(&parts.iter().chain(branches).copied().collect::<Vec<_>>());
+        let flags = [true, false].map(Node::from);
+        let listed = all
+            .iter()
+            .filter_map(|&part| self[part].values.as_ref())
+            .flatten();
+        let is_flag = self[id].kinds - Kinds::NULL == Kinds::BOOLEAN;
+        let allowed = listed
+            .chain(flags.iter().filter(|_| is_flag))
+            .filter(|value| !value.is_null() && self.accepts(id, value));
+        let mut seen = HashSet::new();
+        let typed = allowed.map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        });
+        typed.filter(|text| seen.insert(text.clone())).collect()
     }
 
     /// An annotation of the schema, or of what it refers to.

@@ -1,15 +1,78 @@
 //! What tools, resources and prompts share: a name, an input, guards and a handler.
 
-use super::{SchemaId, Text, Ty};
+use super::{Model, SchemaId, Text, Ty};
 use crate::diagnostic::Lint;
 use crate::node::Node;
 use crate::source::Span;
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    #[default]
+    Tool,
+    Resource,
+    Prompt,
+}
+
+impl Kind {
+    pub fn noun(self) -> &'static str {
+        self.section().trim_end_matches('s')
+    }
+
+    /// Its key in a manifest.
+    pub fn section(self) -> &'static str {
+        ["tools", "resources", "prompts"][self as usize]
+    }
+}
+
+/// Where the answer comes from.
+#[derive(Default, PartialEq)]
+pub enum Served {
+    #[default]
+    Handler,
+    Text(String),
+    Bytes(Vec<u8>),
+    Prompt(Text),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
+    Optional,
+    Required,
+}
+
+#[derive(PartialEq)]
+pub enum Role {
+    Main,
+    /// It lists a template's resources.
+    List,
+    /// It suggests values for this field.
+    Complete(String),
+}
+
+/// A method beside an operation's own.
+pub struct Helper {
+    pub role: Role,
+    pub method: String,
+}
+
+/// One way into an operation.
+#[derive(Clone, Copy)]
+pub struct Method<'a> {
+    pub operation: &'a Operation,
+    pub role: &'a Role,
+    pub name: &'a str,
+}
+
 #[derive(Default)]
 pub struct Operation {
+    pub kind: Kind,
+    pub served: Served,
+    pub uri: Option<Text>,
+    pub task: Option<Task>,
+    pub helpers: Vec<Helper>,
     pub name: String,
     pub span: Span,
-    /// Its entry in `tools/list`.
+    /// Its entry in its list.
     pub definition: Node,
     pub group: Option<String>,
     pub blocking: bool,
@@ -42,6 +105,10 @@ impl Operation {
             .chain(self.aliases.iter().map(|(alias, span)| (&**alias, *span)))
     }
 
+    pub fn has_handler(&self) -> bool {
+        self.served == Served::Handler
+    }
+
     pub fn description(&self) -> Option<&str> {
         self.definition.str("description")
     }
@@ -51,7 +118,7 @@ impl Operation {
     }
 
     pub fn is_read_only(&self) -> bool {
-        self.hint("readOnlyHint").unwrap_or(false)
+        self.kind != Kind::Tool || self.hint("readOnlyHint").unwrap_or(false)
     }
 
     /// By MCP's defaults, a tool that is not read-only is destructive unless it says otherwise.
@@ -60,11 +127,71 @@ impl Operation {
     }
 }
 
-/// The handler trait of one group, or of the tools with no group.
+/// The handler trait of one group, or of the tools with no group, or of the resources or prompts.
+#[derive(Default)]
 pub struct Trait {
+    pub kind: Kind,
     pub name: String,
     /// The function that makes its tool set.
     pub function: String,
     pub group: Option<String>,
     pub operations: Vec<usize>,
+}
+
+impl Model {
+    /// They come first among the operations.
+    pub fn tools(&self) -> &[Operation] {
+        &self.operations[..self
+            .operations
+            .partition_point(|operation| operation.kind == Kind::Tool)]
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Operation> {
+        self.operations
+            .iter()
+            .filter(move |operation| operation.kind == kind)
+    }
+
+    /// Every way into a trait's operations, whether or not the user writes it.
+    pub fn entry_points<'a>(&'a self, item: &'a Trait) -> impl Iterator<Item = Method<'a>> {
+        item.operations.iter().flat_map(|&index| {
+            let operation = &self.operations[index];
+            let helpers = operation
+                .helpers
+                .iter()
+                .map(|helper| (&helper.role, &helper.method));
+            let all = [(&Role::Main, &operation.method)]
+                .into_iter()
+                .chain(helpers);
+            all.map(move |(role, name)| Method {
+                operation,
+                role,
+                name,
+            })
+        })
+    }
+
+    /// The methods of a trait that the user writes.
+    pub fn methods<'a>(&'a self, item: &'a Trait) -> impl Iterator<Item = Method<'a>> {
+        self.entry_points(item)
+            .filter(|method| *method.role != Role::Main || method.operation.has_handler())
+    }
+
+    /// A manifest that declares nothing yet still has its trait, to be filled in.
+    pub fn has_handlers(&self, item: &Trait) -> bool {
+        item.operations.is_empty() || self.methods(item).next().is_some()
+    }
+
+    /// The traits that are generated.
+    pub fn handler_traits(&self) -> impl Iterator<Item = &Trait> {
+        self.traits.iter().filter(|item| self.has_handlers(item))
+    }
+
+    /// The schema of the value that a handler returns.
+    pub fn bare(&self, output: &Output) -> SchemaId {
+        self[output.schema]
+            .property("result")
+            .filter(|_| output.is_wrapped)
+            .unwrap_or(output.schema)
+    }
 }

@@ -9,7 +9,7 @@ pub enum Piece {
     Field(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Text {
     pub written: String,
     pub span: Span,
@@ -62,6 +62,13 @@ impl Text {
             written: written.to_owned(),
             span,
             pieces,
+        }
+    }
+
+    pub fn before_fields(&self) -> &str {
+        match self.pieces.first() {
+            Some(Piece::Literal(text)) => text,
+            _ => "",
         }
     }
 

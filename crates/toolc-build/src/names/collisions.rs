@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use crate::diagnostic::{Lint, Report};
 use crate::source::Span;
 
+/// Begins the identity of a claim that yields, so that a new prompt never renames a tool's type.
+pub const YIELDING: &str = "\0";
+
 /// Something that wants a name.
 pub struct Claim {
     pub name: String,
@@ -29,6 +32,7 @@ pub fn settle(claims: &[Claim], reserved: &[&str], report: &mut Report) -> Vec<S
             let claim = &claims[index];
             (
                 !claim.is_chosen,
+                claim.identity.starts_with(YIELDING),
                 claim.identity != *name,
                 claim.identity.len(),
                 &claim.identity,

@@ -6,7 +6,7 @@ use heck::ToSnakeCase;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub use collisions::{Claim, settle};
+pub use collisions::{Claim, YIELDING, settle};
 
 const KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",

@@ -2,22 +2,37 @@
 
 pub mod expect;
 mod operation;
+mod prompt;
+mod resource;
 pub mod rust;
 mod server;
+mod tool;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::files::normalize;
 use crate::loader::Loader;
-use crate::model::Server;
+use crate::model::{Kind, Server};
 use crate::node::{Entry, Node};
 use crate::source::Span;
 use expect::Keys;
-pub use operation::{ANNOTATION_KEYS, Declared, OperationEntry, TOOL_KEYS};
+pub use operation::{Declared, OperationEntry};
+pub use prompt::PROMPT_KEYS;
+pub use resource::RESOURCE_KEYS;
 pub use server::SERVER_KEYS;
+pub use tool::{ANNOTATION_KEYS, TOOL_KEYS};
 
-pub const TOP_KEYS: &[&str] = &["format", "server", "include", "types", "tools", "questions"];
+pub const TOP_KEYS: &[&str] = &[
+    "format",
+    "server",
+    "include",
+    "types",
+    "tools",
+    "resources",
+    "prompts",
+    "questions",
+];
 const FORMAT: i128 = 1;
 
 #[derive(Default)]
@@ -57,14 +72,23 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
         .iter()
         .map(|entry| (&*entry.key, entry.key_span));
     refuse_repeats("type", types, loader);
-    refuse_repeats(
-        "tool or alias",
-        manifest
-            .operations
-            .iter()
-            .flat_map(|entry| entry.operation.names()),
-        loader,
-    );
+    manifest
+        .operations
+        .sort_by_key(|entry| entry.operation.kind);
+    for (kind, what) in [
+        (Kind::Tool, "tool or alias"),
+        (Kind::Resource, "resource"),
+        (Kind::Prompt, "prompt"),
+    ] {
+        let operations = manifest.operations.iter().map(|entry| &entry.operation);
+        refuse_repeats(
+            what,
+            operations
+                .filter(|operation| operation.kind == kind)
+                .flat_map(|operation| operation.names()),
+            loader,
+        );
+    }
     for entry in &mut manifest.operations {
         entry.operation.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
     }
@@ -173,9 +197,17 @@ impl Reader<'_, '_> {
                 .extend(keys.texts("questions", report));
         }
         for entry in keys.named("tools", report) {
+            self.manifest.operations.push(tool::read(entry, report));
+        }
+        for entry in keys.named("resources", &mut self.loader.report) {
             self.manifest
                 .operations
-                .push(operation::read(entry, report));
+                .push(resource::read(entry, self.loader));
+        }
+        for entry in keys.named("prompts", &mut self.loader.report) {
+            self.manifest
+                .operations
+                .push(prompt::read(entry, self.loader));
         }
     }
 }

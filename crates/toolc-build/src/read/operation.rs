@@ -1,40 +1,10 @@
-//! One entry under `tools`.
+//! The keys that tools, resources and prompts share.
 
 use super::expect::{Keys, expect};
-use crate::diagnostic::{Report, nearest};
-use crate::model::{Operation, Text};
+use crate::diagnostic::Report;
+use crate::model::{Helper, Kind, Operation, Role};
 use crate::node::{Entry, Node};
 use crate::source::Span;
-
-pub const TOOL_KEYS: &[&str] = &[
-    "description",
-    "title",
-    "annotations",
-    "input",
-    "inputSchema",
-    "output",
-    "outputSchema",
-    "extends",
-    "icons",
-    "execution",
-    "_meta",
-    "group",
-    "timeout",
-    "blocking",
-    "aliases",
-    "scopes",
-    "confirm",
-    "allow",
-    "x-rust-name",
-];
-pub const ANNOTATION_KEYS: &[&str] = &[
-    "title",
-    "readOnlyHint",
-    "destructiveHint",
-    "idempotentHint",
-    "openWorldHint",
-    "maxResultSizeChars",
-];
 
 /// An input or output, in the form in which it was written.
 pub enum Declared {
@@ -42,7 +12,7 @@ pub enum Declared {
     Schema(Node),
 }
 
-/// A tool whose schemas are still to be resolved.
+/// An operation whose schemas are still to be resolved.
 pub struct OperationEntry {
     pub operation: Operation,
     pub input: Option<Declared>,
@@ -51,69 +21,96 @@ pub struct OperationEntry {
     pub timeout: Option<Option<u64>>,
 }
 
-pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
-    let keys = Keys::read_advising(&entry.node, "a tool", TOOL_KEYS, report, |key| {
-        nearest(
-            key,
-            ANNOTATION_KEYS
-                .iter()
-                .copied()
-                .filter(|key| *key != "title"),
-        )
-        .map(|_| "this goes under `annotations`")
-    });
+/// Reads the keys that every kind has. A key that its kind lacks has been reported, and is absent.
+pub fn common(kind: Kind, entry: &Entry, keys: &Keys<'_>, report: &mut Report) -> OperationEntry {
     if entry.key.is_empty() {
-        report.error(entry.key_span, "a tool needs a name");
+        report.error(entry.key_span, format!("a {} needs a name", kind.noun()));
     }
-    let mut meta = map(&keys, "_meta", report);
-    let annotations = keys
-        .get("annotations")
-        .map(|node| annotations(node, &mut meta, report));
-    let mut published_text =
-        |key| Some(Node::from(keys.text(key, report)?.as_str()).at(keys.get(key)?.span));
-    let title = published_text("title");
-    let description = published_text("description");
-    let published = [
-        ("name", Some(Node::from(&*entry.key))),
-        ("title", title),
-        ("description", description),
-        ("annotations", annotations),
-        ("icons", icons(&keys, report)),
-        ("execution", map(&keys, "execution", report)),
-        ("_meta", meta),
-    ];
     let operation = Operation {
+        kind,
         name: entry.key.to_string(),
         span: entry.key_span,
-        definition: Node::map(
-            published
-                .into_iter()
-                .filter_map(|(key, node)| Some(Entry::new(key, node?))),
-        ),
         group: keys.text("group", report),
         blocking: keys.flag("blocking", report).unwrap_or(false),
-        aliases: keys.texts("aliases", report),
-        scopes: scopes(&keys, report),
-        confirm: confirm(&keys, report),
+        scopes: scopes(keys, report),
         allow: keys.allowed_lints(report),
         rust_name: keys
             .get("x-rust-name")
             .and_then(|node| super::rust::name(node, report)),
         ..Operation::default()
     };
-    let input = declared(&keys, "input", "inputSchema", report);
-    let extends = keys.texts("extends", report);
     OperationEntry {
         operation,
-        input,
-        output: declared(&keys, "output", "outputSchema", report),
-        extends,
+        input: declared(keys, "input", "inputSchema", report),
+        output: declared(keys, "output", "outputSchema", report),
+        extends: keys.texts("extends", report),
         timeout: keys.timeout(report),
     }
 }
 
+/// What is published of it: its name, title and description, then `own`, with `icons` after any `annotations`.
+pub fn definition<const N: usize>(
+    entry: &Entry,
+    keys: &Keys<'_>,
+    own: [(&str, Option<Node>); N],
+    report: &mut Report,
+) -> Node {
+    let mut text = |key| {
+        (
+            key,
+            keys.text(key, report)
+                .zip(keys.get(key))
+                .map(|(text, node)| Node::from(&*text).at(node.span)),
+        )
+    };
+    let mut published = vec![
+        ("name", Some(Node::from(&*entry.key))),
+        text("title"),
+        text("description"),
+    ];
+    published.extend(own);
+    let place = published
+        .iter()
+        .position(|entry| entry.0 == "annotations")
+        .map_or(published.len(), |at| at + 1);
+    published.insert(place, ("icons", icons(keys, report)));
+    Node::map(
+        published
+            .into_iter()
+            .filter_map(|(key, node)| Some(Entry::new(key, node?))),
+    )
+}
+
+/// Takes `complete` out of the input's own fields, and adds a method for each that has it.
+pub fn completed_fields(read: &mut OperationEntry, report: &mut Report) {
+    let Some(Declared::Fields(input)) = &mut read.input else {
+        return;
+    };
+    let mut fields = input.entries().to_vec();
+    for field in &mut fields {
+        let Some(flag) = field.node.get("complete") else {
+            continue;
+        };
+        if expect("complete", "true or false", flag, report, Node::as_bool) == Some(true) {
+            read.operation.helpers.push(Helper {
+                role: Role::Complete(field.key.to_string()),
+                method: String::new(),
+            });
+        }
+        field.node = field.node.without(&["complete"]);
+    }
+    if input.is_map() {
+        *input = Node::map(fields).at(input.span);
+    }
+}
+
 /// A guard that is left blank is an error, since it would guard nothing.
-fn guard<'a>(keys: &Keys<'a>, key: &str, example: &str, report: &mut Report) -> Option<&'a Node> {
+pub fn guard<'a>(
+    keys: &Keys<'a>,
+    key: &str,
+    example: &str,
+    report: &mut Report,
+) -> Option<&'a Node> {
     let entry = keys.entry(key)?;
     let is_blank = entry.node.is_null()
         || entry
@@ -158,15 +155,6 @@ fn scopes(keys: &Keys<'_>, report: &mut Report) -> Vec<String> {
     scopes
 }
 
-fn confirm(keys: &Keys<'_>, report: &mut Report) -> Option<Text> {
-    let node = guard(keys, "confirm", "\"Delete {name}?\"", report)?;
-    Some(Text::parse(
-        keys.text("confirm", report)?.trim_end(),
-        node.span,
-        report,
-    ))
-}
-
 fn declared(keys: &Keys<'_>, fields: &str, schema: &str, report: &mut Report) -> Option<Declared> {
     if let (Some(_), Some(second)) = (keys.get(fields), keys.get(schema)) {
         report
@@ -182,7 +170,7 @@ fn declared(keys: &Keys<'_>, fields: &str, schema: &str, report: &mut Report) ->
         .or_else(|| keys.get(schema).cloned().map(Declared::Schema))
 }
 
-fn map(keys: &Keys<'_>, key: &str, report: &mut Report) -> Option<Node> {
+pub fn map(keys: &Keys<'_>, key: &str, report: &mut Report) -> Option<Node> {
     expect(key, "a map", keys.get(key)?, report, |node| {
         node.is_map().then(|| node.clone())
     })
@@ -200,30 +188,4 @@ fn icons(keys: &Keys<'_>, report: &mut Report) -> Option<Node> {
         report,
         |node| is_sound(node).then(|| node.clone()),
     )
-}
-
-fn annotations(node: &Node, meta: &mut Option<Node>, report: &mut Report) -> Node {
-    let keys = Keys::read(node, "`annotations`", ANNOTATION_KEYS, report);
-    let mut published = Vec::new();
-    for &(key, entry) in keys.0.iter().filter(|(_, entry)| !entry.node.is_null()) {
-        let value = match key {
-            "title" => keys
-                .text(key, report)
-                .map(|title| Node::from(title.as_str())),
-            "maxResultSizeChars" => {
-                let size = expect(key, "a positive integer", &entry.node, report, |node| {
-                    node.as_number()?.as_i128().filter(|size| *size > 0)
-                });
-                *meta = size.map(|size| {
-                    meta.take()
-                        .unwrap_or_default()
-                        .with("anthropic/maxResultSizeChars", size)
-                });
-                None
-            }
-            _ => keys.flag(key, report).map(Node::from),
-        };
-        published.extend(value.map(|value| Entry::new(key, value.at(entry.key_span))));
-    }
-    Node::map(published).at(node.span)
 }

@@ -15,6 +15,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "targets",
     "allow",
     "warn",
+    "logging",
 ];
 
 pub fn read(node: &Node, report: &mut Report) -> Server {
@@ -46,5 +47,6 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         allow: keys.allowed_lints(report),
         warn: keys.choices("warn", "lint", Lint::ALL, report),
         asks: false,
+        logging: keys.flag("logging", report).unwrap_or(false),
     }
 }

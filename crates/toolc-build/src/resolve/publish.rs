@@ -1,15 +1,23 @@
-//! Completes each definition in `tools/list` with its schemas.
+//! Completes each definition with its schemas.
 
 use super::bundle;
 use super::form::form;
 use crate::diagnostic::Report;
 use crate::limits;
-use crate::model::Model;
+use crate::model::{Kind, Model, SchemaId};
 use crate::node::{Entry, Node};
 
 pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
     let mut budget = limits::INLINED_IN_ALL;
-    for index in 0..model.operations.len() {
+    for index in model.tools().len()..model.operations.len() {
+        let operation = &model.operations[index];
+        if operation.kind == Kind::Prompt {
+            model.operations[index].definition = operation
+                .definition
+                .with("arguments", arguments(model, operation.input));
+        }
+    }
+    for index in 0..model.tools().len() {
         let tool = &model.operations[index];
         let mut entries = tool.definition.entries().to_vec();
         let mut schemas = vec![Entry::new(
@@ -43,4 +51,26 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// A prompt's arguments have no schema, so the values of an enum go in its description.
+fn arguments(model: &Model, input: SchemaId) -> Node {
+    let parts = model.conjuncts(&[input]);
+    Node::list(model.fields(input).into_iter().map(|field| {
+        let written = model
+            .annotation(&[field.schema], "description")
+            .and_then(Node::as_str);
+        let choices = model.choices(field.schema);
+        let choices = (!choices.is_empty()).then(|| format!("One of: {}.", choices.join(", ")));
+        let sentences: Vec<_> = written.into_iter().chain(choices.as_deref()).collect();
+        let description =
+            (!sentences.is_empty()).then(|| Entry::new("description", &*sentences.join(" ")));
+        let required = Entry::new("required", model.requires(&parts, &field.name));
+        Node::map(
+            [Entry::new("name", &*field.name)]
+                .into_iter()
+                .chain(description)
+                .chain([required]),
+        )
+    }))
 }

@@ -17,7 +17,9 @@ use std::collections::{HashMap, HashSet};
 use crate::diagnostic::{Lint, Report};
 use crate::kinds::Kinds;
 use crate::limits;
-use crate::model::{Body, Case, DocumentId, Model, Origin, SchemaId, Ty, TypeDef, TypeId, UnionId};
+use crate::model::{
+    Body, Case, DocumentId, Kind, Model, Origin, SchemaId, Ty, TypeDef, TypeId, UnionId,
+};
 use crate::names::{self, Claim};
 use crate::source::Span;
 
@@ -57,8 +59,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         mut types, claims, ..
     } = shaper;
     let reserved: Vec<_> = model
-        .traits
-        .iter()
+        .handler_traits()
         .map(|item| &*item.name)
         .chain(["ToolCall"])
         .collect();
@@ -163,6 +164,9 @@ impl Shaper<'_> {
     fn signature(&mut self, index: usize) -> (Ty, Ty) {
         let model = self.model;
         let tool = &self.model.operations[index];
+        if !tool.has_handler() {
+            return Default::default();
+        }
         let place = self.document_place(model[tool.input].document);
         let ty = self.root(tool.input, place.clone());
         let arguments = self.alias(ty, tool.input, place);
@@ -172,10 +176,7 @@ impl Shaper<'_> {
                 .get_or_insert_with(|| format!("The arguments of `{}`.", tool.name));
         }
         let result = tool.output.as_ref().map(|output| {
-            let schema = model[output.schema]
-                .property("result")
-                .filter(|_| output.is_wrapped)
-                .unwrap_or(output.schema);
+            let schema = model.bare(output);
             self.root(schema, self.document_place(model[output.schema].document))
         });
         (arguments, result.unwrap_or_default())
@@ -213,9 +214,19 @@ impl Shaper<'_> {
     fn document_place(&self, id: DocumentId) -> Place {
         let document = &self.model[id];
         let of_tool = |index: usize, suffix| {
+            let operation = &self.model.operations[index];
+            let yielding = if operation.kind == Kind::Tool {
+                ""
+            } else {
+                names::YIELDING
+            };
             (
-                format!("{}{suffix}", self.model.operations[index].type_stem),
-                format!("tools/{}/{suffix}", self.model.operations[index].name),
+                format!("{}{suffix}", operation.type_stem),
+                format!(
+                    "{yielding}{}/{}/{suffix}",
+                    operation.kind.section(),
+                    operation.name
+                ),
             )
         };
         let (name, path) = match &document.origin {

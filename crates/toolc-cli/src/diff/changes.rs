@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use toolc_build::__private::model::{Model, Operation, Server};
+use toolc_build::__private::model::{Kind, Model, Operation, Served, Server, Task};
 use toolc_build::__private::{Node, view};
 
 use super::gap::{Gap, Reason};
@@ -15,13 +15,21 @@ pub enum Severity {
     Compatible,
 }
 
-/// Each name that can be called, with the place of its tool.
-fn callable(model: &Model) -> impl Iterator<Item = (&str, usize)> {
+/// Each name that can be called, with the place of its operation. A resource goes by its URI.
+fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
     model
         .operations
         .iter()
         .enumerate()
-        .flat_map(|(index, tool)| tool.names().map(move |(name, _)| (name, index)))
+        .flat_map(|(index, operation)| {
+            let uri = operation.uri.as_ref().map(|uri| &*uri.written);
+            operation
+                .names()
+                .map(move |(name, _)| match operation.kind {
+                    Kind::Tool => (name.to_owned(), index),
+                    kind => (format!("{} {}", kind.noun(), uri.unwrap_or(name)), index),
+                })
+        })
 }
 
 pub struct Side {
@@ -35,19 +43,33 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
     let new = &new.model;
     let old = &old.model;
     let is_known = |model: &Model, (name, place): (&str, usize)| {
-        are_manifests || model.operations[place].name == name
+        let operation = &model.operations[place];
+        // A list of tools says nothing of the other kinds.
+        let is_listed = |model: &Model| model.of_kind(operation.kind).next().is_some();
+        are_manifests
+            || if operation.kind == Kind::Tool {
+                operation.name == name
+            } else {
+                is_listed(old) && is_listed(new)
+            }
     };
     let (before, after): (HashMap<_, _>, HashMap<_, _>) =
         (callable(old).collect(), callable(new).collect());
-    let views = [old, new].map(|model| view(model).get("tools").cloned().unwrap_or_default());
+    let views = [old, new].map(|model| {
+        let view = view(model);
+        ["tools", "resources", "prompts"]
+            .map(|kind| view.items_of(kind))
+            .concat()
+    });
     let mut changes = Vec::new();
     let mut compared = std::collections::HashSet::new();
     for (name, index) in callable(old)
-        .filter(|&(name, index)| is_known(old, (name, index)) || after.contains_key(name))
+        .filter(|(name, index)| is_known(old, (name, *index)) || after.contains_key(name))
     {
         let mut say =
-            |severity, text: &str| changes.push((severity, name.to_owned(), text.to_owned()));
-        match after.get(name) {
+            |severity, text: &str| changes.push((severity, name.clone(), text.to_owned()));
+        match after.get(&name) {
+            None if old.operations[index].kind != Kind::Tool => say(Severity::Breaking, "removed"),
             None => say(
                 Severity::Breaking,
                 "removed; if it was renamed, keep this name under `aliases`",
@@ -56,9 +78,12 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
                 let pair = Pair {
                     models: [old, new],
                     tools: [&old.operations[index], &new.operations[place]],
-                    views: [&views[0].items()[index], &views[1].items()[place]],
+                    views: [&views[0][index], &views[1][place]],
                 };
-                pair.compare_schemas(&mut say);
+                // Only a tool publishes its schemas.
+                if are_manifests || old.operations[index].kind == Kind::Tool {
+                    pair.compare_schemas(&mut say);
+                }
                 pair.compare_the_rest(&mut say);
                 if are_manifests {
                     pair.compare_unpublished(&mut say);
@@ -67,7 +92,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
             Some(_) => {}
         }
     }
-    let is_new = |(name, place): &(&str, usize)| {
+    let is_new = |(name, place): &(String, usize)| {
         !before.contains_key(name)
             && is_known(new, (name, *place))
             && (new.operations[*place].name != *name
@@ -76,7 +101,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
     changes.extend(
         callable(new)
             .filter(is_new)
-            .map(|(name, _)| (Severity::Compatible, name.to_owned(), "added".to_owned())),
+            .map(|(name, _)| (Severity::Compatible, name, "added".to_owned())),
     );
     if are_manifests {
         changes.extend(compare_questions(old, new));
@@ -197,6 +222,26 @@ impl Pair<'_> {
         if old.timeout_ms != new.timeout_ms {
             say(Severity::Compatible, "`timeout` changed");
         }
+        if old.task != new.task {
+            let is_breaking = new.task == Some(Task::Required);
+            say(
+                if is_breaking {
+                    Severity::Breaking
+                } else {
+                    Severity::Compatible
+                },
+                "`task` changed",
+            );
+        }
+        let contents = |operation: &'_ Operation| match &operation.served {
+            Served::Handler => None,
+            Served::Text(text) => Some(text.clone().into_bytes()),
+            Served::Bytes(bytes) => Some(bytes.clone()),
+            Served::Prompt(text) => Some(text.written.clone().into_bytes()),
+        };
+        if contents(old) != contents(new) {
+            say(Severity::Compatible, "its contents changed");
+        }
         for scope in new
             .scopes
             .iter()
@@ -242,9 +287,16 @@ impl Pair<'_> {
         } else if old.definition.get("annotations") != new.definition.get("annotations") {
             say(Severity::Compatible, "`annotations` changed");
         }
-        for key in ["title", "description", "icons", "execution", "_meta"]
-            .into_iter()
-            .filter(|key| old.definition.get(key) != new.definition.get(key))
+        for key in [
+            "title",
+            "description",
+            "mimeType",
+            "icons",
+            "execution",
+            "_meta",
+        ]
+        .into_iter()
+        .filter(|key| old.definition.get(key) != new.definition.get(key))
         {
             say(Severity::Compatible, &format!("`{key}` changed"));
         }

@@ -13,7 +13,7 @@ use std::process::Command;
 
 use anyhow::{Context, bail};
 
-use toolc_build::__private::{Node, read_text};
+use toolc_build::__private::{Node, read_bytes};
 
 use crate::manifest::{self, compile_text};
 use crate::output::{print, render};
@@ -32,14 +32,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
-    let from_disk = |label: &str| load(label, &import::read(label, &[])?, &read_text);
+    let from_disk = |label: &str| load(label, &import::read(label, &[])?, &read_bytes);
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
             let label = arguments.files.first().map_or(DEFAULT, String::as_str);
             let read = |path: &Path| from_git(revision, path);
             let text = read(Path::new(label))
                 .with_context(|| format!("cannot read {label} at {revision}"))?;
-            (load(label, &text, &read)?, from_disk(label)?)
+            (
+                load(label, &String::from_utf8(text)?, &read)?,
+                from_disk(label)?,
+            )
         }
         (None, [old, new @ ..]) => (
             from_disk(old)?,
@@ -71,7 +74,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 fn load(
     label: &str,
     text: &str,
-    read: &dyn Fn(&Path) -> io::Result<String>,
+    read: &dyn Fn(&Path) -> io::Result<Vec<u8>>,
 ) -> anyhow::Result<Side> {
     let (path, text) = import::as_manifest(label, text, "imported")?;
     let (model, _) = manifest::model(compile_text(&path, &text, read))?;
@@ -81,7 +84,7 @@ fn load(
     })
 }
 
-fn from_git(revision: &str, path: &Path) -> io::Result<String> {
+fn from_git(revision: &str, path: &Path) -> io::Result<Vec<u8>> {
     // The file's folder may be gone from the work tree, so git starts from the nearest one that is there.
     let path = std::path::absolute(path)?;
     let folder = path
@@ -106,5 +109,5 @@ fn from_git(revision: &str, path: &Path) -> io::Result<String> {
             String::from_utf8_lossy(&output.stderr).trim().to_owned(),
         ));
     }
-    String::from_utf8(output.stdout).map_err(io::Error::other)
+    Ok(output.stdout)
 }

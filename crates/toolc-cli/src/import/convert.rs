@@ -3,7 +3,7 @@
 use anyhow::{Context, bail};
 use toolc_build::__private::{ANNOTATION_KEYS, Entry, Node};
 
-use super::fields;
+use super::{fields, offers};
 use crate::output::note;
 
 pub fn definitions(root: &Node) -> Option<&[Node]> {
@@ -54,10 +54,8 @@ pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
             (None, _) => bail!("tool number {} has no name", position + 1),
         }
     }
-    Ok(Node::object([
-        ("server", Node::map(server)),
-        ("tools", Node::map(tools)),
-    ]))
+    let manifest = Node::object([("server", Node::map(server)), ("tools", Node::map(tools))]);
+    Ok(offers::add(manifest, root))
 }
 
 fn tool(name: &str, definition: &Node) -> Node {

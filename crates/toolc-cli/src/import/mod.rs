@@ -3,6 +3,7 @@
 mod convert;
 mod fields;
 mod live;
+mod offers;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -70,7 +71,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 }
 
 /// Definitions from elsewhere must not be able to pull in local files.
-pub fn no_other_files(_: &Path) -> std::io::Result<String> {
+pub fn no_other_files(_: &Path) -> std::io::Result<Vec<u8>> {
     Err(std::io::Error::other(
         "imported definitions must be self-contained",
     ))

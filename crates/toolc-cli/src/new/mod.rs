@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use toolc_build::__private::model::{Model, Trait};
-use toolc_build::__private::{Node, Sources, names, normalize, read_text, save};
+use toolc_build::__private::{Node, Sources, names, normalize, read_bytes, save};
 
 use crate::manifest::{self, Faulty, compile_text};
 use crate::output::{self, render};
@@ -60,17 +60,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         Some(from) => import::as_manifest(from, &import::read(from, &[])?, &package)?,
         None => (MANIFEST.into(), render!("new/tools.yaml", &context)?),
     };
-    let compilation = compile_text(&path, &text, &read_text);
+    let compilation = compile_text(&path, &text, &read_bytes);
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, sources) = manifest::model(compilation)?;
     let handlers = |item: &Trait| {
-        let stubs = stubs::stubs(
-            &model,
-            item.operations
-                .iter()
-                .map(|&index| &model.operations[index]),
-            "tools::",
-        )?;
+        let stubs = stubs::stubs(&model, model.methods(item), "tools::")?;
         anyhow::Ok(Node::object([
             ("name", item.name.as_str().into()),
             ("stubs", stubs.as_str().into()),
@@ -81,16 +75,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             "traits",
             Node::list(
                 model
-                    .traits
-                    .iter()
+                    .handler_traits()
                     .map(handlers)
                     .collect::<Result<Vec<_>, _>>()?,
             ),
         )
-        .with("tool_count", Node::count(model.operations.len()))
+        .with("tool_count", Node::count(model.tools().len()))
         .with("features", features(&model));
 
-    let mut files: Vec<(PathBuf, String)> = vec![
+    let own: [(PathBuf, String); 8] = [
         ("Cargo.toml".into(), render!("new/Cargo.toml", &context)?),
         (".gitignore".into(), "/target\n".to_owned()),
         ("build.rs".into(), render!("new/build.rs", &context)?),
@@ -103,6 +96,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         ("src/main.rs".into(), render!("new/main.rs", &context)?),
         ("tests/tools.rs".into(), render!("new/test.rs", &context)?),
     ];
+    let mut files = Vec::from(own.map(|(path, text)| (path, text.into_bytes())));
     files.extend(manifest_files(&sources)?);
     for (path, _) in &mut files {
         *path = arguments.folder.join(&*path);
@@ -115,7 +109,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     save(
         files
             .iter()
-            .map(|(path, text)| (path.as_path(), text.as_str())),
+            .map(|(path, text)| (path.as_path(), text.as_slice())),
     )?;
     let context = context
         .with("folder", &*arguments.folder.to_string_lossy())
@@ -168,7 +162,7 @@ fn package_name(folder: &Path) -> anyhow::Result<String> {
 }
 
 /// The manifest, and the files that it includes or refers to, in the same places beside it.
-fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
+fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
     let (main, others) = sources
         .files
         .split_first()
@@ -179,9 +173,13 @@ fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
         EDITOR_HINT
     };
     let folder = normalize(&main.path.with_file_name(""));
-    let mut files = vec![(MANIFEST.into(), format!("{hint}{}", main.text))];
-    for file in others {
-        let relative = file.path.strip_prefix(&folder).ok().filter(|relative| {
+    let mut files = vec![(MANIFEST.into(), format!("{hint}{}", main.text).into_bytes())];
+    for path in others
+        .iter()
+        .map(|file| &file.path)
+        .chain(&sources.embedded)
+    {
+        let relative = path.strip_prefix(&folder).ok().filter(|relative| {
             relative
                 .components()
                 .all(|step| matches!(step, Component::Normal(_)))
@@ -190,10 +188,10 @@ fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, String)>> {
         files.push((
             relative
                 .with_context(|| {
-                    format!("{} cannot be copied to the same place beside {MANIFEST}; move it under the manifest's folder", file.path.display())
+                    format!("{} cannot be copied to the same place beside {MANIFEST}; move it under the manifest's folder", path.display())
                 })?
                 .to_owned(),
-            file.text.clone(),
+            read_bytes(path)?,
         ));
     }
     Ok(files)

@@ -88,7 +88,7 @@ impl File {
     }
 
     /// The file's path and new text, if anything was added.
-    pub fn finish(&mut self) -> Option<(&Path, &str)> {
+    pub fn finish(&mut self) -> Option<(&Path, &[u8])> {
         let line_end = if self.text.contains("\r\n") {
             "\r\n"
         } else {
@@ -98,6 +98,6 @@ impl File {
         for (offset, text) in self.insertions.iter().rev() {
             self.text.insert_str(*offset, &text.replace('\n', line_end));
         }
-        (!self.insertions.is_empty()).then_some((&self.path, &self.text))
+        (!self.insertions.is_empty()).then_some((&self.path, self.text.as_bytes()))
     }
 }

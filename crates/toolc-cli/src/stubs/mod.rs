@@ -6,7 +6,7 @@ mod scan;
 use std::path::PathBuf;
 
 use syn::{ReturnType, Signature, Type};
-use toolc_build::__private::model::{Model, Operation};
+use toolc_build::__private::model::{Method, Model};
 use toolc_build::__private::{emit, names, save};
 
 use crate::manifest::{self, Manifest};
@@ -26,7 +26,7 @@ pub struct Arguments {
 /// Handlers that answer `not implemented`, indented for an impl block, with a blank line between them.
 pub fn stubs<'a>(
     model: &Model,
-    tools: impl Iterator<Item = &'a Operation>,
+    tools: impl Iterator<Item = Method<'a>>,
     prefix: &str,
 ) -> anyhow::Result<String> {
     let names = emit::Names::new(model, prefix);
@@ -55,22 +55,19 @@ fn indented(code: &str, indent: &str) -> String {
         .collect()
 }
 
-fn handles(method: &Signature, tool: &Operation) -> bool {
-    method.ident == names::written(&tool.method)
+fn handles(method: &Signature, tool: Method<'_>) -> bool {
+    method.ident == names::written(tool.name)
 }
 
 /// The methods that will not compile as they stand. Only their author can mend those.
 fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
     let misfit = |method: &Signature| {
-        let tool = block
-            .item
-            .operations
-            .iter()
-            .map(|&index| &model.operations[index])
-            .find(|tool| handles(method, tool));
+        let tool = model
+            .methods(block.item)
+            .find(|tool| handles(method, *tool));
         let is_async = method.asyncness.is_some()
             || matches!(&method.output, ReturnType::Type(_, ty) if matches!(**ty, Type::ImplTrait(_)));
-        let problem = match (tool.map(|tool| tool.blocking), is_async) {
+        let problem = match (tool.map(|tool| tool.operation.blocking), is_async) {
             (None, _) => format!("handles no tool of {}; remove or move it", block.item.name),
             (Some(true), true) => "must be a plain `fn`, because its tool is `blocking`".to_owned(),
             (Some(false), false) => {
@@ -91,7 +88,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .unwrap_or_else(|| arguments.manifest.path.with_file_name("src"));
     let (mut files, blocks) = scan(&root, &model)?;
     let Some(first) = blocks.first() else {
-        let name = &model.traits[0].name;
+        let Some(name) = model.handler_traits().next().map(|item| &item.name) else {
+            return output::print("nothing needs a handler\n").map(|()| Verdict::Fine);
+        };
         output::note(format_args!(
             "{} has no impl block of {name}; write `impl tools::{name} for YourType {{}}` and run this again",
             root.display()
@@ -100,19 +99,16 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     };
     let mut added = Vec::new();
     for block in &blocks {
-        let has = |tool: &Operation| block.methods().any(|method| handles(method, tool));
+        let has = |tool: Method<'_>| block.methods().any(|method| handles(method, tool));
         for problem in misfits(block, &model) {
             output::note(format_args!(
                 "warning: in {}, {problem}",
                 files[block.file].path.display()
             ));
         }
-        let missing: Vec<_> = block
-            .item
-            .operations
-            .iter()
-            .map(|&index| &model.operations[index])
-            .filter(|tool| !has(tool))
+        let missing: Vec<_> = model
+            .methods(block.item)
+            .filter(|tool| !has(*tool))
             .collect();
         if !missing.is_empty() {
             files[block.file].add_methods(
@@ -123,15 +119,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         }
     }
     for item in model
-        .traits
-        .iter()
+        .handler_traits()
         .filter(|item| blocks.iter().all(|block| block.item.name != item.name))
     {
-        let tools = || {
-            item.operations
-                .iter()
-                .map(|&index| &model.operations[index])
-        };
+        let tools = || model.methods(item);
         files[first.file].add_block(
             &first.syntax,
             &format!("{}{}", first.prefix, item.name),
@@ -142,7 +133,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     save(files.iter_mut().filter_map(File::finish))?;
     let lines = added
         .iter()
-        .map(|(file, tool)| format!("added {} to {}\n", tool.method, files[*file].path.display()));
+        .map(|(file, tool)| format!("added {} to {}\n", tool.name, files[*file].path.display()));
     output::print(&if added.is_empty() {
         "every tool has a handler\n".to_owned()
     } else {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use toolc_build::__private::{
-    ANNOTATION_KEYS, Report, SERVER_KEYS, TOOL_KEYS, TOP_KEYS, field_keys, names, yaml,
+    ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, Report, SERVER_KEYS, TOOL_KEYS, TOP_KEYS,
+    field_keys, names, yaml,
 };
 use toolc_testkit::{assert_has, workspace};
 
@@ -121,6 +122,8 @@ fn the_schema_has_exactly_the_readers_keys() {
         (&schema, TOP_KEYS),
         (definition("Server"), SERVER_KEYS),
         (definition("Tool"), TOOL_KEYS),
+        (definition("Resource"), RESOURCE_KEYS),
+        (definition("Prompt"), PROMPT_KEYS),
         (definition("Annotations"), ANNOTATION_KEYS),
         (
             definition("FieldMap"),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::args::ServerArgs;
-use crate::{Server, Store, Tool};
+use crate::{Item, Server, Store, Tool};
 
 pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server, String> {
     if let Some(url) = args.value("store") {
@@ -34,11 +34,11 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
     if !args.has("groups") && !args.has("tools") {
         return Ok(server);
     }
-    let groups = chosen(&server, args, "groups", |tool| tool.group())?;
-    let tools = chosen(&server, args, "tools", |tool| Some(tool.name()))?;
+    let groups = chosen(&server, args, "groups", |item| item.group())?;
+    let tools = chosen(&server, args, "tools", |item| Some(item.name()))?;
     let is_among = |names: &[String], name: &str| names.iter().any(|known| known == name);
-    Ok(server.filter(move |tool, _| {
-        is_among(&tools, tool.name()) || tool.group().is_some_and(|group| is_among(&groups, group))
+    Ok(server.guard(move |item, _| {
+        is_among(&tools, item.name()) || item.group().is_some_and(|group| is_among(&groups, group))
     }))
 }
 
@@ -47,10 +47,10 @@ fn chosen(
     server: &Server,
     args: &ServerArgs,
     flag: &str,
-    name_of: fn(&Tool) -> Option<&str>,
+    name_of: fn(Item<'_>) -> Option<&str>,
 ) -> Result<Vec<String>, String> {
     let mut known = Vec::new();
-    for name in server.all_tools().iter().filter_map(name_of) {
+    for name in server.registry().all().map(Item::of).filter_map(name_of) {
         if !known.contains(&name) {
             known.push(name);
         }

@@ -8,8 +8,10 @@ use crate::{Context, Server};
 pub(super) const COMMANDS: &str = "\
 (none)                    Serve on standard input and output
 serve --http ADDR         Serve over HTTP
-list                      Print the tool definitions as JSON
+list                      Print the definitions as JSON
 call TOOL [JSON]          Call one tool; `-` reads the JSON from standard input
+read URI                  Print one resource
+prompt NAME [JSON]        Print one prompt
 ";
 
 pub(super) fn help(server: &Server, cx: &Context) -> String {

@@ -17,8 +17,10 @@ pub use args::ServerArgs;
 use crate::json::Object;
 use crate::support::future::run_until;
 use crate::support::stderr;
+use crate::tool::spec::Kind;
+use crate::transport::direct;
 use crate::transport::signal::stopping_at_signals;
-use crate::{Context, Server};
+use crate::{Context, RequestError, Server};
 
 /// Why a command failed, and its exit code.
 struct Exit(u8, String);
@@ -36,7 +38,7 @@ impl From<io::Error> for Exit {
 impl Server {
     /// Runs the program's command line on a runtime of its own. Return the result from `main`.
     ///
-    /// With no arguments it serves stdio. It also has `list`, `call TOOL JSON`,
+    /// With no arguments it serves stdio. It also has `list`, `call TOOL JSON`, `read URI`, `prompt NAME JSON`,
     /// `serve --http ADDR` (with the feature `http`) and `--help`. The exit code is 1 for
     /// a failure, a tool's included, and 2 for misuse.
     #[must_use = "return the exit code from main"]
@@ -90,7 +92,18 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
             block_on(Builder::new_current_thread(), server.serve_stdio_with(cx))??;
             Ok(ExitCode::SUCCESS)
         }
-        ["list"] => print(&Object::text(|list| server.write_tools(&local, list))),
+        ["list"] => print(&list(server, &local)),
+        ["read", uri] => show(finish(
+            server,
+            direct::read(server, uri, &terminal::asking(local, args.has("yes"))),
+        )?),
+        ["prompt", name, ref json @ ..] if json.len() < 2 => {
+            let cx = terminal::asking(local, args.has("yes"));
+            show(finish(
+                server,
+                direct::prompt(server, name, &operand(server, json)?, &cx),
+            )?)
+        }
         ["call", tool, ref json @ ..] if json.len() < 2 => call(
             server,
             tool,
@@ -103,6 +116,39 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
             help::help(server, &local)
         ))),
     }
+}
+
+/// Every definition. A server with only tools prints what `tools/list` gives.
+fn list(server: &Server, cx: &Context) -> String {
+    Object::text(|lists| {
+        lists.array("tools", server.current_tools(cx), |out, tool| {
+            out.push_str(tool.definition())
+        });
+        let seen = || {
+            server
+                .registry()
+                .all()
+                .filter(|operation| server.policy().allows(operation, cx))
+        };
+        for (key, kind, is_fixed) in [
+            ("resources", Kind::Resource, true),
+            ("resourceTemplates", Kind::Resource, false),
+            ("prompts", Kind::Prompt, false),
+        ] {
+            let mut listed = seen()
+                .filter(|item| {
+                    item.spec.kind == kind && item.spec.fixed_uri().is_some() == is_fixed
+                })
+                .peekable();
+            if listed.peek().is_some() {
+                lists.array(key, listed, |out, item| out.push_str(item.spec.definition));
+            }
+        }
+    })
+}
+
+fn show(result: Result<String, RequestError>) -> Result<ExitCode, Exit> {
+    print(&result.map_err(|error| Exit(1, error.message))?)
 }
 
 /// The JSON that a command was given, if any.

@@ -175,10 +175,15 @@ impl Block {
 
     /// Writes the block, or the nearest one that `version` has.
     pub(crate) fn write(&self, version: Version, out: &mut String) {
-        Object::write(out, |block| match self {
+        Object::write(out, |block| self.write_members(version, block));
+    }
+
+    #[inline]
+    pub(crate) fn write_members(&self, version: Version, block: &mut Object<'_>) {
+        match self {
             Self::Text { text } => write_text(block, text),
             _ => self.write_rare(version, block),
-        });
+        }
     }
 
     fn write_rare(&self, version: Version, block: &mut Object<'_>) {
@@ -209,23 +214,22 @@ impl Block {
                 block.optional("description", description.as_deref());
                 block.optional("mimeType", mime_type.as_deref());
             }
-            Self::TextResource { .. } | Self::BlobResource { .. } => {
+            Self::TextResource { uri, mime_type, .. }
+            | Self::BlobResource { uri, mime_type, .. } => {
                 block.string("type", "resource");
-                block.object("resource", |contents| self.write_contents(contents));
+                block.object("resource", |contents| {
+                    contents.string("uri", uri);
+                    contents.optional("mimeType", mime_type.as_deref());
+                    self.write_body(contents);
+                });
             }
         }
     }
 
-    /// The contents of an embedded resource.
-    pub(crate) fn write_contents(&self, contents: &mut Object<'_>) {
-        if let Self::TextResource { uri, mime_type, .. }
-        | Self::BlobResource { uri, mime_type, .. } = self
-        {
-            contents.string("uri", uri);
-            contents.optional("mimeType", mime_type.as_deref());
-        }
+    /// The `text` or `blob` of a resource's contents.
+    pub(crate) fn write_body(&self, contents: &mut Object<'_>) {
         match self {
-            Self::TextResource { text, .. } => contents.string("text", text),
+            Self::Text { text } | Self::TextResource { text, .. } => contents.string("text", text),
             Self::BlobResource { data, .. } => contents.string("blob", &STANDARD.encode(data)),
             _ => {}
         }

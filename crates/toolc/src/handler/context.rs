@@ -112,6 +112,14 @@ impl Context {
             .with(self.caller().cloned().unwrap_or_else(local))
     }
 
+    /// Moves the questions and answers so far to another call's context.
+    pub(crate) fn hand_over_dialogue(&self, mut other: Self) -> Self {
+        other.abilities = self.abilities;
+        let dialogue = self.notes().dialogue.take();
+        other.notes().dialogue = dialogue;
+        other
+    }
+
     pub(crate) fn with_dialogue<T>(&self, work: impl FnOnce(&mut Dialogue) -> T) -> T {
         work(self.notes().dialogue.get_or_insert_default())
     }

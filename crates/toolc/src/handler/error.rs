@@ -93,6 +93,8 @@ message_errors! {
     UnknownTool;
     /// Two tools or aliases of one server have the same name.
     DuplicateTool;
+    /// Two resources or prompts of one server have the same name, or the same URI.
+    DuplicateName;
     /// Text or JSON that a generated type does not accept.
     InvalidValue;
 }

@@ -5,5 +5,8 @@ pub(crate) mod caller;
 pub(crate) mod content;
 pub(crate) mod context;
 pub(crate) mod error;
+pub(crate) mod log;
 pub(crate) mod outcome;
 pub(crate) mod progress;
+pub(crate) mod prompt;
+pub(crate) mod resource;

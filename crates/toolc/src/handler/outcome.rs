@@ -70,6 +70,8 @@ pub struct Outcome {
     pub(crate) blocks: Vec<Block>,
     /// Whether the first block's text is also the `structuredContent`.
     pub(crate) is_structured: bool,
+    /// For a prompt, whether each block is the assistant's.
+    pub(crate) roles: Option<Box<[bool]>>,
 }
 
 impl Outcome {
@@ -83,6 +85,7 @@ impl Outcome {
             status,
             blocks: content.into().0,
             is_structured: false,
+            roles: None,
         }
     }
 
@@ -146,6 +149,12 @@ impl Outcome {
         } else {
             Ok(())
         }
+    }
+
+    pub(crate) fn is_assistants(&self, block: usize) -> bool {
+        self.roles
+            .as_ref()
+            .is_some_and(|roles| roles.get(block) == Some(&true))
     }
 
     fn structured_json(&self) -> Option<&str> {

@@ -1,19 +1,22 @@
 //! What the server knows of the client of one request.
 
 use super::error::{MISSING_CAPABILITY, RpcError};
-use crate::Limits;
 use crate::handler::ask::question::Abilities;
 use crate::json::kinds::{OBJECT, STRING};
 use crate::json::{Node, Object};
 use crate::version::Version;
+use crate::{Limits, LogLevel};
 
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Client {
     pub version: Version,
     pub abilities: Abilities,
+    /// The least severe log message that it wants, if it wants any.
+    pub log_level: Option<LogLevel>,
     /// Whether a cache may lie in between, behind checks that the server cannot see.
     pub is_remote: bool,
 }
@@ -23,6 +26,7 @@ impl Client {
     pub const UNKNOWN: Self = Self {
         version: Version::DEFAULT,
         abilities: Abilities(0),
+        log_level: Some(LogLevel::Info),
         is_remote: false,
     };
 
@@ -69,10 +73,13 @@ impl Client {
         if version.is_modern() && !capabilities.is_some_and(|value| value.is(OBJECT)) {
             return Err(lacks(CAPABILITIES_KEY));
         }
-        Ok(if version.is_modern() {
-            self.declaring(version, capabilities)
-        } else {
-            Self { version, ..self }
+        if !version.is_modern() {
+            return Ok(Self { version, ..self });
+        }
+        let log_level = meta.get(LOG_LEVEL_KEY).map(log_level).transpose()?;
+        Ok(Self {
+            log_level,
+            ..self.declaring(version, capabilities)
         })
     }
 
@@ -93,6 +100,12 @@ impl Client {
                 declared("sampling").is_some_and(|sampling| sampling.get("tools").is_some()),
             ),
             (Abilities::ROOTS, declared("roots").is_some()),
+            (
+                Abilities::TASKS,
+                version.is_modern()
+                    && declared("extensions")
+                        .is_some_and(|all| all.get(super::tasks::EXTENSION).is_some()),
+            ),
         ];
         let held = abilities
             .iter()
@@ -104,6 +117,11 @@ impl Client {
             ..self
         }
     }
+}
+
+pub(super) fn log_level(name: Node<'_>) -> Result<LogLevel, RpcError> {
+    let level = name.as_str().and_then(|name| LogLevel::parse(&name));
+    level.ok_or_else(|| RpcError::invalid_params(&format!("{} is no log level", name.excerpt())))
 }
 
 pub(super) fn lacks(key: &str) -> RpcError {
@@ -137,6 +155,11 @@ pub(super) fn missing_capability(lacking: u8) -> RpcError {
                 });
             }
             flags(required, &[(Abilities::ROOTS, "roots")]);
+            if lacking.has(Abilities::TASKS) {
+                required.object("extensions", |all| {
+                    all.object(super::tasks::EXTENSION, |_| {})
+                });
+            }
         });
     })
 }

@@ -1,14 +1,15 @@
 //! JSON-RPC errors.
 
-use crate::Limits;
 use crate::json::{Object, escape_line_ends};
 use crate::version::Version;
+use crate::{Limits, Outcome, Status};
 
 pub(crate) const PARSE_ERROR: i32 = -32700;
 pub(crate) const INVALID_REQUEST: i32 = -32600;
 pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
 pub(crate) const INVALID_PARAMS: i32 = -32602;
 pub(crate) const INTERNAL_ERROR: i32 = -32603;
+pub(crate) const RESOURCE_NOT_FOUND: i32 = -32002;
 #[cfg(feature = "http")]
 pub(crate) const HEADER_MISMATCH: i32 = -32020;
 pub(crate) const MISSING_CAPABILITY: i32 = -32021;
@@ -81,6 +82,23 @@ impl RpcError {
                 data.strings("supported", Version::names());
                 data.json("requested", requested);
             })
+    }
+
+    pub fn store_failed(error: std::io::Error) -> Self {
+        let id = crate::support::log::masked(format_args!("the store failed: {error}"));
+        Self::internal(format!(
+            "The server's store is unavailable (id {id}). Try again shortly."
+        ))
+    }
+
+    /// Only tools have error results. `code` is for what the request itself got wrong.
+    #[inline]
+    pub fn unless_ok(outcome: &Outcome, code: i32) -> Result<(), Self> {
+        Err(match outcome.status() {
+            Status::Ok => return Ok(()),
+            Status::InvalidArguments | Status::ToolError => Self::new(code, outcome.text()),
+            _ => Self::internal(outcome.text().replacen("The tool ", "The handler ", 1)),
+        })
     }
 
     pub fn too_large(limits: &Limits) -> Self {

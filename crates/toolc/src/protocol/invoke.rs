@@ -6,20 +6,24 @@ use super::client::{Client, missing_capability};
 use super::error::{Blame, INVALID_REQUEST, RpcError};
 use super::peer::Peer;
 use super::progress::Reports;
-use super::reply::Reply;
+use super::reply::{Reply, ReplyLater};
 use super::retry::{self, InputRequired};
 use super::router::{Exchange, Pending, Routed};
+use super::tasks;
 use crate::handler::ask::Answerer;
+use crate::handler::ask::question::Abilities;
 use crate::server::call::{self, Arguments};
 use crate::server::rounds;
 use crate::server::supervise::Running;
 use crate::support::future::BoxFuture;
 use crate::support::seal::random_id;
 use crate::tool::Operation;
-use crate::{Context, Outcome, Question, QuestionKind, Server, Status};
+use crate::tool::spec::Kind;
+use crate::{Context, Outcome, Question, QuestionKind, Status};
 
 /// Appends the reply for an outcome. It is given the name that the client used.
-pub(super) type Write = fn(Reply<'_>, &str, &Outcome, &mut String) -> Result<(), RpcError>;
+pub(super) type Write =
+    fn(Reply<'_>, &Operation, &str, &Outcome, &mut String) -> Result<(), RpcError>;
 
 /// A handler, and what to call it with.
 pub(super) struct Target<'a> {
@@ -37,32 +41,86 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
         request,
         ..
     } = exchange;
-    if client.is_remote && call::lacks_scope(server, target.operation, &exchange.cx) {
-        return Err(forbidden(target.operation, &exchange.cx));
+    let spec = target.operation.spec;
+    if !spec.scopes.is_empty() || spec.task.is_some() {
+        check_access(&exchange, target.operation)?;
     }
     let reports = request
         .meta
         .and_then(|meta| Reports::asked_by(meta, &mut exchange.cx));
-    if client.is_modern() && retry::is_retry(request) {
+    let is_logged = server.identity().has_logging && forward_logs(&mut exchange);
+    if client.is_modern() && (retry::is_retry(request) || is_task(client, target.operation)) {
         return later(exchange, target, None, reports);
     }
     match call::start(server, target.operation, target.arguments, &exchange.cx) {
-        Running::Done(outcome) if outcome.status() != Status::InputRequired => {
+        Running::Done(outcome) if outcome.status() != Status::InputRequired && !is_logged => {
             check_capabilities(client, &outcome, &exchange.cx)?;
-            (target.write)(exchange.reply(), target.name, &outcome, exchange.out)
-                .map(|()| Routed::Done)
+            (target.write)(
+                exchange.reply(),
+                target.operation,
+                target.name,
+                &outcome,
+                exchange.out,
+            )
+            .map(|()| Routed::Done)
         }
         first => later(exchange, target, Some(first), reports),
     }
 }
 
-#[cold]
-fn forbidden(operation: &Operation, cx: &Context) -> RpcError {
+fn is_task(client: Client, operation: &Operation) -> bool {
+    operation.spec.task.is_some() && client.abilities.has(Abilities::TASKS)
+}
+
+/// The refusals that are errors of the protocol. A hidden tool gets none, since it must look absent.
+fn check_access(exchange: &Exchange<'_>, operation: &Operation) -> Result<(), RpcError> {
+    let is_tool = operation.spec.kind == Kind::Tool;
+    if is_tool && !exchange.server.policy().allows(operation, &exchange.cx) {
+        return Ok(());
+    }
+    // Where there is no status to give, a tool's error result tells the model more.
+    if exchange.client.is_remote || !is_tool {
+        check_scopes(operation, &exchange.cx)?;
+    }
+    if operation.spec.task == Some(true) && !is_task(exchange.client, operation) {
+        let error = missing_capability(Abilities::TASKS);
+        return Err(if exchange.client.is_modern() {
+            error
+        } else {
+            error.blaming(Blame::Answer)
+        });
+    }
+    Ok(())
+}
+
+pub(super) fn check_scopes(operation: &Operation, cx: &Context) -> Result<(), RpcError> {
+    if call::has_scopes(operation, cx) {
+        return Ok(());
+    }
     let blame = Blame::Scope {
         needed: operation.scopes().join(" "),
         is_known: cx.caller().is_some(),
     };
-    RpcError::new(INVALID_REQUEST, call::forbidden(operation).text()).blaming(blame)
+    Err(RpcError::new(INVALID_REQUEST, call::forbidden(operation).text()).blaming(blame))
+}
+
+/// Sends what the handler logs to the client, and says whether it wants any.
+fn forward_logs(exchange: &mut Exchange<'_>) -> bool {
+    let Some(least) = exchange.client.log_level else {
+        return false;
+    };
+    let Some(peer) = (exchange.connect)() else {
+        return false;
+    };
+    exchange.cx = exchange.cx.clone().on_log(move |level, data| {
+        if level >= least {
+            peer.notify("notifications/message", |params| {
+                params.string("level", level.as_str());
+                params.json("data", &data.to_string());
+            });
+        }
+    });
+    true
 }
 
 /// 2026-07-28 has an error of its own for a question that the client cannot take.
@@ -79,9 +137,7 @@ fn check_capabilities(client: Client, outcome: &Outcome, cx: &Context) -> Result
 
 /// A request that has outlived its message.
 struct Owned {
-    server: Server,
-    client: Client,
-    id: String,
+    reply: ReplyLater,
     method: String,
     name: String,
     operation: Operation,
@@ -90,13 +146,14 @@ struct Owned {
     write: Write,
 }
 
-/// `first` is the call's first round. A retry has none yet.
+/// `first` is the call's first round. A retry or a task has none yet.
 fn later(
     exchange: Exchange<'_>,
     target: &Target<'_>,
     first: Option<Running<Outcome>>,
     reports: Option<Reports>,
 ) -> Result<Routed, RpcError> {
+    let reply = exchange.reply().for_later();
     let Exchange {
         server,
         client,
@@ -107,9 +164,7 @@ fn later(
     } = exchange;
     let has_state = client.is_modern() && (client.abilities.0 != 0 || first.is_none());
     let owned = Owned {
-        server: server.clone(),
-        client,
-        id: request.id.raw().to_owned(),
+        reply,
         method: request.method.text().into_owned(),
         name: target.name.to_owned(),
         operation: target.operation.clone(),
@@ -160,13 +215,27 @@ impl Owned {
     }
 
     async fn repeat(self, ticket: Option<String>) -> Result<String, RpcError> {
-        let refusal = match ticket {
-            Some(ticket) => retry::redeem(&self.server, &ticket).await?,
+        let mut refusal = match ticket {
+            Some(ticket) => retry::redeem(&self.reply.server, &ticket).await?,
             None => None,
         };
+        if refusal.is_none() && is_task(self.reply.client, &self.operation) {
+            let mut out = String::new();
+            refusal = tasks::begin(
+                self.reply.borrow(),
+                &self.operation,
+                &self.arguments,
+                &self.cx,
+                &mut out,
+            )
+            .await?;
+            if refusal.is_none() {
+                return Ok(out);
+            }
+        }
         let start = || {
             rounds::start(
-                &self.server,
+                &self.reply.server,
                 &self.operation,
                 Arguments::Text(&self.arguments),
                 &self.cx,
@@ -179,13 +248,9 @@ impl Owned {
     async fn conclude(self, running: Running<Outcome>) -> Result<String, RpcError> {
         let mut outcome = running.wait().await;
         let mut out = String::new();
-        let reply = Reply {
-            server: &self.server,
-            client: self.client,
-            id: &self.id,
-        };
-        if outcome.status() == Status::InputRequired && self.client.is_modern() {
-            match InputRequired::new(&self.server, &self.purpose(), &self.cx).await {
+        let reply = self.reply.borrow();
+        if outcome.status() == Status::InputRequired && self.reply.client.is_modern() {
+            match InputRequired::new(&self.reply.server, &self.purpose(), &self.cx).await {
                 Ok(required) => {
                     reply.write_as("input_required", &mut out, |result| required.write(result));
                     return Ok(out);
@@ -193,8 +258,8 @@ impl Owned {
                 Err(refusal) => outcome = refusal,
             }
         }
-        check_capabilities(self.client, &outcome, &self.cx)?;
-        (self.write)(reply, &self.name, &outcome, &mut out).map(|()| out)
+        check_capabilities(self.reply.client, &outcome, &self.cx)?;
+        (self.write)(reply, &self.operation, &self.name, &outcome, &mut out).map(|()| out)
     }
 }
 

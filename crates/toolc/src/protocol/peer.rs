@@ -69,6 +69,11 @@ impl Peer {
         }
     }
 
+    /// Waits for room, for a sender that can bound its own backlog.
+    pub async fn notify_in_turn(&self, method: &str, params: &str) {
+        let _ = self.sender.send(self.message(None, method, params)).await;
+    }
+
     /// The client's result as JSON text, or why there is none. Dropping this withdraws the request.
     pub async fn request(&self, method: &str, params: &str) -> Result<String, String> {
         struct Withdraw<'a>(&'a Peer, &'a str);

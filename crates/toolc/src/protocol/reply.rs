@@ -3,6 +3,8 @@
 use super::client::Client;
 use crate::Server;
 use crate::json::{Object, escape_line_ends};
+use crate::tool::Operation;
+use crate::tool::spec::Kind;
 
 /// Where a result goes.
 #[derive(Clone, Copy)]
@@ -13,7 +15,32 @@ pub(super) struct Reply<'a> {
     pub id: &'a str,
 }
 
+/// The same, for a request that has outlived its message.
+pub(super) struct ReplyLater {
+    pub server: Server,
+    pub client: Client,
+    id: String,
+}
+
+impl ReplyLater {
+    pub fn borrow(&self) -> Reply<'_> {
+        Reply {
+            server: &self.server,
+            client: self.client,
+            id: &self.id,
+        }
+    }
+}
+
 impl Reply<'_> {
+    pub fn for_later(self) -> ReplyLater {
+        ReplyLater {
+            server: self.server.clone(),
+            client: self.client,
+            id: self.id.to_owned(),
+        }
+    }
+
     /// Appends a reply whose result has these members.
     #[inline]
     pub fn write(self, out: &mut String, members: impl FnOnce(&mut Object<'_>)) {
@@ -27,6 +54,18 @@ impl Reply<'_> {
         out: &mut String,
         members: impl FnOnce(&mut Object<'_>),
     ) {
+        self.write_with_meta(result_type, None, out, members);
+    }
+
+    /// `id_key` is a key of `_meta` that repeats the request's id.
+    #[inline]
+    pub fn write_with_meta(
+        self,
+        result_type: &str,
+        id_key: Option<&'static str>,
+        out: &mut String,
+        members: impl FnOnce(&mut Object<'_>),
+    ) {
         let start = out.len();
         Object::write(out, |reply| {
             reply.json("jsonrpc", r#""2.0""#);
@@ -34,16 +73,24 @@ impl Reply<'_> {
             reply.object("result", |result| {
                 members(result);
                 if self.client.is_modern() {
-                    self.modern_members(result_type, result);
+                    self.modern_members(result_type, id_key, result);
                 }
             });
         });
         escape_line_ends(out, start);
     }
 
-    fn modern_members(self, result_type: &str, result: &mut Object<'_>) {
+    fn modern_members(
+        self,
+        result_type: &str,
+        id_key: Option<&'static str>,
+        result: &mut Object<'_>,
+    ) {
         result.string("resultType", result_type);
         result.object("_meta", |meta| {
+            if let Some(key) = id_key {
+                meta.json(key, self.id);
+            }
             meta.object("io.modelcontextprotocol/serverInfo", |info| {
                 self.server_info(info)
             });
@@ -60,7 +107,19 @@ impl Reply<'_> {
     /// A new build can change a list at any time, so nothing is promised to stay fresh.
     pub fn cache_hints(self, result: &mut Object<'_>) {
         if self.client.is_modern() {
-            let is_public = self.server.policy().is_same_for_all() && !self.client.is_remote;
+            let is_lister = |operation: &Operation| operation.spec.kind == Kind::Lister;
+            self.cache_hints_as(
+                !self.server.registry().resources.iter().any(is_lister),
+                result,
+            );
+        }
+    }
+
+    /// `may_be_public` says whether the answer would be the same for all, were there no guards.
+    pub fn cache_hints_as(self, may_be_public: bool, result: &mut Object<'_>) {
+        if self.client.is_modern() {
+            let is_public =
+                may_be_public && self.server.policy().is_same_for_all() && !self.client.is_remote;
             result.integer("ttlMs", 0);
             result.string("cacheScope", if is_public { "public" } else { "private" });
         }

@@ -188,29 +188,20 @@ impl InputRequired {
     }
 
     pub fn write(&self, result: &mut Object<'_>) {
-        write_requests(
-            result,
-            self.questions
-                .iter()
-                .map(|question| (question.key.as_str(), question)),
-        );
+        result.object("inputRequests", |requests| {
+            for question in &self.questions {
+                requests.named(&question.key, &write_request(question));
+            }
+        });
         result.string("requestState", &self.state);
     }
 }
 
-pub(super) fn write_requests<'a>(
-    result: &mut Object<'_>,
-    questions: impl Iterator<Item = (&'a str, &'a Question)>,
-) {
-    result.object("inputRequests", |requests| {
-        for (key, question) in questions {
-            let request = Object::text(|request| {
-                request.string("method", question.kind.method());
-                request.json("params", &question.params);
-            });
-            requests.named(key, &request);
-        }
-    });
+pub(super) fn write_request(question: &Question) -> String {
+    Object::text(|request| {
+        request.string("method", question.kind.method());
+        request.json("params", &question.params);
+    })
 }
 
 fn write_state(dialogue: &Dialogue, ticket: Option<&str>, expiry: Duration) -> String {

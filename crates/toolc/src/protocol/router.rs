@@ -5,7 +5,7 @@ use super::error::{Blame, METHOD_NOT_FOUND, RpcError};
 use super::jsonrpc::Request;
 use super::methods::{Eras, METHODS, Method};
 use super::peer::Peer;
-use super::reply::Reply;
+use super::reply::{Reply, ReplyLater};
 use crate::json::Object;
 use crate::support::future::BoxFuture;
 use crate::{Context, Server};
@@ -56,6 +56,23 @@ impl<'a> Exchange<'a> {
     pub fn answer(self, members: impl FnOnce(&mut Object<'_>)) -> Result<Routed, RpcError> {
         self.reply().write(self.out, members);
         Ok(Routed::Done)
+    }
+
+    /// Answers with the reply that `work` gives, on a task.
+    pub fn answer_later<F>(
+        self,
+        is_read_only: bool,
+        work: impl FnOnce(ReplyLater) -> F,
+    ) -> Result<Routed, RpcError>
+    where
+        F: Future<Output = Result<String, RpcError>> + Send + 'static,
+    {
+        let reply = Box::pin(work(self.reply().for_later()));
+        Ok(Routed::Later(Pending {
+            reply,
+            context: self.cx,
+            is_read_only,
+        }))
     }
 }
 

@@ -13,6 +13,7 @@ mod repair;
 
 pub use full::FullSchema;
 pub use pattern::Pattern;
+pub(crate) use repair::Repair;
 
 use crate::json::{Document, Node, Number, Unfit};
 
@@ -100,7 +101,7 @@ impl Schema {
     pub(crate) fn admit<T>(
         &self,
         value: Node<'_>,
-        repair: Option<usize>,
+        repair: Option<Repair>,
         decode: impl FnOnce(Node<'_>) -> Result<T, Unfit>,
     ) -> Result<T, String> {
         let ambiguous = |value| fault::ambiguity(value).map(|found| fault::render(value, &[found]));
@@ -110,9 +111,13 @@ impl Schema {
         let (text, document);
         let mut value = value;
         if !check::accepts(self.0, value) {
-            text = repair.and_then(|max_depth| repair::repair(self.0, value, max_depth));
-            document = text.as_deref().zip(repair).and_then(|(text, depth)| {
-                Some(Document::parse(text, depth).ok()?.in_place_of(value))
+            text = repair.and_then(|how| repair::repair(self.0, value, how));
+            document = text.as_deref().zip(repair).and_then(|(text, how)| {
+                Some(
+                    Document::parse(text, how.max_depth)
+                        .ok()?
+                        .in_place_of(value),
+                )
             });
             let Some(repaired) = &document else {
                 return Err(explain::explain(self.0, value));

@@ -4,18 +4,27 @@
 
 use super::check::{accepts, broken_length, candidates, holds, item_rules, unnamed_rules};
 use super::{Branch, Member, Pattern, Rule, Rules};
-use crate::json::kinds::{ARRAY, NULL, OBJECT, STRING};
-use crate::json::{Document, Node};
+use crate::json::kinds::{ARRAY, INTEGER, NULL, OBJECT, STRING};
+use crate::json::{Document, Node, quoted};
 
 /// Arguments with more values than this are not repaired, which bounds the memory used.
 const MOST_VALUES: usize = 100_000;
 /// The values and 64-byte runs of text that one repair may look at, which bounds its time.
 const FUEL: usize = 2_000_000;
 
-pub(super) fn repair(rules: Rules, value: Node<'_>, max_depth: usize) -> Option<String> {
+/// How far a repair may go.
+#[derive(Clone, Copy)]
+pub(crate) struct Repair {
+    pub max_depth: usize,
+    /// Also reads a blank as an absent field, and a whole number as its digits.
+    pub is_loose: bool,
+}
+
+pub(super) fn repair(rules: Rules, value: Node<'_>, how: Repair) -> Option<String> {
     let mut repairer = Repairer {
         fuel: FUEL,
-        depth_left: max_depth,
+        depth_left: how.max_depth,
+        is_loose: how.is_loose,
     };
     // Without fuel a union may have missed a second reading.
     repairer.value(rules, value).filter(|_| repairer.fuel > 0)
@@ -33,9 +42,19 @@ fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
         })
 }
 
+/// What clients that fill in every field send for one that is left out.
+fn is_blank(value: Node<'_>) -> bool {
+    value.is(STRING) && (value.says("") || value.says("null"))
+}
+
+fn is_digits(value: Node<'_>) -> bool {
+    value.is(INTEGER) && !value.is_complex()
+}
+
 struct Repairer {
     fuel: usize,
     depth_left: usize,
+    is_loose: bool,
 }
 
 /// Each method gives the value's new text, or `None` to leave it as it is.
@@ -68,6 +87,9 @@ impl Repairer {
 
     fn rule(&mut self, rule: &'static Rule, value: Node<'_>) -> Option<String> {
         match *rule {
+            Rule::Is(kinds) if self.is_loose && kinds & STRING != 0 && is_digits(value) => {
+                Some(quoted(value.raw()))
+            }
             Rule::Is(kinds) => self.unquoted(value, |inner| inner.is(kinds)),
             Rule::Values(_) => self.unquoted(value, |inner| holds(rule, inner)),
             Rule::Items(first, rest) => {
@@ -114,7 +136,7 @@ impl Repairer {
         for (key, value) in object.members() {
             let member = named.iter().find(|member| key.says(member.name()));
             if let Some(Member::Optional(_, rules)) = member
-                && value.is(NULL)
+                && (value.is(NULL) || self.is_loose && is_blank(value))
                 && !accepts(rules, value)
             {
                 changed = true;

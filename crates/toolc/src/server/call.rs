@@ -10,6 +10,7 @@ use super::supervise::{Ended, Running, Terms};
 use crate::handler::ask::CONFIRM;
 use crate::json::Node;
 use crate::tool::Operation;
+use crate::tool::spec::Kind;
 use crate::tool::text;
 use crate::{Call, Context, Outcome, Server, Status};
 
@@ -36,12 +37,21 @@ pub(crate) fn start(
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
-    let span = tracing::info_span!(
-        "tool_call",
-        tool = operation.name(),
-        outcome = field::Empty,
-        duration_ms = field::Empty
-    );
+    let name = operation.name();
+    let span = match operation.spec.kind {
+        Kind::Tool => tracing::info_span!(
+            "tool_call",
+            tool = name,
+            outcome = field::Empty,
+            duration_ms = field::Empty
+        ),
+        _ => tracing::info_span!(
+            "request",
+            name,
+            outcome = field::Empty,
+            duration_ms = field::Empty
+        ),
+    };
     if span.is_disabled() {
         return start_hooks(server, operation, arguments, cx);
     }
@@ -65,12 +75,14 @@ fn start_hooks(
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
-    let is_hidden = !server.policy().allows(operation, cx);
+    // Any other kind has passed its guards on the way here, and has no hooks.
+    let is_tool = operation.spec.kind == Kind::Tool;
+    let is_hidden = is_tool && !server.policy().allows(operation, cx);
     let hidden = || Outcome::new(Status::Hidden, Vec::new());
     if !is_hidden && !has_scopes(operation, cx) {
         return Running::Done(forbidden(operation));
     }
-    if server.policy().hooks.is_empty() {
+    if server.policy().hooks.is_empty() || !is_tool {
         return if is_hidden {
             Running::Done(hidden())
         } else {
@@ -91,15 +103,9 @@ fn start_hooks(
 }
 
 #[inline]
-fn has_scopes(operation: &Operation, cx: &Context) -> bool {
+pub(crate) fn has_scopes(operation: &Operation, cx: &Context) -> bool {
     let is_held = |scope: &&str| cx.caller().is_some_and(|caller| caller.has_scope(scope));
     operation.scopes().iter().all(is_held)
-}
-
-/// Whether the caller may know of the tool, and not call it. A hidden tool must look absent.
-#[inline]
-pub(crate) fn lacks_scope(server: &Server, operation: &Operation, cx: &Context) -> bool {
-    !has_scopes(operation, cx) && server.policy().allows(operation, cx)
 }
 
 #[cold]

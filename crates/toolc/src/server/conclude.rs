@@ -21,6 +21,11 @@ pub(super) fn conclude(
 ) -> Outcome {
     let mut outcome = match ended {
         Ended::Returned(Ok(Returned::Content(content))) => Outcome::new(Status::Ok, content),
+        Ended::Returned(Ok(Returned::Messages(messages))) => {
+            let mut outcome = Outcome::new(Status::Ok, messages.blocks);
+            outcome.roles = Some(messages.is_assistants.into());
+            outcome
+        }
         Ended::Returned(Ok(Returned::Json(json))) => structured(operation, json),
         Ended::Returned(Err(_)) if cx.with_dialogue(|dialogue| !dialogue.open.is_empty()) => {
             Outcome::new(Status::InputRequired, "A question has no answer yet.")

@@ -1,10 +1,14 @@
 //! A set of tools, and the policies around them.
 
 pub(crate) mod call;
+pub(crate) mod changes;
 mod conclude;
 pub(crate) mod hook;
+pub(crate) mod hub;
+pub(crate) mod item;
+pub(crate) mod lookup;
 mod policy;
-mod registry;
+pub(crate) mod registry;
 pub(crate) mod rounds;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
@@ -14,10 +18,15 @@ pub(crate) mod supervise;
 use std::error::Error;
 use std::fmt::{self, Display};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use crate::json::Object;
-use crate::{Call, Context, DuplicateTool, Limits, Outcome, Store, Tool, ToolSet, UnknownTool};
+use crate::support::lock;
+use crate::{
+    Call, Changes, Context, DuplicateName, DuplicateTool, Item, Limits, Outcome, PromptSet,
+    ResourceSet, Store, Tool, ToolSet, UnknownTool,
+};
 use call::Arguments;
+use hub::Hub;
 use policy::Policy;
 use registry::Registry;
 use state::State;
@@ -39,6 +48,7 @@ struct Inner {
     limits: Limits,
     supervisor: Supervisor,
     state: State,
+    hub: Arc<Hub>,
 }
 
 /// What a server says of itself.
@@ -48,6 +58,7 @@ pub(crate) struct Identity {
     pub version: String,
     pub title: Option<String>,
     pub instructions: Option<String>,
+    pub has_logging: bool,
 }
 
 impl Server {
@@ -74,6 +85,32 @@ impl Server {
         Ok(self.change(|inner| inner.registry.add(tools.0)))
     }
 
+    /// Adds the resources of a manifest.
+    ///
+    /// # Errors
+    ///
+    /// If one of their names or URIs is taken.
+    pub fn with_resources(self, resources: ResourceSet) -> Result<Self, DuplicateName> {
+        registry::check_distinct(&self.0.registry.resources, &resources.0)?;
+        Ok(spec::with_resources(self, resources))
+    }
+
+    /// Adds the prompts of a manifest.
+    ///
+    /// # Errors
+    ///
+    /// If one of their names is taken.
+    pub fn with_prompts(self, prompts: PromptSet) -> Result<Self, DuplicateName> {
+        registry::check_distinct(&self.0.registry.prompts, &prompts.0)?;
+        Ok(spec::with_prompts(self, prompts))
+    }
+
+    /// Lets [`Context::log`] reach clients, as `logging: true` in the manifest does.
+    #[must_use]
+    pub fn logging(self) -> Self {
+        self.change(|inner| inner.identity.has_logging = true)
+    }
+
     /// Sets the name that clients show to people.
     #[must_use]
     pub fn title(self, title: impl Into<String>) -> Self {
@@ -95,6 +132,7 @@ impl Server {
     /// Replaces the store in memory, as `--store` does.
     #[must_use]
     pub fn store(self, store: Store) -> Self {
+        *lock(&self.0.hub.store) = store.clone();
         self.change(|inner| inner.state.store = store)
     }
 
@@ -138,9 +176,30 @@ impl Server {
     }
 
     /// Hides a tool from a caller unless `allows` says yes: it is neither listed nor callable.
+    ///
+    /// Filters and hooks see only tools. [`Server::guard`] covers resources and prompts too.
     #[must_use]
     pub fn filter(self, allows: impl Fn(&Tool, &Context) -> bool + Send + Sync + 'static) -> Self {
         self.change(|inner| inner.policy.filters.push(Arc::new(allows)))
+    }
+
+    /// Hides a tool, resource, prompt or completion from a caller unless `allows` says yes.
+    ///
+    /// It is asked of each item in a list, and of each that is used or subscribed to.
+    #[must_use]
+    pub fn guard(
+        self,
+        allows: impl Fn(Item<'_>, &Context) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.change(|inner| inner.policy.guards.push(Arc::new(allows)))
+    }
+
+    /// The handle that announces changes, and adds and removes tools.
+    ///
+    /// Take it before you serve: that is how clients learn that the tools may change.
+    pub fn changes(&self) -> Changes {
+        self.0.hub.tools_may_change.store(true, Ordering::Relaxed);
+        Changes(Some(self.clone()))
     }
 
     /// Shows the model a message for internal errors of type `E`, anywhere in the chain of causes.
@@ -172,14 +231,25 @@ impl Server {
         &self.0.identity.name
     }
 
-    /// The tools that the filters let this caller see, in the order of `tools/list`.
+    /// The tools that this caller may see, in the order of `tools/list`.
+    ///
+    /// Those that [`Changes::add_tools`] has added are only in [`Server::current_tools`].
     pub fn tools<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a Tool> {
+        let is_there = |tool: &&Tool| !lock(&self.0.hub.overlay).has_removed(tool);
         self.all_tools()
             .iter()
+            .filter(is_there)
             .filter(|tool| self.policy().allows(&tool.operation, cx))
     }
 
-    /// Every tool, whoever may see it.
+    /// The tools that this caller may see now, with those that were added while the server ran.
+    pub fn current_tools(&self, cx: &Context) -> Vec<Tool> {
+        let mut tools = lock(&self.0.hub.overlay).tools(&self.0.registry);
+        tools.retain(|tool| self.policy().allows(&tool.operation, cx));
+        tools
+    }
+
+    /// Every tool that it was built with, whoever may see it.
     pub fn all_tools(&self) -> &[Tool] {
         self.0.registry.tools()
     }
@@ -208,8 +278,8 @@ impl Server {
         let arguments = arguments.to_string();
         let host = cx.clone();
         async move {
-            let tool = server.tool(&name).ok_or_else(|| UnknownTool::new(&name))?;
-            let cx = host.for_new_call();
+            let tool = lookup::tool(&server, &name).ok_or_else(|| UnknownTool::new(&name))?;
+            let cx = host.for_new_call().serving(&server);
             if host.is_cancelled() {
                 cx.cancel();
             }
@@ -221,10 +291,11 @@ impl Server {
         }
     }
 
-    /// Waits for handlers that are still running, at most for the grace period.
+    /// Ends the open subscriptions, and waits for handlers that are still running, at most for the grace period.
     ///
     /// The `serve` methods do this themselves. Returns whether all of them finished.
     pub async fn drain(&self) -> bool {
+        self.hub().tell_here(hub::notices::CLOSING);
         tokio::time::timeout(self.0.limits.grace, self.0.supervisor.running.idle())
             .await
             .is_ok()
@@ -249,9 +320,14 @@ impl Server {
     /// The scopes of what only reads, which are the ones for a client to ask for at first.
     #[cfg(feature = "http")]
     pub(crate) fn basic_scopes(&self) -> Vec<&str> {
-        let reading = self.all_tools().iter().filter(|tool| tool.is_read_only());
-        let scopes: std::collections::BTreeSet<_> =
-            reading.flat_map(Tool::scopes).copied().collect();
+        let reading = self
+            .registry()
+            .all()
+            .filter(|operation| operation.is_read_only());
+        let scopes: std::collections::BTreeSet<_> = reading
+            .flat_map(crate::tool::Operation::scopes)
+            .copied()
+            .collect();
         scopes.into_iter().collect()
     }
 
@@ -259,11 +335,37 @@ impl Server {
         &self.0.supervisor
     }
 
-    /// The `tools` member of a `tools/list` result.
-    pub(crate) fn write_tools(&self, cx: &Context, result: &mut Object<'_>) {
-        result.array("tools", self.tools(cx), |out, tool| {
-            out.push_str(tool.definition())
-        });
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    pub(crate) fn hub(&self) -> &Hub {
+        &self.0.hub
+    }
+
+    pub(crate) fn store_in_use(&self) -> &Store {
+        &self.0.state.store
+    }
+
+    pub(crate) fn has_tasks(&self) -> bool {
+        self.registry()
+            .all()
+            .any(|operation| operation.spec.task.is_some())
+    }
+
+    /// Sends a notice to the listeners on every replica.
+    pub(crate) fn tell_all(&self, word: &str, about: &str) {
+        self.hub().tell_all(
+            self.name(),
+            &format!("{word} {about}"),
+            self.supervisor().running.enter(),
+        );
+    }
+
+    /// What every transport does as it starts.
+    pub(crate) fn prepare(&self) {
+        self.state().warn_of_risks();
+        self.hub().note_runtime();
     }
 }
 

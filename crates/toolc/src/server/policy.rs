@@ -8,9 +8,11 @@ use std::sync::Arc;
 use super::hook::Hook;
 use crate::support::log;
 use crate::tool::Operation;
-use crate::{Context, Outcome, Status, Tool};
+use crate::tool::spec::Kind;
+use crate::{Context, Item, Outcome, Status, Tool};
 
 type Filter = dyn Fn(&Tool, &Context) -> bool + Send + Sync;
+type Guard = dyn Fn(Item<'_>, &Context) -> bool + Send + Sync;
 type ErrorMapper = dyn Fn(&anyhow::Error) -> Option<String> + Send + Sync;
 type Mask = dyn Fn(&str) -> String + Send + Sync;
 
@@ -18,26 +20,40 @@ type Mask = dyn Fn(&str) -> String + Send + Sync;
 pub(crate) struct Policy {
     pub(super) hooks: Vec<Arc<Hook>>,
     pub(super) filters: Vec<Arc<Filter>>,
+    pub(super) guards: Vec<Arc<Guard>>,
     pub(super) error_mappers: Vec<Arc<ErrorMapper>>,
     pub(super) mask: Option<Arc<Mask>>,
 }
 
 impl Policy {
+    /// Whether the filters and guards let this caller see it.
     #[inline]
     pub fn allows(&self, operation: &Operation, cx: &Context) -> bool {
-        let tool = || Tool {
+        self.is_same_for_all()
+            || self.filters_allow(operation, cx) && self.guards_allow(Item::of(operation), cx)
+    }
+
+    fn filters_allow(&self, operation: &Operation, cx: &Context) -> bool {
+        let tool = Tool {
             operation: operation.clone(),
         };
-        // A filter that panics has not said yes.
-        let says_yes = |allows: &Arc<Filter>| {
-            catch_unwind(AssertUnwindSafe(|| allows(&tool(), cx))).unwrap_or(false)
-        };
-        self.filters.iter().all(says_yes)
+        operation.spec.kind != Kind::Tool
+            || self
+                .filters
+                .iter()
+                .all(|allows| says_yes(&|| allows(&tool, cx)))
+    }
+
+    pub fn guards_allow(&self, item: Item<'_>, cx: &Context) -> bool {
+        self.guards
+            .iter()
+            .all(|allows| says_yes(&|| allows(item, cx)))
     }
 
     /// Whether every caller gets the same lists.
+    #[inline]
     pub fn is_same_for_all(&self) -> bool {
-        self.filters.is_empty()
+        self.filters.is_empty() && self.guards.is_empty()
     }
 
     /// What the model may see of an internal error of the handler `name`.
@@ -72,4 +88,9 @@ impl Policy {
         };
         Outcome::new(status, sentence)
     }
+}
+
+/// A rule that panics has not said yes.
+fn says_yes(rule: &dyn Fn() -> bool) -> bool {
+    catch_unwind(AssertUnwindSafe(rule)).unwrap_or(false)
 }

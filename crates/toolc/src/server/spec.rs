@@ -1,6 +1,6 @@
 //! A server, as generated code writes it.
 
-use crate::{Server, ToolSet};
+use crate::{PromptSet, ResourceSet, Server, ToolSet};
 
 /// A manifest's name and version.
 pub struct ServerSpec(pub &'static str, pub &'static str);
@@ -14,4 +14,12 @@ impl ServerSpec {
         tools.sort_by_key(|tool| tool.operation.spec.position);
         Server::new(self.0, self.1).change(|inner| inner.registry.add(tools))
     }
+}
+
+pub fn with_resources(server: Server, resources: ResourceSet) -> Server {
+    server.change(|inner| inner.registry.resources.extend(resources.0))
+}
+
+pub fn with_prompts(server: Server, prompts: PromptSet) -> Server {
+    server.change(|inner| inner.registry.prompts.extend(prompts.0))
 }

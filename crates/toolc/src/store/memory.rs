@@ -1,6 +1,6 @@
 //! The store of one process.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::future::ready;
 use std::io;
 use std::sync::Mutex;
@@ -11,10 +11,61 @@ use crate::support::lock;
 
 /// Forgetting a used ticket early would let it be used again, so past this, new ones are refused.
 const MOST_USED: usize = 500_000;
+const MOST_BYTES: usize = 256 << 20;
+const OVERHEAD: usize = 128;
 
 #[derive(Default)]
 pub(super) struct Memory {
     used: Mutex<Used>,
+    records: Mutex<Records>,
+}
+
+#[derive(Default)]
+struct Records {
+    /// Each with the end of its lifetime.
+    all: BTreeMap<String, (String, Instant)>,
+    bytes: usize,
+    last_sweep: Option<Instant>,
+}
+
+impl Records {
+    fn get(&self, key: &str) -> Option<&str> {
+        self.all
+            .get(key)
+            .filter(|record| record.1 > Instant::now())
+            .map(|record| record.0.as_str())
+    }
+
+    fn set(&mut self, key: &str, value: &str, lifetime: Duration) -> io::Result<()> {
+        let now = Instant::now();
+        let size = |key: &str, value: &str| key.len() + value.len() + OVERHEAD;
+        if self
+            .last_sweep
+            .is_none_or(|last| now - last > Duration::from_secs(1))
+        {
+            self.all.retain(|_, record| record.1 > now);
+            self.bytes = self
+                .all
+                .iter()
+                .map(|(key, record)| size(key, &record.0))
+                .sum();
+            self.last_sweep = Some(now);
+        }
+        let others = self.bytes - self.all.get(key).map_or(0, |old| size(key, &old.0));
+        if value.is_empty() {
+            self.all.remove(key);
+            self.bytes = others;
+        } else if others + size(key, value) > MOST_BYTES {
+            return Err(io::Error::other(
+                "the store in memory is at its limit of 256 MiB",
+            ));
+        } else {
+            self.all
+                .insert(key.to_owned(), (value.to_owned(), now + lifetime));
+            self.bytes = others + size(key, value);
+        }
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -27,6 +78,26 @@ struct Used {
 impl Backend for Memory {
     fn is_shared(&self) -> bool {
         false
+    }
+
+    fn get<'a>(&'a self, key: &'a str) -> Stored<'a, Option<String>> {
+        Box::pin(ready(Ok(lock(&self.records).get(key).map(str::to_owned))))
+    }
+
+    fn swap<'a>(
+        &'a self,
+        key: &'a str,
+        old: Option<&'a str>,
+        new: &'a str,
+        lifetime: Duration,
+    ) -> Stored<'a, bool> {
+        let mut records = lock(&self.records);
+        let swapped = if records.get(key) == old {
+            records.set(key, new, lifetime).map(|()| true)
+        } else {
+            Ok(false)
+        };
+        Box::pin(ready(swapped))
     }
 
     /// Only used tickets are kept, so that one which another replica issued is still good here.

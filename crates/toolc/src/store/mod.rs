@@ -10,7 +10,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Where a server keeps what must outlive a request, such as used confirmations.
+/// Where a server keeps what must outlive a request, which is used confirmations, tasks and subscriptions.
 ///
 /// The default is the memory of one process. Replicas need one that they share. While a store is
 /// down, what needs it is refused, and the rest is served.
@@ -20,6 +20,10 @@ pub struct Store(pub(crate) Arc<dyn Backend>);
 
 pub(crate) type Stored<'a, T> = Pin<Box<dyn Future<Output = io::Result<T>> + Send + 'a>>;
 
+pub(crate) type Listening<'a> = Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
+pub(crate) type PassOn<'a> = &'a (dyn Fn(Option<&str>) + Sync);
+type Change<'a> = &'a mut (dyn FnMut(Option<&str>) -> Option<String> + Send);
+
 pub(crate) trait Backend: Send + Sync {
     fn is_shared(&self) -> bool;
 
@@ -28,6 +32,27 @@ pub(crate) trait Backend: Send + Sync {
 
     /// Says whether this is the ticket's first use.
     fn redeem<'a>(&'a self, ticket: &'a str, lifetime: Duration) -> Stored<'a, bool>;
+
+    fn get<'a>(&'a self, key: &'a str) -> Stored<'a, Option<String>>;
+
+    /// Replaces a record if it is still `old`, and says whether it was. An empty one is removed.
+    fn swap<'a>(
+        &'a self,
+        key: &'a str,
+        old: Option<&'a str>,
+        new: &'a str,
+        lifetime: Duration,
+    ) -> Stored<'a, bool>;
+
+    /// Sends a message to the processes that share the store.
+    fn publish<'a>(&'a self, _channel: &'a str, _message: &'a str) -> Stored<'a, ()> {
+        Box::pin(std::future::ready(Ok(())))
+    }
+
+    /// Passes on each message for ever, and `None` where some may have been missed.
+    fn listen<'a>(&'a self, _channel: &'a str, _pass_on: PassOn<'a>) -> Listening<'a> {
+        Box::pin(std::future::pending())
+    }
 }
 
 impl Store {
@@ -45,6 +70,24 @@ impl Store {
     #[cfg(feature = "redis")]
     pub fn redis(url: &str) -> io::Result<Self> {
         Ok(Self(Arc::new(redis::Redis::new(url)?)))
+    }
+
+    /// Replaces a record with what `change` makes of it, unless that is `None`.
+    pub(crate) async fn update(
+        &self,
+        key: &str,
+        lifetime: Duration,
+        change: Change<'_>,
+    ) -> io::Result<()> {
+        loop {
+            let old = self.0.get(key).await?;
+            let Some(new) = change(old.as_deref()) else {
+                return Ok(());
+            };
+            if self.0.swap(key, old.as_deref(), &new, lifetime).await? {
+                return Ok(());
+            }
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::codec::{Codec, Decoded, Writer};
 use crate::json::Node;
 use crate::support::future::BoxFuture;
 use crate::tool::spec::ToolSpec;
-use crate::{Content, Context, InvalidValue, Limits, Result, Tool, ToolSet, UnknownTool};
+use crate::{Content, Context, InvalidValue, Limits, Messages, Result, Tool, ToolSet, UnknownTool};
 
 /// A handler with its decoded arguments, not yet run.
 pub enum Job<T = Reply> {
@@ -24,6 +24,7 @@ pub type Reply = Result<Returned>;
 
 pub enum Returned {
     Content(Content),
+    Messages(Box<Messages>),
     /// A typed output, or why JSON cannot hold it.
     Json(Result<String, String>),
 }
@@ -44,7 +45,7 @@ where
 /// One call, on its way to its method.
 pub struct Invocation<'a, H> {
     handlers: Arc<H>,
-    arguments: Node<'a>,
+    pub(super) arguments: Node<'a>,
     cx: Context,
 }
 
@@ -107,7 +108,7 @@ pub fn wrapped<C: Codec>(result: Result<C::Value>) -> Reply {
     })))
 }
 
-type Start<H> = fn(Invocation<'_, H>) -> Started;
+pub(super) type Start<H> = fn(Invocation<'_, H>) -> Started;
 
 pub(crate) trait Handlers: Send + Sync {
     fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started;

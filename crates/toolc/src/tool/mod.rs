@@ -2,11 +2,19 @@
 
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod dispatch;
+#[cfg(feature = "full-schema")]
+mod dynamic;
 mod operation;
+#[allow(
+    missing_docs,
+    reason = "its functions are reached only through `__private`"
+)]
+pub(crate) mod sets;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod text;
+pub(crate) mod uri;
 
 use std::fmt;
 

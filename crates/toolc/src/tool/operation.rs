@@ -26,3 +26,9 @@ impl Operation {
         self.spec.scopes
     }
 }
+
+impl std::fmt::Debug for Operation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.name().fmt(f)
+    }
+}

@@ -6,11 +6,92 @@ use std::time::Duration;
 use super::text::Part;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
-use crate::schema::Schema;
+use crate::schema::{Repair, Schema};
 use crate::{Limits, Outcome};
 
-/// What the manifest says of a tool.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Tool,
+    Resource,
+    Prompt,
+    /// It lists the resources of the template with its name.
+    Lister,
+    /// It suggests values for this argument of the resource or prompt with its name.
+    Completer(&'static str),
+}
+
+/// What only a resource or a prompt has.
+#[derive(Clone, Copy)]
+pub struct About {
+    pub(crate) uri: &'static str,
+    pub(crate) description: Option<&'static str>,
+    pub(crate) mime_type: Option<&'static str>,
+    pub(crate) meta: Option<&'static str>,
+    pub(crate) is_embedded: bool,
+    /// The arguments that complete by themselves, with their values.
+    pub(crate) choices: &'static [(&'static str, &'static [&'static str])],
+}
+
+impl About {
+    pub const NOTHING: Self = Self {
+        uri: "",
+        description: None,
+        mime_type: None,
+        meta: None,
+        is_embedded: false,
+        choices: &[],
+    };
+
+    pub const fn uri(self, uri: &'static str) -> Self {
+        Self { uri, ..self }
+    }
+
+    pub const fn description(self, description: &'static str) -> Self {
+        Self {
+            description: Some(description),
+            ..self
+        }
+    }
+
+    pub const fn mime_type(self, mime_type: &'static str) -> Self {
+        Self {
+            mime_type: Some(mime_type),
+            ..self
+        }
+    }
+
+    pub const fn meta(self, json: &'static str) -> Self {
+        Self {
+            meta: Some(json),
+            ..self
+        }
+    }
+
+    pub const fn embedded(self) -> Self {
+        Self {
+            is_embedded: true,
+            ..self
+        }
+    }
+
+    pub const fn choices(
+        self,
+        choices: &'static [(&'static str, &'static [&'static str])],
+    ) -> Self {
+        Self { choices, ..self }
+    }
+}
+
+static ANYTHING: Schema = Schema(&[]);
+
+/// What the manifest says of a tool, a resource or a prompt.
 pub struct ToolSpec {
+    pub(crate) kind: Kind,
+    pub(crate) uri: &'static [Part],
+    pub(crate) about: &'static About,
+    /// Whether it runs as a task where it can, and whether it runs only so.
+    pub(crate) task: Option<bool>,
+    is_loose: bool,
     pub(crate) name: &'static str,
     pub(crate) definition: &'static str,
     pub(crate) input: &'static Schema,
@@ -42,6 +123,11 @@ impl ToolSpec {
             timeout: None,
             read_only: false,
             repair: true,
+            kind: Kind::Tool,
+            uri: &[],
+            about: &About::NOTHING,
+            task: None,
+            is_loose: false,
             scopes: &[],
             confirmation: None,
             may_ask: false,
@@ -110,6 +196,59 @@ impl ToolSpec {
         }
     }
 
+    pub const fn task(self, is_required: bool) -> Self {
+        Self {
+            task: Some(is_required),
+            ..self
+        }
+    }
+
+    pub const fn resource(self, uri: &'static [Part], about: &'static About) -> Self {
+        Self {
+            kind: Kind::Resource,
+            uri,
+            about,
+            read_only: true,
+            ..self
+        }
+    }
+
+    /// Its arguments arrive as text, which is blank for one that is left out.
+    pub const fn prompt(self, about: &'static About) -> Self {
+        Self {
+            kind: Kind::Prompt,
+            about,
+            read_only: true,
+            is_loose: true,
+            ..self
+        }
+    }
+
+    pub const fn lister(of: &Self) -> Self {
+        Self::helper(of, Kind::Lister)
+    }
+
+    pub const fn completer(of: &Self, argument: &'static str) -> Self {
+        Self::helper(of, Kind::Completer(argument))
+    }
+
+    const fn helper(of: &Self, kind: Kind) -> Self {
+        Self {
+            kind,
+            about: of.about,
+            timeout: of.timeout,
+            read_only: true,
+            ..Self::new(of.name, &ANYTHING, "")
+        }
+    }
+
+    pub(crate) fn fixed_uri(&self) -> Option<&'static str> {
+        match self.uri {
+            [Part::Text(uri)] => Some(uri),
+            _ => None,
+        }
+    }
+
     /// Its name, and its aliases.
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
@@ -122,7 +261,10 @@ impl ToolSpec {
         limits: &Limits,
         decode: impl FnOnce(Node<'_>) -> Decoded<T>,
     ) -> Result<T, Outcome> {
-        let repair = self.repair.then_some(limits.nesting);
+        let repair = self.repair.then_some(Repair {
+            max_depth: limits.nesting,
+            is_loose: self.is_loose,
+        });
         self.input
             .admit(arguments, repair, decode)
             .map_err(|faults| Outcome::invalid_arguments(self.name, &faults))

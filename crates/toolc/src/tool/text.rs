@@ -2,16 +2,19 @@
 
 use std::fmt::Write;
 
-use crate::json::kinds::{ARRAY, OBJECT, STRING};
+use crate::json::kinds::{ARRAY, NULL, OBJECT, STRING};
 use crate::json::{Document, Node};
 
 /// A value in a question is cut at this many characters.
 const LONGEST_QUOTE: usize = 120;
 
+#[derive(PartialEq)]
 pub enum Part {
     Text(&'static str),
     /// A field's name, and its default as JSON text.
     Field(&'static str, Option<&'static str>),
+    /// In a URI, a field that may hold `/`.
+    Segments(&'static str),
 }
 
 /// The text, with what `show` appends for each field. It gets `None` for one that is absent.
@@ -24,6 +27,7 @@ pub(crate) fn fill(
     for part in parts {
         match *part {
             Part::Text(literal) => text.push_str(literal),
+            Part::Segments(name) => show(arguments.get(name), &mut text),
             Part::Field(name, default) => match (arguments.get(name), default) {
                 (None, Some(json)) => show(
                     Document::parse_own(json).ok().as_ref().map(Document::root),
@@ -34,6 +38,13 @@ pub(crate) fn fill(
         }
     }
     text
+}
+
+/// Shows text as it is, and any other value as JSON.
+pub(crate) fn plain(value: Option<Node<'_>>, out: &mut String) {
+    if let Some(value) = value.filter(|value| !value.is(NULL)) {
+        out.push_str(&value.as_str().unwrap_or(value.raw().into()));
+    }
 }
 
 /// Shows a value so that it cannot pass for the question around it: quoted, on one line, and short.

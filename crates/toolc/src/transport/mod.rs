@@ -1,5 +1,6 @@
 //! The ways that a client reaches a server.
 
+pub(crate) mod direct;
 #[cfg(feature = "http")]
 pub(crate) mod http;
 pub(crate) mod local;

@@ -1,16 +1,17 @@
-//! Generated tools, behind rmcp's types.
+//! Generated tools, resources and prompts, behind rmcp's types.
 
 use rmcp::model::{
-    CallToolResponse, CallToolResult, ContentBlock, Extensions, ProgressNotificationParam,
+    self, CallToolResponse, CallToolResult, ContentBlock, Extensions, ProgressNotificationParam,
     ProgressToken,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use tokio::sync::mpsc;
 
+use super::direct;
 use crate::server::call::Arguments;
-use crate::server::rounds;
 use crate::server::supervise::Running;
+use crate::server::{lookup, rounds};
 use crate::support::future::run_until;
 use crate::version::Version;
 use crate::{Block, Context, Outcome, Progress, Server, Tool, UnknownTool};
@@ -26,7 +27,8 @@ struct Reports {
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
     pub fn rmcp_tools(&self, request: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
-        self.tools(&context(request, request.extensions.clone()))
+        self.current_tools(&context(self, request, request.extensions.clone()))
+            .iter()
             .filter_map(to_rmcp_tool)
             .collect()
     }
@@ -43,11 +45,10 @@ impl Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = serde_json::Value::Object(call.arguments.unwrap_or_default()).to_string();
         let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
-        let tool = self
-            .tool(&call.name)
-            .ok_or_else(|| unknown(UnknownTool::new(&call.name)))?;
+        let tool =
+            lookup::tool(self, &call.name).ok_or_else(|| unknown(UnknownTool::new(&call.name)))?;
         let extensions = std::mem::take(&mut request.extensions);
-        let mut cx = context(&request, extensions);
+        let mut cx = context(self, &request, extensions);
         let reports = request.meta.get_progress_token().map(|token| {
             let (sender, queue) = mpsc::channel(MOST_QUEUED_REPORTS);
             cx.set_progress(move |report| {
@@ -72,6 +73,136 @@ impl Server {
             .map(Into::into)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
+
+    /// For an rmcp server's `list_resources`.
+    ///
+    /// # Errors
+    ///
+    /// Those that toolc's own server gives.
+    pub async fn rmcp_list_resources(
+        &self,
+        params: Option<model::PaginatedRequestParams>,
+        request: RequestContext<RoleServer>,
+    ) -> Result<model::ListResourcesResult, ErrorData> {
+        answer(
+            self,
+            "resources/list",
+            serde_json::to_string(&params),
+            request,
+        )
+        .await
+    }
+
+    /// For an rmcp server's `list_resource_templates`.
+    ///
+    /// # Errors
+    ///
+    /// Those that toolc's own server gives.
+    pub async fn rmcp_list_resource_templates(
+        &self,
+        params: Option<model::PaginatedRequestParams>,
+        request: RequestContext<RoleServer>,
+    ) -> Result<model::ListResourceTemplatesResult, ErrorData> {
+        answer(
+            self,
+            "resources/templates/list",
+            serde_json::to_string(&params),
+            request,
+        )
+        .await
+    }
+
+    /// For an rmcp server's `read_resource`.
+    ///
+    /// # Errors
+    ///
+    /// Those that toolc's own server gives.
+    pub async fn rmcp_read_resource(
+        &self,
+        params: model::ReadResourceRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<model::ReadResourceResult, ErrorData> {
+        answer(
+            self,
+            "resources/read",
+            serde_json::to_string(&params),
+            request,
+        )
+        .await
+    }
+
+    /// For an rmcp server's `list_prompts`.
+    ///
+    /// # Errors
+    ///
+    /// Those that toolc's own server gives.
+    pub async fn rmcp_list_prompts(
+        &self,
+        params: Option<model::PaginatedRequestParams>,
+        request: RequestContext<RoleServer>,
+    ) -> Result<model::ListPromptsResult, ErrorData> {
+        answer(
+            self,
+            "prompts/list",
+            serde_json::to_string(&params),
+            request,
+        )
+        .await
+    }
+
+    /// For an rmcp server's `get_prompt`.
+    ///
+    /// # Errors
+    ///
+    /// Those that toolc's own server gives.
+    pub async fn rmcp_get_prompt(
+        &self,
+        params: model::GetPromptRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<model::GetPromptResult, ErrorData> {
+        answer(self, "prompts/get", serde_json::to_string(&params), request).await
+    }
+
+    /// For an rmcp server's `complete`.
+    ///
+    /// # Errors
+    ///
+    /// Those that toolc's own server gives.
+    pub async fn rmcp_complete(
+        &self,
+        params: model::CompleteRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<model::CompleteResult, ErrorData> {
+        answer(
+            self,
+            "completion/complete",
+            serde_json::to_string(&params),
+            request,
+        )
+        .await
+    }
+}
+
+/// Puts a request through the protocol core. rmcp has taken its `_meta` out, and adds its era's keys to the result.
+async fn answer<T: serde_core::de::DeserializeOwned>(
+    server: &Server,
+    method: &str,
+    params: serde_json::Result<String>,
+    mut request: RequestContext<RoleServer>,
+) -> Result<T, ErrorData> {
+    let internal = |error: serde_json::Error| ErrorData::internal_error(error.to_string(), None);
+    let extensions = std::mem::take(&mut request.extensions);
+    let cx = context(server, &request, extensions);
+    let params = params.map_err(internal)?;
+    let result = cx
+        .cancel_at(
+            request.ct.cancelled(),
+            direct::request(server, method, &params, &cx),
+        )
+        .await;
+    let result = result
+        .map_err(|error| ErrorData::new(model::ErrorCode(error.code), error.message, None))?;
+    serde_json::from_str(&result).map_err(internal)
 }
 
 /// Waits for a call, and sends its progress. A report that is unsent at its end is dropped.
@@ -98,8 +229,12 @@ async fn with_progress(
     }
 }
 
-fn context(request: &RequestContext<RoleServer>, extensions: Extensions) -> Context {
-    let mut cx = Context::new().with(extensions);
+fn context(
+    server: &Server,
+    request: &RequestContext<RoleServer>,
+    extensions: Extensions,
+) -> Context {
+    let mut cx = Context::new().serving(server).with(extensions);
     if !request.meta.is_empty()
         && let Ok(meta) = serde_json::to_string(&request.meta)
     {

@@ -1,4 +1,4 @@
-//! Asks a running server for its tools, in either era of the protocol.
+//! Asks a running server for all that it offers, in either era of the protocol.
 
 mod http;
 mod stdio;
@@ -10,6 +10,7 @@ use anyhow::{Context, anyhow, ensure};
 use serde_json::{Value, json};
 use toolc_build::__private::Node;
 
+use crate::output::note;
 pub use http::from_url;
 pub use stdio::from_command;
 
@@ -55,7 +56,7 @@ impl Session<'_> {
     }
 }
 
-/// The server's greeting, with all pages of its list under `tools`.
+/// The server's greeting, with all pages of each list under the key of that list.
 fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
     let mut session = Session {
         transport,
@@ -90,23 +91,61 @@ fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
             )
         }
     };
-    let mut tools = Vec::new();
-    let mut cursors = HashSet::new();
-    let mut params = json!({});
-    loop {
-        let page = session.ask("tools/list", params)?;
-        tools.extend_from_slice(
-            page.get("tools")
-                .and_then(Node::as_list)
-                .context("the server's list has no `tools`")?,
-        );
-        let Some(cursor) = page.str("nextCursor").filter(|cursor| !cursor.is_empty()) else {
-            return Ok(greeting.with("tools", Node::list(tools)));
-        };
-        ensure!(
-            cursors.insert(cursor.to_owned()) && cursors.len() < MOST_PAGES,
-            "the server's pages do not end"
-        );
-        params = json!({"cursor": cursor});
+    let mut lists = greeting.clone();
+    let offers = |capability| {
+        greeting
+            .get("capabilities")
+            .is_some_and(|all| all.get(capability).is_some())
+    };
+    let has_others = offers("resources") || offers("prompts");
+    let tools = if offers("tools") || !has_others {
+        session.all("tools/list", "tools")?
+    } else {
+        Vec::new()
+    };
+    lists = lists.with("tools", Node::list(tools));
+    for (capability, method, key) in [
+        ("resources", "resources/list", "resources"),
+        ("resources", "resources/templates/list", "resourceTemplates"),
+        ("prompts", "prompts/list", "prompts"),
+    ] {
+        match offers(capability).then(|| session.all(method, key)) {
+            Some(Ok(items)) => lists = lists.with(key, Node::list(items)),
+            Some(Err(error)) => note(format_args!("warning: left out the {key}: {error}")),
+            None => {}
+        }
+    }
+    Ok(lists)
+}
+
+impl Session<'_> {
+    /// Every page of a list.
+    fn all(&mut self, method: &str, key: &str) -> anyhow::Result<Vec<Node>> {
+        let mut items = Vec::new();
+        let mut pages = HashSet::new();
+        let mut cursors = HashSet::new();
+        let mut params = json!({});
+        loop {
+            let page = self.ask(method, params)?;
+            let list = page.get(key).filter(|list| list.as_list().is_some());
+            let list = list.with_context(|| format!("the server's list has no `{key}`"))?;
+            // An empty cursor is a real one, but some servers end with it, and then start over.
+            if !list.items().is_empty() && !pages.insert(list.to_string()) && cursors.contains("") {
+                return Ok(items);
+            }
+            items.extend_from_slice(list.items());
+            let Some(cursor) = page.str("nextCursor") else {
+                return Ok(items);
+            };
+            let is_new = cursors.insert(cursor.to_owned());
+            if !is_new && cursor.is_empty() {
+                return Ok(items);
+            }
+            ensure!(
+                is_new && cursors.len() < MOST_PAGES,
+                "the server's pages do not end"
+            );
+            params = json!({"cursor": cursor});
+        }
     }
 }

@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::error::Failure;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
-use crate::schema::Schema;
+use crate::schema::{Repair, Schema};
 use crate::support::future::BoxFuture;
 use crate::{Context, Limits, Result, ToolError};
 use question::{Abilities, Answer, Question, QuestionKind};
@@ -118,7 +118,14 @@ impl Context {
             0
         };
         Asked(self.elicit(question, Abilities::FORMS | lists, |content| {
-            let read = schema.admit(content, Some(Limits::new().nesting), decode);
+            let read = schema.admit(
+                content,
+                Some(Repair {
+                    max_depth: Limits::new().nesting,
+                    is_loose: false,
+                }),
+                decode,
+            );
             read.map_err(|faults| ToolError::new(format!("The user's answer is invalid:{faults}")))
         }))
     }

@@ -174,6 +174,7 @@ impl Abilities {
     pub const SAMPLING: u8 = 8;
     pub const SAMPLING_WITH_TOOLS: u8 = 16;
     pub const ROOTS: u8 = 32;
+    pub const TASKS: u8 = 64;
 
     pub fn has(self, abilities: u8) -> bool {
         self.0 & abilities == abilities

@@ -1,9 +1,12 @@
 //! How a client learns what the server is.
 
-use crate::Server;
 use crate::json::{Node, Object};
+use crate::protocol::client::{Client, log_level};
 use crate::protocol::error::RpcError;
+use crate::protocol::listen::{LISTS, list_may_change};
+use crate::protocol::reply::Reply;
 use crate::protocol::router::{Exchange, Routed};
+use crate::protocol::tasks;
 use crate::version::Version;
 
 pub(super) fn initialize(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
@@ -22,7 +25,7 @@ pub(super) fn initialize(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     exchange.answer(|result| {
         result.string("protocolVersion", version.name());
         result.object("serverInfo", |info| reply.server_info(info));
-        abilities(reply.server, result);
+        abilities(reply, result);
     })?;
     Ok(Routed::Agreed(client))
 }
@@ -31,14 +34,47 @@ pub(super) fn discover(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let reply = exchange.reply();
     exchange.answer(|result| {
         result.strings("supportedVersions", Version::names());
-        abilities(reply.server, result);
+        abilities(reply, result);
         reply.cache_hints(result);
     })
 }
 
-fn abilities(server: &Server, result: &mut Object<'_>) {
+/// Some clients send this whatever the capabilities say, so every server takes it.
+pub(super) fn set_log_level(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    let log_level = exchange.request.param("level").map(log_level).transpose()?;
+    let client = Client {
+        log_level,
+        ..exchange.client
+    };
+    exchange.answer(|_| {})?;
+    Ok(Routed::Agreed(client))
+}
+
+fn abilities(reply: Reply<'_>, result: &mut Object<'_>) {
+    let server = reply.server;
     result.object("capabilities", |capabilities| {
-        capabilities.object("tools", |_| {})
+        for (list, _) in LISTS
+            .iter()
+            .filter(|list| list.0 == "tools" || list_may_change(server, list.0))
+        {
+            capabilities.object(list, |can| {
+                if list_may_change(server, list) {
+                    can.flag("listChanged", true);
+                }
+                if *list == "resources" {
+                    can.flag("subscribe", true);
+                }
+            });
+        }
+        if list_may_change(server, "prompts") || list_may_change(server, "resources") {
+            capabilities.object("completions", |_| {});
+        }
+        if server.identity().has_logging {
+            capabilities.object("logging", |_| {});
+        }
+        if reply.client.is_modern() && server.has_tasks() {
+            capabilities.object("extensions", |all| all.object(tasks::EXTENSION, |_| {}));
+        }
     });
     result.optional("instructions", server.identity().instructions.as_deref());
 }

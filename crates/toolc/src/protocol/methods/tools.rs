@@ -2,40 +2,29 @@
 
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
 use crate::protocol::invoke::{Target, invoke};
+use crate::protocol::page;
 use crate::protocol::reply::Reply;
 use crate::protocol::router::{Exchange, Routed};
 use crate::server::call::Arguments;
+use crate::server::lookup;
 use crate::support::log;
+use crate::tool::Operation;
 use crate::{Outcome, Status, UnknownTool};
 
 /// The TypeScript client closes the connection at a longer line.
 const LARGE_RESULT: usize = 10 << 20;
 
 pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
-    if exchange
-        .request
-        .param("cursor")
-        .is_some_and(|cursor| !cursor.equals("\"\""))
-    {
-        return Err(RpcError::invalid_params(
-            "unknown cursor; the list has one page",
-        ));
-    }
-    let reply = exchange.reply();
-    reply.write(exchange.out, |result| {
-        reply.server.write_tools(&exchange.cx, result);
-        reply.cache_hints(result);
-    });
-    Ok(Routed::Done)
+    let tools = exchange.server.current_tools(&exchange.cx);
+    let definitions: Vec<_> = tools.iter().map(|tool| tool.definition()).collect();
+    page::list(exchange, "tools", &definitions)
 }
 
 pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let (name, arguments) = exchange.request.name_and_arguments()?;
     let name = &name.text();
-    let tool = exchange
-        .server
-        .tool(name)
-        .ok_or_else(|| unknown(UnknownTool::new(name)))?;
+    let tool =
+        lookup::tool(exchange.server, name).ok_or_else(|| unknown(UnknownTool::new(name)))?;
     let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
     invoke(
         exchange,
@@ -54,6 +43,7 @@ fn unknown(tool: UnknownTool) -> RpcError {
 
 fn write(
     reply: Reply<'_>,
+    _: &Operation,
     tool: &str,
     outcome: &Outcome,
     out: &mut String,

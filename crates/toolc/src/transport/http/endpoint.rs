@@ -14,10 +14,12 @@ use super::headers::{Accepts, Headers};
 use super::origin::{self, Origin};
 use super::post::{Lack, Post, Step};
 use super::response::{self, Response};
-use super::session::{Cancellable, Session};
+use super::session::{Cancellable, LogLevels, Session, Sessions};
 use super::upload::{self, Upload};
 use super::{HttpOptions, events};
-use crate::protocol::peer::Unanswered;
+use crate::protocol::listen::{self, Listener, Watchlist};
+use crate::protocol::peer::{Peer, Unanswered};
+use crate::support::future::run_until;
 use crate::version::Version;
 use crate::{Caller, Context, Limits, Server};
 
@@ -30,7 +32,10 @@ pub(super) struct Endpoint {
     pub requests: Arc<Budget>,
     pub replies: Arc<Budget>,
     pub gate: Gate,
-    pub has_sessions: bool,
+    pub sessions: Sessions,
+    pub log_levels: LogLevels,
+    /// The values that every call gets.
+    host: Context,
     pub unanswered: Arc<Unanswered>,
     pub cancellable: Cancellable,
 }
@@ -46,13 +51,17 @@ pub(super) struct Wishes {
 impl Endpoint {
     pub fn new(server: &Server, options: HttpOptions) -> Self {
         let limits = *server.get_limits();
-        server.state().warn_of_risks();
+        server.prepare();
         Self {
             gate: Gate::new(server, &options),
-            has_sessions: server
-                .all_tools()
-                .iter()
-                .any(|tool| tool.operation.spec.may_ask),
+            sessions: Sessions::of(server),
+            log_levels: LogLevels::default(),
+            host: options
+                .context
+                .clone()
+                .0
+                .unwrap_or_default()
+                .serving(server),
             unanswered: Unanswered::new(),
             cancellable: Cancellable::default(),
             server: server.clone(),
@@ -81,11 +90,7 @@ impl Endpoint {
             .map_or(Ok(()), |sent| origin::check_origin(sent, &self.origins));
         let page = headers.origin.filter(|_| origin.is_ok()).cloned();
         let admitted = async {
-            let mut cx = self
-                .options
-                .context
-                .as_ref()
-                .map_or_else(Context::new, Context::for_new_call);
+            let mut cx = self.host.for_new_call();
             // The router's own middleware knows best.
             let mut caller = parts.extensions.get::<Caller>().cloned();
             if self.options.checks_tokens()
@@ -103,7 +108,12 @@ impl Endpoint {
                 .map(|wishes| (cx, wishes))
         };
         let mut response = match admitted.await {
-            Ok((cx, wishes)) => self.post(cx.with(parts), wishes, body).await,
+            Ok((mut cx, wishes)) => {
+                if let Some(session) = &wishes.session {
+                    cx = cx.with(self.watchlist(session));
+                }
+                self.post(cx.with(parts), wishes, body).await
+            }
             Err(refusal) => *refusal,
         };
         if let Some(origin) = page {
@@ -144,6 +154,12 @@ impl Endpoint {
             Err(Box::new(origin::preflight(&parts.headers)))
         } else if let Some(document) = self.metadata(parts) {
             Err(Box::new(response::json(StatusCode::OK, document)))
+        } else if parts.method == Method::GET
+            && accepts.events()
+            && listen::may_change(&self.server)
+            && let Some(session) = self.wishes(headers, cx)?.session
+        {
+            Err(Box::new(self.listen(&session)))
         } else if parts.method != Method::POST {
             let refusal = response::text(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed");
             Err(Box::new(response::with(refusal, header::ALLOW, "POST")))
@@ -162,9 +178,38 @@ impl Endpoint {
         }
     }
 
+    fn watchlist(&self, session: &Session) -> Watchlist {
+        Watchlist::new(self.server.store_in_use().clone(), &session.name)
+    }
+
+    /// The stream on which a session hears of changes, before 2026-07-28.
+    fn listen(&self, session: &Session) -> Response {
+        let (sender, messages) = tokio::sync::mpsc::channel(1);
+        let peer = Peer {
+            request: "".into(),
+            sender,
+            unanswered: Arc::clone(&self.unanswered),
+            owner: session.name.clone(),
+        };
+        let listener = match Listener::for_session(&self.server, peer, self.watchlist(session)) {
+            Ok(listener) => listener,
+            Err(busy) => {
+                return response::json(StatusCode::SERVICE_UNAVAILABLE, busy.to_reply(None));
+            }
+        };
+        let open = Context::new();
+        let cancels = vec![open.cancel_on_drop()];
+        let work = async move {
+            run_until(open.cancelled(), listener.run()).await;
+            response::empty(StatusCode::OK)
+        };
+        events::Awaited::spawn(work, Some(messages), cancels).stream_now(self.limits.keep_alive)
+    }
+
     fn wishes(&self, headers: &Headers<'_>, cx: &Context) -> Result<Wishes, Box<Response>> {
         let named = headers.version.map(|sent| Version::parse(sent.as_bytes()));
-        let uses_sessions = self.has_sessions && !named.flatten().is_some_and(Version::is_modern);
+        let uses_sessions =
+            self.sessions != Sessions::None && !named.flatten().is_some_and(Version::is_modern);
         let unknown = || {
             Box::new(response::text(
                 StatusCode::NOT_FOUND,
@@ -172,15 +217,19 @@ impl Endpoint {
             ))
         };
         let open = |id| {
-            Session::open(&self.server, id, cx)
+            self.sessions
+                .open(&self.server, id, cx)
                 .map(Box::new)
                 .ok_or_else(unknown)
         };
-        let session = headers
+        let mut session = headers
             .session
             .filter(|_| uses_sessions)
             .map(open)
             .transpose()?;
+        if let Some(session) = &mut session {
+            self.log_levels.apply(session);
+        }
         // The header came with the revision after 2025-03-26.
         let unnamed = session
             .as_ref()

@@ -87,8 +87,16 @@ impl Awaited {
         let first = match timeout(keep_alive, poll_fn(|cx| self.poll_step(cx))).await {
             Ok(Step::Reply(response)) => return response,
             Ok(Step::Message(message)) => event(Body::Whole(message.into())),
-            Err(_) => [Body::Whole(KEEP_ALIVE.into())].into(),
+            Err(_) => return self.stream_now(keep_alive),
         };
+        self.stream_after(first, keep_alive)
+    }
+
+    pub fn stream_now(self, keep_alive: Duration) -> Response {
+        self.stream_after([Body::Whole(KEEP_ALIVE.into())].into(), keep_alive)
+    }
+
+    fn stream_after(self, first: VecDeque<Body>, keep_alive: Duration) -> Response {
         let silence = Silence {
             interval: keep_alive,
             timer: Box::pin(sleep(keep_alive)),

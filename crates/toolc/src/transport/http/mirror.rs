@@ -13,6 +13,7 @@ use crate::protocol::client::VERSION_KEY;
 use crate::protocol::error::{HEADER_MISMATCH, RpcError};
 use crate::protocol::jsonrpc::Request;
 use crate::protocol::router::Route;
+use crate::server::lookup;
 use crate::{Context, Server, Tool};
 
 const PARAMETER_KEYWORD: &str = "x-mcp-header";
@@ -96,7 +97,10 @@ pub(super) fn check(
     let (name, arguments) = request.name_and_arguments()?;
     let has_parameters = |tool: &&Tool| tool.definition().contains(PARAMETER_KEYWORD);
     // A mismatch would give away that a hidden tool exists.
-    match server.tool(&name.text()).filter(has_parameters) {
+    match lookup::tool(server, &name.text())
+        .as_deref()
+        .filter(has_parameters)
+    {
         Some(tool) if server.policy().allows(&tool.operation, cx) => {
             parameters(server, headers, tool, arguments)
         }

@@ -38,7 +38,7 @@ impl Server {
     /// The MCP endpoint, for your own axum router: `.route_service("/mcp", server.http_service(options))`.
     ///
     /// What your middleware puts in the request's extensions reaches [`Context::get`]. When
-    /// you stop serving, await [`Server::drain`].
+    /// you are to stop, await [`Server::drain`], which also ends the open subscriptions.
     pub fn http_service(&self, options: HttpOptions) -> HttpService {
         HttpService::new(self, options)
     }

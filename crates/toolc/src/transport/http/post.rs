@@ -13,7 +13,7 @@ use super::endpoint::{Endpoint, Wishes};
 use super::events::Awaited;
 use super::mirror;
 use super::response::{self, Response};
-use super::session::{self, Listed, Session};
+use super::session::{self, Listed};
 use crate::handler::context::CancelOnDrop;
 use crate::json::kinds::ARRAY;
 use crate::json::{Array, Node};
@@ -140,13 +140,11 @@ impl<'a> Post<'a> {
             .session
             .as_ref()
             .filter(|_| self.wishes.accepts.events());
-        let abilities = session
-            .map(|session| session.client.abilities)
-            .unwrap_or_default();
-        Some(Client {
-            abilities,
-            ..Client::remote(self.wishes.version?)
-        })
+        let version = self.wishes.version?;
+        Some(session.map_or(Client::remote(version), |session| Client {
+            version,
+            ..session.client
+        }))
     }
 
     fn headers(&self) -> Option<&http::HeaderMap> {
@@ -236,7 +234,11 @@ impl<'a> Post<'a> {
             match route.run(&self.endpoint.server, request, cx, &mut connect, out)? {
                 Routed::Done => None,
                 Routed::Agreed(client) => {
-                    self.agreed = Some(client).filter(|_| self.endpoint.has_sessions);
+                    match &self.wishes.session {
+                        _ if route.method.name == "initialize" => self.agreed = Some(client),
+                        Some(session) => self.endpoint.log_levels.set(session, client.log_level),
+                        None => {}
+                    }
                     None
                 }
                 Routed::Later(pending) => {
@@ -265,10 +267,11 @@ impl<'a> Post<'a> {
             let no_room = || RpcError::no_room_for_reply(&self.endpoint.limits);
             let mut response =
                 response::result(reply, &self.endpoint.replies).ok_or_else(no_room)?;
-            if let Some(id) = self
-                .agreed
-                .and_then(|client| Session::mint(&self.endpoint.server, client, &self.cx))
-            {
+            if let Some(id) = self.agreed.and_then(|client| {
+                self.endpoint
+                    .sessions
+                    .mint(&self.endpoint.server, client, &self.cx)
+            }) {
                 response.headers_mut().insert(session::HEADER, id);
             }
             return Ok(Step::Respond(response));

@@ -1,8 +1,9 @@
-//! `Mcp-Session-Id`, which a server gives out only if it can ask.
+//! `Mcp-Session-Id`, which a server gives out only if it can ask, log, or announce changes.
 //!
 //! Before 2026-07-28 a client says what it can do only in `initialize`, and answers in a POST of
-//! its own. The id carries the first, sealed and bound to the caller, so no replica has to remember
-//! it. A proxy routes by the id, which brings the second to the process that waits.
+//! its own. If the server can ask, the id carries the first, sealed and bound to the caller, so no
+//! replica has to remember it. A proxy routes by the id, which brings the second to the process that
+//! waits. For any other server the id is only a name, which replicas take with no shared key.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -11,10 +12,11 @@ use http::{HeaderName, HeaderValue};
 
 use crate::handler::ask::question::Abilities;
 use crate::protocol::client::Client;
+use crate::protocol::listen;
 use crate::support::lock;
-use crate::support::seal::random_id;
+use crate::support::seal::{digest, random_id};
 use crate::version::Version;
-use crate::{Context, Server};
+use crate::{Context, LogLevel, Server};
 
 pub(super) const HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 const FORMAT: &str = "1";
@@ -32,23 +34,55 @@ fn purpose(cx: &Context) -> String {
     })
 }
 
-impl Session {
-    pub fn mint(server: &Server, client: Client, cx: &Context) -> Option<HeaderValue> {
-        let text = format!(
-            "{FORMAT} {} {} {}",
-            client.version.name(),
-            client.abilities.0,
-            random_id()?
-        );
-        server
-            .state()
-            .keys()
-            .seal(&purpose(cx), &text)?
-            .try_into()
-            .ok()
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sessions {
+    None,
+    Named,
+    Sealed,
+}
+
+impl Sessions {
+    pub fn of(server: &Server) -> Self {
+        if server
+            .registry()
+            .all()
+            .any(|operation| operation.spec.may_ask)
+        {
+            Self::Sealed
+        } else if listen::may_change(server) || server.identity().has_logging {
+            Self::Named
+        } else {
+            Self::None
+        }
     }
 
-    pub fn open(server: &Server, id: &HeaderValue, cx: &Context) -> Option<Self> {
+    pub fn mint(self, server: &Server, client: Client, cx: &Context) -> Option<HeaderValue> {
+        let name = random_id()?;
+        let text = format!(
+            "{FORMAT} {} {} {name}",
+            client.version.name(),
+            client.abilities.0
+        );
+        match self {
+            Self::None => None,
+            Self::Named => name.try_into().ok(),
+            Self::Sealed => server
+                .state()
+                .keys()
+                .seal(&purpose(cx), &text)?
+                .try_into()
+                .ok(),
+        }
+    }
+
+    pub fn open(self, server: &Server, id: &HeaderValue, cx: &Context) -> Option<Session> {
+        if self != Self::Sealed {
+            let name = digest(&[purpose(cx).as_bytes(), id.as_bytes()]);
+            return Some(Session {
+                client: Client::remote(Version::V2025_03_26),
+                name,
+            });
+        }
         let text = server
             .state()
             .keys()
@@ -60,10 +94,33 @@ impl Session {
             abilities: Abilities(abilities.parse().ok()?),
             ..Client::remote(Version::parse(version.as_bytes())?)
         };
-        Some(Self {
+        Some(Session {
             client,
             name: name.to_owned(),
         })
+    }
+}
+
+/// The log levels that sessions have set in this process.
+#[derive(Default)]
+pub(super) struct LogLevels(Mutex<HashMap<String, Option<LogLevel>>>);
+
+impl LogLevels {
+    /// Sessions never say that they have ended, so all are forgotten now and then.
+    const MOST: usize = 10_000;
+
+    pub fn set(&self, session: &Session, level: Option<LogLevel>) {
+        let mut levels = lock(&self.0);
+        if levels.len() >= Self::MOST {
+            levels.clear();
+        }
+        levels.insert(session.name.clone(), level);
+    }
+
+    pub fn apply(&self, session: &mut Session) {
+        if let Some(level) = lock(&self.0).get(&session.name) {
+            session.client.log_level = *level;
+        }
     }
 }
 

@@ -13,7 +13,8 @@ pub(super) struct Begun {
     pub is_read_only: bool,
     pub context: Context,
     pub address: Address,
-    pub weight: usize,
+    /// What a call counts as. Any other request takes no room.
+    pub weight: Option<usize>,
     /// Whether the client must hear no more of it.
     pub is_withdrawn: bool,
 }
@@ -31,12 +32,14 @@ pub(super) struct Waiting {
     pub key: Key,
     pub text: Box<str>,
     pub is_call: bool,
+    pub is_endless: bool,
     pub address: Address,
 }
 
 #[derive(Default)]
 pub(super) struct InFlight {
     running: HashMap<Key, Begun>,
+    running_calls: usize,
     running_bytes: usize,
     waiting: VecDeque<Waiting>,
     waiting_bytes: usize,
@@ -65,7 +68,7 @@ impl InFlight {
     }
 
     pub fn can_run(&self, limits: &Limits) -> bool {
-        self.running.len() < limits.calls_in_flight && self.running_bytes < limits.bytes_in_flight()
+        self.running_calls < limits.calls_in_flight && self.running_bytes < limits.bytes_in_flight()
     }
 
     pub fn can_wait(&self, limits: &Limits) -> bool {
@@ -89,14 +92,16 @@ impl InFlight {
     }
 
     pub fn begin(&mut self, key: Key, begun: Begun) {
-        self.running_bytes += begun.weight;
+        self.running_calls += usize::from(begun.weight.is_some());
+        self.running_bytes += begun.weight.unwrap_or(0);
         self.running.insert(key, begun);
     }
 
     pub fn end(&mut self, key: &str) -> Option<Begun> {
-        self.running
-            .remove(key)
-            .inspect(|begun| self.running_bytes -= begun.weight)
+        self.running.remove(key).inspect(|begun| {
+            self.running_calls -= usize::from(begun.weight.is_some());
+            self.running_bytes -= begun.weight.unwrap_or(0);
+        })
     }
 
     pub fn wait(&mut self, request: Waiting) {

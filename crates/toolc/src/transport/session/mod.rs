@@ -11,16 +11,18 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 
 use crate::json::kinds::ARRAY;
 use crate::json::{Node, Token};
 use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
+use crate::protocol::listen::{self, Listener, Watchlist};
 use crate::protocol::peer::{Outgoing, Peer, Unanswered};
 use crate::protocol::router::{Pending, Route, Routed};
 use crate::transport::SMALL;
-use crate::{Context, Limits, Outcome, Server};
+use crate::{Context, Limits, Outcome, Server, Store};
 use in_flight::{Begun, InFlight, Waiting};
 pub(crate) use outbox::Recipient;
 use outbox::{Address, Outbox};
@@ -32,6 +34,9 @@ const MOST_QUEUED_MESSAGES: usize = 1024;
 pub(crate) const KEPT_BUFFER: usize = 4 << 20;
 /// The code that other protocols on JSON-RPC give to a cancelled request.
 const CANCELLED: i32 = -32800;
+
+/// Stands for the request of a message that belongs to none. No id is spelt so.
+const OF_THE_SESSION: &str = "";
 
 type Finished = (Key, Result<String, RpcError>);
 
@@ -47,7 +52,9 @@ pub(crate) struct Session {
     finished: mpsc::UnboundedReceiver<Finished>,
     to_client: mpsc::Sender<Outgoing>,
     outgoing: mpsc::Receiver<Outgoing>,
-    pub unanswered: Arc<Unanswered>,
+    unanswered: Arc<Unanswered>,
+    /// It passes on changes, from `initialize` on.
+    listener: JoinSet<()>,
     tokens: Vec<Token>,
     extra_errors: usize,
     /// Whether calls that find no room are refused, so that a cancel behind them can be read.
@@ -56,13 +63,15 @@ pub(crate) struct Session {
 
 impl Session {
     pub fn new(server: &Server, host: Context) -> Self {
-        server.state().warn_of_risks();
+        server.prepare();
+        let watchlist = Watchlist::new(Store::memory(), "own");
         let (on_finish, finished) = mpsc::unbounded_channel();
         let (to_client, outgoing) = mpsc::channel(MOST_QUEUED_MESSAGES);
         Self {
             server: server.clone(),
             limits: *server.get_limits(),
-            host,
+            host: host.serving(server).with(watchlist),
+            listener: JoinSet::new(),
             client: Client::UNKNOWN,
             in_flight: InFlight::default(),
             outbox: Outbox::default(),
@@ -179,35 +188,64 @@ impl Session {
                 key: key(request.id),
                 text: root.raw().into(),
                 is_call,
+                is_endless: route.method.name == "subscriptions/listen",
                 address,
             });
             return Ok(());
         }
         let cx = self.host.for_new_call();
-        let mut connect = || {
-            Some(Peer {
-                request: key(request.id),
-                sender: self.to_client.clone(),
-                unanswered: Arc::clone(&self.unanswered),
-                owner: String::new(),
-            })
-        };
+        let mut connect = || Some(peer(key(request.id), &self.to_client, &self.unanswered));
         match self.outbox.write(address, |out| {
             route.run(&self.server, request, cx, &mut connect, out)
         })? {
             Routed::Done => {}
-            Routed::Agreed(client) => self.client = client,
+            Routed::Agreed(client) => {
+                self.client = client;
+                self.listen();
+            }
             Routed::Later(pending) => self.spawn(
                 key(request.id),
                 pending,
                 address,
-                root.weight(self.limits.message_size),
+                is_call.then(|| root.weight(self.limits.message_size)),
             ),
         }
         Ok(())
     }
 
-    fn spawn(&mut self, key: Key, pending: Pending, address: Address, weight: usize) {
+    fn listen(&mut self) {
+        if self.listener.is_empty()
+            && listen::may_change(&self.server)
+            && let Some(watchlist) = self.host.get::<Watchlist>()
+        {
+            let peer = peer(OF_THE_SESSION.into(), &self.to_client, &self.unanswered);
+            if let Ok(listener) = Listener::for_session(&self.server, peer, watchlist.clone()) {
+                self.listener.spawn(listener.run());
+            }
+        }
+    }
+
+    /// Ends what would otherwise never end: subscriptions, and waits for answers.
+    pub fn stop_listening(&mut self) {
+        self.unanswered.close();
+        self.listener.abort_all();
+        for (_, begun) in self
+            .in_flight
+            .running()
+            .filter(|(_, begun)| begun.weight.is_none())
+        {
+            begun.context.cancel();
+        }
+        while let Some(request) = self.in_flight.take_waiting(|request| request.is_endless) {
+            self.refuse(
+                request.address,
+                Some(&request.key),
+                &RpcError::internal("The server is stopping"),
+            );
+        }
+    }
+
+    fn spawn(&mut self, key: Key, pending: Pending, address: Address, weight: Option<usize>) {
         let Pending {
             reply,
             context,
@@ -245,7 +283,7 @@ impl Session {
     /// Takes in what running requests have sent, and begins waiting ones. Says whether any ended or began.
     pub fn advance(&mut self, cx: &mut std::task::Context<'_>) -> bool {
         let mut advanced = false;
-        while self.in_flight.has_running() {
+        while self.in_flight.has_running() || !self.listener.is_empty() {
             let finished = self.finished.poll_recv(cx);
             // What a request said before it ended is in the other channel by now.
             while let Ok(message) = self.outgoing.try_recv() {
@@ -271,10 +309,11 @@ impl Session {
     }
 
     fn pass_on(&mut self, message: &Outgoing) {
-        let is_live = self
-            .in_flight
-            .get(&message.request)
-            .is_some_and(|begun| !begun.is_withdrawn);
+        let is_live = *message.request == *OF_THE_SESSION
+            || self
+                .in_flight
+                .get(&message.request)
+                .is_some_and(|begun| !begun.is_withdrawn);
         if is_live && !(message.is_advisory && self.outbox.is_full()) {
             self.outbox.announce(&message.text);
         }
@@ -338,6 +377,15 @@ impl Session {
             self.outbox
                 .write(begun.withdraw(), |out| error.write(Some(key), out));
         }
+    }
+}
+
+fn peer(request: Key, sender: &mpsc::Sender<Outgoing>, unanswered: &Arc<Unanswered>) -> Peer {
+    Peer {
+        request,
+        sender: sender.clone(),
+        unanswered: Arc::clone(unanswered),
+        owner: String::new(),
     }
 }
 

@@ -83,8 +83,7 @@ pub(super) async fn serve<'a>(
         connection.is_reading = false;
         connection.session.refuse_waiting();
     }
-    // No answer can arrive any more.
-    connection.session.unanswered.close();
+    connection.session.stop_listening();
     connection.wind_down(host, stragglers).await;
     connection.error.map_or(Ok(()), Err)
 }

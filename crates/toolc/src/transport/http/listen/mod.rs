@@ -23,6 +23,7 @@ use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use super::HttpOptions;
 use super::endpoint::Endpoint;
 use super::response::{self, Response};
+use crate::server::hub::notices;
 use crate::support::future::run_until;
 use crate::support::log;
 use crate::transport::SMALL;
@@ -83,6 +84,7 @@ impl Listener {
         run_until(stop.cancelled(), self.accept_all(&mut connections)).await;
         drop(self.socket);
         self.site.is_stopping.store(true, Ordering::Relaxed);
+        self.site.endpoint.server.hub().tell_here(notices::CLOSING);
         // No answer can arrive any more.
         self.site.endpoint.unanswered.close();
         let finish = async {
@@ -214,13 +216,13 @@ fn check_callers(server: &Server, options: &HttpOptions) -> Result<(), String> {
         .as_ref()
         .is_some_and(|cx| cx.caller().is_some());
     match server
-        .all_tools()
-        .iter()
-        .find(|tool| !tool.scopes().is_empty())
+        .registry()
+        .all()
+        .find(|item| !item.scopes().is_empty())
     {
-        Some(tool) if !options.checks_tokens() && !has_caller => Err(format!(
+        Some(item) if !options.checks_tokens() && !has_caller => Err(format!(
             "{} has scopes, and nothing says who is calling; pass --issuer and --resource, set TOOLC_TOKEN, or add a Verifier",
-            tool.name()
+            item.name()
         )),
         _ => Ok(()),
     }

@@ -1,6 +1,13 @@
 //! Handlers for the conformance runner's scenarios beyond plain tools.
 
-use toolc::{Asked, Content, Context, QuestionKind, Result, Server, Value, json};
+mod offers;
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+use toolc::{
+    Asked, Content, Context, LogLevel, QuestionKind, Result, Server, ToolError, Value, json,
+};
 
 use tools::*;
 
@@ -15,6 +22,9 @@ pub fn server() -> Server {
 }
 
 struct Handlers;
+
+/// Long enough for a call to have become a task.
+const WORK: Duration = Duration::from_millis(200);
 
 fn sample(cx: &Context, key: &str, prompt: &str) -> Asked<Value> {
     let message = json!({"role": "user", "content": {"type": "text", "text": prompt}});
@@ -135,6 +145,79 @@ impl EverythingTools for Handlers {
         } else {
             shown(sample(cx, "user_name", "Make up a name").await?)
         }
+    }
+
+    async fn test_tool_with_logging(
+        &self,
+        _: TestToolWithLoggingArgs,
+        cx: &Context,
+    ) -> Result<Content> {
+        for step in ["Started", "Working", "Done"] {
+            cx.log(LogLevel::Info, step);
+        }
+        Ok("Logged.".into())
+    }
+
+    async fn test_logging_tool(&self, _: TestLoggingToolArgs, cx: &Context) -> Result<Content> {
+        cx.log(LogLevel::Error, json!({"code": 7}));
+        Ok("Logged.".into())
+    }
+
+    async fn test_trigger_tool_change(
+        &self,
+        _: TestTriggerToolChangeArgs,
+        cx: &Context,
+    ) -> Result<Content> {
+        cx.changes().tools_changed();
+        Ok("Said.".into())
+    }
+
+    async fn test_trigger_prompt_change(
+        &self,
+        _: TestTriggerPromptChangeArgs,
+        cx: &Context,
+    ) -> Result<Content> {
+        cx.changes().prompts_changed();
+        Ok("Said.".into())
+    }
+
+    async fn greet(&self, args: GreetArgs, _: &Context) -> Result<Content> {
+        Ok(format!("Hello, {}!", args.name).into())
+    }
+
+    async fn slow_compute(&self, args: SlowComputeArgs, _: &Context) -> Result<Content> {
+        sleep(Duration::try_from_secs_f64(args.seconds)?).await;
+        shown(args.label)
+    }
+
+    async fn failing_job(&self, _: FailingJobArgs, _: &Context) -> Result<Content> {
+        sleep(WORK).await;
+        Err(ToolError::new("This always fails."))
+    }
+
+    async fn protocol_error_job(&self, _: ProtocolErrorJobArgs, _: &Context) -> Result<Content> {
+        panic!("on purpose")
+    }
+
+    async fn confirm_delete(&self, _: ConfirmDeleteArgs, cx: &Context) -> Result<Content> {
+        sleep(WORK).await;
+        shown(cx.ask::<Deletion>("delete", "Delete it?").await?)
+    }
+
+    async fn multi_input(&self, _: MultiInputArgs, cx: &Context) -> Result<Content> {
+        sleep(WORK).await;
+        let name = cx.ask::<Name>("name", "What is your name?");
+        let deletion = cx.ask::<Deletion>("delete", "Delete it?");
+        shown((name.await?, deletion.await?))
+    }
+
+    async fn test_tool_with_task(&self, _: TestToolWithTaskArgs, cx: &Context) -> Result<Content> {
+        shown(cx.ask::<Name>("user_name", "What is your name?").await?)
+    }
+
+    async fn touch(&self, args: TouchArgs, cx: &Context) -> Result<Content> {
+        (0..args.times).for_each(|_| cx.changes().resource_updated(&args.uri));
+        Ok("Said.".into())
     }
 
     async fn pay(&self, _: PayArgs, cx: &Context) -> Result<Content> {

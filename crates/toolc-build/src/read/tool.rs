@@ -1,0 +1,114 @@
+//! One entry under `tools`.
+
+use super::expect::{Keys, expect};
+use super::operation::{OperationEntry, common, definition, guard, map};
+use crate::diagnostic::{Report, nearest};
+use crate::model::{Kind, Task, Text};
+use crate::node::{Entry, Node};
+
+pub const TOOL_KEYS: &[&str] = &[
+    "description",
+    "title",
+    "annotations",
+    "input",
+    "inputSchema",
+    "output",
+    "outputSchema",
+    "extends",
+    "icons",
+    "execution",
+    "_meta",
+    "group",
+    "timeout",
+    "blocking",
+    "aliases",
+    "scopes",
+    "confirm",
+    "task",
+    "allow",
+    "x-rust-name",
+];
+pub const ANNOTATION_KEYS: &[&str] = &[
+    "title",
+    "readOnlyHint",
+    "destructiveHint",
+    "idempotentHint",
+    "openWorldHint",
+    "maxResultSizeChars",
+];
+
+pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
+    let keys = Keys::read_advising(&entry.node, "a tool", TOOL_KEYS, report, |key| {
+        nearest(
+            key,
+            ANNOTATION_KEYS
+                .iter()
+                .copied()
+                .filter(|key| *key != "title"),
+        )
+        .map(|_| "this goes under `annotations`")
+    });
+    let mut read = common(Kind::Tool, entry, &keys, report);
+    let mut meta = map(&keys, "_meta", report);
+    let annotations = keys
+        .get("annotations")
+        .map(|node| annotations(node, &mut meta, report));
+    let own = [
+        ("annotations", annotations),
+        ("execution", map(&keys, "execution", report)),
+        ("_meta", meta),
+    ];
+    let tool = &mut read.operation;
+    tool.definition = definition(entry, &keys, own, report);
+    tool.aliases = keys.texts("aliases", report);
+    tool.confirm = confirm(&keys, report);
+    tool.task = keys.get("task").and_then(|node| {
+        expect(
+            "task",
+            "`optional` or `required`",
+            node,
+            report,
+            |node| match node.as_str()? {
+                "optional" => Some(Task::Optional),
+                "required" => Some(Task::Required),
+                _ => None,
+            },
+        )
+    });
+    read
+}
+
+fn confirm(keys: &Keys<'_>, report: &mut Report) -> Option<Text> {
+    let node = guard(keys, "confirm", "\"Delete {name}?\"", report)?;
+    Some(Text::parse(
+        keys.text("confirm", report)?.trim_end(),
+        node.span,
+        report,
+    ))
+}
+
+fn annotations(node: &Node, meta: &mut Option<Node>, report: &mut Report) -> Node {
+    let keys = Keys::read(node, "`annotations`", ANNOTATION_KEYS, report);
+    let mut published = Vec::new();
+    for &(key, entry) in keys.0.iter().filter(|(_, entry)| !entry.node.is_null()) {
+        let value = match key {
+            "title" => keys
+                .text(key, report)
+                .map(|title| Node::from(title.as_str())),
+            "maxResultSizeChars" => {
+                let size = expect(key, "a positive integer", &entry.node, report, |node| {
+                    node.as_number()?.as_i128().filter(|size| *size > 0)
+                });
+                *meta = size.map(|size| {
+                    meta.take()
+                        .unwrap_or_default()
+                        .with("anthropic/maxResultSizeChars", size)
+                });
+                None
+            }
+            _ => keys.flag(key, report).map(Node::from),
+        };
+        published.extend(value.map(|value| Entry::new(key, value.at(entry.key_span))));
+    }
+    Node::map(published).at(node.span)
+}

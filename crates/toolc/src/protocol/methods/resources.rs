@@ -1,0 +1,182 @@
+//! Listing and reading resources.
+
+use crate::json::{Document, Node, Object};
+use crate::protocol::client::Client;
+use crate::protocol::error::{INVALID_PARAMS, RESOURCE_NOT_FOUND, RpcError};
+use crate::protocol::invoke::{Target, invoke};
+use crate::protocol::page;
+use crate::protocol::reply::Reply;
+use crate::protocol::router::{Exchange, Routed};
+use crate::server::call::{self, Arguments};
+use crate::server::{lookup, registry};
+use crate::tool::Operation;
+use crate::tool::spec::Kind;
+use crate::{Block, Context, Outcome, Server};
+
+fn seen<'a>(
+    server: &'a Server,
+    cx: &Context,
+    is_fixed: bool,
+) -> impl Iterator<Item = &'a Operation> {
+    let offered = registry::offered(&server.registry().resources);
+    offered.filter(move |resource| {
+        resource.spec.fixed_uri().is_some() == is_fixed && server.policy().allows(resource, cx)
+    })
+}
+
+fn definitions(server: &Server, cx: &Context, is_fixed: bool) -> Vec<&'static str> {
+    seen(server, cx, is_fixed)
+        .map(|resource| resource.spec.definition)
+        .collect()
+}
+
+pub(super) fn list_templates(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    let definitions = definitions(exchange.server, &exchange.cx, false);
+    page::list(exchange, "resourceTemplates", &definitions)
+}
+
+/// The fixed resources lead the first page. Then each template that lists has its pages in turn.
+pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    let server = exchange.server;
+    let cx = &exchange.cx;
+    let mut fixed = definitions(server, cx, true);
+    // Unlike a template, the list of its resources is data, so it takes the scopes.
+    let readable: Vec<_> = seen(server, cx, false)
+        .filter(|template| call::has_scopes(template, cx))
+        .map(Operation::name)
+        .collect();
+    let is_lister =
+        |helper: &&Operation| helper.spec.kind == Kind::Lister && readable.contains(&helper.name());
+    let listers: Vec<_> = server
+        .registry()
+        .resources
+        .iter()
+        .filter(is_lister)
+        .collect();
+    if listers.is_empty() {
+        return page::list(exchange, "resources", &fixed);
+    }
+    let cursor = page::cursor(&exchange)?;
+    let (place, own_cursor) = match &cursor {
+        Some(cursor) => cursor
+            .split_once(':')
+            .map_or((&**cursor, None), |(place, own)| (place, Some(own))),
+        None => ("0", None),
+    };
+    let place: usize = place.parse().map_err(|_| page::unknown_cursor())?;
+    let lister = *listers.get(place).ok_or_else(page::unknown_cursor)?;
+    if cursor.is_some() {
+        fixed.clear();
+    }
+    let arguments = Object::text(|arguments| arguments.optional("cursor", own_cursor));
+    let running = call::start(server, lister, Arguments::Text(&arguments), cx);
+    let mime_type = lister.spec.about.mime_type;
+    let next_lister = (place + 1 < listers.len()).then(|| (place + 1).to_string());
+    let cx = cx.clone();
+    exchange.answer_later(true, |later| async move {
+        let reply = later.borrow();
+        let mut out = String::new();
+        let outcome = running.wait().await;
+        RpcError::unless_ok(&outcome, INVALID_PARAMS)?;
+        let json = outcome.text();
+        let page =
+            Document::parse_own(&json).map_err(|error| RpcError::internal(error.to_string()))?;
+        let may_read = |listed: &Node<'_>| {
+            listed
+                .get("uri")
+                .is_some_and(|uri| lookup::resource(reply.server, &uri.text(), &cx).is_some())
+        };
+        let listed = page
+            .root()
+            .get("resources")
+            .into_iter()
+            .flat_map(Node::items)
+            .filter(may_read)
+            .map(|listed| {
+                let mut entry = listed.raw().to_owned();
+                Object::extend(&mut entry, |more| more.optional("mimeType", mime_type));
+                entry
+            });
+        let next = page
+            .root()
+            .get("next")
+            .map(|own| format!("{place}:{}", own.text()));
+        reply.write(&mut out, |result| {
+            result.array(
+                "resources",
+                fixed.into_iter().map(str::to_owned).chain(listed),
+                |out, entry| out.push_str(&entry),
+            );
+            result.optional("nextCursor", next.or(next_lister).as_deref());
+            reply.cache_hints(result);
+        });
+        Ok(out)
+    })
+}
+
+/// The `uri` of a request.
+pub(super) fn uri(exchange: &Exchange<'_>) -> Result<String, RpcError> {
+    let uri = exchange.request.param("uri").and_then(Node::as_str);
+    uri.map(String::from)
+        .ok_or_else(|| RpcError::invalid_params("uri must be a string"))
+}
+
+fn not_found_code(client: Client) -> i32 {
+    if client.is_modern() {
+        INVALID_PARAMS
+    } else {
+        RESOURCE_NOT_FOUND
+    }
+}
+
+pub(super) fn not_found(client: Client, uri: &str) -> RpcError {
+    RpcError::new(not_found_code(client), "Resource not found")
+        .with_data(|data| data.string("uri", uri))
+}
+
+pub(super) fn read(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    let name = &uri(&exchange)?;
+    let found = lookup::resource(exchange.server, name, &exchange.cx);
+    let (operation, variables) = found.ok_or_else(|| not_found(exchange.client, name))?;
+    invoke(
+        exchange,
+        &Target {
+            name,
+            operation,
+            arguments: Arguments::Text(&variables),
+            write,
+        },
+    )
+}
+
+fn write(
+    reply: Reply<'_>,
+    resource: &Operation,
+    uri: &str,
+    outcome: &Outcome,
+    out: &mut String,
+) -> Result<(), RpcError> {
+    RpcError::unless_ok(outcome, not_found_code(reply.client))
+        .map_err(|error| error.with_data(|data| data.string("uri", uri)))?;
+    let about = resource.spec.about;
+    reply.write(out, |result| {
+        result.array("contents", outcome.blocks().first(), |out, block| {
+            Object::write(out, |contents| {
+                let own_type = match block {
+                    Block::TextResource { mime_type, .. }
+                    | Block::BlobResource { mime_type, .. } => mime_type.as_deref(),
+                    _ => None,
+                };
+                contents.string("uri", uri);
+                contents.optional("mimeType", own_type.or(about.mime_type));
+                block.write_body(contents);
+                if let Some(meta) = about.meta {
+                    contents.json("_meta", meta);
+                }
+            });
+        });
+        // A handler can answer each caller differently.
+        reply.cache_hints_as(about.is_embedded && resource.scopes().is_empty(), result);
+    });
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! The tasks extension of 2026-07-28: a long call that is polled, from any replica.
+
+mod record;
+mod run;
+
+pub(super) use run::begin;
+
+use super::client::missing_capability;
+use super::error::RpcError;
+use super::invoke::check_scopes;
+use super::router::{Exchange, Routed, no_such_method};
+use crate::handler::ask::question::Abilities;
+use crate::json::Node;
+use crate::server::lookup;
+use record::{Record, Task};
+
+pub(super) const EXTENSION: &str = "io.modelcontextprotocol/tasks";
+
+pub(super) fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    access(exchange, None)
+}
+
+pub(super) fn cancel(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    access(exchange, Some(Box::new(Record::cancel)))
+}
+
+pub(super) fn update(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+    let responses = exchange
+        .request
+        .param("inputResponses")
+        .into_iter()
+        .flat_map(Node::members);
+    let responses: Vec<_> = responses
+        .map(|(key, result)| (key.text().into_owned(), result.raw().to_owned()))
+        .collect();
+    let answer = move |record: &mut Record| {
+        for (key, result) in &responses {
+            record.answer(key, Some(result));
+        }
+    };
+    access(exchange, Some(Box::new(answer)))
+}
+
+type Change = Box<dyn FnMut(&mut Record) + Send>;
+
+/// Changes the caller's task, or with no change describes it.
+fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcError> {
+    let Exchange {
+        server,
+        client,
+        request,
+        ..
+    } = exchange;
+    if !server.has_tasks() {
+        return Err(no_such_method(request, client));
+    } else if !client.abilities.has(Abilities::TASKS) {
+        return Err(missing_capability(Abilities::TASKS));
+    }
+    let unknown = || RpcError::invalid_params("there is no such task");
+    let id = request
+        .param("taskId")
+        .and_then(Node::as_str)
+        .filter(|id| id.len() < 100);
+    let task = Task {
+        server: server.clone(),
+        id: id.ok_or_else(unknown)?.into_owned(),
+    };
+    let cx = exchange.cx.clone();
+    exchange.answer_later(change.is_none(), |later| async move {
+        let reply = later.borrow();
+        let mut out = String::new();
+        let record = task.load().await.map_err(RpcError::store_failed)?;
+        let record = record
+            .filter(|record| record.belongs_to(&cx))
+            .ok_or_else(unknown)?;
+        let tool = lookup::tool(reply.server, record.tool());
+        let tool = tool.filter(|tool| reply.server.policy().allows(&tool.operation, &cx));
+        check_scopes(&tool.ok_or_else(unknown)?.operation, &cx)?;
+        let Some(mut change) = change else {
+            reply.write(&mut out, |result| {
+                record.write_summary(&task.id, result);
+                record.write_details(result);
+            });
+            return Ok(out);
+        };
+        task.change(&mut change)
+            .await
+            .map_err(RpcError::store_failed)?;
+        task.announce();
+        reply.write(&mut out, |_| {});
+        Ok(out)
+    })
+}

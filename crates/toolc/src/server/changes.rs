@@ -1,0 +1,81 @@
+//! The handle that changes a running server, and announces what has changed.
+
+use std::sync::atomic::Ordering;
+
+use super::hub::notices::{LIST, UPDATED};
+use crate::support::lock;
+use crate::{Context, DuplicateTool, Server, ToolSet};
+
+/// Announces changes to subscribers on every replica. Get it from [`Server::changes`] or [`Context::changes`].
+///
+/// No method waits, and each may be called from any thread.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Changes(pub(crate) Option<Server>);
+
+impl Context {
+    /// The handle of the server that is calling. Where there is none, as in a handler's own test, it does nothing.
+    pub fn changes(&self) -> &Changes {
+        self.get().unwrap_or(&Changes(None))
+    }
+
+    /// The same context, for calls of this server.
+    pub(crate) fn serving(self, server: &Server) -> Self {
+        self.with(Changes(Some(server.clone())))
+    }
+}
+
+impl Changes {
+    /// Says that the resource at this URI has changed.
+    pub fn resource_updated(&self, uri: &str) {
+        self.tell(UPDATED, uri);
+    }
+
+    /// Says that resources have come or gone.
+    pub fn resources_changed(&self) {
+        self.tell(LIST, "resources");
+    }
+
+    /// Says that the list of prompts has changed, as it does when a guard changes its mind.
+    pub fn prompts_changed(&self) {
+        self.tell(LIST, "prompts");
+    }
+
+    /// Says the same of the list of tools. Adding and removing tools does this by itself.
+    pub fn tools_changed(&self) {
+        self.tell(LIST, "tools");
+    }
+
+    /// Adds tools to this process. Other replicas have to add their own.
+    ///
+    /// # Errors
+    ///
+    /// If one of their names or aliases is taken.
+    pub fn add_tools(&self, tools: ToolSet) -> Result<(), DuplicateTool> {
+        let Some(server) = &self.0 else { return Ok(()) };
+        lock(&server.hub().overlay).add(server.registry(), tools.0)?;
+        self.note_overlay(server);
+        Ok(())
+    }
+
+    /// Removes a tool and its aliases from this process, and says whether it was there. Its calls in flight finish.
+    pub fn remove_tool(&self, name: &str) -> bool {
+        let Some(server) = &self.0 else { return false };
+        let was_there = lock(&server.hub().overlay).remove(server.registry(), name);
+        if was_there {
+            self.note_overlay(server);
+        }
+        was_there
+    }
+
+    fn note_overlay(&self, server: &Server) {
+        server.hub().has_overlay.store(true, Ordering::Release);
+        self.tools_changed();
+    }
+
+    fn tell(&self, word: &str, about: &str) {
+        if let Some(server) = &self.0 {
+            server.tell_all(word, about);
+        }
+    }
+}

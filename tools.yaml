@@ -61,3 +61,25 @@ tools:
         minLength: 1
         maxLength: 500
     output: Order
+
+resources:
+  refund_policy:
+    uri: shop://refund-policy
+    description: When an order can be refunded.
+    file: refund-policy.md
+
+  order:
+    uri: shop://orders/{order_id}
+    description: One order, with its tracking number.
+    blocking: true
+    input:
+      order_id: OrderId
+    output: Order
+
+prompts:
+  complaint:
+    description: Answer a customer's complaint about an order.
+    input:
+      order_id: OrderId
+      tone: {enum: [formal, warm], default: warm}
+    text: Look up order {order_id}, read the refund policy, and draft a {tone} reply to the complaint.

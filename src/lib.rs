@@ -8,7 +8,7 @@ use std::path::Path;
 use toolc::{Context, ToolError};
 
 use orders::{Orders, Refund};
-use tools::{FindOrdersArgs, GetOrderArgs, Order, RefundOrderArgs, Status};
+use tools::{FindOrdersArgs, GetOrderArgs, Order, OrderResourceArgs, RefundOrderArgs, Status};
 
 /// The types and the handler trait that `tools.yaml` gives.
 pub mod tools {
@@ -72,5 +72,13 @@ impl tools::ShopTools for Shop {
                 "Order {id} is {status}. Only a paid or shipped order can be refunded."
             ))),
         }
+    }
+}
+
+/// Whatever can get an order as a tool can give it as a resource.
+impl<T: tools::ShopTools> tools::ShopResources for T {
+    fn order(&self, args: OrderResourceArgs, cx: &Context) -> toolc::Result<Order> {
+        let order_id = args.order_id;
+        self.get_order(GetOrderArgs { order_id }, cx)
     }
 }

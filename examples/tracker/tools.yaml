@@ -102,6 +102,12 @@ tools:
     group: issues
     description: Give a person's open issues to someone else. The user is asked to whom.
     input: {from: str}
+  write_report:
+    <<: *read
+    group: issues
+    description: Write a report of a project's open issues, each with its last comment.
+    task: optional
+    input: {project: Key}
 
   list_comments:
     <<: *read
@@ -116,3 +122,13 @@ tools:
     input:
       number: Number
       text: {type: str, minLength: 1}
+
+resources:
+  issue:
+    uri: tracker://issues/{number}
+    description: One issue. Its subscribers hear when it is edited, handed over, closed or reopened.
+    group: issues
+    scopes: [issues:read]
+    blocking: true
+    input: {number: Number}
+    output: Issue

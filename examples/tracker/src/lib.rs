@@ -29,6 +29,14 @@ fn found(issue: Option<Issue>) -> Result<Issue> {
     issue.ok_or_else(|| ToolError::new("There is no such issue. Find it with search_issues."))
 }
 
+/// Tells the issue's subscribers, on every replica.
+fn changed(issue: Option<Issue>, cx: &Context) -> Result<Issue> {
+    let issue = found(issue)?;
+    let uri = format!("tracker://issues/{}", issue.number);
+    cx.changes().resource_updated(&uri);
+    Ok(issue)
+}
+
 fn no_such_project() -> ToolError {
     ToolError::new("There is no such project. See list_projects.")
 }
@@ -68,13 +76,11 @@ impl IssuesTools for Tracker {
             .ok_or_else(no_such_project)
     }
 
-    fn edit_issue(&self, args: EditIssueArgs, _: &Context) -> Result<Issue> {
+    fn edit_issue(&self, args: EditIssueArgs, cx: &Context) -> Result<Issue> {
         let assignee = (args.assignee != Patch::Absent)
             .then(|| args.assignee.as_ref().value().map(String::as_str));
-        found(
-            self.0
-                .update(args.number, args.title.as_deref(), None, assignee)?,
-        )
+        let title = args.title.as_deref();
+        changed(self.0.update(args.number, title, None, assignee)?, cx)
     }
 
     fn close_issue(&self, args: CloseIssueArgs, cx: &Context) -> Result<Issue> {
@@ -87,11 +93,11 @@ impl IssuesTools for Tracker {
             ))
             .get()?;
         }
-        found(self.0.update(number, None, Some(false), None)?)
+        changed(self.0.update(number, None, Some(false), None)?, cx)
     }
 
-    fn reopen_issue(&self, args: ReopenIssueArgs, _: &Context) -> Result<Issue> {
-        found(self.0.update(args.number, None, Some(true), None)?)
+    fn reopen_issue(&self, args: ReopenIssueArgs, cx: &Context) -> Result<Issue> {
+        changed(self.0.update(args.number, None, Some(true), None)?, cx)
     }
 
     fn hand_over(&self, args: HandOverArgs, cx: &Context) -> Result<Content> {
@@ -102,7 +108,35 @@ impl IssuesTools for Tracker {
             ));
         };
         let numbers = self.0.hand_over(&args.from, &handover, caller(cx))?;
+        for number in &numbers {
+            changed(self.0.issue(*number)?, cx)?;
+        }
         Ok(format!("{} now has the issues {numbers:?}.", handover.assignee).into())
+    }
+
+    fn write_report(&self, args: WriteReportArgs, cx: &Context) -> Result<Content> {
+        let open = SearchIssuesArgs {
+            words: String::new(),
+            project: Some(args.project),
+            state: Some(State::Open),
+            limit: i64::MAX,
+        };
+        let mut lines = Vec::new();
+        for Issue { number, title, .. } in self.0.search(&open)? {
+            if cx.is_cancelled() {
+                break;
+            }
+            let last = self.0.comments(number)?.pop();
+            let last = last.map_or_else(|| "no comment".to_owned(), |comment| comment.text);
+            lines.push(format!("#{number} {title}: {last}"));
+        }
+        Ok(lines.join("\n").into())
+    }
+}
+
+impl TrackerResources for Tracker {
+    fn issue(&self, args: IssueResourceArgs, _: &Context) -> Result<Issue> {
+        found(self.0.issue(args.number)?)
     }
 }
 

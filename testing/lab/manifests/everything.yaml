@@ -50,7 +50,6 @@ tools:
   test_input_required_result_tampered_state: {description: Ask for consent.}
   test_input_required_result_capabilities: {description: Ask whatever the client can answer.}
   test_tool_with_logging: {description: Log three messages.}
-  test_logging_tool: {description: Log one message.}
   test_trigger_tool_change: {description: Say that the tools have changed.}
   test_trigger_prompt_change: {description: Say that the prompts have changed.}
   greet: {description: Greet someone., input: {name: str}}

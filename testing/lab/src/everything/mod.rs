@@ -158,11 +158,6 @@ impl EverythingTools for Handlers {
         Ok("Logged.".into())
     }
 
-    async fn test_logging_tool(&self, _: TestLoggingToolArgs, cx: &Context) -> Result<Content> {
-        cx.log(LogLevel::Error, json!({"code": 7}));
-        Ok("Logged.".into())
-    }
-
     async fn test_trigger_tool_change(
         &self,
         _: TestTriggerToolChangeArgs,

@@ -74,10 +74,13 @@ def release(folder: Path, binary: str, name: str, features: str = "") -> Path:
     return WORK / name
 
 
-def toolc_server(features: str = "", source: Path = ROOT) -> Path:
-    folder = toolc_project("bench", HERE / "toolc/tools.yaml", source)
-    shutil.copy(HERE / "toolc/lib.rs", folder / "src")
-    return release(folder, "bench", f"{source.name}-{Path(features).name}", features)
+def toolc_server(
+    features: str = "", source: Path = ROOT, sample: str = "toolc"
+) -> Path:
+    folder = toolc_project("bench", HERE / sample / "tools.yaml", source)
+    shutil.copy(HERE / sample / "lib.rs", folder / "src")
+    name = f"{sample}-{source.name}-{Path(features).name}"
+    return release(folder, "bench", name, features)
 
 
 def rmcp_server(features: str = "") -> Path:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-Name any of `calls`, `http`, `release`, `builds` and `scaling` to run only those parts.
+To run only some parts, name them: calls offers http tokens release builds scaling.
 """
 
 import json
@@ -42,17 +42,23 @@ ORDER = {
     "priority": "high",
     "note": "Please leave the parcel with the neighbour at number 14.",
 }
-# Each tool's arguments, and the text that must come back.
-CALLS: dict[str, tuple[object, str]] = {
-    "add": ({"a": 2, "b": 3.5}, "5.5"),
-    "order": (ORDER, "Ada Lovelace owes 187.5"),
-    "echo": ({"text": MEBIBYTE}, MEBIBYTE),
+CALL = "tools/call"
+# Each request's method and parameters, and the text that must come back.
+REQUESTS: dict[str, tuple[str, object, str]] = {
+    "add": (CALL, {"name": "add", "arguments": {"a": 2, "b": 3.5}}, "5.5"),
+    "order": (CALL, {"name": "order", "arguments": ORDER}, "Ada Lovelace owes 187.5"),
+    "echo": (CALL, {"name": "echo", "arguments": {"text": MEBIBYTE}}, MEBIBYTE),
+    "resource read": ("resources/read", {"uri": "bench://users/42"}, "User 42"),
+    "prompt": (
+        "prompts/get",
+        {"name": "greeting", "arguments": {"name": "Ada"}},
+        "Greet Ada.",
+    ),
 }
 
 
 def drive(command: Command, tool: str, link: str, calls: int, window: int) -> Figures:
-    arguments, expected = CALLS[tool]
-    params = {"name": tool, "arguments": arguments}
+    os.environ["DRIVER_METHOD"], params, expected = REQUESTS[tool]
     files = [WORK / "params", WORK / "expected"]
     files[0].write_text(json.dumps(params, separators=(",", ":")))
     is_floor = command[-1] in ("cat", WORK / "floor")
@@ -133,12 +139,12 @@ class Table:
         print(f"| {name} | {cells} | {lead:.2f}× | {targets} |", flush=True)
 
 
-def python_peer() -> Command:
+def python_with_packages() -> Path:
     python = WORK / "venv/bin/python"
     if not python.exists():
         run(sys.executable, "-m", "venv", WORK / "venv")
     run(python, "-m", "pip", "install", "-qr", HERE.parent / ".ci/requirements.txt")
-    return [python, HERE / "python_peer.py"]
+    return python
 
 
 def calls() -> None:
@@ -148,7 +154,8 @@ def calls() -> None:
         "rmcp (README)": projects.rmcp_server("readme"),
     }
     rust: dict[str, Command] = {name: [path] for name, path in binaries.items()}
-    servers: dict[str, Command] = {**rust, "Python": python_peer(), "cat": ["cat"]}
+    python: Command = [python_with_packages(), HERE / "python_peer.py"]
+    servers: dict[str, Command] = {**rust, "Python": python, "cat": ["cat"]}
     table = Table(*servers)
     for tool, must, aim in [("add", 6, 10), ("order", 2.5, 4)]:
         counts = {name: instructions(command, tool) for name, command in rust.items()}
@@ -167,6 +174,37 @@ def calls() -> None:
     table.row("Idle memory (MB)", start["idle_mb"], 1, 2)
     sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
     table.row("Stripped binary (MB)", sizes, 1, 2)
+
+
+def offers() -> None:
+    servers = {
+        "toolc": projects.toolc_server(sample="offers"),
+        "rmcp": projects.rmcp_server("offers"),
+    }
+    table = Table(*servers)
+    for kind in ("resource read", "prompt"):
+        counts = {name: instructions([path], kind) for name, path in servers.items()}
+        table.row(f"Instructions a {kind}", counts, 5, None)
+
+
+def tokens() -> None:
+    """What a token that has been seen before adds to a call."""
+    resource = "https://tools.example.com/mcp"
+    serve: Command = [projects.toolc_server("toolc/oauth"), "serve"]
+    serve += ["--http", "127.0.0.1:0"]
+    counts = {"no token": instructions(serve, "add", "http")}
+    command: Command = [python_with_packages(), HERE / "issuer.py", resource]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as issuer:
+        try:
+            assert issuer.stdout
+            url, os.environ["DRIVER_TOKEN"] = issuer.stdout.readline().split()
+            serve += ["--issuer", url, "--resource", resource]
+            counts["toolc"] = instructions(serve, "add", "http")
+            del os.environ["DRIVER_TOKEN"]
+        finally:
+            issuer.terminate()
+    table = Table("toolc", "no token", peer="no token")
+    table.row("Instructions an HTTP call with a JWT", counts, 0.5, None)
 
 
 def http() -> None:
@@ -278,7 +316,9 @@ def scaling() -> None:
 if __name__ == "__main__":
     parts = {
         "calls": calls,
+        "offers": offers,
         "http": http,
+        "tokens": tokens,
         "release": release,
         "builds": builds,
         "scaling": scaling,

@@ -86,7 +86,7 @@ fn compile(name: &str, tools: &[Entry], targets: &str) -> Compilation {
         Path::new(name),
         &|path| {
             if path == Path::new(name) {
-                Ok(text.clone())
+                Ok(text.clone().into_bytes())
             } else {
                 Err(std::io::ErrorKind::NotFound.into())
             }
@@ -109,7 +109,7 @@ impl Corpus {
         let model = self.module(name, &compilation);
         self.counts.warnings += compilation.diagnostics.len();
         std::fs::write(self.out.join(format!("{name}.lints")), compilation.render()).unwrap();
-        for tool in &model.tools {
+        for tool in model.tools() {
             let roots =
                 std::iter::once(tool.input).chain(tool.output.as_ref().map(|output| output.schema));
             self.counts.needing_full_schema += usize::from(
@@ -171,15 +171,18 @@ impl Corpus {
         )
         .unwrap();
         let names = emit::Names::new(model, "tools::");
-        let handler = |tool: &toolc_build::__private::model::Tool| {
-            let body = if tool.output.is_some() {
+        let handler = |method: toolc_build::__private::model::Method<'_>| {
+            let body = if method.operation.output.is_some() {
                 "crate::output_or_echo(&_args, _cx)"
             } else {
                 "Err(crate::echo(&_args))"
             };
-            emit::signature(&names, tool, body).unwrap()
+            emit::signature(&names, method, body).unwrap()
         };
-        let handlers = model.tools.iter().map(handler).collect::<String>();
+        let handlers = model
+            .methods(&model.traits[0])
+            .map(handler)
+            .collect::<String>();
         let name_of_trait = &model.traits[0].name;
         let tools = format!("pub mod tools {{ toolc::include_tools!({module:?}); }}");
         writeln!(

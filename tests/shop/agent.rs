@@ -435,3 +435,20 @@ async fn failures_of_the_api_and_of_a_server_are_typed() {
     );
     assert_eq!(rig.requests(), [] as [Value; 0]);
 }
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn the_model_reads_resources() {
+    let read = |uri| json!({"type": "tool_use", "name": "ReadMcpResourceTool", "input": {"server": "shop", "uri": uri}});
+    let rig = Rig::new(json!([
+        [read("shop://refund-policy")],
+        [read("shop://orders/A1002")],
+        [says("Yes.")]
+    ]));
+    let database = Database::new();
+    let options = shop_options(&rig, &database)
+        .tools(["ReadMcpResourceTool"])
+        .allowed_tools(["ReadMcpResourceTool"]);
+    converse("Can it be refunded?", options).await;
+    rig.assert_results(&[(false, "refunded in full"), (false, "SF1234567890")]);
+}

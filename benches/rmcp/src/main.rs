@@ -1,5 +1,7 @@
 //! The benchmark's tools on rmcp.
 
+#[cfg(feature = "offers")]
+mod offers;
 mod tools;
 
 use rmcp::{ServerHandler, tool_handler};
@@ -35,6 +37,8 @@ async fn main() -> Outcome {
 async fn main() -> Outcome {
     use std::os::fd::AsFd;
 
+    #[cfg(feature = "offers")]
+    use offers::Peer;
     use rmcp::ServiceExt;
 
     let socket =

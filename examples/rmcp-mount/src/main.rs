@@ -1,4 +1,4 @@
-//! An rmcp server with a macro tool, a resource and a prompt of its own, and generated tools beside them.
+//! An rmcp server with a macro tool, a resource and a prompt of its own, and generated ones beside them.
 
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::*;
@@ -21,6 +21,16 @@ impl tools::TextTools for Text {
         _cx: &toolc::Context,
     ) -> toolc::Result<toolc::Content> {
         Ok(args.text.repeat(args.times).into())
+    }
+}
+
+impl tools::TextResources for Text {
+    async fn letter(
+        &self,
+        args: tools::LetterResourceArgs,
+        _cx: &toolc::Context,
+    ) -> toolc::Result<toolc::Contents> {
+        Ok(char::from(b'a' + args.place - 1).to_string().into())
     }
 }
 
@@ -99,10 +109,20 @@ impl ServerHandler for Existing {
         )]))
     }
 
+    async fn list_resource_templates(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        request: Request,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        self.generated
+            .rmcp_list_resource_templates(page, request)
+            .await
+    }
+
     async fn read_resource(
         &self,
         read: ReadResourceRequestParams,
-        _: Request,
+        request: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
         match read.uri.as_str() {
             "memo://motto" => Ok(ReadResourceResult::new(vec![ResourceContents::text(
@@ -110,7 +130,11 @@ impl ServerHandler for Existing {
                 read.uri,
             )])
             .into()),
-            _ => Err(ErrorData::resource_not_found("no such resource", None)),
+            _ => Ok(self
+                .generated
+                .rmcp_read_resource(read, request)
+                .await?
+                .into()),
         }
     }
 }

@@ -12,6 +12,7 @@ fn generated_tools_stand_beside_the_servers_own() {
         ("tools/list", "hello"),
         ("tools/list", "repeat"),
         ("resources/list", "motto"),
+        ("resources/templates/list", "letters"),
         ("prompts/list", "greeting"),
     ] {
         assert_has(
@@ -19,6 +20,12 @@ fn generated_tools_stand_beside_the_servers_own() {
             part,
         );
     }
+    let mut read = |uri| client.ask(&request(1, "resources/read", json!({"uri": uri})));
+    assert_eq!(
+        read("text://letters/3")["result"]["contents"][0]["text"],
+        "c"
+    );
+    assert_eq!(read("text://letters/27")["error"]["code"], -32002);
     assert_eq!(text(&client.call("hello", json!({}))), "hello");
     assert_eq!(
         text(&client.call("repeat", json!({"text": "ab", "times": 2}))),

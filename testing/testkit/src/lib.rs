@@ -110,3 +110,25 @@ pub fn await_executable(path: &Path) {
     };
     eventually("the script is closed", || !is_open());
 }
+
+/// The request under 2026-07-28, from a client that has the tasks extension.
+pub fn with_tasks(request: Value) -> Value {
+    let mut request = modern(request);
+    request["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] =
+        json!({"extensions": {"io.modelcontextprotocol/tasks": {}}});
+    request
+}
+
+/// `tasks/get` or `tasks/cancel`, for the task that this reply began.
+pub fn about_task(verb: &str, begun: &Value) -> Value {
+    let id = begun["result"]["taskId"]
+        .as_str()
+        .unwrap_or_else(|| panic!("no task in {begun}"));
+    with_tasks(request(1, &format!("tasks/{verb}"), json!({"taskId": id})))
+}
+
+pub fn subscription(uri: &str) -> Value {
+    let wanted =
+        json!({"notifications": {"resourceSubscriptions": [uri], "toolsListChanged": true}});
+    modern(request("sub", "subscriptions/listen", wanted))
+}

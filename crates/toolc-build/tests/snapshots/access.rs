@@ -156,9 +156,9 @@ mod generated {
             .confirm(
                 &[
                     Part::Text("Delete "),
-                    Part::Field("key", None),
+                    Part::Field("key", ::core::option::Option::None),
                     Part::Text(" from "),
-                    Part::Field("place", Some(r#""here""#)),
+                    Part::Field("place", ::core::option::Option::Some(r#""here""#)),
                     Part::Text("?"),
                 ],
             )

@@ -51,7 +51,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     });
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, _) = manifest::model(compilation)?;
-    let tools = Node::list(model.tools().map(|tool| definition(&model, tool, api)));
+    let tools = Node::list(
+        model
+            .tools()
+            .iter()
+            .map(|tool| definition(&model, tool, api)),
+    );
     if api == Api::AnthropicStrict {
         totals::check(tools.items());
     }

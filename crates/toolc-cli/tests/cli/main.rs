@@ -5,6 +5,7 @@ mod commands;
 mod diff;
 mod export;
 mod import;
+mod offers;
 mod project;
 mod tutorial;
 #[cfg(unix)]

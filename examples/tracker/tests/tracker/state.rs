@@ -5,7 +5,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use toolc::{Answer, Caller, Context, HttpOptions, Status, Verifier};
 use toolc_testkit::http::{free_address, get, post};
-use toolc_testkit::{assert_has, call, eventually, initialize, modern, text};
+use toolc_testkit::{
+    about_task, assert_has, call, eventually, initialize, modern, request, text, with_tasks,
+};
 
 use crate::{Database, TOKEN, askable, delete, with_yes};
 
@@ -17,6 +19,7 @@ impl Verifier for Keys {
         Ok(match token {
             "LI" | "ADA" => Some(Caller::new(token).with_every_scope()),
             "reader" => Some(Caller::new(token).with_scopes(["issues:read"])),
+            "guest" => Some(Caller::new(token)),
             "down" => return Err(toolc::ToolError::internal("no database for down")),
             _ => None,
         })
@@ -254,4 +257,39 @@ async fn a_test_scripts_its_answers_and_its_caller() {
         database.texts("SELECT text FROM comments"),
         ["Handed over from ada to bo."]
     );
+}
+
+#[test]
+fn a_task_and_a_resource_are_only_for_those_who_may_have_them() {
+    let database = Database::new();
+    let (_runtime, url) = serve_with_keys(database.server());
+    let send = |key: &str, request: &Value| {
+        post(
+            &url,
+            &[("authorization", &format!("Bearer {key}"))],
+            request,
+        )
+    };
+
+    let report = with_tasks(call(1, "write_report", json!({"project": "APP"})));
+    let begun = send("LI", &report).reply();
+    for verb in ["get", "cancel"] {
+        assert_eq!(
+            send("ADA", &about_task(verb, &begun)).reply()["error"]["code"],
+            -32602
+        );
+    }
+    eventually("the report", || {
+        send("LI", &about_task("get", &begun))
+            .body
+            .contains("#1 It crashes")
+    });
+
+    let read = modern(request(
+        1,
+        "resources/read",
+        json!({"uri": "tracker://issues/1"}),
+    ));
+    assert_has(&send("reader", &read).body, "It crashes");
+    assert_eq!(send("guest", &read).status, 403);
 }

@@ -22,9 +22,14 @@ mod api;
 mod arguments;
 mod behaviour;
 mod build;
+mod changes;
+mod clients;
 mod conformance;
+mod guard;
 mod http;
 mod process;
+#[cfg(unix)]
+mod replicas;
 #[cfg(target_os = "linux")]
 mod soak;
 #[cfg(target_os = "linux")]
@@ -36,6 +41,9 @@ use std::process::Command;
 
 use serde_json::json;
 use toolc_testkit::stdio::Client;
+
+/// The setting that chooses the fixture with questions, resources, prompts and tasks.
+const EVERYTHING: &[(&str, &str)] = &[("LAB_EVERYTHING", "1")];
 
 fn lab_command(settings: &[(&str, &str)]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_toolc-lab"));

@@ -2,6 +2,7 @@
 
 mod faults;
 pub mod link;
+mod offers;
 mod protocol;
 mod questions;
 
@@ -27,6 +28,12 @@ over_every_transport! {
     faults::ordinary_untyped_data_fits_the_memory_budget,
     faults::a_text_that_is_too_long_meets_no_pattern,
     faults::only_calls_wait_for_a_slot,
+    offers::a_uri_reaches_a_handler_only_if_it_is_sound,
+    offers::a_resources_internal_errors_are_masked,
+    offers::a_prompts_arguments_are_checked_and_stay_text,
+    offers::logs_come_only_at_the_level_asked_for,
+    offers::a_subscription_hears_of_its_own_resource,
+    offers::a_task_is_polled_and_a_plain_client_gets_a_plain_call,
     questions::earlier_revisions_ask_while_the_call_waits,
     questions::the_modern_revision_repeats_the_call,
     questions::a_value_cannot_reword_a_confirmation,

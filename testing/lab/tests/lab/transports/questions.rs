@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 use toolc_testkit::{assert_has, call, initialize, modern, text};
 
 use super::link::{Connect, Link};
-
-const EVERYTHING: &[(&str, &str)] = &[("LAB_EVERYTHING", "1")];
+use crate::EVERYTHING;
 
 fn capabilities() -> Value {
     json!({"elicitation": {"form": {}, "url": {}}, "sampling": {}, "roots": {}})

@@ -1,0 +1,77 @@
+//! What the commands know of resources, prompts and tasks.
+
+use toolc_testkit::{assert_has, workspace};
+
+use crate::Folder;
+
+const TOOLS: &str = "server: {name: desk}\ntools:\n  rebuild: {description: Rebuild.}\n";
+const OFFERS: &str = r#"
+resources:
+  motto: {uri: "desk://motto", description: The motto., file: motto.md}
+  page: {uri: "desk://pages/{number}", description: A page., input: {number: int}}
+prompts:
+  review: {description: Review a page., input: {number: int}}
+"#;
+
+fn folder() -> Folder {
+    let whole = format!("{TOOLS}{OFFERS}");
+    Folder::with(&[
+        ("old.yaml", TOOLS),
+        ("motto.md", "Be brief."),
+        ("moved.yaml", &whole.replace("pages", "leaves")),
+        (
+            "task.yaml",
+            &whole.replace("Rebuild.", "Rebuild., task: required"),
+        ),
+        ("tools.yaml", &whole),
+    ])
+}
+
+#[test]
+fn diff_knows_what_breaks_a_client() {
+    let folder = folder();
+    for (new, part) in [
+        ("old.yaml", "review"),
+        ("moved.yaml", "page"),
+        ("task.yaml", "task"),
+    ] {
+        assert_has(
+            &folder.toolc(&["diff", "tools.yaml", new]).exits(1).out,
+            part,
+        );
+    }
+    folder.toolc(&["diff", "old.yaml", "tools.yaml"]).exits(0);
+}
+
+#[test]
+fn docs_show_them_and_export_does_not() {
+    for format in ["markdown", "html"] {
+        let page = folder().toolc(&["docs", "--format", format]).exits(0).out;
+        for part in ["pages", "The motto.", "Review a page."] {
+            assert_has(&page, part);
+        }
+    }
+    let exported = folder()
+        .toolc(&["export", "--target", "anthropic"])
+        .exits(0)
+        .json();
+    assert_eq!(exported.as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn new_brings_the_files_and_writes_each_handler() {
+    let folder = folder();
+    let source = workspace().to_str().unwrap();
+    folder
+        .toolc(&["new", "desk", "--from", "tools.yaml", "--source", source])
+        .exits(0);
+    assert_eq!(folder.read("desk/motto.md"), "Be brief.");
+    for part in [
+        "DeskResources",
+        "PageResourceArgs",
+        "DeskPrompts",
+        "ReviewPromptArgs",
+    ] {
+        assert_has(&folder.read("desk/src/lib.rs"), part);
+    }
+}

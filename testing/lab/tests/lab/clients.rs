@@ -1,0 +1,14 @@
+//! Resources and prompts, through the official clients.
+
+use toolc_testkit::clients::{script, succeed};
+
+#[test]
+#[ignore = "needs TOOLC_PYTHON and TOOLC_NPM"]
+fn they_list_read_complete_get_and_subscribe() {
+    let (_server, url) = crate::lab_http(crate::EVERYTHING);
+    for client in ["tests/clients/offers.cjs", "tests/clients/offers.py"] {
+        for target in [env!("CARGO_BIN_EXE_toolc-lab"), &url] {
+            succeed(script(client).arg(target).env("LAB_EVERYTHING", "1"));
+        }
+    }
+}

@@ -83,19 +83,18 @@ fn the_shop_imports_over_stdio_and_http() {
         folder.toolc(&["import", "--", shop.to_str().unwrap()]).out,
         folder.read("tools.yaml")
     );
-    assert_eq!(
-        folder
-            .toolc(&[
-                "diff",
-                toolc_testkit::workspace()
-                    .join("tools.yaml")
-                    .to_str()
-                    .unwrap()
-            ])
-            .exits(0)
-            .out,
-        "no changes\n"
-    );
+    // MCP publishes no types for resources and prompts, so only the tools come back whole.
+    let original = toolc_testkit::workspace().join("tools.yaml");
+    let changes = folder.toolc(&["diff", original.to_str().unwrap()]).out;
+    let is_of_no_tool = |line: &str| line.contains(": resource ") || line.contains(": prompt ");
+    assert!(changes.lines().all(is_of_no_tool), "{changes}");
+    for part in [
+        "shop://refund-policy",
+        "shop://orders/{order_id}",
+        "complaint",
+    ] {
+        assert_has(&folder.read("tools.yaml"), part);
+    }
 }
 
 #[test]

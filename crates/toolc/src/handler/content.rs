@@ -174,24 +174,23 @@ impl Block {
     }
 
     /// Writes the block, or the nearest one that `version` has.
+    #[inline]
     pub(crate) fn write(&self, version: Version, out: &mut String) {
+        // Nearly every block is text, which is written in as few pieces as can be.
+        if let Self::Text { text } = self {
+            out.push_str(r#"{"type":"text","text":"#);
+            crate::json::push_string(out, text);
+            return out.push('}');
+        }
         Object::write(out, |block| self.write_members(version, block));
     }
 
-    #[inline]
     pub(crate) fn write_members(&self, version: Version, block: &mut Object<'_>) {
-        match self {
-            Self::Text { text } => write_text(block, text),
-            _ => self.write_rare(version, block),
-        }
-    }
-
-    fn write_rare(&self, version: Version, block: &mut Object<'_>) {
         match self {
             Self::Text { text } => write_text(block, text),
             Self::Audio { data, mime_type } if version < Version::V2025_03_26 => {
                 Self::blob_resource("audio:inline", data.as_slice(), mime_type)
-                    .write_rare(version, block);
+                    .write_members(version, block);
             }
             Self::Link { uri, name, .. } if version < Version::V2025_06_18 => {
                 write_text(block, &format!("{name}: {uri}"))

@@ -193,6 +193,16 @@ impl Context {
         }
     }
 
+    /// As `for_new_call`, in the memory of the last such call if nothing holds on to that.
+    #[inline]
+    pub(crate) fn for_next_call(&mut self) -> Self {
+        match Arc::get_mut(&mut self.state) {
+            Some(state) => *state = CallState::default(),
+            None => self.state = Arc::default(),
+        }
+        self.clone()
+    }
+
     pub(crate) fn set_meta(&mut self, json: &str) {
         self.meta = Some(json.into());
     }

@@ -164,7 +164,7 @@ impl Outcome {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_members(&self, version: Version, result: &mut Object<'_>) {
         result.array("content", &self.blocks, |out, block| {
             block.write(version, out)

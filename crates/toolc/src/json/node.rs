@@ -69,7 +69,7 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub fn is(self, kinds: u8) -> bool {
         match self.kind() {
-            NUMBER if kinds & NUMBER != NUMBER => {
+            NUMBER if matches!(kinds & NUMBER, INTEGER | FRACTION) => {
                 let whole = !self.is_complex() || number::is_integer(self.scalar());
                 kinds & (if whole { INTEGER } else { FRACTION }) != 0
             }

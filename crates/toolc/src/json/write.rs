@@ -81,7 +81,12 @@ impl Object<'_> {
 
     #[inline(always)]
     pub fn flag(&mut self, key: &'static str, is_set: bool) {
-        self.json(key, if is_set { "true" } else { "false" });
+        let out = self.key(key);
+        if is_set {
+            out.push_str("true")
+        } else {
+            out.push_str("false")
+        }
     }
 
     pub fn integer(&mut self, key: &'static str, number: impl itoa::Integer) {
@@ -148,20 +153,20 @@ impl Array {
 /// Escapes the line ends of Unicode in the JSON from `start` on. Some clients split lines at them.
 #[inline]
 pub(crate) fn escape_line_ends(json: &mut String, start: usize) {
-    if !json.as_bytes()[start..].is_ascii() {
+    let bytes = &json.as_bytes()[start..];
+    // Each of them ends in one of these bytes.
+    if !bytes.is_ascii() && memchr::memchr3(0x85, 0xa8, 0xa9, bytes).is_some() {
         escape_rare_line_ends(json, start);
     }
 }
 
 fn escape_rare_line_ends(json: &mut String, start: usize) {
-    for (raw, escaped) in [
-        ("\u{85}", "\\u0085"),
-        ("\u{2028}", "\\u2028"),
-        ("\u{2029}", "\\u2029"),
-    ] {
-        if json[start..].contains(raw) {
-            let rest = json.split_off(start);
-            json.push_str(&rest.replace(raw, escaped));
+    for c in json.split_off(start).chars() {
+        match c {
+            '\u{85}' => json.push_str("\\u0085"),
+            '\u{2028}' => json.push_str("\\u2028"),
+            '\u{2029}' => json.push_str("\\u2029"),
+            c => json.push(c),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a method says to the client before its reply, and the answers that it waits for.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::{mpsc, oneshot};
@@ -23,11 +23,11 @@ pub(crate) struct Outgoing {
 type Waiter = oneshot::Sender<Result<String, String>>;
 
 /// The server's requests that have no response yet, by their owner and id. `None` once it is closed.
-pub(crate) struct Unanswered(Mutex<Option<BTreeMap<String, Waiter>>>);
+pub(crate) struct Unanswered(Mutex<Option<HashMap<String, Waiter>>>);
 
 impl Unanswered {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Some(BTreeMap::new()))))
+        Arc::new(Self(Mutex::new(Some(HashMap::new()))))
     }
 
     /// Hands a response to its request, and says whether `owner` has such a request.

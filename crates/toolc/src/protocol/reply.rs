@@ -67,16 +67,17 @@ impl Reply<'_> {
         members: impl FnOnce(&mut Object<'_>),
     ) {
         let start = out.len();
-        Object::write(out, |reply| {
-            reply.json("jsonrpc", r#""2.0""#);
-            reply.json("id", self.id);
-            reply.object("result", |result| {
-                members(result);
-                if self.client.is_modern() {
-                    self.modern_members(result_type, id_key, result);
-                }
-            });
+        // Every reply has this envelope, so it is written in as few pieces as can be.
+        out.push_str(r#"{"jsonrpc":"2.0","id":"#);
+        out.push_str(self.id);
+        out.push_str(r#","result":"#);
+        Object::write(out, |result| {
+            members(result);
+            if self.client.is_modern() {
+                self.modern_members(result_type, id_key, result);
+            }
         });
+        out.push('}');
         escape_line_ends(out, start);
     }
 

@@ -1,5 +1,6 @@
 //! Faults that no schema allows, and how a list of faults reads.
 
+use crate::json::kinds::OBJECT;
 use crate::json::{Fault, Node};
 
 pub(super) const MOST_FAULTS: usize = 20;
@@ -11,8 +12,8 @@ pub(super) fn ambiguity(root: Node<'_>) -> Option<Fault> {
         if node.is_broken_string() {
             return Some(Fault::new(node, "has half of a surrogate pair"));
         }
-        node.repeated_key()
-            .map(|key| Fault::new(key, "this key is given twice"))
+        let repeated = node.is(OBJECT).then(|| node.repeated_key())?;
+        repeated.map(|key| Fault::new(key, "this key is given twice"))
     })
 }
 

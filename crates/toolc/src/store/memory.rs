@@ -1,6 +1,6 @@
 //! The store of one process.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::HashMap;
 use std::future::ready;
 use std::io;
 use std::sync::Mutex;
@@ -9,21 +9,20 @@ use std::time::{Duration, Instant};
 use super::{Backend, Stored};
 use crate::support::lock;
 
-/// Forgetting a used ticket early would let it be used again, so past this, new ones are refused.
-const MOST_USED: usize = 500_000;
+/// Past this, new records are refused. Forgetting a used ticket early would let it be used again.
 const MOST_BYTES: usize = 256 << 20;
 const OVERHEAD: usize = 128;
 
 #[derive(Default)]
 pub(super) struct Memory {
-    used: Mutex<Used>,
+    used: Mutex<Records>,
     records: Mutex<Records>,
 }
 
 #[derive(Default)]
 struct Records {
     /// Each with the end of its lifetime.
-    all: BTreeMap<String, (String, Instant)>,
+    all: HashMap<String, (String, Instant)>,
     bytes: usize,
     last_sweep: Option<Instant>,
 }
@@ -68,13 +67,6 @@ impl Records {
     }
 }
 
-#[derive(Default)]
-struct Used {
-    tickets: BTreeSet<String>,
-    /// When each may be forgotten, oldest first.
-    ends: VecDeque<(Instant, String)>,
-}
-
 impl Backend for Memory {
     fn is_shared(&self) -> bool {
         false
@@ -107,19 +99,10 @@ impl Backend for Memory {
 
     fn redeem<'a>(&'a self, ticket: &'a str, lifetime: Duration) -> Stored<'a, bool> {
         let mut used = lock(&self.used);
-        let now = Instant::now();
-        while let Some((_, old)) = used.ends.pop_front_if(|(end, _)| *end < now) {
-            used.tickets.remove(&old);
-        }
-        if used.tickets.len() >= MOST_USED {
-            return Box::pin(ready(Err(io::Error::other(
-                "too many confirmations are in use",
-            ))));
-        }
-        let is_first = used.tickets.insert(ticket.to_owned());
-        if is_first {
-            used.ends.push_back((now + lifetime, ticket.to_owned()));
-        }
-        Box::pin(ready(Ok(is_first)))
+        let is_first = match used.get(ticket) {
+            Some(_) => Ok(false),
+            None => used.set(ticket, "used", lifetime).map(|()| true),
+        };
+        Box::pin(ready(is_first))
     }
 }

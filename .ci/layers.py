@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # In the runtime, each of these may import only the ones after it.
-RUNTIME = ["command", "transport", "protocol", "server", "tool", "handler", "json"]
+RUNTIME = "command optional transport protocol server tool handler json".split()
 
 
 def code(path: Path) -> str:

@@ -35,6 +35,7 @@ mod handler;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod json;
 mod limits;
+mod optional;
 mod protocol;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;

@@ -8,7 +8,8 @@ pub use crate::handler::ask::FormSpec;
 pub use crate::handler::error::unknown_variant;
 pub use crate::json::Node;
 pub use crate::json::kinds::*;
-pub use crate::server::spec::{ServerSpec, with_prompts, with_resources};
+pub use crate::optional::{with_prompts, with_resources};
+pub use crate::server::spec::ServerSpec;
 pub use crate::support::log::masked as log_masked;
 pub use crate::tool::dispatch::{
     Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
@@ -20,6 +21,7 @@ pub use crate::{__needs_full_schema as needs_full_schema, __serde_impls as serde
 pub mod rules {
     pub use crate::json::Number::*;
     pub use crate::json::kinds::*;
+    pub use crate::optional::TASKS;
     pub use crate::schema::Member::*;
     pub use crate::schema::Rule::*;
     pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};

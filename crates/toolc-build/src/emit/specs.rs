@@ -112,7 +112,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     });
     quote! {
         #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair
-        #scopes #(.confirm(#confirm))* #may_ask #(.task(#task))* #kind
+        #scopes #(.confirm(#confirm))* #may_ask #(.task(#task, TASKS))* #kind
     }
 }
 

@@ -8,6 +8,7 @@ mod help;
 mod terminal;
 
 use std::io::{self, Read, Write};
+use std::pin::Pin;
 use std::process::ExitCode;
 
 use tokio::runtime::Builder;
@@ -32,6 +33,12 @@ fn misuse(problem: impl Into<String>) -> Exit {
 impl From<io::Error> for Exit {
     fn from(error: io::Error) -> Self {
         Self(1, error.to_string())
+    }
+}
+
+impl From<RequestError> for Exit {
+    fn from(error: RequestError) -> Self {
+        Self(1, error.message)
     }
 }
 
@@ -86,30 +93,22 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
     } {
         return Err(misuse("a flag belongs to another command; see --help"));
     }
+    let asking = || terminal::asking(local.clone(), args.has("yes"));
     match words[..] {
         _ if has_http_flags => serve_http(server, &args, cx),
-        _ if is_serving => {
-            block_on(Builder::new_current_thread(), server.serve_stdio_with(cx))??;
-            Ok(ExitCode::SUCCESS)
-        }
-        ["list"] => print(&list(server, &local)),
-        ["read", uri] => show(finish(
-            server,
-            direct::read(server, uri, &terminal::asking(local, args.has("yes"))),
-        )?),
-        ["prompt", name, ref json @ ..] if json.len() < 2 => {
-            let cx = terminal::asking(local, args.has("yes"));
-            show(finish(
-                server,
-                direct::prompt(server, name, &operand(server, json)?, &cx),
-            )?)
-        }
-        ["call", tool, ref json @ ..] if json.len() < 2 => call(
-            server,
-            tool,
-            &operand(server, json)?,
-            &terminal::asking(local, args.has("yes")),
+        _ if is_serving => block_on(
+            Builder::new_current_thread(),
+            serving(server.serve_stdio_with(cx)),
         ),
+        ["list"] => print(&list(server, &local)),
+        ["read", uri] => request(server, direct::READ, direct::read_params(uri), asking()),
+        ["prompt", name, ref json @ ..] if json.len() < 2 => {
+            let params = direct::prompt_params(name, &operand(server, json)?)?;
+            request(server, direct::GET_PROMPT, params, asking())
+        }
+        ["call", tool, ref json @ ..] if json.len() < 2 => {
+            call(server, tool, &operand(server, json)?, &asking())
+        }
         _ => Err(misuse(format!(
             "cannot understand `{}`\n\n{}",
             words.join(" "),
@@ -147,8 +146,16 @@ fn list(server: &Server, cx: &Context) -> String {
     })
 }
 
-fn show(result: Result<String, RequestError>) -> Result<ExitCode, Exit> {
-    print(&result.map_err(|error| Exit(1, error.message))?)
+fn request(
+    server: &Server,
+    method: &'static str,
+    params: String,
+    cx: Context,
+) -> Result<ExitCode, Exit> {
+    let direct = server.hub().linked::<direct::Direct>();
+    let direct = direct.ok_or_else(|| misuse("this server has no resources or prompts"))?;
+    let answered = direct.0(server.clone(), method, params, cx);
+    finish(server, Box::pin(async { print(&answered.await?) }))
 }
 
 /// The JSON that a command was given, if any.
@@ -162,25 +169,29 @@ fn operand(server: &Server, words: &[&str]) -> io::Result<String> {
 }
 
 fn call(server: &Server, tool: &str, arguments: &str, cx: &Context) -> Result<ExitCode, Exit> {
-    let outcome = finish(server, server.call(tool, arguments, cx))?;
-    let outcome =
-        outcome.map_err(|unknown| misuse(format!("{unknown}. `--help` lists the tools.")))?;
-    print(&outcome.to_json())?;
-    Ok(ExitCode::from(u8::from(outcome.is_error())))
+    let work = async {
+        let outcome = server.call(tool, arguments, cx).await;
+        let outcome =
+            outcome.map_err(|unknown| misuse(format!("{unknown}. `--help` lists the tools.")))?;
+        print(&outcome.to_json())?;
+        Ok(ExitCode::from(u8::from(outcome.is_error())))
+    };
+    finish(server, Box::pin(work))
 }
 
+/// Boxed, so that the runtime is compiled once for all commands.
+type Work<'a> = Pin<Box<dyn Future<Output = Result<ExitCode, Exit>> + 'a>>;
+
 /// Runs one request. A signal drops it, which cancels it and leaves a write to end by itself.
-fn finish<T>(server: &Server, request: impl Future<Output = T>) -> io::Result<T> {
+fn finish(server: &Server, request: Work<'_>) -> Result<ExitCode, Exit> {
     let stop = Context::new();
     let work = async {
         let output = run_until(stop.cancelled(), request).await;
         server.drain().await;
         output.ok_or_else(|| io::Error::other("interrupted, so the outcome is unknown"))
     };
-    block_on(
-        Builder::new_current_thread(),
-        stopping_at_signals(&stop, work),
-    )?
+    let work = async { stopping_at_signals(&stop, work).await? };
+    block_on(Builder::new_current_thread(), Box::pin(work))
 }
 
 #[cfg(feature = "http")]
@@ -193,9 +204,8 @@ fn serve_http(server: &Server, args: &ServerArgs, cx: &Context) -> Result<ExitCo
         .ok_or_else(|| misuse("these flags need --http ADDR"))?;
     block_on(
         Builder::new_multi_thread(),
-        server.serve_http(address, options),
-    )??;
-    Ok(ExitCode::SUCCESS)
+        serving(server.serve_http(address, options)),
+    )
 }
 
 #[cfg(not(feature = "http"))]
@@ -210,10 +220,14 @@ fn print(text: &str) -> Result<ExitCode, Exit> {
     }
 }
 
-fn block_on<T>(mut builder: Builder, work: impl Future<Output = T>) -> io::Result<T> {
+fn serving<'a>(serve: impl Future<Output = io::Result<()>> + 'a) -> Work<'a> {
+    Box::pin(async { Ok(serve.await.map(|()| ExitCode::SUCCESS)?) })
+}
+
+fn block_on(mut builder: Builder, work: Work<'_>) -> Result<ExitCode, Exit> {
     let runtime = builder.enable_all().build()?;
     let output = runtime.block_on(work);
     // The grace period is over, so a stuck blocking handler must not hold the exit.
     runtime.shutdown_background();
-    Ok(output)
+    output
 }

@@ -9,7 +9,7 @@ use super::progress::Reports;
 use super::reply::{Reply, ReplyLater};
 use super::retry::{self, InputRequired};
 use super::router::{Exchange, Pending, Routed};
-use super::tasks;
+use super::tasks::Tasks;
 use crate::handler::ask::Answerer;
 use crate::handler::ask::question::Abilities;
 use crate::server::call::{self, Arguments};
@@ -48,7 +48,11 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
     let reports = request
         .meta
         .and_then(|meta| Reports::asked_by(meta, &mut exchange.cx));
-    let is_logged = server.identity().has_logging && forward_logs(&mut exchange);
+    let is_logged = server.identity().has_logging
+        && server
+            .hub()
+            .linked()
+            .is_some_and(|Logging(forward)| forward(&mut exchange));
     if client.is_modern() && (retry::is_retry(request) || is_task(client, target.operation)) {
         return later(exchange, target, None, reports);
     }
@@ -103,6 +107,10 @@ pub(super) fn check_scopes(operation: &Operation, cx: &Context) -> Result<(), Rp
     };
     Err(RpcError::new(INVALID_REQUEST, call::forbidden(operation).text()).blaming(blame))
 }
+
+pub(crate) struct Logging(fn(&mut Exchange<'_>) -> bool);
+
+pub(crate) static LOGGING: Logging = Logging(forward_logs);
 
 /// Sends what the handler logs to the client, and says whether it wants any.
 fn forward_logs(exchange: &mut Exchange<'_>) -> bool {
@@ -219,9 +227,12 @@ impl Owned {
             Some(ticket) => retry::redeem(&self.reply.server, &ticket).await?,
             None => None,
         };
-        if refusal.is_none() && is_task(self.reply.client, &self.operation) {
+        if refusal.is_none()
+            && is_task(self.reply.client, &self.operation)
+            && let Some(tasks) = self.reply.server.hub().linked::<Tasks>()
+        {
             let mut out = String::new();
-            refusal = tasks::begin(
+            refusal = (tasks.begin)(
                 self.reply.borrow(),
                 &self.operation,
                 &self.arguments,

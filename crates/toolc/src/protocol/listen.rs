@@ -32,6 +32,7 @@ pub(super) fn list_may_change(server: &Server, list: &str) -> bool {
 }
 
 /// Whether a client could ever hear of a change.
+#[cfg(feature = "http")]
 pub(crate) fn may_change(server: &Server) -> bool {
     LISTS.iter().any(|list| list_may_change(server, list.0))
 }

@@ -11,7 +11,7 @@
 pub(crate) mod client;
 pub(crate) mod error;
 pub(crate) mod id_scanner;
-mod invoke;
+pub(crate) mod invoke;
 pub(crate) mod jsonrpc;
 pub(crate) mod listen;
 pub(crate) mod methods;
@@ -21,4 +21,4 @@ mod progress;
 mod reply;
 mod retry;
 pub(crate) mod router;
-mod tasks;
+pub(crate) mod tasks;

@@ -3,7 +3,7 @@
 use super::client::{Client, VERSION_KEY, lacks};
 use super::error::{Blame, METHOD_NOT_FOUND, RpcError};
 use super::jsonrpc::Request;
-use super::methods::{Eras, METHODS, Method};
+use super::methods::{self, Eras, Method};
 use super::peer::Peer;
 use super::reply::{Reply, ReplyLater};
 use crate::json::Object;
@@ -86,16 +86,13 @@ pub(crate) struct Route {
 impl Route {
     /// `client` is what the transport knows, which the request's `_meta` overrides.
     #[inline]
-    pub fn find(request: &Request<'_>, client: Client) -> Result<Self, RpcError> {
+    pub fn find(server: &Server, request: &Request<'_>, client: Client) -> Result<Self, RpcError> {
         let client = match request.meta {
             Some(meta) => client.described_by(meta)?,
             None if client.is_modern() => return Err(lacks(VERSION_KEY)),
             None => client,
         };
-        match METHODS
-            .iter()
-            .find(|method| request.method.says(method.name))
-        {
+        match methods::named(server, request.method) {
             Some(method) if method.eras.has(client.version) => Ok(Self { method, client }),
             Some(Method {
                 eras: Eras::Modern, ..

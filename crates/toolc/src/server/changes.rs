@@ -53,6 +53,7 @@ impl Changes {
     /// If one of their names or aliases is taken.
     pub fn add_tools(&self, tools: ToolSet) -> Result<(), DuplicateTool> {
         let Some(server) = &self.0 else { return Ok(()) };
+        server.hub().link_for(&tools.0);
         lock(&server.hub().overlay).add(server.registry(), tools.0)?;
         self.note_overlay(server);
         Ok(())

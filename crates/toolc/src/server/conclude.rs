@@ -8,6 +8,7 @@ use super::supervise::Ended;
 use crate::handler::error::Failure;
 use crate::json::Document;
 use crate::support::future::BoxFuture;
+use crate::support::future::boxed;
 use crate::support::log;
 use crate::tool::Operation;
 use crate::tool::dispatch::{Reply, Returned};
@@ -118,10 +119,8 @@ fn finish_overdue(
             ));
         }
     };
-    tokio::spawn(
-        server
-            .supervisor()
-            .track(task, operation.is_read_only(), cx)
-            .in_current_span(),
-    );
+    let task = server
+        .supervisor()
+        .track(task, operation.is_read_only(), cx);
+    tokio::spawn(boxed(task.in_current_span()));
 }

@@ -11,10 +11,11 @@ use tokio::sync::broadcast;
 use tokio::task::JoinSet;
 
 use super::registry::Overlay;
-use crate::Store;
 use crate::support::counter::{Counted, Counter};
 use crate::support::seal::random_id;
 use crate::support::{lock, log};
+use crate::tool::spec::Linked;
+use crate::{Store, Tool};
 
 const BACKLOG: usize = 1024;
 
@@ -45,6 +46,8 @@ pub(crate) struct Hub {
     pub tools_may_change: AtomicBool,
     pub has_overlay: AtomicBool,
     pub overlay: Mutex<Overlay>,
+    /// The optional parts of the runtime that this server uses.
+    parts: Mutex<Vec<Linked>>,
 }
 
 pub(crate) struct Notices(broadcast::Receiver<Arc<str>>);
@@ -68,6 +71,25 @@ fn channel(server: &str) -> String {
 }
 
 impl Hub {
+    pub fn link(&self, part: Linked) {
+        let mut parts = lock(&self.parts);
+        if !parts.iter().any(|known| std::ptr::addr_eq(*known, part)) {
+            parts.push(part);
+        }
+    }
+
+    /// Links what these tools need.
+    pub fn link_for(&self, tools: &[Tool]) {
+        let needed = tools.iter().filter_map(|tool| tool.operation.spec.needs);
+        needed.for_each(|part| self.link(part));
+    }
+
+    pub fn linked<T: 'static>(&self) -> Option<&'static T> {
+        lock(&self.parts)
+            .iter()
+            .find_map(|part| part.downcast_ref())
+    }
+
     fn origin(&self) -> &str {
         self.origin.get_or_init(|| random_id().unwrap_or_default())
     }

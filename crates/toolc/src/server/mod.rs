@@ -18,12 +18,10 @@ pub(crate) mod supervise;
 use std::error::Error;
 use std::fmt::{self, Display};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use crate::support::lock;
 use crate::{
-    Call, Changes, Context, DuplicateName, DuplicateTool, Item, Limits, Outcome, PromptSet,
-    ResourceSet, Store, Tool, ToolSet, UnknownTool,
+    Call, Context, DuplicateTool, Item, Limits, Outcome, Store, Tool, ToolSet, UnknownTool,
 };
 use call::Arguments;
 use hub::Hub;
@@ -41,9 +39,9 @@ use supervise::Supervisor;
 pub struct Server(Arc<Inner>);
 
 #[derive(Clone, Default)]
-struct Inner {
-    identity: Identity,
-    registry: Registry,
+pub(crate) struct Inner {
+    pub identity: Identity,
+    pub registry: Registry,
     policy: Policy,
     limits: Limits,
     supervisor: Supervisor,
@@ -70,7 +68,7 @@ impl Server {
         })
     }
 
-    fn change(mut self, change: impl FnOnce(&mut Inner)) -> Self {
+    pub(crate) fn change(mut self, change: impl FnOnce(&mut Inner)) -> Self {
         change(Arc::make_mut(&mut self.0));
         self
     }
@@ -82,33 +80,8 @@ impl Server {
     /// If one of its names or aliases is taken.
     pub fn with_tools(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
         self.0.registry.check_free(&tools.0)?;
+        self.hub().link_for(&tools.0);
         Ok(self.change(|inner| inner.registry.add(tools.0)))
-    }
-
-    /// Adds the resources of a manifest.
-    ///
-    /// # Errors
-    ///
-    /// If one of their names or URIs is taken.
-    pub fn with_resources(self, resources: ResourceSet) -> Result<Self, DuplicateName> {
-        registry::check_distinct(&self.0.registry.resources, &resources.0)?;
-        Ok(spec::with_resources(self, resources))
-    }
-
-    /// Adds the prompts of a manifest.
-    ///
-    /// # Errors
-    ///
-    /// If one of their names is taken.
-    pub fn with_prompts(self, prompts: PromptSet) -> Result<Self, DuplicateName> {
-        registry::check_distinct(&self.0.registry.prompts, &prompts.0)?;
-        Ok(spec::with_prompts(self, prompts))
-    }
-
-    /// Lets [`Context::log`] reach clients, as `logging: true` in the manifest does.
-    #[must_use]
-    pub fn logging(self) -> Self {
-        self.change(|inner| inner.identity.has_logging = true)
     }
 
     /// Sets the name that clients show to people.
@@ -192,14 +165,6 @@ impl Server {
         allows: impl Fn(Item<'_>, &Context) -> bool + Send + Sync + 'static,
     ) -> Self {
         self.change(|inner| inner.policy.guards.push(Arc::new(allows)))
-    }
-
-    /// The handle that announces changes, and adds and removes tools.
-    ///
-    /// Take it before you serve: that is how clients learn that the tools may change.
-    pub fn changes(&self) -> Changes {
-        self.0.hub.tools_may_change.store(true, Ordering::Relaxed);
-        Changes(Some(self.clone()))
     }
 
     /// Shows the model a message for internal errors of type `E`, anywhere in the chain of causes.
@@ -345,12 +310,6 @@ impl Server {
 
     pub(crate) fn store_in_use(&self) -> &Store {
         &self.0.state.store
-    }
-
-    pub(crate) fn has_tasks(&self) -> bool {
-        self.registry()
-            .all()
-            .any(|operation| operation.spec.task.is_some())
     }
 
     /// Sends a notice to the listeners on every replica.

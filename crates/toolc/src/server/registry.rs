@@ -67,7 +67,7 @@ pub(crate) fn offered(operations: &[Operation]) -> impl Iterator<Item = &Operati
         .filter(|operation| matches!(operation.spec.kind, Kind::Resource | Kind::Prompt))
 }
 
-pub(super) fn check_distinct(known: &[Operation], new: &[Operation]) -> Result<(), DuplicateName> {
+pub(crate) fn check_distinct(known: &[Operation], new: &[Operation]) -> Result<(), DuplicateName> {
     let clashes = |new: &&Operation| {
         let has_its_uri =
             |known: &Operation| !new.spec.uri.is_empty() && known.spec.uri == new.spec.uri;

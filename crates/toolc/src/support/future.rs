@@ -1,10 +1,15 @@
-//! Two combinators, so that the runtime needs no crate for them.
+//! A few combinators, so that the runtime needs no crate for them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
 use std::task::Poll;
 
 pub(crate) type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+/// Each type of future that is spawned adds a copy of tokio's task code to the binary.
+pub(crate) fn boxed(work: impl Future<Output = ()> + Send + 'static) -> BoxFuture<()> {
+    Box::pin(work)
+}
 
 /// The output of `work`, or `None` if `stop` ends first.
 pub(crate) async fn run_until<T>(

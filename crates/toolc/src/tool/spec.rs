@@ -9,6 +9,9 @@ use crate::json::{Document, Node};
 use crate::schema::{Repair, Schema};
 use crate::{Limits, Outcome};
 
+/// An optional part of the runtime. Only the layers above know its type.
+pub type Linked = &'static (dyn std::any::Any + Send + Sync);
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Tool,
@@ -91,6 +94,7 @@ pub struct ToolSpec {
     pub(crate) about: &'static About,
     /// Whether it runs as a task where it can, and whether it runs only so.
     pub(crate) task: Option<bool>,
+    pub(crate) needs: Option<Linked>,
     is_loose: bool,
     pub(crate) name: &'static str,
     pub(crate) definition: &'static str,
@@ -127,6 +131,7 @@ impl ToolSpec {
             uri: &[],
             about: &About::NOTHING,
             task: None,
+            needs: None,
             is_loose: false,
             scopes: &[],
             confirmation: None,
@@ -196,9 +201,10 @@ impl ToolSpec {
         }
     }
 
-    pub const fn task(self, is_required: bool) -> Self {
+    pub const fn task(self, is_required: bool, tasks: Linked) -> Self {
         Self {
             task: Some(is_required),
+            needs: Some(tasks),
             ..self
         }
     }

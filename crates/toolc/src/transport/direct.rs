@@ -10,6 +10,7 @@ use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Message};
 use crate::protocol::peer::message;
 use crate::protocol::router::{Route, Routed};
+use crate::support::future::BoxFuture;
 use crate::{Context, Server};
 
 /// The JSON-RPC error that a client would have got.
@@ -46,7 +47,7 @@ impl Server {
     ///
     /// If there is no such resource for this caller, or its handler fails.
     pub async fn read(&self, uri: &str, cx: &Context) -> Result<Value, RequestError> {
-        as_value(read(self, uri, cx).await)
+        as_value(request(self, READ, &read_params(uri), cx).await)
     }
 
     /// Gets a prompt as a client would, and gives MCP's result, with its `messages`.
@@ -61,8 +62,8 @@ impl Server {
         arguments: impl Display,
         cx: &Context,
     ) -> Result<Value, RequestError> {
-        let arguments = arguments.to_string();
-        as_value(prompt(self, name, &arguments, cx).await)
+        let params = prompt_params(name, &arguments.to_string())?;
+        as_value(request(self, GET_PROMPT, &params, cx).await)
     }
 }
 
@@ -70,31 +71,31 @@ fn as_value(result: Result<String, RequestError>) -> Result<Value, RequestError>
     serde_json::from_str(&result?).map_err(|error| RpcError::internal(error.to_string()).into())
 }
 
-pub(crate) async fn read(server: &Server, uri: &str, cx: &Context) -> Result<String, RequestError> {
-    request(
-        server,
-        "resources/read",
-        &Object::text(|params| params.string("uri", uri)),
-        cx,
-    )
-    .await
+pub(crate) const READ: &str = "resources/read";
+pub(crate) const GET_PROMPT: &str = "prompts/get";
+
+/// [`request`], for the command line of a server that has resources or prompts.
+pub(crate) struct Direct(pub fn(Server, &'static str, String, Context) -> Answered);
+
+type Answered = BoxFuture<Result<String, RequestError>>;
+
+pub(crate) static DIRECT: Direct = Direct(|server, method, params, cx| {
+    Box::pin(async move { request(&server, method, &params, &cx).await })
+});
+
+pub(crate) fn read_params(uri: &str) -> String {
+    Object::text(|params| params.string("uri", uri))
 }
 
-pub(crate) async fn prompt(
-    server: &Server,
-    name: &str,
-    arguments: &str,
-    cx: &Context,
-) -> Result<String, RequestError> {
+pub(crate) fn prompt_params(name: &str, arguments: &str) -> Result<String, RequestError> {
     // Text that is no single value could add keys to the request.
     if let Err(error) = Document::parse_own(arguments) {
         return Err(RpcError::invalid_params(&format!("the arguments are {error}")).into());
     }
-    let params = Object::text(|params| {
+    Ok(Object::text(|params| {
         params.string("name", name);
         params.json("arguments", arguments);
-    });
-    request(server, "prompts/get", &params, cx).await
+    }))
 }
 
 /// The result, as JSON text.
@@ -131,9 +132,13 @@ fn route(server: &Server, text: &str, cx: Context, out: &mut String) -> Result<R
     let document = jsonrpc::parse(Vec::new(), text.as_bytes(), server.get_limits())
         .map_err(|unreadable| unreadable.error)?;
     match Message::read(document.root()).map_err(|unreadable| unreadable.error)? {
-        Message::Request(request) => {
-            Route::find(&request, Client::UNKNOWN)?.run(server, &request, cx, &mut || None, out)
-        }
+        Message::Request(request) => Route::find(server, &request, Client::UNKNOWN)?.run(
+            server,
+            &request,
+            cx,
+            &mut || None,
+            out,
+        ),
         _ => Err(RpcError::invalid_request("it is no request")),
     }
 }

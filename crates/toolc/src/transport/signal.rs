@@ -5,7 +5,7 @@ use std::io;
 use std::pin::pin;
 
 use crate::Context;
-use crate::support::future::run_until;
+use crate::support::future::{boxed, run_until};
 
 /// Runs `work`, and cancels `stop` at the first signal. A Ctrl-C after that does not wait for `work`.
 pub(crate) async fn stopping_at_signals<T>(
@@ -16,11 +16,11 @@ pub(crate) async fn stopping_at_signals<T>(
     let stop = stop.clone();
     // On a task of its own, so that a busy server does not poll for signals with every request.
     let mut watcher = tokio::task::JoinSet::new();
-    watcher.spawn(async move {
+    watcher.spawn(boxed(async move {
         poll_fn(|cx| signals.poll_any(cx)).await;
         stop.cancel();
         poll_fn(|cx| signals.interrupt.poll_recv(cx)).await;
-    });
+    }));
     let interrupted_again = async {
         watcher.join_next().await;
     };

@@ -1,4 +1,4 @@
-//! The one table of methods.
+//! The tables of methods.
 
 mod completion;
 mod lifecycle;
@@ -8,8 +8,14 @@ mod subscriptions;
 mod tools;
 
 use super::error::RpcError;
+use super::listen::{Listener, Watchlist};
+use super::page;
+use super::peer::Peer;
 use super::router::{Exchange, Routed};
-use super::tasks;
+use super::tasks::Tasks;
+use crate::Server;
+use crate::json::Node;
+use crate::support::future::BoxFuture;
 use crate::version::Version;
 
 pub(crate) struct Method {
@@ -63,7 +69,7 @@ const fn call(name: &'static str, named_by: &'static str, run: Run) -> Method {
     }
 }
 
-const fn of_task(name: &'static str, run: Run) -> Method {
+pub(super) const fn of_task(name: &'static str, run: Run) -> Method {
     Method {
         eras: Eras::ModernExtension,
         ..call(name, "taskId", run)
@@ -79,41 +85,87 @@ impl Method {
     }
 }
 
-/// The most common comes first.
-pub(super) static METHODS: &[Method] = &[
+/// Those of every server. The most common comes first.
+const METHODS: &[Method] = &[
     call("tools/call", "name", tools::call),
     method("tools/list", Eras::Both, tools::list),
     method("initialize", Eras::Legacy, lifecycle::initialize),
     method("ping", Eras::Legacy, nothing),
     method("server/discover", Eras::Modern, lifecycle::discover),
     method("logging/setLevel", Eras::Legacy, lifecycle::set_log_level),
-    call("resources/read", "uri", resources::read),
-    call("prompts/get", "name", prompts::get),
-    method("prompts/list", Eras::Both, prompts::list),
-    method("resources/list", Eras::Both, resources::list).taking_a_slot(),
-    method(
-        "resources/templates/list",
-        Eras::Both,
-        resources::list_templates,
-    ),
-    method("completion/complete", Eras::Both, completion::complete).taking_a_slot(),
-    method(
-        "resources/subscribe",
-        Eras::Legacy,
-        subscriptions::subscribe,
-    )
-    .taking_a_slot(),
-    method(
-        "resources/unsubscribe",
-        Eras::Legacy,
-        subscriptions::unsubscribe,
-    )
-    .taking_a_slot(),
-    method("subscriptions/listen", Eras::Modern, subscriptions::listen),
-    of_task("tasks/get", tasks::get),
-    of_task("tasks/update", tasks::update),
-    of_task("tasks/cancel", tasks::cancel),
 ];
+
+/// What a server needs once it has resources or prompts, or its tools can change.
+pub(crate) struct Offers {
+    methods: &'static [Method],
+    /// Passes changes on to a session, until the server closes.
+    pub listen: fn(&Server, Peer, Watchlist) -> Option<BoxFuture<()>>,
+}
+
+pub(crate) static OFFERS: Offers = Offers {
+    methods: &[
+        call("resources/read", "uri", resources::read),
+        call("prompts/get", "name", prompts::get),
+        method("prompts/list", Eras::Both, prompts::list),
+        method("resources/list", Eras::Both, resources::list).taking_a_slot(),
+        method(
+            "resources/templates/list",
+            Eras::Both,
+            resources::list_templates,
+        ),
+        method("completion/complete", Eras::Both, completion::complete).taking_a_slot(),
+        method(
+            "resources/subscribe",
+            Eras::Legacy,
+            subscriptions::subscribe,
+        )
+        .taking_a_slot(),
+        method(
+            "resources/unsubscribe",
+            Eras::Legacy,
+            subscriptions::unsubscribe,
+        )
+        .taking_a_slot(),
+        method("subscriptions/listen", Eras::Modern, subscriptions::listen),
+    ],
+    listen: |server, peer, watchlist| {
+        let listener = Listener::for_session(server, peer, watchlist).ok()?;
+        Some(Box::pin(listener.run()))
+    },
+};
+
+/// What some clients ask whatever the capabilities say. 2026-07-28 forbids the last.
+static EMPTY_LISTS: &[Method] = &[
+    method("resources/list", Eras::Both, |exchange| {
+        page::list(exchange, "resources", &[])
+    }),
+    method("resources/templates/list", Eras::Both, |exchange| {
+        page::list(exchange, "resourceTemplates", &[])
+    }),
+    method("prompts/list", Eras::Legacy, |exchange| {
+        page::list(exchange, "prompts", &[])
+    }),
+];
+
+/// The method of this name, if the server has one.
+#[inline(always)]
+pub(super) fn named(server: &Server, name: Node<'_>) -> Option<&'static Method> {
+    let common = METHODS.iter().find(|method| name.says(method.name));
+    common.or_else(|| optional(server, name))
+}
+
+#[inline(never)]
+fn optional(server: &Server, name: Node<'_>) -> Option<&'static Method> {
+    let hub = server.hub();
+    let offers = hub
+        .linked::<Offers>()
+        .map_or(EMPTY_LISTS, |offers| offers.methods);
+    let tasks = hub.linked::<Tasks>().map_or(&[][..], |tasks| tasks.methods);
+    offers
+        .iter()
+        .chain(tasks)
+        .find(|method| name.says(method.name))
+}
 
 fn nothing(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     exchange.answer(|_| {})

@@ -3,28 +3,50 @@
 mod record;
 mod run;
 
-pub(super) use run::begin;
+use std::pin::Pin;
 
 use super::client::missing_capability;
 use super::error::RpcError;
 use super::invoke::check_scopes;
-use super::router::{Exchange, Routed, no_such_method};
+use super::methods::{Method, of_task};
+use super::reply::Reply;
+use super::router::{Exchange, Routed};
 use crate::handler::ask::question::Abilities;
 use crate::json::Node;
 use crate::server::lookup;
+use crate::tool::Operation;
+use crate::{Context, Outcome};
 use record::{Record, Task};
 
 pub(super) const EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
-pub(super) fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+/// What a server needs once it has a task.
+pub(crate) struct Tasks {
+    pub(super) methods: &'static [Method],
+    pub(super) begin:
+        for<'a> fn(Reply<'a>, &'a Operation, &'a str, &'a Context, &'a mut String) -> Begun<'a>,
+}
+
+type Begun<'a> = Pin<Box<dyn Future<Output = Result<Option<Outcome>, RpcError>> + Send + 'a>>;
+
+pub(crate) static TASKS: Tasks = Tasks {
+    methods: &[
+        of_task("tasks/get", get),
+        of_task("tasks/update", update),
+        of_task("tasks/cancel", cancel),
+    ],
+    begin: |reply, tool, arguments, cx, out| Box::pin(run::begin(reply, tool, arguments, cx, out)),
+};
+
+fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     access(exchange, None)
 }
 
-pub(super) fn cancel(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+fn cancel(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     access(exchange, Some(Box::new(Record::cancel)))
 }
 
-pub(super) fn update(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+fn update(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let responses = exchange
         .request
         .param("inputResponses")
@@ -51,9 +73,7 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
         request,
         ..
     } = exchange;
-    if !server.has_tasks() {
-        return Err(no_such_method(request, client));
-    } else if !client.abilities.has(Abilities::TASKS) {
+    if !client.abilities.has(Abilities::TASKS) {
         return Err(missing_capability(Abilities::TASKS));
     }
     let unknown = || RpcError::invalid_params("there is no such task");

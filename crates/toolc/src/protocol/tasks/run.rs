@@ -25,7 +25,7 @@ use crate::{Context, Outcome, Question, Status};
 const HEAD_START: Duration = Duration::from_millis(100);
 
 /// Appends the reply for a new task, or else gives the outcome to answer with.
-pub(in crate::protocol) async fn begin(
+pub(super) async fn begin(
     reply: Reply<'_>,
     tool: &Operation,
     arguments: &str,

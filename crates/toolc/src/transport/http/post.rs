@@ -170,7 +170,7 @@ impl<'a> Post<'a> {
         } else {
             self.client().ok_or_else(|| self.unknown_version())?
         };
-        let route = Route::find(request, client)?;
+        let route = Route::find(&self.endpoint.server, request, client)?;
         if route.client.is_modern()
             && let Some(headers) = self.headers()
         {

@@ -18,9 +18,11 @@ use crate::json::{Node, Token};
 use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
-use crate::protocol::listen::{self, Listener, Watchlist};
+use crate::protocol::listen::Watchlist;
+use crate::protocol::methods::Offers;
 use crate::protocol::peer::{Outgoing, Peer, Unanswered};
 use crate::protocol::router::{Pending, Route, Routed};
+use crate::support::future::boxed;
 use crate::transport::SMALL;
 use crate::{Context, Limits, Outcome, Server, Store};
 use in_flight::{Begun, InFlight, Waiting};
@@ -70,7 +72,7 @@ impl Session {
         Self {
             server: server.clone(),
             limits: *server.get_limits(),
-            host: host.serving(server).with(watchlist),
+            host: host.for_new_call().serving(server).with(watchlist),
             listener: JoinSet::new(),
             client: Client::UNKNOWN,
             in_flight: InFlight::default(),
@@ -173,7 +175,7 @@ impl Session {
                 "this id belongs to a request that is still in flight",
             ));
         }
-        let route = Route::find(request, self.client)?;
+        let route = Route::find(&self.server, request, self.client)?;
         let is_call = route.method.is_call;
         let lacks_slot =
             is_call && (self.in_flight.has_waiting() || !self.in_flight.can_run(&self.limits));
@@ -193,7 +195,7 @@ impl Session {
             });
             return Ok(());
         }
-        let cx = self.host.for_new_call();
+        let cx = self.host.for_next_call();
         let mut connect = || Some(peer(key(request.id), &self.to_client, &self.unanswered));
         match self.outbox.write(address, |out| {
             route.run(&self.server, request, cx, &mut connect, out)
@@ -215,12 +217,12 @@ impl Session {
 
     fn listen(&mut self) {
         if self.listener.is_empty()
-            && listen::may_change(&self.server)
+            && let Some(offers) = self.server.hub().linked::<Offers>()
             && let Some(watchlist) = self.host.get::<Watchlist>()
         {
             let peer = peer(OF_THE_SESSION.into(), &self.to_client, &self.unanswered);
-            if let Ok(listener) = Listener::for_session(&self.server, peer, watchlist.clone()) {
-                self.listener.spawn(listener.run());
+            if let Some(listener) = (offers.listen)(&self.server, peer, watchlist.clone()) {
+                self.listener.spawn(listener);
             }
         }
     }
@@ -262,9 +264,9 @@ impl Session {
             },
         );
         let on_finish = self.on_finish.clone();
-        tokio::spawn(async move {
+        tokio::spawn(boxed(async move {
             let _ = on_finish.send((key, reply.await));
-        });
+        }));
     }
 
     fn withdraw(&mut self, key: &str) {

@@ -1,0 +1,70 @@
+//! The parts of the runtime that a server takes on as it needs them.
+//!
+//! The core reaches each only through a table that the server holds, and only this file names the
+//! tables. So the linker leaves them out of a server that has nothing but plain tools.
+
+use std::sync::atomic::Ordering;
+
+use crate::protocol::invoke::LOGGING;
+use crate::protocol::methods::OFFERS;
+use crate::server::registry;
+use crate::tool::spec::Linked;
+use crate::transport::direct::DIRECT;
+use crate::{Changes, DuplicateName, PromptSet, ResourceSet, Server};
+
+#[doc(hidden)]
+pub const TASKS: Linked = &crate::protocol::tasks::TASKS;
+
+impl Server {
+    /// Adds the resources of a manifest.
+    ///
+    /// # Errors
+    ///
+    /// If one of their names or URIs is taken.
+    pub fn with_resources(self, resources: ResourceSet) -> Result<Self, DuplicateName> {
+        registry::check_distinct(&self.registry().resources, &resources.0)?;
+        Ok(with_resources(self, resources))
+    }
+
+    /// Adds the prompts of a manifest.
+    ///
+    /// # Errors
+    ///
+    /// If one of their names is taken.
+    pub fn with_prompts(self, prompts: PromptSet) -> Result<Self, DuplicateName> {
+        registry::check_distinct(&self.registry().prompts, &prompts.0)?;
+        Ok(with_prompts(self, prompts))
+    }
+
+    /// Lets [`Context::log`] reach clients, as `logging: true` in the manifest does.
+    #[must_use]
+    pub fn logging(self) -> Self {
+        self.hub().link(&LOGGING);
+        self.change(|inner| inner.identity.has_logging = true)
+    }
+
+    /// The handle that announces changes, and adds and removes tools.
+    ///
+    /// Take it before you serve: that is how clients learn that the tools may change.
+    pub fn changes(&self) -> Changes {
+        self.hub().link(&OFFERS);
+        self.hub().tools_may_change.store(true, Ordering::Relaxed);
+        Changes(Some(self.clone()))
+    }
+}
+
+#[doc(hidden)]
+pub fn with_resources(server: Server, resources: ResourceSet) -> Server {
+    with_offers(server).change(|inner| inner.registry.resources.extend(resources.0))
+}
+
+#[doc(hidden)]
+pub fn with_prompts(server: Server, prompts: PromptSet) -> Server {
+    with_offers(server).change(|inner| inner.registry.prompts.extend(prompts.0))
+}
+
+fn with_offers(server: Server) -> Server {
+    server.hub().link(&OFFERS);
+    server.hub().link(&DIRECT);
+    server
+}

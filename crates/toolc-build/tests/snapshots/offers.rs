@@ -262,7 +262,7 @@ mod generated {
                 &REBUILD_ARGS_SCHEMA,
                 r#"{"name":"rebuild","description":"Rebuild the index.","inputSchema":{"type":"object","properties":{},"additionalProperties":false}}"#,
             )
-            .task(false);
+            .task(false, TASKS);
 
         pub static MOTTO_RESOURCE: ToolSpec = ToolSpec::new(
                 "motto",

@@ -1,13 +1,23 @@
 #!/usr/bin/env python3
 """Fails if the top-level modules of a crate import each other in a circle."""
 
+import itertools
 import re
 import sys
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # In the runtime, each of these may import only the ones after it.
-RUNTIME = "command optional transport protocol server tool handler json".split()
+RUNTIME = [
+    "command",
+    "optional",
+    "transport",
+    "protocol",
+    "server",
+    "tool",
+    "handler",
+    "json",
+]
 
 
 def code(path: Path) -> str:
@@ -41,7 +51,7 @@ def main() -> None:
     for source in sorted((Path(__file__).parent.parent / "crates").glob("*/src")):
         order = TopologicalSorter(imports(source))
         if source.parent.name == "toolc":
-            for upper, lower in zip(RUNTIME, RUNTIME[1:]):
+            for upper, lower in itertools.pairwise(RUNTIME):
                 order.add(upper, lower)
         try:
             order.prepare()

@@ -27,7 +27,8 @@ pub fn server(lab: &Lab) -> Server {
 /// The lab with the policies and limits that `LAB_*` settings ask for.
 pub fn configured(setting: impl Fn(&str) -> Option<usize>) -> Server {
     type Set<T> = fn(Limits, T) -> Limits;
-    let sizes: [(_, Set<usize>); 6] = [
+    let sizes: [(_, Set<usize>); 7] = [
+        ("LAB_TASKS", Limits::tasks_per_caller),
         ("LAB_CALLS", Limits::calls_in_flight),
         ("LAB_SIZE", Limits::message_size),
         ("LAB_RESULT", Limits::result_size),

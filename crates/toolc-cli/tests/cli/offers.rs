@@ -75,3 +75,18 @@ fn new_brings_the_files_and_writes_each_handler() {
         assert_has(&folder.read("desk/src/lib.rs"), part);
     }
 }
+
+#[test]
+fn stubs_adds_the_traits_that_are_missing() {
+    let folder = folder();
+    folder.write("src/lib.rs", "impl tools::DeskTools for Desk {}\n");
+    folder.toolc(&["stubs"]).exits(0);
+    for part in [
+        "DeskResources for Desk",
+        "async fn page(",
+        "async fn review(",
+    ] {
+        assert_has(&folder.read("src/lib.rs"), part);
+    }
+    assert!(!folder.read("src/lib.rs").contains("motto"));
+}

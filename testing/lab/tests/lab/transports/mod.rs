@@ -34,6 +34,7 @@ over_every_transport! {
     offers::logs_come_only_at_the_level_asked_for,
     offers::a_subscription_hears_of_its_own_resource,
     offers::a_task_is_polled_and_a_plain_client_gets_a_plain_call,
+    offers::a_caller_runs_only_so_many_tasks,
     questions::earlier_revisions_ask_while_the_call_waits,
     questions::the_modern_revision_repeats_the_call,
     questions::a_value_cannot_reword_a_confirmation,

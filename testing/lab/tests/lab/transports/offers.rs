@@ -126,3 +126,12 @@ pub fn a_task_is_polled_and_a_plain_client_gets_a_plain_call(connect: Connect) {
     client.ask(&initialize("2025-11-25"));
     assert_has(text(&client.ask(&work)), "done");
 }
+
+pub fn a_caller_runs_only_so_many_tasks(connect: Connect) {
+    let mut client = connect(&[EVERYTHING, &[("LAB_TASKS", "1")]].concat());
+    let work = with_tasks(call(1, "slow_compute", json!({"seconds": 600})));
+    let first = client.ask(&work);
+    assert_has(text(&client.ask(&work)), "tasks_per_caller");
+    client.ask(&about_task("cancel", &first));
+    assert_eq!(client.ask(&work)["result"]["status"], "working");
+}

@@ -34,6 +34,15 @@ fn the_build_follows_the_manifest() {
         "the file `more.yaml` has changed",
     );
 
+    project.write(
+        "more.yaml",
+        "resources: {a: {uri: 'a:b', description: A., file: notes.txt}}",
+    );
+    for text in ["first", "second"] {
+        project.write("notes.txt", text);
+        assert_has(&project.cargo(&["run", "--", "read", "a:b"]).1, text);
+    }
+
     for (tools, should_succeed, part) in [
         (
             "  wave:\n    description: Wave.\n",

@@ -37,6 +37,8 @@ fn listing(checkout: &Path, package: &str) -> BTreeSet<String> {
         .unwrap();
     api.items()
         .map(|item| without_modules(&item.to_string()))
+        // One is an alias of the other.
+        .map(|line| line.replace("axum_core::Request<", "http::Request<"))
         // Gaining an auto trait breaks no one.
         .filter(|line| !line.contains(" !core::"))
         // Only nightly Rust can name these traits.

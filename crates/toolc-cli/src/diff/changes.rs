@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use toolc_build::__private::model::{Kind, Model, Operation, Served, Server, Task};
+use toolc_build::__private::model::{Kind, Model, Operation, Role, Served, Server, Task};
 use toolc_build::__private::{Node, view};
 
 use super::gap::{Gap, Reason};
@@ -83,6 +83,7 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
                 // Only a tool publishes its schemas.
                 if are_manifests || old.operations[index].kind == Kind::Tool {
                     pair.compare_schemas(&mut say);
+                    pair.compare_parameters(&mut say);
                 }
                 pair.compare_the_rest(&mut say);
                 if are_manifests {
@@ -156,6 +157,7 @@ fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, Str
         ("version", old.version != new.version),
         ("title", old.title != new.title),
         ("instructions", old.instructions != new.instructions),
+        ("logging", old.logging != new.logging),
     ] {
         if has_changed {
             say(Severity::Compatible, format!("`{key}` changed"));
@@ -180,7 +182,8 @@ impl Pair<'_> {
             .map(|(old, new)| ("output", [old.schema, new.schema]));
         for (side, schemas) in std::iter::once(("input", [old.input, new.input])).chain(outputs) {
             // Callers break when an input narrows, or when an output widens.
-            let narrowed = gaps(self.models[0], schemas[0], self.models[1], schemas[1]);
+            let mut narrowed = gaps(self.models[0], schemas[0], self.models[1], schemas[1]);
+            narrowed.retain(|gap| side != "input" || !self.takes_any_text(gap));
             let widened = gaps(self.models[1], schemas[1], self.models[0], schemas[0]);
             // Of a key that came or went, it is enough to say how that breaks callers.
             let breaking = if side == "input" { &narrowed } else { &widened };
@@ -216,12 +219,46 @@ impl Pair<'_> {
         }
     }
 
+    /// A resource's or a prompt's values arrive as text, so a plain `str` takes all that any type did.
+    fn takes_any_text(&self, gap: &Gap) -> bool {
+        let is_plain = |field: &Node| {
+            field.str("name") == gap.path.strip_prefix('.')
+                && field.str("type") == Some("string")
+                && field.items_of("constraints").is_empty()
+                && field.items_of("values").is_empty()
+        };
+        self.tools[1].kind != Kind::Tool
+            && !matches!(gap.reason, Reason::Absent | Reason::Required)
+            && self.views[1].items_of("parameters").iter().any(is_plain)
+    }
+
+    fn compare_helpers(&self, say: &mut dyn FnMut(Severity, &str)) {
+        let [old, new] = self.tools;
+        for (from, to, verb) in [(old, new, "no longer"), (new, old, "now")] {
+            let roles = from.helpers.iter().map(|helper| &helper.role);
+            for role in roles.filter(|role| to.helpers.iter().all(|other| other.role != **role)) {
+                let what = match role {
+                    Role::Complete(field) => format!("{verb} completes {field}"),
+                    _ => format!("{verb} lists its resources"),
+                };
+                say(Severity::Compatible, &what);
+            }
+        }
+    }
+
     /// What only a manifest says.
     fn compare_unpublished(&self, say: &mut dyn FnMut(Severity, &str)) {
         let [old, new] = self.tools;
         if old.timeout_ms != new.timeout_ms {
             say(Severity::Compatible, "`timeout` changed");
         }
+        if old.group != new.group {
+            say(
+                Severity::Compatible,
+                "`group` changed, which matters to `--groups`",
+            );
+        }
+        self.compare_helpers(say);
         if old.task != new.task {
             let is_breaking = new.task == Some(Task::Required);
             say(
@@ -300,6 +337,9 @@ impl Pair<'_> {
         {
             say(Severity::Compatible, &format!("`{key}` changed"));
         }
+    }
+
+    fn compare_parameters(&self, say: &mut dyn FnMut(Severity, &str)) {
         let [before, after] = self.views.map(|view| view.items_of("parameters"));
         for parameter in after {
             let earlier = before.iter().find(|earlier| {

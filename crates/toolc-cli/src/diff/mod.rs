@@ -28,11 +28,15 @@ pub struct Arguments {
     /// Take OLD from this git revision.
     #[arg(long, value_name = "GIT_REF")]
     against: Option<String>,
+    /// A header for the URLs, such as `Authorization: Bearer TOKEN`. Repeatable.
+    #[arg(long, value_name = "NAME: VALUE")]
+    header: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
-    let from_disk = |label: &str| load(label, &import::read(label, &[])?, &read_bytes);
+    let from_disk =
+        |label: &str| load(label, &import::read(label, &arguments.header)?, &read_bytes);
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
             let label = arguments.files.first().map_or(DEFAULT, String::as_str);

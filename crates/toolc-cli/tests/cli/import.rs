@@ -85,6 +85,9 @@ fn the_shop_imports_over_stdio_and_http() {
     );
     // MCP publishes no types for resources and prompts, so only the tools come back whole.
     let original = toolc_testkit::workspace().join("tools.yaml");
+    let header = "Authorization: Bearer sesame";
+    let live = folder.toolc(&["diff", original.to_str().unwrap(), &url, "--header", header]);
+    assert_eq!(live.exits(0).out, "no changes\n");
     let changes = folder.toolc(&["diff", original.to_str().unwrap()]).out;
     let is_of_no_tool = |line: &str| line.contains(": resource ") || line.contains(": prompt ");
     assert!(changes.lines().all(is_of_no_tool), "{changes}");

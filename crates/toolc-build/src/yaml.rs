@@ -134,6 +134,13 @@ impl<'a> Reader<'a> {
             ErrorKind::UnknownQuotedScalarEscape => {
                 "use single quotes around text with backslashes"
             }
+            _ if self
+                .text
+                .get(at..)
+                .is_some_and(|rest| rest.starts_with('{')) =>
+            {
+                "inside `{…}`, quote text that holds a brace, such as a URI template"
+            }
             _ => "check the indentation and the quotes, here and just above",
         };
         self.report
@@ -261,7 +268,12 @@ impl<'a> Reader<'a> {
                 continue;
             };
             if is_flow && is_blank && !has_colon {
-                let help = if key.contains(':') {
+                let after = self.text.get(key_span.end as usize..).unwrap_or_default();
+                let before = self.text.get(..key_span.start as usize).unwrap_or_default();
+                let help = if before.ends_with('{') && after.starts_with('}') && !key.contains(':')
+                {
+                    "quote text that starts with `{`"
+                } else if key.contains(':') {
                     "put a space after the `:`"
                 } else {
                     "inside `{…}`, a comma ends the value before it: quote text that holds a comma"

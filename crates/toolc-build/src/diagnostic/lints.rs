@@ -53,6 +53,7 @@ named_enum! {
         IgnoredKeyword = "ignored-keyword",
         SchemaAsFields = "schema-as-fields",
         NameCollision = "name-collision",
+        DoubledBraces = "doubled-braces",
         UnguardedTool = "unguarded-tool",
     }
 }

@@ -8,7 +8,7 @@ mod schemas;
 mod tools;
 
 use crate::diagnostic::{Diagnostic, Lint, Report, Target};
-use crate::model::{Kind, Model, Operation, Origin};
+use crate::model::{Kind, Model, Operation, Origin, Served};
 use crate::source::{Sources, Span};
 
 struct Linter<'a> {
@@ -21,6 +21,25 @@ struct Linter<'a> {
 impl Linter<'_> {
     fn targets(&self, target: Target) -> bool {
         self.targets.contains(&target)
+    }
+
+    /// Jinja's `{{field}}` is only braces here, so the argument would never be shown.
+    fn doubled_braces(&mut self, operation: &Operation) {
+        let text = match (&operation.served, &operation.confirm) {
+            (Served::Prompt(text), _) | (_, Some(text)) => text,
+            _ => return,
+        };
+        let tight = text.written.replace(' ', "");
+        for field in self.model.fields(operation.input) {
+            let name = &*field.name;
+            if tight.contains(&format!("{{{{{name}}}}}")) && text.fields().all(|used| used != name)
+            {
+                let message = format!("`{{{{{name}}}}}` is plain text, and shows no argument");
+                self.report
+                    .warn(Lint::DoubledBraces, text.span, message)
+                    .help(format!("write `{{{name}}}`"));
+            }
+        }
     }
 
     fn error(&mut self, lint: Lint, span: Span, message: impl Into<String>) -> &mut Diagnostic {
@@ -39,6 +58,7 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
     silence(model, &mut linter.report);
     for tool in &model.operations {
         report.diagnostics.append(&mut linter.report.diagnostics);
+        linter.doubled_braces(tool);
         if tool.kind == Kind::Tool {
             linter.tool(tool);
             linter.schemas(tool);

@@ -146,7 +146,7 @@ impl<'a> Keys<'a> {
             report
                 .error(
                     node.span,
-                    format!("`{key}` is a map, not {}", node.describe()),
+                    format!("`{key}` takes a map, not {}", node.describe()),
                 )
                 .help("write each one as `name:`, with its keys indented below");
         }

@@ -128,14 +128,20 @@ fn check_combination(keys: &Keys<'_>, is_template: bool, report: &mut Report) {
         &["list"]
     };
     for entry in misplaced.iter().filter_map(|key| keys.entry(key)) {
-        let with = if is_template { "no" } else { "a" };
-        report.error(
-            entry.key_span,
-            format!(
-                "`{}` is for a resource with {with} `{{variable}}` in its `uri`",
-                entry.key
-            ),
-        );
+        let (with, help) = if is_template {
+            ("no", "remove it, and a handler gives the contents")
+        } else {
+            ("a", "remove it: a fixed resource is always listed")
+        };
+        report
+            .error(
+                entry.key_span,
+                format!(
+                    "`{}` is for a resource with {with} `{{variable}}` in its `uri`",
+                    entry.key
+                ),
+            )
+            .help(help);
     }
 }
 

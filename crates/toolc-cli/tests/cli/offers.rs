@@ -90,3 +90,36 @@ fn stubs_adds_the_traits_that_are_missing() {
     }
     assert!(!folder.read("src/lib.rs").contains("motto"));
 }
+
+#[test]
+fn diff_shows_what_changes_and_breaks_no_one() {
+    let folder = folder();
+    let looser = OFFERS.replace(
+        "{number: int}",
+        "{number: {type: str, complete: true}}, group: all",
+    );
+    folder.write(
+        "new.yaml",
+        &format!(
+            "{TOOLS}{}",
+            looser.replace("A page.", "A page., list: true")
+        ),
+    );
+    let changes = folder
+        .toolc(&["diff", "tools.yaml", "new.yaml"])
+        .exits(0)
+        .out;
+    for part in ["now completes number", "now lists", "`group` changed"] {
+        assert_has(&changes, part);
+    }
+    folder.toolc(&["diff", "new.yaml", "tools.yaml"]).exits(1);
+}
+
+#[test]
+fn a_field_in_double_braces_gets_a_lint() {
+    let manifest = "server: {name: s}\nprompts: {hi: {description: Hi., input: {who: str}, text: 'Hi {{who}}'}}";
+    let run = Folder::with(&[("tools.yaml", manifest)])
+        .toolc(&["check"])
+        .exits(0);
+    assert_has(&(run.out + &run.err), "doubled-braces");
+}

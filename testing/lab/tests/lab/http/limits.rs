@@ -68,8 +68,20 @@ fn an_announced_size_reserves_nothing() {
 fn an_upload_that_stalls_gives_way_to_one_that_does_not() {
     let (_server, url) = lab_http(&[("LAB_STALL_MS", "3600000")]);
     let mut stalled: Vec<_> = (0..4).map(|_| stalled_upload(&url, 16_700_000)).collect();
-    assert!(chunked_call(&url, 2_000_000, Duration::ZERO));
-    assert_refused(&mut stalled[0], 408, "limit of 67108864 bytes");
+    let is_answered = |socket: &Socket| {
+        let stream = socket.0.get_ref();
+        stream.set_nonblocking(true).unwrap();
+        let has_bytes = stream.peek(&mut [0]).is_ok();
+        stream.set_nonblocking(false).unwrap();
+        has_bytes
+    };
+    // The kernel holds the ends of the uploads for a while, so any of them may be the first to stall.
+    eventually("an upload gives way", || {
+        assert!(chunked_call(&url, 2_000_000, Duration::ZERO));
+        stalled.iter().any(is_answered)
+    });
+    let evicted = stalled.iter_mut().find(|socket| is_answered(socket));
+    assert_refused(evicted.unwrap(), 408, "limit of 67108864 bytes");
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Server {
         Ok(with_prompts(self, prompts))
     }
 
-    /// Lets [`Context::log`] reach clients, as `logging: true` in the manifest does.
+    /// Lets [`Context::log`](crate::Context::log) reach clients, as `logging: true` in the manifest does.
     #[must_use]
     pub fn logging(self) -> Self {
         self.hub().link(&LOGGING);

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::args::{FOR_ALL, FOR_CALL, FOR_HTTP};
+use crate::server::registry::offered;
 use crate::{Context, Server};
 
 pub(super) const COMMANDS: &str = "\
@@ -44,5 +45,22 @@ pub(super) fn help(server: &Server, cx: &Context) -> String {
         }
     }
     let tools: Vec<_> = server.tools(cx).map(|tool| tool.name()).collect();
-    format!("{text}\nTools: {}", tools.join(", "))
+    let _ = write!(text, "\nTools: {}", tools.join(", "));
+    let registry = server.registry();
+    for (heading, all) in [
+        ("Resources", &registry.resources),
+        ("Prompts", &registry.prompts),
+    ] {
+        let seen = offered(all).filter(|item| server.policy().allows(item, cx));
+        let names: Vec<_> = seen
+            .map(|item| match item.spec.about.uri {
+                "" => item.name(),
+                uri => uri,
+            })
+            .collect();
+        if !names.is_empty() {
+            let _ = write!(text, "\n{heading}: {}", names.join(", "));
+        }
+    }
+    text
 }

@@ -75,7 +75,9 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
         return print(&if args.has("version") {
             version
         } else {
-            help::help(&server, &local)
+            // A flag that is wrong must not keep the help from showing.
+            let narrowed = configure::configure(server.clone(), &args);
+            help::help(&narrowed.unwrap_or(server), &local)
         });
     }
     if let Some(problem) = args.problem {

@@ -30,7 +30,7 @@ fn ask(question: &Question) -> Result<Answer> {
         // A stray line in a pipe must not pass for a yes.
         QuestionKind::Confirmation if !io::stdin().is_terminal() => {
             return Err(ToolError::new(format!(
-                "There is no terminal to ask, and no --yes, for: {message}"
+                "With no terminal and no --yes, no one could be asked {message:?}"
             )));
         }
         QuestionKind::Form => return fill_in(question),

@@ -198,7 +198,8 @@ impl Server {
 
     /// The tools that this caller may see, in the order of `tools/list`.
     ///
-    /// Those that [`Changes::add_tools`] has added are only in [`Server::current_tools`].
+    /// Those that [`Changes::add_tools`](crate::Changes::add_tools) has added are only in
+    /// [`Server::current_tools`].
     pub fn tools<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a Tool> {
         let is_there = |tool: &&Tool| !lock(&self.0.hub.overlay).has_removed(tool);
         self.all_tools()

@@ -93,6 +93,8 @@ fn the_binary_reads_and_prompts_within_the_operators_flags() {
             true,
             "static text resource",
         ),
+        (&["--help"], true, "test://template/{id}/data"),
+        (&["--tools", "greet", "--help"], true, "Tools: greet\n"),
         (&["read", "test://nothing"], false, "not found"),
         (
             &["read", "test://static-text", "--tools", "greet"],

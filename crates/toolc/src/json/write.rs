@@ -24,7 +24,7 @@ impl Object<'_> {
 
     /// An object as text of its own.
     pub fn text(members: impl FnOnce(&mut Object<'_>)) -> String {
-        let mut out = String::new();
+        let mut out = String::with_capacity(64);
         Self::write(&mut out, members);
         out
     }

@@ -15,6 +15,7 @@ pub use full::FullSchema;
 pub use pattern::Pattern;
 pub(crate) use repair::Repair;
 
+use crate::json::kinds::STRING;
 use crate::json::{Document, Node, Number, Unfit};
 
 /// Rules that must all hold. The empty list accepts every value.
@@ -94,6 +95,22 @@ impl Member {
 pub struct Branch(pub u8, pub Option<&'static str>, pub Rules);
 
 impl Schema {
+    /// Whether this member is plainly declared as no string. Repair would find that out at more cost.
+    pub(crate) fn wants_no_string(&self, name: &str) -> bool {
+        let refuses_strings = |rule: &Rule| matches!(rule, Rule::Is(kinds) if kinds & STRING == 0);
+        let is_it = |member: &Member| {
+            let (Member::Required(key, rules) | Member::Optional(key, rules)) = member;
+            *key == name
+                && rules.iter().any(|rule| match rule {
+                    Rule::Ref(named) => named.0.iter().any(refuses_strings),
+                    rule => refuses_strings(rule),
+                })
+        };
+        let has_it =
+            |rule: &Rule| matches!(rule, Rule::Members(members, ..) if members.iter().any(is_it));
+        self.0.iter().any(has_it)
+    }
+
     /// Checks a value, repairs it if it fails and `repair` is set, and decodes it.
     ///
     /// `decode` only ever sees a value that has passed the check as it stands. On

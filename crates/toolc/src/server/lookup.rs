@@ -35,10 +35,15 @@ pub(crate) fn resource<'a>(
 ) -> Option<(&'a Operation, String)> {
     let all = || offered(&server.registry().resources);
     let fixed = all().find(|resource| resource.spec.fixed_uri() == Some(uri));
-    let (found, variables) = fixed
-        .into_iter()
-        .chain(all())
-        .find_map(|resource| Some((resource, uri::variables(resource.spec.uri, uri)?)))?;
+    let (found, variables) = fixed.into_iter().chain(all()).find_map(|resource| {
+        Some((
+            resource,
+            uri::variables(resource.spec.uri, resource.spec.input, uri)?,
+        ))
+    })?;
+    if server.policy().guards.is_empty() {
+        return Some((found, variables));
+    }
     let decoded = percent_decode_str(uri).decode_utf8_lossy();
     let item = Item {
         uri: found.spec.fixed_uri().or(Some(&decoded)),

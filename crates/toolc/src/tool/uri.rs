@@ -4,12 +4,13 @@ use percent_encoding::percent_decode_str;
 
 use super::text::Part;
 use crate::json::Object;
+use crate::schema::Schema;
 
 /// Matching takes memory for each byte and each part.
 const LONGEST: usize = 4096;
 
-/// The variables of a URI that fits the template, as a JSON object of strings.
-pub(crate) fn variables(template: &[Part], uri: &str) -> Option<String> {
+/// The variables of a URI that fits the template, as a JSON object.
+pub(crate) fn variables(template: &[Part], input: &Schema, uri: &str) -> Option<String> {
     if let [Part::Text(fixed)] = template {
         return (*fixed == uri).then(|| "{}".to_owned());
     }
@@ -28,6 +29,11 @@ pub(crate) fn variables(template: &[Part], uri: &str) -> Option<String> {
     let mut is_sound = true;
     let json = Object::text(|object| {
         for (name, raw, has_segments) in search.found.iter().rev() {
+            let is_number = !raw.starts_with('0') && raw.bytes().all(|byte| byte.is_ascii_digit());
+            if is_number && input.wants_no_string(name) {
+                object.named(name, raw);
+                continue;
+            }
             match percent_decode_str(raw).decode_utf8() {
                 Ok(value) if stays_inside(&value, *has_segments) => {
                     object.named(name, &crate::json::quoted(&value))

@@ -52,6 +52,9 @@ def toolc_project(name: str, manifest: Path | None = None, source: Path = ROOT) 
     shutil.rmtree(folder, ignore_errors=True)
     start: list[str | Path] = ["--from", manifest] if manifest else []
     run(TOOLC, "new", folder, "--source", source, *start)
+    if source != ROOT:
+        # Today's template names variables that the release lacks.
+        (folder / "templates/system_prompt.md.j2").write_text("")
     shutil.copy(ROOT / "Cargo.lock", folder)
     run("cargo", "fetch", "-q", cwd=folder)
     return folder

@@ -13,6 +13,7 @@ RUNTIME = [
     "optional",
     "transport",
     "protocol",
+    "forward",
     "server",
     "tool",
     "handler",

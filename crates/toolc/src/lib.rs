@@ -21,6 +21,7 @@
 //! | --- | --- |
 //! | `http` | Streamable HTTP: `serve --http ADDR`, `Server::serve_http`, `Server::http_service` |
 //! | `oauth` | Access tokens from an issuer: `serve --issuer URL --resource URL`, `OAuth` |
+//! | `forward` | Tools that call an HTTP API: `http` in a manifest, `--upstream URL`, `Credentials` |
 //! | `redis` | State that replicas share: `--store URL`, `Store::redis` |
 //! | `clap` | [`ServerArgs`] as `clap::Args`, to flatten into your own flags |
 //! | `rmcp` | Generated tools inside an rmcp server: `Server::rmcp_tools`, `Server::rmcp_call` |
@@ -31,6 +32,8 @@
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod codec;
 mod command;
+#[cfg(feature = "forward")]
+mod forward;
 mod handler;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod json;
@@ -48,6 +51,8 @@ mod version;
 
 pub use codec::Patch;
 pub use command::ServerArgs;
+#[cfg(feature = "forward")]
+pub use forward::{Credentials, Upstream, UpstreamReply, UpstreamRequest};
 pub use handler::ask::question::{Answer, Question, QuestionKind};
 pub use handler::ask::{Asked, Form};
 pub use handler::caller::Caller;

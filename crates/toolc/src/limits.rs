@@ -26,6 +26,8 @@ pub struct Limits {
     pub(crate) idle_timeout: Duration,
     pub(crate) queue_timeout: Duration,
     pub(crate) keep_alive: Duration,
+    pub(crate) upstream_timeout: Duration,
+    pub(crate) upstream_reply_size: usize,
 }
 
 impl Default for Limits {
@@ -50,6 +52,8 @@ impl Default for Limits {
             idle_timeout: Duration::from_secs(120),
             queue_timeout: Duration::from_secs(10),
             keep_alive: Duration::from_secs(10),
+            upstream_timeout: Duration::from_secs(30),
+            upstream_reply_size: 8 << 20,
         }
     }
 }
@@ -224,6 +228,24 @@ impl Limits {
     pub fn keep_alive(self, interval: Duration) -> Self {
         Self {
             keep_alive: interval.clamp(Duration::from_millis(1), YEAR),
+            ..self
+        }
+    }
+
+    /// How long a whole exchange with the upstream may take, for a tool with no `timeout`. The default is 30 seconds.
+    #[must_use]
+    pub fn upstream_timeout(self, timeout: Duration) -> Self {
+        Self {
+            upstream_timeout: timeout.min(YEAR),
+            ..self
+        }
+    }
+
+    /// The largest reply of the upstream, in bytes after decompression. The default is 8 MiB, and the most is 1 GiB.
+    #[must_use]
+    pub fn upstream_reply_size(self, bytes: usize) -> Self {
+        Self {
+            upstream_reply_size: bytes.min(1 << 30),
             ..self
         }
     }

@@ -44,6 +44,14 @@ pub(super) const FOR_ALL: &[Flag] = &[
         flag("tools", Some("A,B"), "Offer only these, beside any groups"),
     ),
     or_variable(
+        "TOOLC_UPSTREAM",
+        flag(
+            "upstream",
+            Some("URL"),
+            "Send forwarded calls to this base URL",
+        ),
+    ),
+    or_variable(
         "TOOLC_STORE",
         flag("store", Some("URL"), "Share state through Redis or Valkey"),
     ),

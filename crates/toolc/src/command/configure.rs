@@ -9,6 +9,9 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
     if let Some(url) = args.value("store") {
         server = server.store(store(url)?);
     }
+    if let Some(url) = args.value("upstream") {
+        server = with_upstream(server, url)?;
+    }
     if let Some(seconds) = args.value("answer-timeout") {
         let seconds = seconds
             .parse()
@@ -74,6 +77,18 @@ fn chosen(
         names.push(name.to_owned());
     }
     Ok(names)
+}
+
+fn with_upstream(server: Server, _url: &str) -> Result<Server, String> {
+    let has_upstream = server
+        .registry()
+        .all()
+        .any(|item| item.spec.upstream.is_some());
+    #[cfg(feature = "forward")]
+    let server = server.upstream_url(_url);
+    has_upstream
+        .then_some(server)
+        .ok_or_else(|| "--upstream needs `upstream` in the manifest".to_owned())
 }
 
 #[cfg(feature = "redis")]

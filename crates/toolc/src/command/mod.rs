@@ -171,6 +171,7 @@ fn operand(server: &Server, words: &[&str]) -> io::Result<String> {
 }
 
 fn call(server: &Server, tool: &str, arguments: &str, cx: &Context) -> Result<ExitCode, Exit> {
+    crate::transport::check_start(server)?;
     let work = async {
         let outcome = server.call(tool, arguments, cx).await;
         let outcome =

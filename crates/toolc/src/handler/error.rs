@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Status;
+
 /// What a handler returns.
 pub type Result<T, E = ToolError> = std::result::Result<T, E>;
 
@@ -33,6 +35,9 @@ pub(crate) enum Failure {
     /// A question has no answer, or a confirmation no yes.
     Unconfirmed(String),
     Internal(anyhow::Error),
+    /// An upstream's failure, already worded for the model.
+    #[cfg_attr(not(feature = "forward"), expect(dead_code))]
+    Ended(Status, String),
 }
 
 impl ToolError {
@@ -49,7 +54,9 @@ impl ToolError {
     /// The message for the model, unless the error is internal.
     pub fn shown(&self) -> Option<&str> {
         match &self.0 {
-            Failure::Shown(message) | Failure::Unconfirmed(message) => Some(message),
+            Failure::Shown(message)
+            | Failure::Unconfirmed(message)
+            | Failure::Ended(_, message) => Some(message),
             Failure::Internal(_) => None,
         }
     }
@@ -64,7 +71,9 @@ impl<E: Into<anyhow::Error>> From<E> for ToolError {
 impl fmt::Display for ToolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Failure::Shown(message) | Failure::Unconfirmed(message) => f.write_str(message),
+            Failure::Shown(message)
+            | Failure::Unconfirmed(message)
+            | Failure::Ended(_, message) => f.write_str(message),
             // Formatting one error into a shown one must not undo the masking. `Debug` has the cause.
             Failure::Internal(_) => f.write_str("internal error"),
         }

@@ -10,6 +10,8 @@ mod full;
 mod pattern;
 mod phrases;
 mod repair;
+#[cfg(feature = "forward")]
+mod trim;
 
 pub use full::FullSchema;
 pub use pattern::Pattern;

@@ -33,6 +33,7 @@ pub(super) fn conclude(
         }
         Ended::Returned(Err(error)) => match error.0 {
             Failure::Unconfirmed(message) => Outcome::new(Status::Unconfirmed, message),
+            Failure::Ended(status, message) => Outcome::new(status, message),
             Failure::Shown(message) => Outcome::new(Status::ToolError, message),
             Failure::Internal(error) => server.policy().failed(operation.name(), &error),
         },

@@ -47,6 +47,17 @@ pub(crate) struct Inner {
     supervisor: Supervisor,
     state: State,
     hub: Arc<Hub>,
+    #[cfg(feature = "forward")]
+    pub upstream: UpstreamState,
+}
+
+#[cfg(feature = "forward")]
+#[derive(Clone, Default)]
+pub(crate) struct UpstreamState {
+    /// The operator's choice, in place of the manifests'.
+    pub url: Option<String>,
+    /// One for each manifest. Only the forwarder knows their type.
+    pub connections: Arc<std::sync::Mutex<Vec<Arc<dyn std::any::Any + Send + Sync>>>>,
 }
 
 /// What a server says of itself.
@@ -295,6 +306,11 @@ impl Server {
             .copied()
             .collect();
         scopes.into_iter().collect()
+    }
+
+    #[cfg(feature = "forward")]
+    pub(crate) fn upstream(&self) -> &UpstreamState {
+        &self.0.upstream
     }
 
     pub(crate) fn supervisor(&self) -> &Supervisor {

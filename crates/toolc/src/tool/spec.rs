@@ -112,6 +112,8 @@ pub struct ToolSpec {
     /// Whether it has a confirmation, or its manifest has `questions`.
     #[cfg_attr(not(feature = "http"), allow(dead_code))]
     pub(crate) may_ask: bool,
+    /// Its manifest's `upstream`.
+    pub(crate) upstream: Option<Linked>,
 }
 
 impl ToolSpec {
@@ -136,6 +138,7 @@ impl ToolSpec {
             scopes: &[],
             confirmation: None,
             may_ask: false,
+            upstream: None,
         }
     }
 
@@ -197,6 +200,13 @@ impl ToolSpec {
     pub const fn may_ask(self) -> Self {
         Self {
             may_ask: true,
+            ..self
+        }
+    }
+
+    pub const fn upstream(self, api: Linked) -> Self {
+        Self {
+            upstream: Some(api),
             ..self
         }
     }

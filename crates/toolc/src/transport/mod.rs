@@ -13,3 +13,11 @@ mod stream;
 
 /// A body or reply up to this size counts against no budget, so large ones cannot hold it up.
 const SMALL: usize = 64 << 10;
+
+/// Whatever would make every call fail, so that a server can refuse to start.
+#[doc(hidden)]
+pub fn check_start(_server: &crate::Server) -> std::io::Result<()> {
+    #[cfg(feature = "forward")]
+    _server.check_upstream()?;
+    Ok(())
+}

@@ -59,6 +59,7 @@ impl Server {
 }
 
 async fn serve(server: &Server, cx: &Context) -> io::Result<()> {
+    super::check_start(server)?;
     let (input, output, _restore) = take()?;
     stream::serve(
         server,

@@ -55,6 +55,7 @@ impl Listener {
             .check()
             .and_then(|()| check_callers(server, &options))
             .map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
+        crate::transport::check_start(server)?;
         let bound = listen_at(address, options.is_guarded()).await;
         let socket = bound.map_err(|error| {
             io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))

@@ -1,0 +1,88 @@
+//! Tools that call an HTTP API.
+//!
+//! A route is a static table, and one forwarder runs them all. It builds the request from
+//! arguments that have passed the checks, before any confirmation, and sends it after.
+
+mod body;
+mod connection;
+mod credentials;
+mod handle;
+mod reply;
+mod request;
+mod send;
+mod style;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod tables;
+mod token;
+
+use std::io;
+use std::sync::Arc;
+
+pub use credentials::Credentials;
+pub use handle::{Upstream, UpstreamRequest, upstream};
+pub use reply::UpstreamReply;
+
+use crate::json::Node;
+use crate::tool::Operation;
+use crate::tool::dispatch::{Handlers, Job, Started};
+use crate::{Context, Server, Tool, ToolSet};
+use connection::Connection;
+use request::Request;
+use tables::Route;
+
+impl Server {
+    /// Sends every forwarded call to this base URL, as `--upstream` does.
+    #[must_use]
+    pub fn upstream_url(self, url: impl Into<String>) -> Self {
+        self.change(|inner| {
+            inner.upstream.url = Some(url.into());
+            inner.upstream.connections = Arc::default();
+        })
+    }
+
+    /// Reads the variables that `upstream` names, and checks its URL. It sends nothing.
+    ///
+    /// Serving stdio or HTTP does this first, and so does an agent.
+    ///
+    /// # Errors
+    ///
+    /// If a variable is not set, or the URL or a header is not valid.
+    pub fn check_upstream(&self) -> io::Result<()> {
+        let linked = self.registry().all().filter_map(|item| item.spec.upstream);
+        for spec in linked.filter_map(|spec| spec.downcast_ref()) {
+            Connection::of(self, spec)
+                .map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
+        }
+        Ok(())
+    }
+}
+
+struct Forwarder(&'static [&'static Route]);
+
+impl Handlers for Forwarder {
+    fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
+        let route = self.0[index];
+        let request = Request::from_route(route, arguments)?;
+        Ok(Job::Async(Box::pin(async move {
+            let reply = send::send(route.upstream, request, &cx).await?;
+            reply.into_result(route, &cx)
+        })))
+    }
+}
+
+/// Adds forwarded tools to those that have handlers.
+#[doc(hidden)]
+pub fn with_routes(mut tools: ToolSet, routes: &'static [&'static Route]) -> ToolSet {
+    let handlers: Arc<dyn Handlers> = Arc::new(Forwarder(routes));
+    tools
+        .0
+        .extend(routes.iter().enumerate().map(|(index, route)| Tool {
+            operation: Operation {
+                spec: route.tool,
+                handlers: Arc::clone(&handlers),
+                index,
+            },
+        }));
+    tools.0.sort_by_key(|tool| tool.operation.spec.position);
+    tools
+}

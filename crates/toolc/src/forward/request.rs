@@ -1,0 +1,206 @@
+//! From a route and checked arguments to a request. No value can change its host, shape or headers.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use reqwest::header::{ACCEPT, COOKIE, HeaderMap, HeaderName, HeaderValue};
+
+use super::body::{self, Member, Payload};
+use super::style::{self, Pairs, escape};
+use super::tables::{Parameter, Place, Route};
+use crate::json::kinds::NULL;
+use crate::json::{Decoded, Document, Fault, Node, Unfit, quoted};
+use crate::tool::text::Part;
+
+const JSON_FIRST: &str = "application/json, */*;q=0.8";
+
+pub(super) struct Request {
+    pub method: Cow<'static, str>,
+    /// Its own base URL, if it has one.
+    pub url: Option<&'static str>,
+    /// Escaped.
+    pub path: String,
+    pub query: Pairs,
+    pub headers: HeaderMap,
+    pub body: Option<Payload>,
+    pub has_credentials: bool,
+    pub timeout: Option<Duration>,
+    pub is_read_only: bool,
+}
+
+pub(super) fn refusal(value: Node<'_>, problem: &str) -> Unfit {
+    Unfit(Box::new(Fault::new(value, problem)))
+}
+
+/// Whether a value would leave its place in a path, here or on a server that decodes it first.
+pub(super) fn leaves_its_segment(text: &str) -> bool {
+    text.is_empty()
+        || text
+            .split(['/', '\\'])
+            .any(|step| matches!(step, "." | ".."))
+}
+
+impl Request {
+    pub fn new(method: Cow<'static, str>, path: String) -> Self {
+        let mut headers = HeaderMap::new();
+        headers.insert(ACCEPT, HeaderValue::from_static(JSON_FIRST));
+        Self {
+            is_read_only: is_safe(&method),
+            method,
+            path,
+            headers,
+            url: None,
+            query: Vec::new(),
+            body: None,
+            has_credentials: true,
+            timeout: None,
+        }
+    }
+
+    pub fn from_route(route: &'static Route, arguments: Node<'_>) -> Decoded<Self> {
+        let mut request = Self {
+            url: route.url,
+            has_credentials: route.has_credentials,
+            timeout: route.tool.timeout,
+            is_read_only: route.tool.read_only,
+            ..Self::new(route.method.into(), path(route, arguments)?)
+        };
+        if let Some(accept) = route.accept {
+            request.set_header(ACCEPT.as_str(), accept, arguments)?;
+        }
+        let fixed = route.parameters.iter().filter(|how| how.is_fixed);
+        let fixed = format!(
+            "[{}]",
+            fixed
+                .map(|how| quoted(how.source))
+                .collect::<Vec<_>>()
+                .join(",")
+        );
+        let fixed = Document::parse_own(&fixed).map_err(|_| arguments.unfit())?;
+        let mut fixed = fixed.root().items();
+        let named = route.parameters.iter().filter_map(|how| {
+            let value = if how.is_fixed {
+                fixed.next()
+            } else {
+                arguments.get(how.source)
+            };
+            Some(Member {
+                how,
+                name: how.name.into(),
+                value: value?,
+            })
+        });
+        let rest = route.rest.iter().flat_map(|how| {
+            let others = arguments
+                .members()
+                .filter(|(key, _)| !route.takes(&key.text()));
+            others.map(move |(key, value)| Member {
+                how,
+                name: key.text(),
+                value,
+            })
+        });
+        let mut cookies = Vec::new();
+        let mut members = Vec::new();
+        for member in named.chain(rest) {
+            let Member {
+                how,
+                ref name,
+                value,
+            } = member;
+            match how.place {
+                Place::Query => style::add_pairs(how, name, value, escape, &mut request.query),
+                Place::Cookie => style::add_pairs(how, name, value, escape, &mut cookies),
+                Place::Header if !value.is(NULL) => {
+                    request.set_header(name, &style::joined(how, value, str::to_owned), value)?;
+                }
+                Place::Body => members.push(member),
+                Place::Header | Place::Path => {}
+            }
+        }
+        if !cookies.is_empty() {
+            request.set_header(
+                COOKIE.as_str(),
+                &style::join_pairs(&cookies, "; "),
+                arguments,
+            )?;
+        }
+        request.body = body::payload(route, &members, arguments)?;
+        Ok(request)
+    }
+
+    fn set_header(&mut self, name: &str, text: &str, source: Node<'_>) -> Decoded<()> {
+        let name = HeaderName::try_from(name).map_err(|_| source.unfit())?;
+        let problem = "goes in a header, so it cannot hold a line break or a control character";
+        let value = HeaderValue::try_from(text).map_err(|_| refusal(source, problem))?;
+        self.headers.insert(name, value);
+        Ok(())
+    }
+}
+
+/// Whether HTTP says that the method changes nothing.
+pub(super) fn is_safe(method: &str) -> bool {
+    matches!(method, "GET" | "HEAD" | "OPTIONS" | "QUERY")
+}
+
+impl Route {
+    fn takes(&self, argument: &str) -> bool {
+        let is_source = |how: &Parameter| {
+            !how.is_fixed && how.source == argument || how.filename == Some(argument)
+        };
+        let is_in = |part: &Part| matches!(part, Part::Field(name, _) | Part::Segments(name) if *name == argument);
+        self.parameters
+            .iter()
+            .chain(&self.whole_body)
+            .any(is_source)
+            || self.path.iter().any(is_in)
+    }
+}
+
+fn path(route: &Route, arguments: Node<'_>) -> Decoded<String> {
+    let mut path = String::new();
+    let mut last = arguments;
+    for part in route.path {
+        let (name, default) = match *part {
+            Part::Text(text) => {
+                path.push_str(text);
+                continue;
+            }
+            Part::Field(name, default) => (name, default),
+            Part::Segments(name) => (name, None),
+        };
+        let default = default.and_then(|json| Document::parse_own(json).ok());
+        let given = arguments.get(name);
+        last = given.unwrap_or(arguments);
+        let value = given.or(default.as_ref().map(Document::root));
+        let text = value.and_then(|value| path_value(route, part, name, value));
+        path.push_str(&text.ok_or_else(|| refusal(last, MISPLACED))?);
+    }
+    // Values that are harmless by themselves may still add up to `..`.
+    if path.split('/').any(|step| matches!(step, "." | "..")) {
+        return Err(refusal(last, MISPLACED));
+    }
+    Ok(path)
+}
+
+const MISPLACED: &str =
+    "goes in the URL's path, so it cannot be empty, or have `.` or `..` as a step";
+
+fn path_value(route: &Route, part: &Part, name: &'static str, value: Node<'_>) -> Option<String> {
+    let plain = Place::Path.field(name);
+    if value.is(NULL) || leaves_its_segment(&style::joined(&plain, value, str::to_owned)) {
+        return None;
+    }
+    if matches!(part, Part::Segments(_)) {
+        let text = style::text(value);
+        let steps = text
+            .split('/')
+            .map(|step| (!step.is_empty()).then(|| escape(step)));
+        return Some(steps.collect::<Option<Vec<_>>>()?.join("/"));
+    }
+    let own = route
+        .parameters
+        .iter()
+        .find(|how| how.place == Place::Path && how.source == name);
+    Some(style::joined(own.unwrap_or(&plain), value, escape))
+}

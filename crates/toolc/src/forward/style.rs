@@ -1,0 +1,201 @@
+//! Values as the text of a URL, a header or a form. Each item is escaped before any are joined.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::tables::{Parameter, Style};
+use crate::json::kinds::{ARRAY, NULL, OBJECT};
+use crate::json::{Node, Number, push_string};
+
+const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
+/// `allowReserved` spares these too. `&`, `#`, `+` and `%` would still change the query.
+const NOT_RESERVED: &AsciiSet = &ALL_BUT_UNRESERVED
+    .remove(b':')
+    .remove(b'/')
+    .remove(b'?')
+    .remove(b'@')
+    .remove(b'!')
+    .remove(b'$')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')')
+    .remove(b'*')
+    .remove(b',')
+    .remove(b'=')
+    .remove(b'[')
+    .remove(b']');
+
+pub(super) type Escape = fn(&str) -> String;
+/// Names and values, escaped.
+pub(super) type Pairs = Vec<(String, String)>;
+
+pub(super) fn escape(text: &str) -> String {
+    utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()
+}
+
+fn escape_unless_reserved(text: &str) -> String {
+    utf8_percent_encode(text, NOT_RESERVED).to_string()
+}
+
+/// A string's text, or any other value's JSON.
+pub(super) fn text(value: Node<'_>) -> Cow<'_, str> {
+    value.as_str().unwrap_or_else(|| json(value).into())
+}
+
+/// The value as it was sent, but for `2.0`, which many servers refuse as an integer.
+pub(super) fn json(value: Node<'_>) -> String {
+    let mut out = String::new();
+    write_json(value, &mut out);
+    out
+}
+
+fn write_json(value: Node<'_>, out: &mut String) {
+    if value.is(OBJECT) {
+        return write_object(value.members().map(|(key, value)| (key.text(), value)), out);
+    }
+    if value.is(ARRAY) {
+        out.push('[');
+        for (position, item) in value.items().enumerate() {
+            out.push_str(if position > 0 { "," } else { "" });
+            write_json(item, out);
+        }
+        return out.push(']');
+    }
+    match value.as_number() {
+        Some(Number::Int(whole)) if whole.unsigned_abs() <= u64::MAX.into() => {
+            out.push_str(itoa::Buffer::new().format(whole));
+        }
+        _ => out.push_str(value.raw()),
+    }
+}
+
+fn write_object<'a>(members: impl Iterator<Item = (Cow<'a, str>, Node<'a>)>, out: &mut String) {
+    out.push('{');
+    for (position, (key, value)) in members.enumerate() {
+        out.push_str(if position > 0 { "," } else { "" });
+        push_string(out, &key);
+        out.push(':');
+        write_json(value, out);
+    }
+    out.push('}');
+}
+
+/// An array's items, an object's keys and values, or the one value. `between` joins a key to its value.
+fn items(value: Node<'_>, between: &str, escape: Escape) -> Vec<String> {
+    let escaped = |value| escape(&text(value));
+    if value.is(OBJECT) {
+        let members = value.members().filter(|(_, value)| !value.is(NULL));
+        members
+            .map(|(key, value)| escaped(key) + between + &escaped(value))
+            .collect()
+    } else if value.is(ARRAY) {
+        value
+            .items()
+            .filter(|item| !item.is(NULL))
+            .map(escaped)
+            .collect()
+    } else {
+        vec![escaped(value)]
+    }
+}
+
+/// For a path or a header.
+pub(super) fn joined(how: &Parameter, value: Node<'_>, escape: Escape) -> String {
+    let items = items(value, if how.explodes { "=" } else { "," }, escape);
+    let name = how.name;
+    match (how.style, how.explodes) {
+        (Style::Json, _) => escape(&json(value)),
+        (Style::Label, true) => format!(".{}", items.join(".")),
+        (Style::Label, false) => format!(".{}", items.join(",")),
+        (Style::Matrix, true) if value.is(OBJECT) => format!(";{}", items.join(";")),
+        (Style::Matrix, true) => items.iter().map(|item| format!(";{name}={item}")).collect(),
+        (Style::Matrix, false) => format!(";{name}={}", items.join(",")),
+        (style, _) => items.join(&delimiter(style, escape)),
+    }
+}
+
+fn delimiter(style: Style, escape: Escape) -> String {
+    match style {
+        Style::SpaceDelimited => escape(" "),
+        Style::PipeDelimited => escape("|"),
+        Style::TabDelimited => escape("\t"),
+        _ => ",".to_owned(),
+    }
+}
+
+/// For a query, a cookie or a form. Null has no spelling there, so it is left out.
+pub(super) fn add_pairs(
+    how: &Parameter,
+    name: &str,
+    value: Node<'_>,
+    escape: Escape,
+    pairs: &mut Pairs,
+) {
+    if value.is(NULL) {
+        return;
+    }
+    let escape_value = if how.allows_reserved {
+        escape_unless_reserved
+    } else {
+        escape
+    };
+    match how.style {
+        Style::Json => pairs.push((escape(name), escape_value(&json(value)))),
+        Style::DeepObject if value.is(OBJECT) => {
+            for (key, inner) in value.members() {
+                add_pairs(
+                    how,
+                    &format!("{name}[{}]", key.text()),
+                    inner,
+                    escape,
+                    pairs,
+                );
+            }
+        }
+        Style::DeepObject if value.is(ARRAY) => {
+            for (position, inner) in value.items().enumerate() {
+                add_pairs(how, &format!("{name}[{position}]"), inner, escape, pairs);
+            }
+        }
+        _ if how.explodes && value.is(OBJECT) => {
+            for (key, inner) in value.members() {
+                let values = if inner.is(OBJECT) {
+                    vec![escape_value(&json(inner))]
+                } else {
+                    items(inner, "", escape_value)
+                };
+                let values = values.into_iter().filter(|_| !inner.is(NULL));
+                pairs.extend(values.map(|text| (escape(&key.text()), text)));
+            }
+        }
+        _ if how.explodes => {
+            pairs.extend(
+                items(value, "", escape_value)
+                    .into_iter()
+                    .map(|item| (escape(name), item)),
+            );
+        }
+        style => {
+            let escape_item = if value.is_container() {
+                escape
+            } else {
+                escape_value
+            };
+            let joined = items(value, &delimiter(style, escape), escape_item);
+            pairs.push((escape(name), joined.join(&delimiter(style, escape))));
+        }
+    }
+}
+
+pub(super) fn join_pairs(pairs: &Pairs, between: &str) -> String {
+    let written: Vec<_> = pairs
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
+    written.join(between)
+}

@@ -1,0 +1,297 @@
+//! What the manifest says of an API and of each call to it, as generated code writes it.
+
+use crate::tool::spec::ToolSpec;
+use crate::tool::text::Part;
+
+/// Text that may name variables of the environment.
+pub type Setting = &'static [Term];
+
+pub enum Term {
+    Literal(&'static str),
+    Variable(&'static str),
+    /// If this one is not set, the whole setting is left out.
+    OptionalVariable(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OAuth {
+    pub url: Setting,
+    pub client_id: Setting,
+    pub client_secret: Setting,
+    pub scopes: &'static str,
+}
+
+pub struct Api {
+    pub(super) url: Setting,
+    pub(super) headers: &'static [(&'static str, Setting)],
+    pub(super) query: &'static [(&'static str, Setting)],
+    pub(super) basic: Option<[Setting; 2]>,
+    pub(super) oauth: Option<OAuth>,
+}
+
+impl Api {
+    pub const fn new(url: Setting) -> Self {
+        Self {
+            url,
+            headers: &[],
+            query: &[],
+            basic: None,
+            oauth: None,
+        }
+    }
+
+    pub const fn headers(self, headers: &'static [(&'static str, Setting)]) -> Self {
+        Self { headers, ..self }
+    }
+
+    pub const fn query(self, query: &'static [(&'static str, Setting)]) -> Self {
+        Self { query, ..self }
+    }
+
+    pub const fn basic(self, user: Setting, password: Setting) -> Self {
+        Self {
+            basic: Some([user, password]),
+            ..self
+        }
+    }
+
+    pub const fn oauth(
+        self,
+        url: Setting,
+        client_id: Setting,
+        client_secret: Setting,
+        scopes: &'static str,
+    ) -> Self {
+        Self {
+            oauth: Some(OAuth {
+                url,
+                client_id,
+                client_secret,
+                scopes,
+            }),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Path,
+    Query,
+    Header,
+    Cookie,
+    Body,
+}
+
+/// OpenAPI's styles, and two for what it says in other ways.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Form,
+    Simple,
+    Label,
+    Matrix,
+    SpaceDelimited,
+    PipeDelimited,
+    TabDelimited,
+    DeepObject,
+    Json,
+    /// Base64, sent as a file in a multipart body.
+    File,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub(super) place: Place,
+    /// Its name on the wire.
+    pub(super) name: &'static str,
+    /// The argument that it takes, or its text if it is fixed.
+    pub(super) source: &'static str,
+    pub(super) is_fixed: bool,
+    pub(super) style: Style,
+    pub(super) explodes: bool,
+    pub(super) allows_reserved: bool,
+    /// The argument that names a file.
+    pub(super) filename: Option<&'static str>,
+    pub(super) media_type: Option<&'static str>,
+}
+
+impl Place {
+    pub const fn field(self, name: &'static str) -> Parameter {
+        let is_form = !matches!(self, Self::Path | Self::Header);
+        Parameter {
+            place: self,
+            name,
+            source: name,
+            is_fixed: false,
+            style: if is_form { Style::Form } else { Style::Simple },
+            explodes: is_form,
+            allows_reserved: false,
+            filename: None,
+            media_type: None,
+        }
+    }
+}
+
+impl Parameter {
+    pub const fn from(self, argument: &'static str) -> Self {
+        Self {
+            source: argument,
+            ..self
+        }
+    }
+
+    pub const fn fixed(self, text: &'static str) -> Self {
+        Self {
+            source: text,
+            is_fixed: true,
+            ..self
+        }
+    }
+
+    pub const fn style(self, style: Style, explodes: bool) -> Self {
+        Self {
+            style,
+            explodes,
+            ..self
+        }
+    }
+
+    pub const fn allow_reserved(self) -> Self {
+        Self {
+            allows_reserved: true,
+            ..self
+        }
+    }
+
+    pub const fn filename(self, argument: &'static str) -> Self {
+        Self {
+            filename: Some(argument),
+            ..self
+        }
+    }
+
+    pub const fn media_type(self, media_type: &'static str) -> Self {
+        Self {
+            media_type: Some(media_type),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Json,
+    Form,
+    Multipart,
+    Text,
+    Binary,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Body {
+    pub encoding: Encoding,
+    pub media_type: &'static str,
+    /// Whether it is sent when no argument goes into it.
+    pub is_required: bool,
+}
+
+pub struct Route {
+    pub(super) tool: &'static ToolSpec,
+    pub(super) upstream: &'static Api,
+    pub(super) method: &'static str,
+    pub(super) path: &'static [Part],
+    pub(super) parameters: &'static [Parameter],
+    pub(super) body: Option<Body>,
+    /// The argument that is the whole body.
+    pub(super) whole_body: Option<Parameter>,
+    /// How the arguments that the input allows and does not name are sent.
+    pub(super) rest: Option<Parameter>,
+    pub(super) url: Option<&'static str>,
+    pub(super) accept: Option<&'static str>,
+    pub(super) has_credentials: bool,
+    /// Whether the reply is the `result` of the tool's output.
+    pub(super) is_wrapped: bool,
+}
+
+impl Route {
+    pub const fn new(
+        tool: &'static ToolSpec,
+        upstream: &'static Api,
+        method: &'static str,
+        path: &'static [Part],
+        parameters: &'static [Parameter],
+    ) -> Self {
+        Self {
+            tool,
+            upstream,
+            method,
+            path,
+            parameters,
+            body: None,
+            whole_body: None,
+            rest: None,
+            url: None,
+            accept: None,
+            has_credentials: true,
+            is_wrapped: false,
+        }
+    }
+
+    pub const fn body(
+        self,
+        encoding: Encoding,
+        media_type: &'static str,
+        is_required: bool,
+    ) -> Self {
+        Self {
+            body: Some(Body {
+                encoding,
+                media_type,
+                is_required,
+            }),
+            ..self
+        }
+    }
+
+    pub const fn whole_body(self, argument: Parameter) -> Self {
+        Self {
+            whole_body: Some(argument),
+            ..self
+        }
+    }
+
+    pub const fn rest(self, how: Parameter) -> Self {
+        Self {
+            rest: Some(how),
+            ..self
+        }
+    }
+
+    pub const fn url(self, url: &'static str) -> Self {
+        Self {
+            url: Some(url),
+            ..self
+        }
+    }
+
+    pub const fn accept(self, media_types: &'static str) -> Self {
+        Self {
+            accept: Some(media_types),
+            ..self
+        }
+    }
+
+    pub const fn no_credentials(self) -> Self {
+        Self {
+            has_credentials: false,
+            ..self
+        }
+    }
+
+    pub const fn wrapped(self) -> Self {
+        Self {
+            is_wrapped: true,
+            ..self
+        }
+    }
+}

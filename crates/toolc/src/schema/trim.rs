@@ -1,0 +1,110 @@
+//! Cuts another system's value down to the fields that a schema declares.
+
+use super::check::{accepts, candidates, unnamed_rules};
+use super::{Branch, Member, Rule, Rules, Schema};
+use crate::json::Node;
+use crate::json::kinds::{ARRAY, NULL, OBJECT};
+
+impl Schema {
+    /// The value without undeclared keys, and without a null that stands for "absent". It is not checked.
+    pub(crate) fn trim(&self, value: Node<'_>) -> String {
+        let mut out = String::new();
+        trim(&[self.0], value, &mut out);
+        out
+    }
+}
+
+fn trim(schemas: &[Rules], value: Node<'_>, out: &mut String) {
+    if !value.is_container() {
+        return out.push_str(value.raw());
+    }
+    let mut rules = Vec::new();
+    schemas
+        .iter()
+        .for_each(|schema| gather(schema, value, &mut rules));
+    let start = out.len() + 1;
+    let separate = |out: &mut String| out.push_str(if out.len() > start { "," } else { "" });
+    if value.is(ARRAY) {
+        out.push('[');
+        for (position, item) in value.items().enumerate() {
+            let inner = rules.iter().filter_map(|rule| match rule {
+                Rule::Items(first, rest) => Some(*first.get(position).unwrap_or(rest)),
+                _ => None,
+            });
+            separate(out);
+            trim(&inner.collect::<Vec<_>>(), item, out);
+        }
+        return out.push(']');
+    }
+    out.push('{');
+    for (key, member) in value.members() {
+        if let Some(inner) = kept(&rules, key, member) {
+            separate(out);
+            out.extend([key.raw(), ":"]);
+            trim(&inner, member, out);
+        }
+    }
+    out.push('}');
+}
+
+/// The rules of a member, unless it is dropped.
+fn kept(rules: &[&Rule], key: Node<'_>, value: Node<'_>) -> Option<Vec<Rules>> {
+    let mut inner = Vec::new();
+    let mut is_open = true;
+    for rule in rules {
+        let Rule::Members(named, patterns, rest) = rule else {
+            continue;
+        };
+        is_open = false;
+        let own = named.iter().find(|member| key.says(member.name()));
+        if matches!(own, Some(Member::Optional(_, rules)) if value.is(NULL) && !accepts(rules, value))
+        {
+            return None;
+        }
+        inner.extend(own.map(Member::rules));
+        // Beside named fields, only a schema that says what the other keys hold keeps them.
+        let declares = |rules: &Rules| {
+            !matches!(rules, [Rule::Is(0)]) && (named.is_empty() || !rules.is_empty())
+        };
+        inner.extend(unnamed_rules(patterns, rest, key, own.is_some()).filter(declares));
+    }
+    (is_open || !inner.is_empty()).then_some(inner)
+}
+
+/// The rules that apply to the value, with one branch of each union.
+fn gather(rules: Rules, value: Node<'_>, found: &mut Vec<&'static Rule>) {
+    for rule in rules {
+        match rule {
+            Rule::Ref(schema) | Rule::Shared(schema) => gather(schema.0, value, found),
+            Rule::AnyOf(tag, branches) | Rule::OneOf(tag, branches) => {
+                let gathered = candidates(*tag, branches, value).map(|Branch(_, _, rules)| {
+                    let mut own = Vec::new();
+                    gather(rules, value, &mut own);
+                    own
+                });
+                let best = gathered.min_by_key(|rules| misfit(rules, value));
+                found.extend(best.into_iter().flatten());
+            }
+            rule => found.push(rule),
+        }
+    }
+}
+
+/// How badly a branch fits an object. It looks one level deep, so nested unions take linear time.
+fn misfit(rules: &[&Rule], value: Node<'_>) -> (usize, std::cmp::Reverse<usize>) {
+    let mut wrong = 0;
+    let mut right = 0;
+    for rule in rules.iter().filter(|_| value.is(OBJECT)) {
+        let Rule::Members(named, ..) = rule else {
+            continue;
+        };
+        for member in *named {
+            match value.get(member.name()) {
+                Some(given) if given.is_container() || accepts(member.rules(), given) => right += 1,
+                Some(given) if !given.is(NULL) => wrong += 1,
+                _ => wrong += usize::from(member.is_required()),
+            }
+        }
+    }
+    (wrong, std::cmp::Reverse(right))
+}

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::kinds::Kinds;
-use crate::model::{Kind, Limit, Model, Operation, Question, SchemaId, Task};
+use crate::model::{Kind, Limit, Model, Operation, Question, Route, SchemaId, Task};
 use crate::node::Node;
 
 /// Nested fields are listed this deep, and at most this many for one schema.
@@ -64,6 +64,10 @@ fn tool(model: &Model, tool: &Operation) -> Node {
         (
             "uri",
             Node::from(tool.uri.as_ref().map(|uri| uri.written.as_str())),
+        ),
+        (
+            "http",
+            Node::from(tool.route.as_ref().map(Route::line).as_deref()),
         ),
         ("mime_type", Node::from(tool.definition.str("mimeType"))),
         (

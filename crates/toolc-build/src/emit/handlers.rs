@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use super::routes::route_static;
 use super::specs::{parts, spec_static};
 use super::text::{docs, literal};
 use super::{Names, ident};
@@ -174,22 +175,39 @@ fn set(names: &Names<'_>, item: &Trait) -> TokenStream {
     });
     let make = ident(&format!("{}_set", item.kind.noun()));
     let set = ident(&crate::names::pascal(&make.to_string()));
+    let operations = item
+        .operations
+        .iter()
+        .map(|&index| &names.model.operations[index]);
+    let routes: Vec<_> = operations
+        .filter(|tool| tool.route.is_some())
+        .map(route_static)
+        .collect();
+    let made = |handlers| {
+        let own = quote!(rt::#make(#handlers, &[#(#entries),*]));
+        if routes.is_empty() {
+            return own;
+        }
+        quote!(static ROUTES: &[&rt::rules::Route] = &[#(&rules::#routes),*]; rt::with_routes(#own, ROUTES))
+    };
     if !names.model.has_handlers(item) {
+        let made = made(quote!(::std::sync::Arc::new(())));
         let about = format!(
             " The {section} that need no handler, for a server that combines several sets."
         );
         return quote! {
             #[doc = #about]
             pub fn #function() -> ::toolc::#set {
-                rt::#make(::std::sync::Arc::new(()), &[#(#entries),*])
+                #made
             }
         };
     }
+    let made = made(quote!(handlers));
     let about = format!(" The {section} of [`{name}`], for a server that combines several sets.");
     quote! {
         #[doc = #about]
         pub fn #function(handlers: ::std::sync::Arc<impl #name>) -> ::toolc::#set {
-            rt::#make(handlers, &[#(#entries),*])
+            #made
         }
     }
 }
@@ -211,7 +229,7 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
         .model
         .tools()
         .iter()
-        .filter(|tool| tool.has_handler())
+        .filter(|tool| tool.has_types())
         .collect();
     let variants = tools.iter().map(|tool| {
         let variant = ident(&tool.type_stem);
@@ -221,8 +239,8 @@ fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
     let arms = tools.iter().map(|tool| {
         let spellings = tool.names().map(|(name, _)| name);
         let spec = spec_static(Kind::Tool, &tool.method);
-let variant = ident(&tool.type_stem);
-let codec = names.codec(&tool.arguments);
+        let variant = ident(&tool.type_stem);
+        let codec = names.codec(&tool.arguments);
         quote!(#(#spellings)|* => rt::parse_call::<#codec, _>(&rules::#spec, arguments, Self::#variant))
     });
     let listed = tools.iter().map(|tool| &tool.name);

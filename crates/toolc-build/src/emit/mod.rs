@@ -2,7 +2,7 @@
 
 mod codecs;
 mod handlers;
-
+mod routes;
 mod rules;
 mod specs;
 mod text;
@@ -61,6 +61,14 @@ pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
         );
         file.item(quote!(rt::needs_full_schema!(#message);))?;
     }
+    if model.server.upstream.is_some() {
+        let message = format!(
+            "{}: `upstream` needs the feature `forward`: add `features = [\"forward\"]` to toolc in Cargo.toml",
+            sources.locate(model.server.span)
+        );
+        file.item(quote!(rt::needs_forward!(#message);))?;
+        file.item(routes::accessor())?;
+    }
     handlers::public_items(&names)
         .into_iter()
         .try_for_each(|item| file.item(item))?;
@@ -96,9 +104,15 @@ pub fn rust(model: &Model, sources: &Sources) -> syn::Result<String> {
         Ok(())
     })?;
     file.module("mod rules {", "use ::toolc::__private::rules::*;", |file| {
-        for index in 0..model.operations.len() {
+        model
+            .server
+            .upstream
+            .iter()
+            .try_for_each(|upstream| file.item(routes::api(upstream)))?;
+        for (index, operation) in model.operations.iter().enumerate() {
             specs::statics(model, &mut rules, index)
                 .into_iter()
+                .chain(routes::route(model, operation))
                 .try_for_each(|item| file.item(item))?;
         }
         std::iter::from_fn(|| rules.next_item()).try_for_each(|item| file.item(item))

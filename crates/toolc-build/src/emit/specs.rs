@@ -84,7 +84,12 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
         .filter(|item| item.kind == Kind::Tool)
         .nth(1)
         .is_some();
-    let position = (is_tool && has_groups)
+    let upstream = model
+        .server
+        .upstream
+        .as_ref()
+        .map(|_| quote!(.upstream(&UPSTREAM)));
+    let position = (is_tool && (has_groups || upstream.is_some()))
         .then(|| Literal::usize_unsuffixed(index))
         .into_iter();
     let timeout = operation
@@ -112,7 +117,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     });
     quote! {
         #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair
-        #scopes #(.confirm(#confirm))* #may_ask #(.task(#task, TASKS))* #kind
+        #scopes #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
 }
 

@@ -1,11 +1,13 @@
 //! Checks what the keys beside a schema say of it, once the schemas are resolved.
 
 mod resources;
+mod routes;
 
 use crate::diagnostic::{Report, nearest};
 use crate::model::{Model, SchemaId, Served, Text};
 
-pub fn link(model: &Model, report: &mut Report) {
+pub fn link(model: &mut Model, report: &mut Report) {
+    routes::link(model, report);
     for operation in &model.operations {
         if let Some(question) = &operation.confirm {
             check_placeholders(model, question, operation.input, report);

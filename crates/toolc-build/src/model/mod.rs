@@ -5,6 +5,7 @@ mod case;
 mod limit;
 mod location;
 mod operation;
+mod route;
 mod schema;
 mod text;
 mod types;
@@ -15,6 +16,10 @@ use std::ops::Index;
 pub use case::{Case, UnionId};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
+pub use route::{
+    Encoding, Parameter, Place, RequestBody, Route, Setting, Style, Term, Upstream,
+    is_reserved_header, is_token,
+};
 pub use schema::{Dependent, Property, Schema, SchemaId, Union};
 pub use text::{Piece, Text};
 pub use types::{
@@ -64,6 +69,7 @@ pub struct Server {
     /// Whether the manifest has `questions`, even an empty list.
     pub asks: bool,
     pub logging: bool,
+    pub upstream: Option<Upstream>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,6 +1,6 @@
 //! What tools, resources and prompts share: a name, an input, guards and a handler.
 
-use super::{Model, SchemaId, Text, Ty};
+use super::{Model, Route, SchemaId, Text, Ty};
 use crate::diagnostic::Lint;
 use crate::node::Node;
 use crate::source::Span;
@@ -68,6 +68,7 @@ pub struct Operation {
     pub kind: Kind,
     pub served: Served,
     pub uri: Option<Text>,
+    pub route: Option<Route>,
     pub task: Option<Task>,
     pub helpers: Vec<Helper>,
     pub name: String,
@@ -106,7 +107,12 @@ impl Operation {
     }
 
     pub fn has_handler(&self) -> bool {
-        self.served == Served::Handler
+        self.served == Served::Handler && self.route.is_none()
+    }
+
+    /// A forwarded tool gets Rust types only by asking for them, so that a thousand build quickly.
+    pub fn has_types(&self) -> bool {
+        self.has_handler() || self.route.is_some() && self.rust_name.is_some()
     }
 
     pub fn description(&self) -> Option<&str> {
@@ -152,23 +158,25 @@ impl Model {
             .filter(move |operation| operation.kind == kind)
     }
 
-    /// Every way into a trait's operations, whether or not the user writes it.
+    /// Every way into a trait's operations, whether or not the user writes it. A route needs none.
     pub fn entry_points<'a>(&'a self, item: &'a Trait) -> impl Iterator<Item = Method<'a>> {
-        item.operations.iter().flat_map(|&index| {
-            let operation = &self.operations[index];
-            let helpers = operation
-                .helpers
-                .iter()
-                .map(|helper| (&helper.role, &helper.method));
-            let all = [(&Role::Main, &operation.method)]
-                .into_iter()
-                .chain(helpers);
-            all.map(move |(role, name)| Method {
-                operation,
-                role,
-                name,
+        let operations = item.operations.iter().map(|&index| &self.operations[index]);
+        operations
+            .filter(|operation| operation.route.is_none())
+            .flat_map(|operation| {
+                let helpers = operation
+                    .helpers
+                    .iter()
+                    .map(|helper| (&helper.role, &helper.method));
+                let all = [(&Role::Main, &operation.method)]
+                    .into_iter()
+                    .chain(helpers);
+                all.map(move |(role, name)| Method {
+                    operation,
+                    role,
+                    name,
+                })
             })
-        })
     }
 
     /// The methods of a trait that the user writes.

@@ -4,9 +4,11 @@ pub mod expect;
 mod operation;
 mod prompt;
 mod resource;
+mod route;
 pub mod rust;
 mod server;
 mod tool;
+mod upstream;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,8 +22,10 @@ use expect::Keys;
 pub use operation::{Declared, OperationEntry};
 pub use prompt::PROMPT_KEYS;
 pub use resource::RESOURCE_KEYS;
+pub use route::ROUTE_KEYS;
 pub use server::SERVER_KEYS;
 pub use tool::{ANNOTATION_KEYS, TOOL_KEYS};
+pub use upstream::UPSTREAM_KEYS;
 
 pub const TOP_KEYS: &[&str] = &[
     "format",

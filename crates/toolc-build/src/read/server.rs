@@ -16,6 +16,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "allow",
     "warn",
     "logging",
+    "upstream",
 ];
 
 pub fn read(node: &Node, report: &mut Report) -> Server {
@@ -47,6 +48,9 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         allow: keys.allowed_lints(report),
         warn: keys.choices("warn", "lint", Lint::ALL, report),
         asks: false,
+        upstream: keys
+            .get("upstream")
+            .map(|node| super::upstream::read(node, report)),
         logging: keys.flag("logging", report).unwrap_or(false),
     }
 }

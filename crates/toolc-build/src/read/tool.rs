@@ -2,6 +2,7 @@
 
 use super::expect::{Keys, expect};
 use super::operation::{OperationEntry, common, definition, guard, map};
+use super::route;
 use crate::diagnostic::{Report, nearest};
 use crate::model::{Kind, Task, Text};
 use crate::node::{Entry, Node};
@@ -25,6 +26,7 @@ pub const TOOL_KEYS: &[&str] = &[
     "scopes",
     "confirm",
     "task",
+    "http",
     "allow",
     "x-rust-name",
 ];
@@ -53,6 +55,18 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     let annotations = keys
         .get("annotations")
         .map(|node| annotations(node, &mut meta, report));
+    let route = keys
+        .entry("http")
+        .and_then(|entry| route::read(&entry.node, report));
+    let implied = route
+        .as_ref()
+        .map_or(&[][..], |route| route::hints(&route.method));
+    let annotations = with_hints(annotations, implied);
+    if let Some(entry) = keys.entry("blocking").filter(|_| route.is_some()) {
+        report
+            .error(entry.key_span, "a tool with `http` has no handler to block")
+            .help("remove `blocking`");
+    }
     let own = [
         ("annotations", annotations),
         ("execution", map(&keys, "execution", report)),
@@ -60,6 +74,7 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     ];
     let tool = &mut read.operation;
     tool.definition = definition(entry, &keys, own, report);
+    tool.route = route;
     tool.aliases = keys.texts("aliases", report);
     tool.confirm = confirm(&keys, report);
     tool.task = keys.get("task").and_then(|node| {
@@ -76,6 +91,18 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
         )
     });
     read
+}
+
+/// A tool that says by itself whether it writes or destroys gets none of the implied hints.
+fn with_hints(own: Option<Node>, implied: &[(&str, bool)]) -> Option<Node> {
+    let says = |key| own.as_ref().is_some_and(|own| own.get(key).is_some());
+    if says("readOnlyHint") || says("destructiveHint") {
+        return own;
+    }
+    let missing: Vec<_> = implied.iter().filter(|(key, _)| !says(key)).collect();
+    missing.into_iter().fold(own, |own, &(key, value)| {
+        Some(own.unwrap_or_default().with(key, value))
+    })
 }
 
 fn confirm(keys: &Keys<'_>, report: &mut Report) -> Option<Text> {

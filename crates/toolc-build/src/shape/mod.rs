@@ -39,8 +39,13 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         fuel: 0,
         root: Place::default(),
     };
+    let wanted = wanted_schemas(model);
     for (index, document) in model.documents.iter().enumerate() {
-        if let (Origin::Type(_), Some(schema)) = (&document.origin, document.schema) {
+        if let (Origin::Type(_), Some(schema)) = (&document.origin, document.schema)
+            && wanted
+                .as_ref()
+                .is_none_or(|wanted| wanted.contains(&schema))
+        {
             let place = shaper.document_place(DocumentId(index));
             let ty = shaper.root(schema, place.clone());
             shaper.alias(ty, schema, place);
@@ -92,6 +97,29 @@ pub fn shape(model: &mut Model, report: &mut Report) {
             output.ty = result.clone();
         }
     }
+}
+
+/// Beside forwarded tools, a named type gets Rust only if Rust code uses it, or it has an `x-rust-name`.
+fn wanted_schemas(model: &Model) -> Option<HashSet<SchemaId>> {
+    model.operations.iter().find(|tool| tool.route.is_some())?;
+    let typed = model
+        .operations
+        .iter()
+        .filter(|operation| operation.has_types());
+    let signatures = typed.flat_map(|tool| {
+        tool.output
+            .iter()
+            .map(|output| output.schema)
+            .chain([tool.input])
+    });
+    let asked = model.questions.iter().map(|question| question.schema);
+    let roots = model
+        .documents
+        .iter()
+        .filter_map(|document| document.schema);
+    let named = roots.filter(|&root| model[root].rust_name.is_some());
+    let reached = model.reachable_where(signatures.chain(asked).chain(named), |_| true);
+    Some(reached.into_iter().collect())
 }
 
 /// The values that one type has to hold.
@@ -164,7 +192,7 @@ impl Shaper<'_> {
     fn signature(&mut self, index: usize) -> (Ty, Ty) {
         let model = self.model;
         let tool = &self.model.operations[index];
-        if !tool.has_handler() {
+        if !tool.has_types() {
             return Default::default();
         }
         let place = self.document_place(model[tool.input].document);

@@ -1,0 +1,110 @@
+//! The upstream and the routes, as the static tables that the forwarder runs.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::ident;
+use super::specs::{parts, spec_static};
+use super::text::literal;
+use crate::model::{Encoding, Kind, Model, Operation, Parameter, Setting, Term, Upstream};
+
+pub fn route_static(tool: &Operation) -> Ident {
+    ident(&format!("{}_route", tool.method).to_uppercase())
+}
+
+pub fn accessor() -> TokenStream {
+    quote! {
+        /// The API that `upstream` names, for a handler's own requests.
+        pub fn upstream(cx: &::toolc::Context) -> ::toolc::Upstream { rt::upstream(&rules::UPSTREAM, cx) }
+    }
+}
+
+fn setting(setting: &Setting) -> TokenStream {
+    let terms = setting.iter().map(|term| match term {
+        Term::Literal(text) => {
+            let text = literal(text);
+            quote!(Term::Literal(#text))
+        }
+        Term::Variable(name) => quote!(Term::Variable(#name)),
+        Term::OptionalVariable(name) => quote!(Term::OptionalVariable(#name)),
+    });
+    quote!(&[#(#terms),*])
+}
+
+pub fn api(upstream: &Upstream) -> TokenStream {
+    let url = setting(&upstream.url);
+    let lists = [("headers", &upstream.headers), ("query", &upstream.query)].into_iter();
+    let lists = lists
+        .filter(|(_, list)| !list.is_empty())
+        .map(|(method, list)| {
+            let method = ident(method);
+            let names = list.iter().map(|(name, _)| literal(name));
+            let values = list.iter().map(|(_, value)| setting(value));
+            quote!(.#method(&[#((#names, #values)),*]))
+        });
+    let basic = upstream.basic.iter().map(|settings| {
+        let settings = settings.iter().map(setting);
+        quote!(.basic(#(#settings),*))
+    });
+    let oauth = upstream.oauth.iter().map(|(settings, scopes)| {
+        let settings = settings.iter().map(setting);
+        let scopes = literal(scopes);
+        quote!(.oauth(#(#settings,)* #scopes))
+    });
+    quote!(pub static UPSTREAM: Api = Api::new(#url) #(#lists)* #(#basic)* #(#oauth)*;)
+}
+
+fn variant(value: impl std::fmt::Debug) -> Ident {
+    ident(&format!("{value:?}"))
+}
+
+fn parameter(parameter: &Parameter) -> TokenStream {
+    let place = variant(parameter.place);
+    let name = literal(&parameter.name);
+    let source = literal(&parameter.source);
+    let source = match parameter.is_fixed {
+        true => Some(quote!(.fixed(#source))),
+        false => (parameter.source != parameter.name).then(|| quote!(.from(#source))),
+    };
+    let usual = Parameter::new(parameter.place, "", parameter.span);
+    let explodes = parameter.explodes;
+    let style = ((parameter.style, explodes) != (usual.style, usual.explodes))
+        .then(|| variant(parameter.style))
+        .into_iter();
+    let reserved = parameter.allows_reserved.then(|| quote!(.allow_reserved()));
+    let filename = parameter.filename.iter().map(|field| literal(field));
+    let media_type = parameter.media_type.iter().map(|text| literal(text));
+    quote! {
+        Place::#place.field(#name) #source #(.style(Style::#style, #explodes))* #reserved
+        #(.filename(#filename))* #(.media_type(#media_type))*
+    }
+}
+
+pub fn route(model: &Model, tool: &Operation) -> Option<TokenStream> {
+    let route = tool.route.as_ref()?;
+    let item = route_static(tool);
+    let spec = spec_static(Kind::Tool, &tool.method);
+    let method = &route.method;
+    let path = parts(model, &route.path, tool.input, &quote!());
+    let parameters = route.parameters.iter().map(parameter);
+    let body = route.body.iter().map(|body| {
+        let encoding = variant(Encoding::of(&body.media_type));
+        let media_type = literal(&body.media_type);
+        let is_required = body.is_required;
+        let whole = body.whole.iter().map(parameter);
+        quote!(.body(Encoding::#encoding, #media_type, #is_required) #(.whole_body(#whole))*)
+    });
+    let rest = route.rest.iter().map(parameter);
+    let url = route.url.iter().map(|url| literal(url));
+    let accept = route.accept.iter().map(|accept| literal(accept));
+    let anonymous = (!route.has_credentials).then(|| quote!(.no_credentials()));
+    let wrapped = tool
+        .output
+        .iter()
+        .filter(|output| output.is_wrapped)
+        .map(|_| quote!(.wrapped()));
+    Some(quote! {
+        pub static #item: Route = Route::new(&#spec, &UPSTREAM, #method, #path, &[#(#parameters),*])
+            #(#body)* #(.rest(#rest))* #(.url(#url))* #(.accept(#accept))* #anonymous #(#wrapped)*;
+    })
+}

@@ -1,0 +1,158 @@
+//! `upstream`, under `server`.
+
+use super::expect::{Keys, expect};
+use crate::diagnostic::Report;
+use crate::model::{Setting, Term, Upstream, is_token};
+use crate::node::Node;
+
+pub const UPSTREAM_KEYS: &[&str] = &["url", "headers", "query", "basic", "oauth"];
+
+pub fn read(node: &Node, report: &mut Report) -> Upstream {
+    if node.as_str().is_some() {
+        return Upstream {
+            url: url(node, report),
+            ..Upstream::default()
+        };
+    }
+    let keys = Keys::read(node, "`upstream`", UPSTREAM_KEYS, report);
+    let mut settings = |key| -> Vec<_> {
+        let entries = keys.named(key, report).iter();
+        entries
+            .map(|entry| {
+                if key == "headers" && !is_token(&entry.key) {
+                    report.error(
+                        entry.key_span,
+                        format!("`{}` cannot name a header", entry.key),
+                    );
+                }
+                (
+                    entry.key.to_string(),
+                    setting(&entry.key, &entry.node, report),
+                )
+            })
+            .collect()
+    };
+    let headers = settings("headers");
+    let query = settings("query");
+    if let (Some(_), Some(second)) = (keys.get("basic"), keys.get("oauth")) {
+        report
+            .error(second.span, "`basic` and `oauth` both set `Authorization`")
+            .help("remove one of them");
+    }
+    Upstream {
+        url: keys
+            .get("url")
+            .map(|node| url(node, report))
+            .unwrap_or_default(),
+        headers,
+        query,
+        basic: keys.get("basic").map(|node| {
+            let keys = Keys::read(node, "`basic`", &["user", "password"], report);
+            let password = keys
+                .get("password")
+                .map(|node| setting("password", node, report));
+            [
+                needed(&keys, "user", node, report),
+                password.unwrap_or_default(),
+            ]
+        }),
+        oauth: keys.get("oauth").map(|node| {
+            let keys = Keys::read(
+                node,
+                "`oauth`",
+                &["tokenUrl", "clientId", "clientSecret", "scopes"],
+                report,
+            );
+            let scopes: Vec<_> = keys
+                .texts("scopes", report)
+                .into_iter()
+                .map(|(scope, _)| scope)
+                .collect();
+            (
+                ["tokenUrl", "clientId", "clientSecret"]
+                    .map(|key| needed(&keys, key, node, report)),
+                scopes.join(" "),
+            )
+        }),
+    }
+}
+
+fn needed(keys: &Keys<'_>, key: &str, holder: &Node, report: &mut Report) -> Setting {
+    if keys.get(key).is_none() {
+        report.error(holder.span, format!("this needs `{key}`"));
+    }
+    keys.get(key)
+        .map(|node| setting(key, node, report))
+        .unwrap_or_default()
+}
+
+fn url(node: &Node, report: &mut Report) -> Setting {
+    let setting = setting("url", node, report);
+    if let Some(Term::Literal(start)) = setting.first() {
+        check_base_url(start, node, report);
+    }
+    setting
+}
+
+pub fn check_base_url(text: &str, node: &Node, report: &mut Report) {
+    if !text.starts_with("http://") && !text.starts_with("https://") {
+        report.error(node.span, "a base URL starts with `http://` or `https://`");
+    } else if text.contains(['?', '#', '{', ' ']) {
+        report
+            .error(
+                node.span,
+                "a base URL has no query, `#`, space or placeholder",
+            )
+            .help(
+                "a key goes under `query`, and a variable of the environment is written `${NAME}`",
+            );
+    }
+}
+
+/// Splits text at `${NAME}` and `${NAME?}`. `$$` is a dollar sign.
+fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
+    let mut rest = expect(key, "text", node, report, Node::as_text).unwrap_or_default();
+    if rest.contains(char::is_control) {
+        report.error(
+            node.span,
+            format!("`{key}` cannot hold a line break or a control character"),
+        );
+    }
+    let mut terms = Vec::new();
+    let mut literal = String::new();
+    while let Some((before, after)) = rest.split_once('$') {
+        literal.push_str(before);
+        if let Some(after) = after.strip_prefix('$') {
+            literal.push('$');
+            rest = after;
+            continue;
+        }
+        let braced = after
+            .strip_prefix('{')
+            .and_then(|inside| inside.split_once('}'));
+        let Some((term, after)) =
+            braced.and_then(|(inside, after)| Some((variable(inside)?, after)))
+        else {
+            report
+                .error(node.span, "this `$` starts no variable")
+                .help("write `${NAME}`, `${NAME?}` if it may be unset, or `$$` for a dollar sign");
+            return terms;
+        };
+        terms.extend([Term::Literal(std::mem::take(&mut literal)), term]);
+        rest = after;
+    }
+    terms.push(Term::Literal(literal + rest));
+    terms.retain(|term| *term != Term::Literal(String::new()));
+    terms
+}
+
+fn variable(written: &str) -> Option<Term> {
+    let name = written.strip_suffix('?').unwrap_or(written);
+    let term = if name == written {
+        Term::Variable
+    } else {
+        Term::OptionalVariable
+    };
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name.then(|| term(name.to_owned()))
+}

@@ -17,6 +17,10 @@ pub fn view(model: &Model) -> Node {
         ("version", server.version.as_str().into()),
         ("title", Node::from(server.title.as_deref())),
         ("instructions", Node::from(server.instructions.as_deref())),
+        (
+            "catalog",
+            if server.is_searched { "search" } else { "list" }.into(),
+        ),
     ]);
     let all = |kind| Node::list(model.of_kind(kind).map(|each| tool(model, each)));
     let question = |question: &Question| {
@@ -80,6 +84,7 @@ fn tool(model: &Model, tool: &Operation) -> Node {
                 }
             })),
         ),
+        ("pinned", tool.is_pinned.into()),
         ("read_only", tool.is_read_only().into()),
         ("destructive", tool.is_destructive().into()),
         (

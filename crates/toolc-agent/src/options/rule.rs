@@ -79,7 +79,8 @@ impl Options {
                     })?;
                     spelt.extend(
                         server
-                            .tools(&self.context)
+                            .listed_tools(&self.context)
+                            .iter()
                             .filter(|tool| tool.is_read_only())
                             .map(|tool| full_name(key, tool.name())),
                     );
@@ -137,8 +138,14 @@ impl Options {
             };
         };
         // A filter may hide a tool from this caller only, so the rule is held to all of them.
-        let names: Vec<_> = server
-            .all_tools()
+        let mut tools = server.all_tools().to_vec();
+        if server.is_searched() {
+            if !is_allowing && server.tool(pattern).is_some() {
+                return Err("cannot hold, since `call_tool` reaches every tool of a searched server; use `Server::filter`".to_owned());
+            }
+            tools = server.listed_tools(&self.context);
+        }
+        let names: Vec<_> = tools
             .iter()
             .map(|tool| full_name(key, tool.name()))
             .collect();

@@ -134,8 +134,9 @@ fn server(names: &Names<'_>) -> TokenStream {
     let title = server.title.iter();
     let instructions = server.instructions.iter();
     let logging = server.logging.then(|| quote!(.logging()));
+    let search = server.is_searched.then(|| quote!(.search()));
     let tools = sets(Kind::Tool);
-    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging);
+    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging #search);
     built = sets(Kind::Resource).fold(
         built,
         |server, set| quote!(rt::with_resources(#server, #set)),

@@ -77,6 +77,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let is_tool = operation.kind == Kind::Tool;
     let aliases = operation.aliases.iter().map(|(alias, _)| alias);
     let aliases = (!operation.aliases.is_empty()).then(|| quote!(.aliases(&[#(#aliases),*])));
+    let pinned = operation.is_pinned.then(|| quote!(.pinned()));
     let group = operation.group.iter();
     let has_groups = model
         .traits
@@ -116,7 +117,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
         )
     });
     quote! {
-        #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #no_repair
+        #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #pinned #no_repair
         #scopes #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
 }

@@ -69,6 +69,8 @@ pub struct Server {
     /// Whether the manifest has `questions`, even an empty list.
     pub asks: bool,
     pub logging: bool,
+    /// Whether it has `catalog: search`.
+    pub is_searched: bool,
     pub upstream: Option<Upstream>,
 }
 

@@ -77,6 +77,7 @@ pub struct Operation {
     pub definition: Node,
     pub group: Option<String>,
     pub blocking: bool,
+    pub is_pinned: bool,
     pub timeout_ms: Option<u64>,
     pub aliases: Vec<(String, Span)>,
     pub allow: Vec<Lint>,

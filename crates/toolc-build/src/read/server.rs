@@ -17,6 +17,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "warn",
     "logging",
     "upstream",
+    "catalog",
 ];
 
 pub fn read(node: &Node, report: &mut Report) -> Server {
@@ -48,6 +49,14 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         allow: keys.allowed_lints(report),
         warn: keys.choices("warn", "lint", Lint::ALL, report),
         asks: false,
+        is_searched: keys
+            .choices(
+                "catalog",
+                "catalog",
+                &[(false, "list"), (true, "search")],
+                report,
+            )
+            .contains(&true),
         upstream: keys
             .get("upstream")
             .map(|node| super::upstream::read(node, report)),

@@ -27,6 +27,7 @@ pub const TOOL_KEYS: &[&str] = &[
     "confirm",
     "task",
     "http",
+    "pinned",
     "allow",
     "x-rust-name",
 ];
@@ -75,6 +76,7 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     let tool = &mut read.operation;
     tool.definition = definition(entry, &keys, own, report);
     tool.route = route;
+    tool.is_pinned = keys.flag("pinned", report).unwrap_or(false);
     tool.aliases = keys.texts("aliases", report);
     tool.confirm = confirm(&keys, report);
     tool.task = keys.get("task").and_then(|node| {

@@ -44,6 +44,14 @@ pub(super) const FOR_ALL: &[Flag] = &[
         flag("tools", Some("A,B"), "Offer only these, beside any groups"),
     ),
     or_variable(
+        "TOOLC_SEARCH",
+        flag(
+            "search",
+            None,
+            "List four tools that search and call the others",
+        ),
+    ),
+    or_variable(
         "TOOLC_UPSTREAM",
         flag(
             "upstream",

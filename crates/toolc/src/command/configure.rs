@@ -21,18 +21,11 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
             .answer_timeout(Duration::from_secs(seconds));
         server = server.limits(limits);
     }
-    match args
-        .value("read-only")
-        .map(str::to_ascii_lowercase)
-        .as_deref()
-    {
-        None | Some("0" | "false" | "no" | "off") => {}
-        Some("1" | "true" | "yes" | "on") => server = server.filter(|tool, _| tool.is_read_only()),
-        Some(other) => {
-            return Err(format!(
-                "TOOLC_READ_ONLY takes true or false, not {other:?}"
-            ));
-        }
+    if is_on(args, "read-only", "TOOLC_READ_ONLY")? {
+        server = server.filter(|tool, _| tool.is_read_only());
+    }
+    if is_on(args, "search", "TOOLC_SEARCH")? {
+        server = server.search();
     }
     if !args.has("groups") && !args.has("tools") {
         return Ok(server);
@@ -43,6 +36,14 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
     Ok(server.guard(move |item, _| {
         is_among(&tools, item.name()) || item.group().is_some_and(|group| is_among(&groups, group))
     }))
+}
+
+fn is_on(args: &ServerArgs, flag: &str, variable: &str) -> Result<bool, String> {
+    match args.value(flag).map(str::to_ascii_lowercase).as_deref() {
+        None | Some("0" | "false" | "no" | "off") => Ok(false),
+        Some("1" | "true" | "yes" | "on") => Ok(true),
+        Some(other) => Err(format!("{variable} takes true or false, not {other:?}")),
+    }
 }
 
 /// The names that a flag lists.

@@ -44,7 +44,8 @@ pub(super) fn help(server: &Server, cx: &Context) -> String {
             let _ = writeln!(text, "  {usage:25} {}{variable}", flag.help);
         }
     }
-    let tools: Vec<_> = server.tools(cx).map(|tool| tool.name()).collect();
+    let tools = server.listed_tools(cx);
+    let tools: Vec<_> = tools.iter().map(|tool| tool.name()).collect();
     let _ = write!(text, "\nTools: {}", tools.join(", "));
     let registry = server.registry();
     for (heading, all) in [

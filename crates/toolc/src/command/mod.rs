@@ -122,7 +122,7 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
 /// Every definition. A server with only tools prints what `tools/list` gives.
 fn list(server: &Server, cx: &Context) -> String {
     Object::text(|lists| {
-        lists.array("tools", server.current_tools(cx), |out, tool| {
+        lists.array("tools", server.listed_tools(cx), |out, tool| {
             out.push_str(tool.definition())
         });
         let seen = || {

@@ -1,6 +1,7 @@
 //! A set of tools, and the policies around them.
 
 pub(crate) mod call;
+pub(crate) mod catalog;
 pub(crate) mod changes;
 mod conclude;
 pub(crate) mod hook;
@@ -47,6 +48,7 @@ pub(crate) struct Inner {
     supervisor: Supervisor,
     state: State,
     hub: Arc<Hub>,
+    catalog: Option<Arc<catalog::Catalog>>,
     #[cfg(feature = "forward")]
     pub upstream: UpstreamState,
 }
@@ -255,8 +257,8 @@ impl Server {
         let arguments = arguments.to_string();
         let host = cx.clone();
         async move {
-            let tool = lookup::tool(&server, &name).ok_or_else(|| UnknownTool::new(&name))?;
             let cx = host.for_new_call().serving(&server);
+            let (tool, arguments) = lookup::call(&server, &name, arguments, &cx)?;
             if host.is_cancelled() {
                 cx.cancel();
             }

@@ -21,6 +21,8 @@ pub(crate) enum Kind {
     Lister,
     /// It suggests values for this argument of the resource or prompt with its name.
     Completer(&'static str),
+    /// It searches or describes the tools. Filters and hooks see only those.
+    Catalog,
 }
 
 /// What only a resource or a prompt has.
@@ -106,6 +108,7 @@ pub struct ToolSpec {
     pub(crate) position: usize,
     pub(crate) timeout: Option<Duration>,
     pub(crate) read_only: bool,
+    pub(crate) is_pinned: bool,
     repair: bool,
     pub(crate) scopes: &'static [&'static str],
     pub(crate) confirmation: Option<&'static [Part]>,
@@ -128,6 +131,7 @@ impl ToolSpec {
             position: 0,
             timeout: None,
             read_only: false,
+            is_pinned: false,
             repair: true,
             kind: Kind::Tool,
             uri: &[],
@@ -174,6 +178,20 @@ impl ToolSpec {
     pub const fn read_only(self) -> Self {
         Self {
             read_only: true,
+            ..self
+        }
+    }
+
+    pub const fn pinned(self) -> Self {
+        Self {
+            is_pinned: true,
+            ..self
+        }
+    }
+
+    pub(crate) const fn of_catalog(self) -> Self {
+        Self {
+            kind: Kind::Catalog,
             ..self
         }
     }

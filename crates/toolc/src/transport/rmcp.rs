@@ -27,7 +27,7 @@ struct Reports {
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
     pub fn rmcp_tools(&self, request: &RequestContext<RoleServer>) -> Vec<rmcp::model::Tool> {
-        self.current_tools(&context(self, request, request.extensions.clone()))
+        self.listed_tools(&context(self, request, request.extensions.clone()))
             .iter()
             .filter_map(to_rmcp_tool)
             .collect()
@@ -45,10 +45,9 @@ impl Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = serde_json::Value::Object(call.arguments.unwrap_or_default()).to_string();
         let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
-        let tool =
-            lookup::tool(self, &call.name).ok_or_else(|| unknown(UnknownTool::new(&call.name)))?;
         let extensions = std::mem::take(&mut request.extensions);
         let mut cx = context(self, &request, extensions);
+        let (tool, arguments) = lookup::call(self, &call.name, arguments, &cx).map_err(unknown)?;
         let reports = request.meta.get_progress_token().map(|token| {
             let (sender, queue) = mpsc::channel(MOST_QUEUED_REPORTS);
             cx.set_progress(move |report| {

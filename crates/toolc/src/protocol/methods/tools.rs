@@ -15,7 +15,7 @@ use crate::{Outcome, Status, UnknownTool};
 const LARGE_RESULT: usize = 10 << 20;
 
 pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
-    let tools = exchange.server.current_tools(&exchange.cx);
+    let tools = exchange.server.listed_tools(&exchange.cx);
     let definitions: Vec<_> = tools.iter().map(|tool| tool.definition()).collect();
     page::list(exchange, "tools", &definitions)
 }
@@ -23,18 +23,40 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
 pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let (name, arguments) = exchange.request.name_and_arguments()?;
     let name = &name.text();
-    let tool =
-        lookup::tool(exchange.server, name).ok_or_else(|| unknown(UnknownTool::new(name)))?;
     let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
-    invoke(
-        exchange,
-        &Target {
+    let real;
+    let found;
+    let target = if exchange.server.is_searched() {
+        real = lookup::call(
+            exchange.server,
             name,
-            operation: &tool.operation,
+            arguments.text().to_owned(),
+            &exchange.cx,
+        )
+        .map_err(unknown)?;
+        let operation = &real.0.operation;
+        let name = if operation.spec.names().any(|own| own == name) {
+            name
+        } else {
+            operation.name()
+        };
+        Target {
+            name,
+            operation,
+            arguments: Arguments::Text(&real.1),
+            write,
+        }
+    } else {
+        found =
+            lookup::tool(exchange.server, name).ok_or_else(|| unknown(UnknownTool::new(name)))?;
+        Target {
+            name,
+            operation: &found.operation,
             arguments,
             write,
-        },
-    )
+        }
+    };
+    invoke(exchange, &target)
 }
 
 fn unknown(tool: UnknownTool) -> RpcError {

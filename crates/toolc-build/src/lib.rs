@@ -88,7 +88,7 @@ pub mod __private {
         pub use crate::model::*;
     }
     pub mod names {
-        pub use crate::names::{snake, written};
+        pub use crate::names::{pascal, snake, written};
     }
     pub mod yaml {
         pub use crate::yaml::{parse, plain_value};

@@ -27,7 +27,7 @@ enum Command {
     New(new::Arguments),
     /// Add the missing handler methods to your impl blocks.
     Stubs(stubs::Arguments),
-    /// Turn existing tool definitions, or a live server's, into a manifest.
+    /// Turn an OpenAPI description, tool definitions or a live server's into a manifest.
     Import(import::Arguments),
     /// Report errors, lints and each tool's size.
     Check(check::Arguments),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use toolc_build::__private::model::Model;
-use toolc_build::__private::{Compilation, Sources, Target, read_bytes};
+use toolc_build::__private::{
+    Compilation, Node, Report, Sources, Target, normalize, read_bytes, yaml,
+};
 
 #[derive(clap::Args)]
 pub struct Manifest {
@@ -37,23 +39,46 @@ impl Manifest {
     }
 }
 
-/// Compiles text that stands in for the file at `path`.
-pub fn compile_text(
-    path: &Path,
-    text: &str,
-    read_other: &dyn Fn(&Path) -> std::io::Result<Vec<u8>>,
-) -> Compilation {
-    Compilation::new(
-        path,
-        &|file| {
-            if file == path {
-                Ok(text.into())
-            } else {
-                read_other(file)
-            }
-        },
-        &[],
-    )
+/// Gives a file's bytes: from the disk, or from a git revision.
+pub type ReadFile<'a> = &'a dyn Fn(&Path) -> std::io::Result<Vec<u8>>;
+
+/// Texts that stand in for files. The first is the main manifest.
+pub struct Files(pub Vec<(PathBuf, String)>);
+
+impl Files {
+    pub fn one(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self(vec![(path.into(), text.into())])
+    }
+
+    pub fn compile(&self, read_other: ReadFile<'_>) -> Compilation {
+        let read = |file: &Path| match self
+            .0
+            .iter()
+            .find(|(path, _)| normalize(path) == normalize(file))
+        {
+            Some((_, text)) => Ok(text.clone().into()),
+            None => read_other(file),
+        };
+        Compilation::new(&self.0[0].0, &read, &[])
+    }
+}
+
+/// JSON or YAML, with its key order and its digits.
+pub fn parse(label: &str, text: &str) -> Result<Node, Faulty> {
+    let mut sources = Sources::default();
+    let mut report = Report::default();
+    let file = sources.add(Path::new(label), text);
+    let root =
+        yaml::parse(file, &sources.files[0].text, &mut report).filter(|_| !report.has_errors());
+    root.ok_or_else(|| {
+        Faulty(
+            report
+                .diagnostics
+                .iter()
+                .map(|diagnostic| diagnostic.render(&sources) + "\n")
+                .collect(),
+        )
+    })
 }
 
 /// The model, whatever the lints say: they are for `check` and the build to enforce.

@@ -6,7 +6,10 @@ use toolc_build::__private::model::{Kind, Model, Operation, Role, Served, Server
 use toolc_build::__private::{Node, view};
 
 use super::gap::{Gap, Reason};
+use super::routes;
+use super::side::Side;
 use super::subset::gaps;
+use crate::import::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -32,14 +35,8 @@ fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
         })
 }
 
-pub struct Side {
-    pub model: Model,
-    /// Imported definitions say nothing of aliases, timeouts, `repair` or the server.
-    pub is_manifest: bool,
-}
-
 pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
-    let are_manifests = old.is_manifest && new.is_manifest;
+    let are_manifests = old.origin == Origin::Manifest && new.origin == Origin::Manifest;
     let new = &new.model;
     let old = &old.model;
     let is_known = |model: &Model, (name, place): (&str, usize)| {
@@ -86,6 +83,17 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
                     pair.compare_parameters(&mut say);
                 }
                 pair.compare_the_rest(&mut say);
+                if let Some(change) = routes::change(pair.tools, are_manifests) {
+                    // Between manifests, the team has moved the route itself.
+                    say(
+                        if are_manifests {
+                            Severity::Compatible
+                        } else {
+                            Severity::Unknown
+                        },
+                        &change,
+                    );
+                }
                 if are_manifests {
                     pair.compare_unpublished(&mut say);
                 }
@@ -152,12 +160,20 @@ fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, Str
             "`repair` is off, so calls that were repaired now fail".to_owned(),
         );
     }
+    if !old.is_searched && new.is_searched {
+        say(
+            Severity::Breaking,
+            "`catalog: search` hides the tools from clients that rely on the list".to_owned(),
+        );
+    }
     for (key, has_changed) in [
         ("name", old.name != new.name),
         ("version", old.version != new.version),
         ("title", old.title != new.title),
         ("instructions", old.instructions != new.instructions),
         ("logging", old.logging != new.logging),
+        ("upstream", old.upstream != new.upstream),
+        ("catalog", old.is_searched && !new.is_searched),
     ] {
         if has_changed {
             say(Severity::Compatible, format!("`{key}` changed"));
@@ -251,6 +267,12 @@ impl Pair<'_> {
         let [old, new] = self.tools;
         if old.timeout_ms != new.timeout_ms {
             say(Severity::Compatible, "`timeout` changed");
+        }
+        if old.is_pinned != new.is_pinned {
+            say(
+                Severity::Compatible,
+                "`pinned` changed, which matters to `--search`",
+            );
         }
         if old.group != new.group {
             say(

@@ -3,7 +3,9 @@
 mod changes;
 mod gap;
 mod members;
+mod routes;
 mod same;
+mod side;
 mod subset;
 mod unions;
 
@@ -15,10 +17,11 @@ use anyhow::{Context, bail};
 
 use toolc_build::__private::{Node, read_bytes};
 
-use crate::manifest::{self, compile_text};
+use crate::manifest::{self, ReadFile};
 use crate::output::{print, render};
 use crate::{Verdict, import};
-use changes::{Severity, Side, compare};
+use changes::{Severity, compare};
+use side::Side;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,20 +34,28 @@ pub struct Arguments {
     /// A header for the URLs, such as `Authorization: Bearer TOKEN`. Repeatable.
     #[arg(long, value_name = "NAME: VALUE")]
     header: Vec<String>,
+    #[command(flatten)]
+    openapi: import::openapi::Options,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
-    let from_disk =
-        |label: &str| load(label, &import::read(label, &arguments.header)?, &read_bytes);
-    let (old, new) = match (&arguments.against, &arguments.files[..]) {
+    let from_disk = |label: &str| {
+        load(
+            label,
+            &import::read(label, &arguments.header)?,
+            &read_bytes,
+            arguments,
+        )
+    };
+    let (mut old, mut new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
             let label = arguments.files.first().map_or(DEFAULT, String::as_str);
             let read = |path: &Path| from_git(revision, path);
             let text = read(Path::new(label))
                 .with_context(|| format!("cannot read {label} at {revision}"))?;
             (
-                load(label, &String::from_utf8(text)?, &read)?,
+                load(label, &String::from_utf8(text)?, &read, arguments)?,
                 from_disk(label)?,
             )
         }
@@ -54,6 +65,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         ),
         _ => bail!("give OLD and NEW, or --against GIT_REF with at most one file"),
     };
+    routes::align(&mut old, &mut new);
     let mut changes = compare(&old, &new);
     changes.sort_by_key(|(severity, ..)| *severity);
     let change = |(severity, tool, text): &(Severity, String, String)| {
@@ -78,13 +90,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 fn load(
     label: &str,
     text: &str,
-    read: &dyn Fn(&Path) -> io::Result<Vec<u8>>,
+    read: ReadFile<'_>,
+    arguments: &Arguments,
 ) -> anyhow::Result<Side> {
-    let (path, text) = import::as_manifest(label, text, "imported")?;
-    let (model, _) = manifest::model(compile_text(&path, &text, read))?;
+    let source = import::as_manifest(label, text, "imported", read, &arguments.openapi)?;
+    let (model, _) = manifest::model(source.files.compile(read))?;
     Ok(Side {
         model,
-        is_manifest: path == Path::new(label),
+        origin: source.origin,
     })
 }
 

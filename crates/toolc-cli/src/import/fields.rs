@@ -1,11 +1,12 @@
 //! Writes a schema in the short field syntax, where that publishes the very same schema.
 
-use std::path::Path;
-
 use toolc_build::__private::{Entry, Node, field_keys, keywords};
 
 use super::no_other_files;
-use crate::manifest::compile_text;
+use crate::manifest::Files;
+
+/// The start of a reference to an entry under `types`.
+pub const TYPES: &str = "#/types/";
 
 /// The tool's key for this schema. An input with no fields needs none.
 pub fn declare(side: &str, schema: &Node) -> Option<Entry> {
@@ -21,7 +22,7 @@ fn publishes(side: &str, fields: &Node, schema: &Node) -> bool {
     let manifest = format!(
         r#"{{"server": {{"name": "s", "targets": []}}, "tools": {{"t": {{"description": "d", "{side}": {fields}}}}}}}"#
     );
-    let compilation = compile_text(Path::new("candidate"), &manifest, &no_other_files);
+    let compilation = Files::one("candidate", manifest).compile(&no_other_files);
     let published = compilation
         .model
         .as_ref()
@@ -88,7 +89,7 @@ fn fields(object: &Node) -> Option<Node> {
     ))
 }
 
-fn field(schema: &Node, is_optional: bool) -> Node {
+pub fn field(schema: &Node, is_optional: bool) -> Node {
     let has_default = schema.get("default").is_some();
     let Some(short) = short(schema).filter(|_| is_optional || !has_default) else {
         let plain = Node::object([("schema", schema.clone())]);
@@ -111,6 +112,23 @@ fn field(schema: &Node, is_optional: bool) -> Node {
 
 /// A field's map, if each of the schema's keywords has a place in one.
 fn short(schema: &Node) -> Option<Node> {
+    if let Some(name) = schema
+        .str("$ref")
+        .and_then(|target| target.strip_prefix(TYPES))
+    {
+        let prose = schema.without(&["$ref"]);
+        let is_prose = prose
+            .without(&["description", "deprecated"])
+            .entries()
+            .is_empty();
+        return is_prose.then(|| {
+            Node::map(
+                [Entry::new("type", name)]
+                    .into_iter()
+                    .chain(prose.entries().iter().cloned()),
+            )
+        });
+    }
     let (name, is_nullable) = match schema.get("type").map(|kind| (kind.as_str(), kind.items())) {
         None if schema.is_map()
             && !schema

@@ -4,21 +4,24 @@ mod convert;
 mod fields;
 mod live;
 mod offers;
+pub mod openapi;
 mod yaml;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use toolc_build::__private::{Node, Report, Sources, read_text, yaml as reader};
+use toolc_build::__private::{Node, names, read_bytes, read_text, save};
 
 use crate::Verdict;
-use crate::manifest::{Faulty, compile_text};
+use crate::manifest::{Files, ReadFile, parse};
 use crate::output::{self, note};
 use convert::{convert, definitions};
 
+const NOT_A_DESCRIPTION: &str = "these flags are for an OpenAPI description, and this is none";
+
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file of MCP, Anthropic or OpenAI definitions, `-` for standard input, or a server's URL.
+    /// An OpenAPI description, a file of MCP, Anthropic or OpenAI definitions, `-` for standard input, or a URL.
     #[arg(required_unless_present = "command", conflicts_with = "command")]
     source: Option<String>,
     /// A stdio server to start and ask.
@@ -33,6 +36,8 @@ pub struct Arguments {
     /// A header for the URL, such as `Authorization: Bearer TOKEN`. Repeatable.
     #[arg(long, value_name = "NAME: VALUE")]
     header: Vec<String>,
+    #[command(flatten)]
+    openapi: openapi::Options,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
@@ -53,21 +58,76 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .and_then(|stem| stem.to_str())
         .filter(|stem| *stem != "-")
         .unwrap_or("imported");
-    let mut manifest = convert(&parse(label, &text)?, stem)?;
+    let root = parse(label, &text)?;
+    let path = target.unwrap_or(Path::new("tools.yaml"));
+    let write =
+        |files: &Files| target.map_or_else(|| output::print(&files.0[0].1), |_| write_new(files));
+    if openapi::is_description(&root) {
+        let name = arguments.name.as_deref();
+        let target = openapi::Target {
+            path,
+            server_name: name.unwrap_or(stem.split('.').next().unwrap_or(stem)),
+            variable_prefix: &variable_prefix(name.unwrap_or("upstream")),
+            may_split: target.is_some(),
+        };
+        let imported = openapi::import(
+            label,
+            root,
+            beside(label, &read_bytes),
+            &arguments.openapi,
+            &target,
+        )?;
+        write(&imported.files)?;
+        imported.notes.iter().for_each(note);
+        return Ok(Verdict::Fine);
+    }
+    ensure!(!arguments.openapi.is_given(), NOT_A_DESCRIPTION);
+    let mut manifest = convert(&root, stem)?;
     if let Some((name, server)) = arguments.name.as_deref().zip(manifest.get("server")) {
         manifest = manifest.with("server", server.with("name", name));
     }
-    let text = yaml::write(&manifest);
-    target.map_or_else(|| output::print(&text), |path| output::write(path, &text))?;
-    let compilation = compile_text(
-        target.unwrap_or(Path::new("tools.yaml")),
-        &text,
-        &no_other_files,
-    );
+    let files = Files::one(path, yaml::write(&manifest));
+    write(&files)?;
+    let compilation = files.compile(&no_other_files);
     for diagnostic in compilation.diagnostics.iter() {
         note(diagnostic.render(&compilation.sources));
     }
     Ok(Verdict::findings_if(compilation.has_errors()))
+}
+
+fn write_new(files: &Files) -> anyhow::Result<()> {
+    for (path, _) in &files.0 {
+        ensure!(
+            path.symlink_metadata().is_err(),
+            "{} exists, and nothing is overwritten",
+            path.display()
+        );
+    }
+    Ok(save(
+        files
+            .0
+            .iter()
+            .map(|(path, text)| (path.as_path(), text.as_bytes())),
+    )?)
+}
+
+fn variable_prefix(name: &str) -> String {
+    names::snake(&name.replace(|c: char| !c.is_ascii_alphanumeric(), " "))
+        .trim_end_matches('_')
+        .to_uppercase()
+}
+
+pub fn is_url(source: &str) -> bool {
+    source.starts_with("http://") || source.starts_with("https://")
+}
+
+/// Only a file has files beside it.
+fn beside<'a>(source: &str, read: ReadFile<'a>) -> ReadFile<'a> {
+    if source == "-" || is_url(source) {
+        &no_other_files
+    } else {
+        read
+    }
 }
 
 /// Definitions from elsewhere must not be able to pull in local files.
@@ -81,42 +141,81 @@ pub fn no_other_files(_: &Path) -> std::io::Result<Vec<u8>> {
 pub fn read(source: &str, headers: &[String]) -> anyhow::Result<String> {
     match source {
         "-" => std::io::read_to_string(std::io::stdin()).context("cannot read standard input"),
-        _ if source.starts_with("http://") || source.starts_with("https://") => {
-            Ok(live::from_url(source, headers)?.to_string())
-        }
+        _ if is_url(source) && names_a_document(source) => live::download(source, headers),
+        _ if is_url(source) => Ok(live::from_url(source, headers)?.to_string()),
         _ => read_text(Path::new(source)).with_context(|| format!("cannot read {source}")),
     }
 }
 
-/// JSON, with its key order and its digits.
-fn parse(label: &str, text: &str) -> Result<Node, Faulty> {
-    let mut sources = Sources::default();
-    let mut report = Report::default();
-    let file = sources.add(Path::new(label), text);
-    let root =
-        reader::parse(file, &sources.files[0].text, &mut report).filter(|_| !report.has_errors());
-    root.ok_or_else(|| {
-        Faulty(
-            report
-                .diagnostics
-                .iter()
-                .map(|diagnostic| diagnostic.render(&sources) + "\n")
-                .collect(),
-        )
-    })
+/// Any other URL is an MCP server's.
+fn names_a_document(url: &str) -> bool {
+    let path = url.split('?').next().unwrap_or(url);
+    [".json", ".yaml", ".yml", "/api-docs", "/openapi"]
+        .iter()
+        .any(|end| path.ends_with(end))
 }
 
-/// A manifest's path and text: the source itself if it is one, or else its import.
-pub fn as_manifest(label: &str, text: &str, name: &str) -> anyhow::Result<(PathBuf, String)> {
+/// What a manifest was made from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Manifest,
+    Definitions,
+    Description,
+}
+
+pub struct Source {
+    pub origin: Origin,
+    pub files: Files,
+    pub notes: Vec<String>,
+}
+
+/// The source itself if it is a manifest, or else its import.
+pub fn as_manifest(
+    label: &str,
+    text: &str,
+    name: &str,
+    read: ReadFile<'_>,
+    options: &openapi::Options,
+) -> anyhow::Result<Source> {
     let root = parse(label, text)?;
+    let source = |origin, files| Source {
+        origin,
+        files,
+        notes: Vec::new(),
+    };
+    if openapi::is_description(&root) {
+        let target = openapi::Target {
+            path: Path::new("tools.yaml"),
+            server_name: name,
+            variable_prefix: &variable_prefix(name),
+            may_split: true,
+        };
+        let imported = openapi::import(label, root, beside(label, read), options, &target)?;
+        return Ok(Source {
+            notes: imported.notes,
+            ..source(Origin::Description, imported.files)
+        });
+    }
     if definitions(&root).is_none()
         || root.get("server").is_some_and(Node::is_map)
             && root.get("tools").is_none_or(Node::is_map)
     {
-        return Ok((label.into(), text.to_owned()));
+        return Ok(source(Origin::Manifest, Files::one(label, text)));
     }
-    let path = PathBuf::from(format!("{label} (imported)"));
-    let text = yaml::write(&convert(&root, name)?);
-    crate::manifest::model(compile_text(&path, &text, &no_other_files))?;
-    Ok((path, text))
+    let files = Files::one(
+        format!("{label} (imported)"),
+        yaml::write(&convert(&root, name)?),
+    );
+    crate::manifest::model(files.compile(&no_other_files))?;
+    Ok(source(Origin::Definitions, files))
+}
+
+impl Source {
+    pub fn check_options(&self, options: &openapi::Options) -> anyhow::Result<()> {
+        ensure!(
+            self.origin == Origin::Description || !options.is_given(),
+            NOT_A_DESCRIPTION
+        );
+        Ok(())
+    }
 }

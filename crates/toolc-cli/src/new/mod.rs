@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use toolc_build::__private::model::{Model, Trait};
 use toolc_build::__private::{Node, Sources, names, normalize, read_bytes, save};
 
-use crate::manifest::{self, Faulty, compile_text};
+use crate::manifest::{self, Faulty, Files};
 use crate::output::{self, render};
 use crate::{Verdict, import, schema, stubs};
 
@@ -44,6 +44,8 @@ pub struct Arguments {
     /// Where the toolc crates are [default: where this command was installed from].
     #[arg(long, value_name = "PATH_OR_GIT_URL")]
     source: Option<String>,
+    #[command(flatten)]
+    openapi: import::openapi::Options,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
@@ -56,11 +58,22 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         ("compiler", compiler.as_str().into()),
         ("is_sample", arguments.from.is_none().into()),
     ]);
-    let (path, text) = match &arguments.from {
-        Some(from) => import::as_manifest(from, &import::read(from, &[])?, &package)?,
-        None => (MANIFEST.into(), render!("new/tools.yaml", &context)?),
+    let source = match &arguments.from {
+        Some(from) => import::as_manifest(
+            from,
+            &import::read(from, &[])?,
+            &package,
+            &read_bytes,
+            &arguments.openapi,
+        )?,
+        None => import::Source {
+            origin: import::Origin::Manifest,
+            files: Files::one(MANIFEST, render!("new/tools.yaml", &context)?),
+            notes: Vec::new(),
+        },
     };
-    let compilation = compile_text(&path, &text, &read_bytes);
+    source.check_options(&arguments.openapi)?;
+    let compilation = source.files.compile(&read_bytes);
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, sources) = manifest::model(compilation)?;
     let handlers = |item: &Trait| {
@@ -111,6 +124,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             .iter()
             .map(|(path, text)| (path.as_path(), text.as_slice())),
     )?;
+    source.notes.iter().for_each(output::note);
     let context = context
         .with("folder", &*arguments.folder.to_string_lossy())
         .with("custom_types", custom_types(&model));
@@ -124,6 +138,7 @@ fn features(model: &Model) -> Node {
             "full-schema",
             model.schemas.iter().any(|schema| schema.full.is_some()),
         ),
+        ("forward", model.server.upstream.is_some()),
         (
             "oauth",
             model.operations.iter().any(|tool| !tool.scopes.is_empty()),
@@ -174,11 +189,15 @@ fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> 
     };
     let folder = normalize(&main.path.with_file_name(""));
     let mut files = vec![(MANIFEST.into(), format!("{hint}{}", main.text).into_bytes())];
-    for path in others
+    let texts = others
         .iter()
-        .map(|file| &file.path)
-        .chain(&sources.embedded)
-    {
+        .map(|file| Ok((&file.path, file.text.clone().into_bytes())));
+    let embedded = sources
+        .embedded
+        .iter()
+        .map(|path| read_bytes(path).map(|bytes| (path, bytes)));
+    for file in texts.chain(embedded) {
+        let (path, bytes) = file?;
         let relative = path.strip_prefix(&folder).ok().filter(|relative| {
             relative
                 .components()
@@ -191,7 +210,7 @@ fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> 
                     format!("{} cannot be copied to the same place beside {MANIFEST}; move it under the manifest's folder", path.display())
                 })?
                 .to_owned(),
-            read_bytes(path)?,
+            bytes,
         ));
     }
     Ok(files)

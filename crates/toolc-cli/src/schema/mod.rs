@@ -1,6 +1,8 @@
 //! The manifest format as a JSON Schema, for editors. A test holds these types to the compiler's reader.
 #![expect(dead_code, reason = "only the types' schemas are used")]
 
+mod forward;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -96,6 +98,10 @@ struct Server {
     targets: Option<Several<TargetName>>,
     /// Whether handlers send log messages to the client.
     logging: Option<bool>,
+    /// The HTTP API that tools with `http` call.
+    upstream: Option<forward::Upstream>,
+    /// `search` lists four tools that search and call the others.
+    catalog: Option<Catalog>,
     /// The opt-in lints to turn on.
     warn: Option<Several<LintName>>,
     /// The lints to silence.
@@ -137,6 +143,17 @@ struct Tool {
     confirm: Option<Text>,
     /// Whether a call is polled as a task, by clients that can.
     task: Option<Task>,
+    /// The request that serves it, in place of a handler.
+    http: Option<forward::Http>,
+    /// Whether it stays listed when the catalogue is searched.
+    pinned: Option<bool>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "lowercase")]
+enum Catalog {
+    List,
+    Search,
 }
 
 #[derive(JsonSchema)]

@@ -9,26 +9,56 @@ use toolc_build::__private::Node;
 use super::{MOST_BYTES, TIMEOUT, Transport, is_reply_to, list};
 
 pub fn from_url(url: &str, headers: &[String]) -> anyhow::Result<Node> {
-    let split = |header: &String| {
-        header
-            .split_once(':')
-            .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
-    };
-    let headers = headers
+    list(&mut Endpoint::new(url, headers)?)
+}
+
+/// The text of a document, such as an OpenAPI description.
+pub fn download(url: &str, headers: &[String]) -> anyhow::Result<String> {
+    let endpoint = Endpoint::new(url, headers)?;
+    let request = endpoint
+        .headers
         .iter()
-        .map(split)
-        .collect::<Option<_>>()
-        .context("a header is written `Name: value`")?;
-    // A redirect could carry the headers, and their secrets, to another host.
-    let config = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .timeout_global(Some(TIMEOUT));
-    list(&mut Endpoint {
-        agent: config.build().into(),
-        url,
-        headers,
-    })
+        .fold(endpoint.agent.get(url), |request, (name, value)| {
+            request.header(name, value)
+        });
+    let mut response = request
+        .call()
+        .with_context(|| format!("cannot get {url}"))?;
+    ensure!(
+        response.status().is_success(),
+        "{url} answered {}",
+        response.status()
+    );
+    Ok(response
+        .body_mut()
+        .with_config()
+        .limit(MOST_BYTES)
+        .read_to_string()?)
+}
+
+impl<'a> Endpoint<'a> {
+    fn new(url: &'a str, headers: &[String]) -> anyhow::Result<Self> {
+        let split = |header: &String| {
+            header
+                .split_once(':')
+                .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+        };
+        let headers = headers
+            .iter()
+            .map(split)
+            .collect::<Option<_>>()
+            .context("a header is written `Name: value`")?;
+        // A redirect could carry the headers, and their secrets, to another host.
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_global(Some(TIMEOUT));
+        Ok(Self {
+            agent: config.build().into(),
+            url,
+            headers,
+        })
+    }
 }
 
 struct Endpoint<'a> {

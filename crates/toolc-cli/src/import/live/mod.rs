@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use toolc_build::__private::Node;
 
 use crate::output::note;
-pub use http::from_url;
+pub use http::{download, from_url};
 pub use stdio::from_command;
 
 const TIMEOUT: Duration = Duration::from_secs(60);

@@ -1,0 +1,105 @@
+//! Lays a manifest out in files: one if it is small, and else one for each group.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use toolc_build::__private::{Entry, Node};
+
+use super::{Target, some};
+use crate::import::fields::TYPES;
+
+/// More tools than this crowd both a file and a model's context.
+const MANY: usize = 50;
+
+pub fn split(
+    server: Node,
+    mut types: Vec<Entry>,
+    tools: Vec<Entry>,
+    target: &Target<'_>,
+) -> Vec<(PathBuf, Node)> {
+    retain_used(&mut types, &tools);
+    let types = (!types.is_empty()).then(|| Node::map(types));
+    if tools.len() <= MANY || !target.may_split {
+        let whole = some([
+            ("server", Some(server)),
+            ("tools", Some(Node::map(tools))),
+            ("types", types),
+        ]);
+        return vec![(target.path.to_owned(), whole)];
+    }
+    let folder = target
+        .path
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let folder = if target.path.extension().is_some() {
+        folder.into_owned()
+    } else {
+        format!("{folder}.d")
+    };
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for tool in tools {
+        groups
+            .entry(tool.node.str("group").unwrap_or("other").to_owned())
+            .or_default()
+            .push(tool);
+    }
+    let groups = groups
+        .into_iter()
+        .map(|(group, tools)| (group, Node::object([("tools", Node::map(tools))])));
+    // No group's name starts with `_`.
+    let parts =
+        groups.chain(types.map(|types| ("_types".to_owned(), Node::object([("types", types)]))));
+    let parts: Vec<_> = parts
+        .map(|(name, part)| (format!("{folder}/{name}.yaml"), part))
+        .collect();
+    let include = Node::list(parts.iter().map(|(name, _)| name.as_str().into()));
+    let main = (
+        target.path.to_owned(),
+        Node::object([("server", server), ("include", include)]),
+    );
+    [main]
+        .into_iter()
+        .chain(
+            parts
+                .into_iter()
+                .map(|(name, part)| (target.path.with_file_name(name), part)),
+        )
+        .collect()
+}
+
+/// A body that became arguments may leave types behind that nothing uses.
+fn retain_used(types: &mut Vec<Entry>, tools: &[Entry]) {
+    let by_name: BTreeMap<_, _> = types
+        .iter()
+        .map(|entry| (&*entry.key, &entry.node))
+        .collect();
+    let mut used = HashSet::new();
+    let mut open: Vec<_> = tools.iter().map(|tool| &tool.node).collect();
+    while let Some(node) = open.pop() {
+        open.extend(
+            node.entries()
+                .iter()
+                .map(|entry| &entry.node)
+                .chain(node.items()),
+        );
+        // A field's type may be `list[Name]?`. Prose has spaces, and names nothing.
+        let text = node
+            .as_str()
+            .map(|text| text.replace("str, ", ""))
+            .filter(|text| !text.contains(' '))
+            .unwrap_or_default();
+        for word in text.trim_start_matches(TYPES).split(['[', ']', '?']) {
+            if let Some(schema) = by_name.get(word)
+                && used.insert(word.to_owned())
+            {
+                open.push(schema);
+            }
+        }
+    }
+    types.retain(|entry| used.contains(&*entry.key));
+}
+
+pub fn advice(tools: usize) -> Option<String> {
+    (tools > MANY).then(|| "That is many for a model. Remove the tools that you do not need, or serve them with `--search`.".to_owned())
+}

@@ -1,0 +1,325 @@
+//! A description's servers and security schemes as `upstream`.
+//!
+//! Its text enters a setting only with `$` doubled. Every variable is optional, so that a server
+//! starts at once, and serves what needs no credentials.
+
+use toolc_build::__private::model::{Place, is_token};
+use toolc_build::__private::{Entry, Node};
+
+use super::description::{Description, Version};
+use super::operations::Operation;
+use super::{fresh, some};
+
+pub struct Upstream {
+    pub node: Node,
+    /// What the user has to supply.
+    pub advice: Vec<String>,
+    url: Option<String>,
+    is_chosen: bool,
+    schemes: Vec<Entry>,
+}
+
+fn literal(text: &str) -> String {
+    text.replace('$', "$$")
+}
+
+impl Upstream {
+    pub fn new(
+        description: &Description<'_>,
+        operations: &[Operation],
+        chosen: Option<&str>,
+        prefix: &str,
+    ) -> Self {
+        let root = description.root();
+        let written = if description.version == Version::Swagger2 {
+            swagger_url(&root)
+        } else {
+            server_url(&root).unwrap_or_default()
+        };
+        let url = chosen
+            .map(str::to_owned)
+            .or_else(|| absolute(&written, description.url));
+        let declared = root
+            .target("#/components/securitySchemes")
+            .or(root.get("securityDefinitions"));
+        let resolved = |entry: &Entry| {
+            Some(
+                entry.with(
+                    description
+                        .follow(description.top().with(&entry.node))
+                        .ok()?
+                        .node,
+                ),
+            )
+        };
+        let schemes: Vec<_> = declared
+            .map_or(&[][..], Node::entries)
+            .iter()
+            .filter_map(resolved)
+            .collect();
+        let mut settings = Settings {
+            prefix,
+            ..Settings::default()
+        };
+        for scheme in needed(&root, operations, &schemes) {
+            settings.add(scheme);
+        }
+        if settings.variables.is_empty() {
+            settings.authorization("Bearer ");
+        }
+        let mut advice = vec![format!(
+            "Credentials are sent from {}, if set.",
+            settings.variables.join(", ")
+        )];
+        if url.is_none() {
+            let end = if written.starts_with('/') {
+                written.trim_end_matches('/')
+            } else {
+                ""
+            };
+            advice.push(format!("The description names no host. Run the server with `--upstream https://HOST{end}`, or add `url` under `upstream`."));
+        }
+        let listed = |entries: Vec<Entry>| (!entries.is_empty()).then(|| Node::map(entries));
+        let node = some([
+            (
+                "url",
+                url.as_deref().map(|url| literal(url).as_str().into()),
+            ),
+            ("headers", listed(settings.headers)),
+            ("query", listed(settings.query)),
+            ("basic", settings.basic),
+            ("oauth", settings.oauth),
+        ]);
+        Self {
+            node,
+            advice,
+            url,
+            is_chosen: chosen.is_some(),
+            schemes,
+        }
+    }
+
+    /// Whether a parameter is one of the API's keys, which no model may see or set.
+    pub fn is_credential(&self, place: Place, name: &str) -> bool {
+        self.schemes.iter().any(|scheme| {
+            scheme.node.str("in") == Some(place.noun())
+                && scheme
+                    .node
+                    .str("name")
+                    .is_some_and(|own| own.eq_ignore_ascii_case(name))
+        })
+    }
+
+    /// A URL that the user chose holds for every operation.
+    pub fn own_url(&self, operation: &Operation) -> Option<String> {
+        let written =
+            server_url(&operation.own.node).or_else(|| server_url(&operation.item.node))?;
+        absolute(&written, self.url.as_deref())
+            .filter(|url| !self.is_chosen && Some(url) != self.url.as_ref())
+    }
+}
+
+fn swagger_url(root: &Node) -> String {
+    let schemes = root.items_of("schemes");
+    let is_plain = !schemes.is_empty() && !schemes.contains(&"https".into());
+    let origin = root
+        .str("host")
+        .map(|host| format!("http{}://{host}", if is_plain { "" } else { "s" }));
+    origin.unwrap_or_default() + root.str("basePath").unwrap_or_default()
+}
+
+fn server_url(holder: &Node) -> Option<String> {
+    let server = holder.items_of("servers").first()?;
+    let filled = server.entries_of("variables").iter().fold(
+        server.str("url")?.to_owned(),
+        |url, variable| {
+            let default = variable.node.get("default").and_then(Node::as_text);
+            default.map_or(url.clone(), |default| {
+                url.replace(&format!("{{{}}}", variable.key), default)
+            })
+        },
+    );
+    Some(filled)
+}
+
+/// A relative URL starts from the origin of `base`.
+fn absolute(written: &str, base: Option<&str>) -> Option<String> {
+    let whole = match base.and_then(|base| base.split_once("://")) {
+        Some((scheme, _)) if written.starts_with("//") => format!("{scheme}:{written}"),
+        Some((scheme, rest)) if written.is_empty() || written.starts_with('/') => {
+            let host = rest.split(['/', '?']).next()?.rsplit('@').next()?;
+            format!("{scheme}://{host}{written}")
+        }
+        _ => written.to_owned(),
+    };
+    let is_usable = crate::import::is_url(&whole)
+        && !whole.contains(|c: char| !c.is_ascii_graphic() || "{}?#@".contains(c));
+    is_usable.then(|| whole.trim_end_matches('/').to_owned())
+}
+
+/// Lower is better. A key in the query ends up in other people's logs.
+fn rank(scheme: &Node) -> usize {
+    let is_basic = scheme.str("type") == Some("basic")
+        || scheme
+            .str("scheme")
+            .is_some_and(|name| name.eq_ignore_ascii_case("basic"));
+    match (scheme.str("type"), scheme.str("in")) {
+        _ if is_basic => 3,
+        (Some("http" | "oauth2" | "openIdConnect"), _) => 1,
+        (_, Some("header"))
+            if scheme
+                .str("name")
+                .is_some_and(|name| name.eq_ignore_ascii_case("authorization")) =>
+        {
+            0
+        }
+        (_, Some("header")) => 2,
+        (_, Some("query" | "cookie")) => 4,
+        _ => 9,
+    }
+}
+
+/// The schemes of the best alternative of each operation.
+fn needed<'a>(root: &Node, operations: &[Operation], schemes: &'a [Entry]) -> Vec<&'a Node> {
+    let mut needed = Vec::new();
+    for operation in operations {
+        let alternatives = operation
+            .own
+            .node
+            .get("security")
+            .or(root.get("security"))
+            .map_or(&[][..], Node::items);
+        let named = |alternative: &Node| -> Vec<_> {
+            schemes
+                .iter()
+                .filter(|scheme| alternative.get(&scheme.key).is_some())
+                .map(|scheme| &scheme.node)
+                .collect()
+        };
+        let alternatives = alternatives.iter().map(named).filter(|all| !all.is_empty());
+        for scheme in alternatives
+            .min_by_key(|all| all.iter().map(|scheme| rank(scheme)).max())
+            .unwrap_or_default()
+        {
+            if !needed.contains(&scheme) {
+                needed.push(scheme);
+            }
+        }
+    }
+    if needed.is_empty() {
+        needed.extend(
+            schemes
+                .iter()
+                .map(|scheme| &scheme.node)
+                .min_by_key(|scheme| rank(scheme)),
+        );
+    }
+    needed.sort_by_key(|scheme| rank(scheme));
+    needed
+}
+
+#[derive(Default)]
+struct Settings<'a> {
+    prefix: &'a str,
+    variables: Vec<String>,
+    has_authorization: bool,
+    headers: Vec<Entry>,
+    query: Vec<Entry>,
+    basic: Option<Node>,
+    oauth: Option<Node>,
+}
+
+impl Settings<'_> {
+    fn variable(&mut self, before: &str, role: &str) -> Node {
+        let name = fresh(&format!("{}_{role}", self.prefix), |name| {
+            self.variables.iter().all(|known| known != name)
+        });
+        let setting = format!("{}${{{name}?}}", literal(before));
+        self.variables.push(name);
+        setting.as_str().into()
+    }
+
+    fn authorization(&mut self, before: &str) {
+        let value = self.variable(before, "TOKEN");
+        self.headers.push(Entry::new("Authorization", value));
+    }
+
+    fn add(&mut self, scheme: &Node) {
+        let name = scheme.str("name").unwrap_or_default();
+        let rank = rank(scheme);
+        if matches!(rank, 0 | 1 | 3) && std::mem::replace(&mut self.has_authorization, true) {
+            return;
+        }
+        let flow = scheme
+            .target("#/flows/clientCredentials")
+            .or((scheme.str("flow") == Some("application")).then_some(scheme));
+        match (
+            rank,
+            scheme.str("in"),
+            flow.and_then(|flow| flow.str("tokenUrl")),
+        ) {
+            (0, ..) => {
+                // The word before such a key is only ever said in prose.
+                let prose = scheme
+                    .str("description")
+                    .unwrap_or_default()
+                    .to_lowercase()
+                    .replace(['\'', '`'], "\"");
+                let words = [
+                    ("bearer", "Bearer "),
+                    ("\"token\"", "token "),
+                    ("\"token ", "token "),
+                    ("\"bot ", "Bot "),
+                ];
+                self.authorization(
+                    words
+                        .iter()
+                        .find(|(sign, _)| prose.contains(sign))
+                        .map_or("", |(_, word)| word),
+                );
+            }
+            (1, _, Some(url)) => {
+                let id = self.variable("", "CLIENT_ID");
+                let secret = self.variable("", "CLIENT_SECRET");
+                self.oauth = Some(Node::object([
+                    ("tokenUrl", literal(url).as_str().into()),
+                    ("clientId", id),
+                    ("clientSecret", secret),
+                ]));
+            }
+            (1, ..) => {
+                let own = scheme
+                    .str("scheme")
+                    .filter(|own| is_token(own) && !own.eq_ignore_ascii_case("bearer"));
+                self.authorization(&format!("{} ", own.unwrap_or("Bearer")));
+            }
+            (3, ..) => {
+                let user = self.variable("", "USER");
+                self.basic = Some(Node::object([
+                    ("user", user),
+                    ("password", self.variable("", "PASSWORD")),
+                ]));
+            }
+            (_, Some("query"), _) if self.query.iter().all(|known| *known.key != *name) => {
+                let value = self.variable("", "API_KEY");
+                self.query.push(Entry::new(name, value));
+            }
+            (_, Some(place @ ("header" | "cookie")), _) if is_token(name) => {
+                let (header, before) = if place == "cookie" {
+                    ("Cookie", format!("{name}="))
+                } else {
+                    (name, String::new())
+                };
+                if self
+                    .headers
+                    .iter()
+                    .all(|known| !known.key.eq_ignore_ascii_case(header))
+                {
+                    let value = self.variable(&before, "API_KEY");
+                    self.headers.push(Entry::new(header, value));
+                }
+            }
+            _ => {}
+        }
+    }
+}

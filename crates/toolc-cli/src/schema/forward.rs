@@ -1,0 +1,143 @@
+//! `upstream` and `http`, for editors.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+
+use super::{Several, Text, both_spellings};
+
+/// A base URL, or a map that says more. `${NAME}` is a variable of the environment, and `${NAME?}` may be unset.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Upstream {
+    Url(String),
+    Map(Box<UpstreamMap>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct UpstreamMap {
+    /// The base URL. `--upstream` replaces it.
+    url: Option<String>,
+    /// Headers for every request.
+    headers: Option<BTreeMap<String, Text>>,
+    /// Query keys for every request.
+    query: Option<BTreeMap<String, Text>>,
+    basic: Option<Basic>,
+    oauth: Option<OAuth>,
+}
+
+/// Basic authentication.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct Basic {
+    user: Text,
+    password: Option<Text>,
+}
+
+/// OAuth's client credentials grant.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
+struct OAuth {
+    token_url: Option<String>,
+    client_id: Option<Text>,
+    client_secret: Option<Text>,
+    scopes: Option<Several<Text>>,
+}
+
+/// A request such as `GET /issues/{id}`, or a map that says more.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Http {
+    Request(String),
+    Map(Box<HttpMap>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct HttpMap {
+    /// A method and a path. `{field}` is one segment of it, and `{+field}` several.
+    request: String,
+    /// The styles of the path's fields.
+    path: Option<Parameters>,
+    query: Option<Parameters>,
+    headers: Option<Parameters>,
+    cookies: Option<Parameters>,
+    body: Option<Body>,
+    /// The `Accept` header. By default it asks for JSON first.
+    accept: Option<String>,
+    /// A base URL of its own. `--upstream` replaces this too.
+    url: Option<String>,
+    /// Whether the upstream's credentials are sent. The default is true.
+    credentials: Option<bool>,
+}
+
+/// Fields, or a map from names on the wire to a field or to more.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Parameters {
+    Fields(Several<Text>),
+    Map(BTreeMap<String, Option<Parameter>>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Parameter {
+    Field(Text),
+    Map(ParameterMap),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
+struct ParameterMap {
+    /// The field that it takes. By default that has its name.
+    field: Option<Text>,
+    /// A fixed value, in place of a field.
+    value: Option<serde_json::Value>,
+    style: Option<Style>,
+    /// Whether each item of a list or map is sent by itself.
+    explode: Option<bool>,
+    /// Whether characters such as `/` and `:` stay unescaped.
+    allow_reserved: Option<bool>,
+    /// The field that names the file.
+    filename: Option<String>,
+    /// The media type of this part of a multipart body.
+    r#type: Option<String>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "camelCase")]
+enum Style {
+    Form,
+    Simple,
+    Label,
+    Matrix,
+    SpaceDelimited,
+    PipeDelimited,
+    TabDelimited,
+    DeepObject,
+    Json,
+    File,
+}
+
+/// `json`, `form`, `multipart`, a media type, or a map that says more.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Body {
+    Type(String),
+    Map(BodyMap),
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct BodyMap {
+    /// `json`, `form`, `multipart`, `text`, `binary`, or a media type.
+    r#type: Option<String>,
+    /// The field that is the whole body.
+    field: Option<String>,
+    fields: Option<Parameters>,
+    /// The style of a form's fields.
+    style: Option<Style>,
+    /// Whether it is sent when no argument goes into it. The default is true.
+    required: Option<bool>,
+}

@@ -9,6 +9,7 @@ pub mod rig;
 pub mod servers;
 pub mod socket;
 pub mod stdio;
+pub mod upstream;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,5 @@
+types:
+  Thing:
+    fields:
+      id: int
+      owner: {fields: {login: str}, optional: true}

@@ -123,7 +123,10 @@ impl Options {
                 )));
             }
             let mut config = server.config.clone();
-            if server.in_process.is_some() {
+            if let Some(server) = &server.in_process {
+                toolc::__private::check_start(server).map_err(|error| {
+                    Error::InvalidOptions(format!("the server `{key}`: {error}"))
+                })?;
                 config["name"] = key.as_str().into();
             }
             if servers.insert(key.clone(), config).is_some() {

@@ -62,16 +62,19 @@ impl Linter<'_> {
     }
 
     fn check_tool_count(&mut self) {
+        const SEARCH_TOOLS: usize = 4;
+        let is_searched = self.model.server.is_searched;
+        let own = if is_searched { SEARCH_TOOLS } else { 0 };
         for (target, most) in [(Target::Gemini, 512), (Target::VsCode, 128)] {
-            if let Some(tool) = self
+            let mut listed = self
                 .model
                 .tools()
-                .get(most)
-                .filter(|_| self.targets(target))
-            {
+                .iter()
+                .filter(|tool| tool.is_pinned || !is_searched);
+            if let Some(tool) = listed.nth(most - own).filter(|_| self.targets(target)) {
                 let message = format!("{} takes at most {most} tools in a request", target.name());
                 self.error(Lint::TooManyTools, tool.span, message)
-                    .help("split the server, or serve some groups only");
+                    .help("split the server, serve some groups only, or set `catalog: search`");
             }
         }
     }

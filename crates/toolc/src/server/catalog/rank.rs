@@ -11,7 +11,7 @@ const LONGEST_SUMMARY: usize = 200;
 /// BM25's `k1` and `b`.
 const SATURATION: f32 = 1.2;
 const LENGTH_EFFECT: f32 = 0.5;
-const SYNONYM_WEIGHT: f32 = 0.75;
+const SYNONYM_WEIGHT: f32 = 0.85;
 /// How much the share of a tool's heading that the query covers adds to its score.
 const COVERAGE_WEIGHT: f32 = 1.0;
 
@@ -103,16 +103,20 @@ pub(super) fn rank(entries: &[Arc<Entry>], query: &str) -> Vec<usize> {
         (1.0 + (count - holders + 0.5) / (holders + 0.5)).ln()
     };
     let readings = |word: String| {
-        let own = rarity(&word);
-        // A rare synonym must not count for more than the word itself would.
-        let others = synonyms(&word).into_iter().map(|stem| Reading {
-            worth: SYNONYM_WEIGHT * rarity(&stem).min(own),
+        let others = synonyms(&word);
+        // A word counts as the idea that it stands for, however rare its own spelling is.
+        let least = others
+            .iter()
+            .map(|stem| rarity(stem))
+            .fold(rarity(&word), f32::min);
+        let others = others.into_iter().map(|stem| Reading {
+            worth: SYNONYM_WEIGHT * least,
             stem,
         });
         others
             .chain([Reading {
                 stem: word.clone(),
-                worth: own,
+                worth: least,
             }])
             .collect::<Vec<_>>()
     };

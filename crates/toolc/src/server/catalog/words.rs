@@ -1,36 +1,50 @@
 //! Text as the stems that a search compares. It is made for English, and leaves other words whole.
 
 const FILLERS: &str = "a an the of to for in on at by from with into and or is are be been was were it its this that \
-    these those i we you they them their our your do does did can could would should want need please how what which \
+    these those i we you they them their our your do does did can could would should want need please how what \
     there some any as if has have had so about";
 
-/// Words that APIs and people use for one thing.
-const SYNONYMS: &[&str] = &[
-    "create add new make open post submit register start",
-    "get show fetch read view retrieve see find look download info detail display",
-    "list show all get browse enumerate see who every",
-    "update edit change modify set patch rename alter replace close reopen",
-    "delete remove erase destroy drop clear revoke discard",
-    "search find query lookup look",
-    "upload attach add create",
-    "check whether test verify",
-    "stop cancel abort end",
-    "run execute trigger dispatch start",
-    "my me mine current authenticated own",
-    "user account person people someone",
-    "member people belong",
-    "repository repo project",
-    "organization org organisation company",
-    "folder directory dir",
-    "comment reply",
-    "message msg",
-    "configuration config settings preferences",
-    "image picture photo avatar",
-    "administrator admin",
-    "pr pull",
-    "issue bug ticket",
-    "hook webhook",
-    "attachment asset",
+/// What APIs say, and what people say for it. It runs one way: `start` may mean `create`, but a
+/// wish to create is no wish to start a timer.
+const SYNONYMS: &[(&str, &str)] = &[
+    (
+        "create add",
+        "new make open post submit register start setup put write publish upload attach",
+    ),
+    (
+        "get list",
+        "show fetch read view retrieve see find look download info detail display",
+    ),
+    ("list", "all browse enumerate every which who"),
+    (
+        "update edit",
+        "change modify set patch rename alter replace close reopen fix",
+    ),
+    (
+        "delete remove",
+        "erase destroy drop clear revoke discard rid kick cancel",
+    ),
+    ("search", "find query lookup look"),
+    ("check", "whether test verify"),
+    ("stop cancel", "abort end"),
+    ("run dispatch", "execute trigger start"),
+    ("transfer move", "hand give"),
+    ("current authenticated", "my me mine own am"),
+    ("latest recent", "newest last"),
+    ("time", "hour minute"),
+    ("user member", "account person people someone belong"),
+    ("repository repo", "project"),
+    ("organization org", "organisation company"),
+    ("directory folder", "dir"),
+    ("comment", "reply discussion conversation"),
+    ("message", "msg"),
+    ("configuration config settings", "preferences"),
+    ("image avatar", "picture photo"),
+    ("administrator admin", ""),
+    ("pull", "pr"),
+    ("issue", "bug ticket"),
+    ("hook webhook", ""),
+    ("attachment asset", "attach upload"),
 ];
 
 /// The stems of a text. Names are split at `_`, `-` and capitals.
@@ -49,6 +63,8 @@ pub(super) fn words(text: &str) -> Vec<String> {
         !word.is_empty() && *word != "s" && FILLERS.split(' ').all(|filler| filler != *word)
     };
     spaced
+        .replace("set up", "setup")
+        .replace("get rid", "rid")
         .split(|c: char| !c.is_alphanumeric())
         .filter(is_telling)
         .map(stem)
@@ -56,12 +72,11 @@ pub(super) fn words(text: &str) -> Vec<String> {
 }
 
 pub(super) fn synonyms(word: &str) -> Vec<String> {
-    let groups = SYNONYMS
+    let stems = |words: &'static str| words.split(' ').map(stem);
+    SYNONYMS
         .iter()
-        .map(|group| group.split(' ').map(stem).collect::<Vec<_>>());
-    groups
-        .filter(|group| group.iter().any(|known| known == word))
-        .flatten()
+        .filter(|(plain, others)| stems(plain).chain(stems(others)).any(|known| known == word))
+        .flat_map(|(plain, _)| stems(plain))
         .filter(|other| other != word)
         .collect()
 }

@@ -94,6 +94,17 @@ def hyper_server() -> Path:
     return release(rmcp_project("hyper", "hyper"), "floor", "floor")
 
 
+def import_and_check(description: Path) -> float:
+    """The CPU seconds of both, with the command as `cargo install` builds it."""
+    run("cargo", "build", "-q", "--release", "-p", "toolc-cli", target="release")
+    toolc = WORK / "release/release/toolc"
+    manifest = WORK / "imported/tools.yaml"
+    shutil.rmtree(manifest.parent, ignore_errors=True)
+    manifest.parent.mkdir()
+    imported = run(toolc, "import", description, "-o", manifest)
+    return imported.cpu_seconds + run(toolc, "check", manifest).cpu_seconds
+
+
 def many_tools_manifest(count: int) -> Path:
     fields = "name: str, count: int, ratio: float, flag: bool, note: 'str?'"
     tools = [

@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-To run only some parts, name them: calls offers http tokens release builds scaling.
+To run only some parts, name them: calls offers http tokens openapi release builds
+scaling. The part openapi needs TOOLC_DATA.
 """
 
+import gzip
 import json
 import os
 import re
@@ -48,6 +50,11 @@ REQUESTS: dict[str, tuple[str, object, str]] = {
     "add": (CALL, {"name": "add", "arguments": {"a": 2, "b": 3.5}}, "5.5"),
     "order": (CALL, {"name": "order", "arguments": ORDER}, "Ada Lovelace owes 187.5"),
     "echo": (CALL, {"name": "echo", "arguments": {"text": MEBIBYTE}}, MEBIBYTE),
+    "forward": (
+        CALL,
+        {"name": "get_user", "arguments": {"id": 42, "fields": "name"}},
+        "User 42",
+    ),
     "resource read": ("resources/read", {"uri": "bench://users/42"}, "User 42"),
     "prompt": (
         "prompts/get",
@@ -81,7 +88,7 @@ def interleaved(
     for turn in range(turns):
         # A new order each round, so that no server always runs after the same other.
         for name, command in Random(turn).sample(list(servers.items()), len(servers)):
-            if name != "Python":
+            if name not in ("Python", "FastMCP"):
                 rounds[name].append(drive(command, tool, link, calls, window))
             elif turn < SLOW_ROUNDS:
                 fewer = max(calls // 50, 5)
@@ -229,6 +236,48 @@ def http() -> None:
     table.row(f"HTTP p99 at {rate:,.0f} calls a second (ms)", paced["p99_ms"], 1, 2)
 
 
+def openapi() -> None:
+    python = WORK / "fastmcp/bin/python"
+    run(sys.executable, "-m", "venv", WORK / "fastmcp")
+    run(python, "-m", "pip", "install", "-q", "fastmcp==4.2.11")
+    peer: Command = [python, HERE / "fastmcp_peer.py"]
+    github = WORK / "github.json"
+    packed = Path(os.environ["TOOLC_DATA"]) / "openapi/github.json.gz"
+    github.write_bytes(gzip.decompress(packed.read_bytes()))
+    table = Table("toolc", "FastMCP", peer="FastMCP")
+    rounds = [
+        (projects.import_and_check(github), run(*peer, github).cpu_seconds)
+        for _ in range(SLOW_ROUNDS)
+    ]
+    ours, theirs = (median(costs) for costs in zip(*rounds, strict=True))
+    loads = {"toolc": ours, "FastMCP": theirs}
+    table.row("Import and check GitHub, or load it (CPU s)", loads, 3, 10)
+    small = HERE / "openapi/api.json"
+    binary = projects.release(projects.toolc_project("one", small), "one", "one-tool")
+    command: Command = [sys.executable, HERE / "upstream.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as api:
+        try:
+            assert api.stdout
+            url = api.stdout.readline().strip()
+            servers: dict[str, Command] = {
+                "toolc": [binary, "--upstream", url],
+                "FastMCP": [*peer, small, url],
+            }
+            busy = interleaved(servers, "forward", "pipe", 20_000, 16)
+        finally:
+            api.terminate()
+    table.row("Server CPU a forwarded call, 16 in flight (µs)", busy["cpu_us"], 20, 50)
+    build(projects.toolc_project("one", small), "openapi")
+    one = build(projects.toolc_project("one", small), "openapi")
+    every = build(projects.toolc_project("github", github), "openapi")
+    search: Command = [WORK / "debug-openapi/debug/github", "--search", "list"]
+    size = len(json.dumps(json.loads(subprocess.check_output(search))))
+    print("\n| GitHub's 1,234 tools | toolc | Must | Aim |\n" + "| --- " * 4 + "|")
+    extra = number(every - one)
+    print(f"| Debug build, beyond one tool's (CPU s) | {extra} | under 30 | under 10 |")
+    print(f"| `tools/list` with `--search` (bytes) | {size:,} | under 6,000 | |")
+
+
 def release() -> None:
     """What a server that uses nothing new pays for it."""
     sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
@@ -319,6 +368,7 @@ if __name__ == "__main__":
         "offers": offers,
         "http": http,
         "tokens": tokens,
+        "openapi": openapi,
         "release": release,
         "builds": builds,
         "scaling": scaling,

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use toolc_build::__private::{
-    ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, Report, SERVER_KEYS, TOOL_KEYS, TOP_KEYS,
-    field_keys, names, yaml,
+    ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, Report, SERVER_KEYS, TOOL_KEYS,
+    TOP_KEYS, UPSTREAM_KEYS, field_keys, names, yaml,
 };
 use toolc_testkit::{assert_has, workspace};
 
@@ -125,6 +125,8 @@ fn the_schema_has_exactly_the_readers_keys() {
         (definition("Resource"), RESOURCE_KEYS),
         (definition("Prompt"), PROMPT_KEYS),
         (definition("Annotations"), ANNOTATION_KEYS),
+        (definition("HttpMap"), ROUTE_KEYS),
+        (definition("UpstreamMap"), UPSTREAM_KEYS),
         (
             definition("FieldMap"),
             &field_keys::all().collect::<Vec<_>>(),
@@ -160,6 +162,12 @@ fn the_schema_has_exactly_the_readers_keys() {
         validator.is_valid(&serde_json::from_str::<Value>(&node.to_string()).unwrap())
     };
     assert!(is_valid("tools.yaml") && is_valid("examples/calculator/tools.yaml"));
+    for name in ["written", "secured", "granted", "imported"] {
+        assert!(
+            is_valid(&format!("testing/forward/manifests/{name}.yaml")),
+            "{name}"
+        );
+    }
     for name in ["lab", "shapes", "hazards", "conformance"].iter() {
         assert!(
             is_valid(&format!("testing/lab/manifests/{name}.yaml")),

@@ -1,11 +1,14 @@
 //! The `toolc` command, as a process.
 
 mod access;
+#[cfg(unix)]
+mod apis;
 mod commands;
 mod diff;
 mod export;
 mod import;
 mod offers;
+mod openapi;
 mod project;
 mod tutorial;
 #[cfg(unix)]

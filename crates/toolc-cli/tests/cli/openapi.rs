@@ -1,0 +1,197 @@
+//! `import` and `diff` of OpenAPI descriptions. `testing/forward` runs what is imported.
+
+use toolc_testkit::{assert_has, workspace};
+
+use crate::{Folder, Run, toolc};
+
+/// Imports a description, and requires that the manifest passes `check`.
+fn import(files: &[(&str, &str)], flags: &[&str]) -> Run {
+    let folder = Folder::with(files);
+    let run = folder
+        .toolc(&[&["import", files[0].0], flags].concat())
+        .exits(0);
+    folder.write("tools.yaml", &run.out);
+    folder.toolc(&["check"]).exits(0);
+    run
+}
+
+#[track_caller]
+fn assert_all(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert_has(text, part));
+}
+
+/// `UPDATE_SNAPSHOTS=1` rewrites it.
+#[test]
+fn the_traps_give_the_manifest_that_the_forwarder_is_tested_on() {
+    let folder = workspace().join("testing/forward/manifests");
+    let run = toolc(
+        &folder,
+        &["import", "imported.openapi.yaml", "--name", "imported"],
+    )
+    .exits(0);
+    assert_has(&run.err, "Imported 7 of 7 operations.");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(folder.join("imported.yaml"), &run.out).unwrap();
+    }
+    assert_eq!(
+        run.out,
+        std::fs::read_to_string(folder.join("imported.yaml")).unwrap()
+    );
+}
+
+#[test]
+fn swagger_2_has_its_own_bodies_lists_and_base() {
+    let description = r#"
+swagger: "2.0"
+info: {title: Old, version: 1}
+host: old.example.com
+basePath: /api/
+schemes: [https]
+securityDefinitions: {basic: {type: basic}}
+security: [{basic: []}]
+paths:
+  /a:
+    get:
+      operationId: listA
+      parameters:
+        - {name: ids, in: query, type: array, items: {type: integer}}
+        - {name: tags, in: query, type: array, items: {type: string}, collectionFormat: pipes}
+    post:
+      operationId: upload
+      consumes: [multipart/form-data]
+      parameters: [{name: file, in: formData, type: file, required: true}]
+    put:
+      operationId: putA
+      parameters: [{name: it, in: body, schema: {type: object, properties: {n: {type: integer, x-nullable: true}}}}]
+"#;
+    let run = import(&[("api.yaml", description)], &[]);
+    assert_all(
+        &run.out,
+        &[
+            "https://old.example.com/api",
+            "${UPSTREAM_USER?}",
+            "explode: false",
+            "pipeDelimited",
+            "style: file",
+            "nullable: true",
+        ],
+    );
+}
+
+#[test]
+fn openapi_3_2_in_several_files_skips_only_what_it_must() {
+    let description = r##"
+openapi: 3.2.0
+info: {title: New, version: "1"}
+servers: [{url: "https://example.com/${SECRET}"}]
+webhooks: {ping: {post: {operationId: onPing}}}
+paths:
+  /a: {$ref: "paths/a.yaml"}
+  /remote:
+    get: {operationId: remote, parameters: [{$ref: "https://example.com/p.yaml"}]}
+  /outside:
+    get: {operationId: outside, parameters: [{$ref: "/etc/passwd"}]}
+  /b/{id}:
+    additionalOperations:
+      COPY: {operationId: copyB, parameters: [{name: id, in: path, required: true, schema: {enum: []}}]}
+"##;
+    let path = "query: {operationId: findA, requestBody: {content: {application/json: {schema: {$ref: '../types.json#/Query'}}}}}";
+    let types = r#"{"Query": {"type": "object", "properties": {"text": {"type": "string", "pattern": "(?=a)"}}}}"#;
+    let run = import(
+        &[
+            ("api.yaml", description),
+            ("paths/a.yaml", path),
+            ("types.json", types),
+        ],
+        &[],
+    );
+    assert_all(&run.out, &["QUERY /a", "COPY /b/{id}", "text:"]);
+    assert!(
+        !run.out.contains("on_ping") && !run.out.contains("/${SECRET}"),
+        "{}",
+        run.out
+    );
+    assert_all(
+        &run.err,
+        &[
+            "skipped remote",
+            "skipped outside",
+            "loosened find_a",
+            "loosened copy_b",
+            "Imported 2 of 4",
+        ],
+    );
+}
+
+const PETS: &str = r##"
+openapi: 3.1.0
+info: {title: Pets, version: "1"}
+servers: [{url: "https://example.com"}]
+paths:
+  /pets:
+    get:
+      operationId: listPets
+      tags: [pets]
+      parameters: [{name: limit, in: query, schema: {type: integer, maximum: 100}}]
+      responses:
+        "200":
+          content:
+            application/json:
+              schema: {type: object, properties: {name: {type: string}, password: {type: string, writeOnly: true}}}
+    post: {operationId: addPet, tags: [pets]}
+  /users: {get: {operationId: listUsers, tags: [users]}}
+"##;
+
+#[test]
+fn operations_are_chosen_by_tag_path_method_or_name() {
+    for (flags, count) in [
+        (&["--tag", "pets"][..], 2),
+        (&["--path", "/users"], 1),
+        (&["--tag", "pets", "--method", "get"], 1),
+        (&["--operation", "listPets,list_users"], 2),
+    ] {
+        assert_eq!(
+            import(&[("api.yaml", PETS)], flags)
+                .out
+                .matches("http:")
+                .count(),
+            count,
+            "{flags:?}"
+        );
+    }
+    let folder = Folder::with(&[("api.yaml", PETS)]);
+    assert_has(
+        &folder
+            .toolc(&["import", "api.yaml", "--tag", "pest"])
+            .exits(2)
+            .err,
+        "pest",
+    );
+    assert!(!import(&[("api.yaml", PETS)], &[]).out.contains("output"));
+    let typed = import(&[("api.yaml", PETS)], &["--outputs"]).out;
+    assert!(
+        typed.contains("output") && !typed.contains("password"),
+        "{typed}"
+    );
+}
+
+#[test]
+fn diff_sees_an_api_drift_from_a_pruned_manifest() {
+    let pruned = import(&[("api.yaml", PETS)], &["--operation", "listPets"])
+        .out
+        .replace("list_pets", "pets");
+    let folder = Folder::with(&[
+        ("tools.yaml", &pruned),
+        ("same.yaml", PETS),
+        ("narrow.yaml", &PETS.replace("100", "50")),
+        ("moved.yaml", &PETS.replace("/pets:", "/animals:")),
+    ]);
+    folder.toolc(&["diff", "tools.yaml", "same.yaml"]).exits(0);
+    for old in ["tools.yaml", "same.yaml"] {
+        assert_has(
+            &folder.toolc(&["diff", old, "narrow.yaml"]).exits(1).out,
+            "limit",
+        );
+    }
+    folder.toolc(&["diff", "tools.yaml", "moved.yaml"]).exits(1);
+}

@@ -27,6 +27,7 @@ mod compilation;
 mod config;
 mod diagnostic;
 mod emit;
+mod export;
 mod files;
 mod graph;
 mod keywords;
@@ -77,6 +78,9 @@ pub mod __private {
 
     pub mod emit {
         pub use crate::emit::{Names, rust, signature};
+    }
+    pub mod export {
+        pub use crate::export::definition;
     }
     pub mod field_keys {
         pub use crate::lower::field_keys::{PASSED, Takes, all};

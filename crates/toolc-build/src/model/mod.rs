@@ -53,6 +53,16 @@ pub struct Question {
     pub ty: Ty,
 }
 
+/// A format of tool definitions. The runtime's `Provider` has the same variants.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Api {
+    Anthropic,
+    AnthropicStrict,
+    OpenAi,
+    OpenAiStrict,
+    Gemini,
+}
+
 #[derive(Default)]
 pub struct Server {
     pub name: String,

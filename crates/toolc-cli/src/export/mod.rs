@@ -1,18 +1,14 @@
-//! `toolc export`. What a target cannot take moves into a description; the server still enforces it.
+//! `toolc export`.
 
-mod loose;
-mod strict;
 mod totals;
 
 use anyhow::ensure;
-use toolc_build::__private::model::{Model, Operation};
-use toolc_build::__private::{Entry, Lint, Node, Target};
+use toolc_build::__private::model::{self, Model, Operation};
+use toolc_build::__private::{Lint, Node, Target, export};
 
 use crate::Verdict;
 use crate::manifest::{self, Faulty, Manifest};
 use crate::output::{note, print};
-use loose::{flat_root, for_openai};
-use strict::Provider;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -69,73 +65,20 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 }
 
 fn definition(model: &Model, tool: &Operation, api: Api) -> Node {
-    let published = tool
-        .definition
-        .get("inputSchema")
-        .cloned()
-        .unwrap_or_default();
-    let (schema_key, loose, provider) = match api {
+    let api = match api {
         Api::Mcp => return tool.definition.clone(),
-        Api::Gemini => ("parametersJsonSchema", published, None),
-        Api::Anthropic | Api::AnthropicStrict => (
-            "input_schema",
-            flat_root(&published),
-            (api == Api::AnthropicStrict).then_some(Provider::Anthropic),
-        ),
-        Api::Openai | Api::OpenaiStrict => (
-            "parameters",
-            for_openai(&flat_root(&published)),
-            (api == Api::OpenaiStrict).then_some(Provider::OpenAi),
-        ),
+        Api::Anthropic => model::Api::Anthropic,
+        Api::AnthropicStrict => model::Api::AnthropicStrict,
+        Api::Openai => model::Api::OpenAi,
+        Api::OpenaiStrict => model::Api::OpenAiStrict,
+        Api::Gemini => model::Api::Gemini,
     };
-    let strict = provider.map(|provider| {
-        strict::rewrite(model, tool, provider)
-            .inspect_err(|reason| {
-                note(format_args!(
-                    "warning: {} is exported with `strict: false`, because {reason}",
-                    tool.name
-                ))
-            })
-            .ok()
-    });
-    let entries = [
-        Some(Entry::new("name", tool.name.as_str())),
-        tool.description()
-            .map(|text| Entry::new("description", text)),
-        strict
-            .as_ref()
-            .map(|schema| Entry::new("strict", schema.is_some())),
-        Some(Entry::new(schema_key, strict.flatten().unwrap_or(loose))),
-    ];
-    let function = Node::map(entries.into_iter().flatten());
-    if schema_key == "parameters" {
-        Node::object([("type", "function".into()), ("function", function)])
-    } else {
-        function
+    let (definition, reason) = export::definition(model, tool, api);
+    if let Some(reason) = reason {
+        note(format_args!(
+            "warning: {} is exported with `strict: false`, because {reason}",
+            tool.name
+        ));
     }
-}
-
-/// Adds constraints to a schema's description.
-fn described(schema: Node, constraints: Vec<Entry>) -> Node {
-    if constraints.is_empty() {
-        return schema;
-    }
-    let has_repeat = constraints.iter().enumerate().any(|(at, entry)| {
-        constraints[..at]
-            .iter()
-            .any(|earlier| earlier.key == entry.key)
-    });
-    let json = if has_repeat {
-        Node::object([(
-            "allOf",
-            Node::list(constraints.into_iter().map(|entry| Node::map([entry]))),
-        )])
-    } else {
-        Node::map(constraints)
-    };
-    let text = format!(
-        "{} Must also satisfy: {json}",
-        schema.str("description").unwrap_or_default()
-    );
-    schema.with("description", text.trim_start())
+    definition
 }

@@ -1,8 +1,9 @@
 //! The few changes that a schema needs outside strict mode.
 
-use toolc_build::__private::{Backtracking, Entry, Node, keywords};
-
 use super::described;
+use crate::keywords;
+use crate::node::{Entry, Node};
+use crate::pattern::Backtracking;
 
 /// Replaces `anyOf`, `oneOf` and `allOf` at the root with the properties of their branches.
 pub fn flat_root(root: &Node) -> Node {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use toolc_build::__private::model::{Case, Limit, Model, Operation, SchemaId};
-use toolc_build::__private::{Backtracking, Entry, Kinds, Node};
-
 use super::described;
+use crate::kinds::Kinds;
+use crate::model::{Case, Limit, Model, Operation, SchemaId};
+use crate::node::{Entry, Node};
+use crate::pattern::Backtracking;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Provider {
@@ -290,7 +291,7 @@ impl Rewriter<'_> {
             .iter()
             .flat_map(|&part| self.model[part].source.entries());
         let shape = keywords.filter(|entry| {
-            toolc_build::__private::keywords::is_assertion(&entry.key)
+            crate::keywords::is_assertion(&entry.key)
                 && !matches!(&*entry.key, "type" | "$ref" | "anyOf" | "oneOf" | "allOf")
         });
         let text = Node::object([

@@ -12,6 +12,8 @@ pub use crate::json::Node;
 pub use crate::json::kinds::*;
 pub use crate::optional::{with_prompts, with_resources};
 pub use crate::server::spec::ServerSpec;
+#[cfg(feature = "redis")]
+pub use crate::store::redis::Redis;
 pub use crate::support::log::masked as log_masked;
 pub use crate::tool::dispatch::{
     Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,

@@ -183,7 +183,8 @@ impl Context {
     }
 
     /// The same values and listeners, for a call of its own.
-    pub(crate) fn for_new_call(&self) -> Self {
+    #[doc(hidden)]
+    pub fn for_new_call(&self) -> Self {
         Self {
             state: Arc::default(),
             values: self.values.clone(),

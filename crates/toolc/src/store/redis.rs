@@ -23,7 +23,8 @@ const SWAP: &str = "
     if ARGV[2] == '' then redis.call('DEL', KEYS[1]) else redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
     return 1";
 
-pub(super) struct Redis {
+#[doc(hidden)]
+pub struct Redis {
     client: Client,
     connection: Mutex<Option<MultiplexedConnection>>,
 }
@@ -70,6 +71,23 @@ impl Redis {
             .map_err(io::Error::other)?;
         *lock(&self.connection) = Some(connection);
         Ok(reply)
+    }
+
+    /// Runs a Lua script that is safe to repeat, and that returns a list.
+    pub async fn script(
+        &self,
+        lua: &str,
+        keys: &[&str],
+        arguments: &[String],
+    ) -> io::Result<Vec<String>> {
+        self.run(
+            redis::cmd("EVAL")
+                .arg(lua)
+                .arg(keys.len())
+                .arg(keys)
+                .arg(arguments),
+        )
+        .await
     }
 
     /// Passes messages on until the connection fails.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::kinds::Kinds;
-use crate::model::{Kind, Limit, Model, Operation, Question, Route, SchemaId, Task};
+use crate::model::{Kind, Limit, Model, Operation, Requested, Route, SchemaId, Task};
 use crate::node::Node;
 
 /// Nested fields are listed this deep, and at most this many for one schema.
@@ -23,7 +23,7 @@ pub fn view(model: &Model) -> Node {
         ),
     ]);
     let all = |kind| Node::list(model.of_kind(kind).map(|each| tool(model, each)));
-    let question = |question: &Question| {
+    let question = |question: &Requested| {
         Node::object([
             ("name", question.name.as_str().into()),
             ("fields", fields(model, Some(question.schema))),
@@ -31,10 +31,7 @@ pub fn view(model: &Model) -> Node {
     };
     Node::object([
         ("server", server),
-        (
-            "questions",
-            Node::list(model.questions.iter().map(question)),
-        ),
+        ("questions", Node::list(model.questions().map(question))),
         ("tools", all(Kind::Tool)),
         ("resources", all(Kind::Resource)),
         ("prompts", all(Kind::Prompt)),

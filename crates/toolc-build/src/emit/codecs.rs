@@ -8,7 +8,7 @@ use super::text::json;
 use super::types::item_name;
 use super::{Names, ident};
 use crate::model::{
-    Arm, Body, Field, Item, Presence, Question, Rest, Struct, Test, Ty, TypeDef, Variant,
+    Arm, Body, Field, Giver, Item, Presence, Requested, Rest, Struct, Test, Ty, TypeDef, Variant,
     VariantBody,
 };
 
@@ -231,24 +231,28 @@ fn test(rules: &mut Rules<'_>, test: &Test, codec: &TokenStream) -> TokenStream 
     }
 }
 
-/// Lets each type under `questions` be asked for.
+/// Lets each type under `questions` or `answers` be asked for.
 pub fn forms(names: &Names<'_>, rules: &mut Rules<'_>) -> Vec<TokenStream> {
     // Two names may stand for one type.
     let mut seen = std::collections::HashSet::new();
-    let questions = names
+    let requested = names
         .model
-        .questions
+        .requested
         .iter()
-        .filter(|question| seen.insert(&question.ty));
-    let form = |question: &Question| {
-        let ty = names.ty(&question.ty);
-        let shown = json(&question.form);
-        let schema = rules.named(question.schema, &question.name);
+        .filter(|asked| seen.insert((asked.giver, &asked.ty)));
+    let form = |asked: &Requested| {
+        let ty = names.ty(&asked.ty);
+        let shown = json(&asked.shown);
+        let schema = rules.named(asked.schema, &asked.name);
+        let (name, constant) = match asked.giver {
+            Giver::Person => (quote!(Form), quote!(FORM)),
+            Giver::Model => (quote!(Structured), quote!(SPEC)),
+        };
         quote! {
-            impl ::toolc::Form for #ty {
-                const FORM: rt::FormSpec<Self> = rt::FormSpec(#shown, &rules::#schema, <Self as rt::Codec>::decode);
+            impl ::toolc::#name for #ty {
+                const #constant: rt::FormSpec<Self> = rt::FormSpec(#shown, &rules::#schema, <Self as rt::Codec>::decode);
             }
         }
     };
-    questions.map(form).collect()
+    requested.map(form).collect()
 }

@@ -116,8 +116,15 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
             |uri| quote!(.resource(#uri, &#about)),
         )
     });
+    let exports = model.server.exports.iter().filter(|_| is_tool).map(|&api| {
+        let provider = ident(&format!("{api:?}"));
+        let definition = json(&crate::export::definition(model, operation, api).0);
+        quote!((::toolc::Provider::#provider, #definition))
+    });
+    let exports: Vec<_> = exports.collect();
+    let exports = (!exports.is_empty()).then(|| quote!(.exports(&[#(#exports),*])));
     quote! {
-        #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #pinned #no_repair
+        #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #pinned #no_repair
         #scopes #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
 }

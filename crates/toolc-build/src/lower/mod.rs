@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::diagnostic::Report;
-use crate::model::{Document, DocumentId, Origin};
+use crate::model::{Document, DocumentId, Giver, Origin};
 use crate::node::{Entry, Node};
 use crate::read::Manifest;
 use crate::source::Span;
@@ -35,7 +35,7 @@ pub struct Lowered {
     /// The first documents are the entries under `types`, in order.
     pub type_names: BTreeMap<Rc<str>, DocumentId>,
     pub operations: Vec<Roots>,
-    pub questions: Vec<(String, Span, DocumentId)>,
+    pub requested: Vec<(Giver, String, Span, DocumentId)>,
 }
 
 pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
@@ -83,12 +83,20 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
         .enumerate()
         .map(|(index, tool)| lowerer.tool(index, tool))
         .collect();
-    let asked = manifest.questions.iter().flatten();
-    let questions = asked
-        .filter_map(|(name, span)| Some((name.clone(), *span, lowerer.lookup(name, *span, &[])?)))
+    let requested = manifest
+        .requested
+        .iter()
+        .filter_map(|(giver, name, span)| {
+            Some((
+                *giver,
+                name.clone(),
+                *span,
+                lowerer.lookup(name, *span, &[])?,
+            ))
+        })
         .collect();
     Lowered {
-        questions,
+        requested,
         documents: lowerer.documents,
         type_names: lowerer.names,
         operations,

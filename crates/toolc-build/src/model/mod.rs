@@ -40,16 +40,26 @@ pub struct Model {
     pub schemas: Vec<Schema>,
     pub types: Vec<TypeDef>,
     pub traits: Vec<Trait>,
-    pub questions: Vec<Question>,
+    pub requested: Vec<Requested>,
 }
 
-/// A type that a handler can ask for.
-pub struct Question {
+/// Who gives a value that is asked for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Giver {
+    /// The type is under `questions`.
+    Person,
+    /// The type is under `answers`.
+    Model,
+}
+
+/// A type that can be asked for.
+pub struct Requested {
+    pub giver: Giver,
     pub name: String,
     pub span: Span,
     pub schema: SchemaId,
-    /// Its `requestedSchema`.
-    pub form: Node,
+    /// The schema that its giver is shown.
+    pub shown: Node,
     pub ty: Ty,
 }
 
@@ -82,6 +92,8 @@ pub struct Server {
     /// Whether it has `catalog: search`.
     pub is_searched: bool,
     pub upstream: Option<Upstream>,
+    /// The formats that its definitions are compiled in, beside MCP's.
+    pub exports: Vec<Api>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,6 +138,12 @@ pub enum Origin {
 }
 
 impl Model {
+    pub fn questions(&self) -> impl Iterator<Item = &Requested> {
+        self.requested
+            .iter()
+            .filter(|asked| asked.giver == Giver::Person)
+    }
+
     /// The schemas that apply to a value along with these: themselves, and what `$ref` and `allOf` add.
     pub fn conjuncts(&self, schemas: &[SchemaId]) -> Vec<SchemaId> {
         fn visit(model: &Model, id: SchemaId, found: &mut Vec<SchemaId>) {

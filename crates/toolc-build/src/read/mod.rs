@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::normalize;
 use crate::loader::Loader;
-use crate::model::{Kind, Server};
+use crate::model::{Giver, Kind, Server};
 use crate::node::{Entry, Node};
 use crate::source::Span;
 use expect::Keys;
@@ -36,6 +36,7 @@ pub const TOP_KEYS: &[&str] = &[
     "resources",
     "prompts",
     "questions",
+    "answers",
 ];
 const FORMAT: i128 = 1;
 
@@ -44,8 +45,10 @@ pub struct Manifest {
     pub server: Server,
     pub types: Vec<Entry>,
     pub operations: Vec<OperationEntry>,
-    /// The names under `questions`, if any file has that key.
-    pub questions: Option<Vec<(String, Span)>>,
+    /// The names under `questions` and `answers`.
+    pub requested: Vec<(Giver, String, Span)>,
+    /// Whether any file has `questions`, even an empty list.
+    has_questions: bool,
 }
 
 pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
@@ -96,7 +99,7 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
     for entry in &mut manifest.operations {
         entry.operation.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
     }
-    manifest.server.asks = manifest.questions.is_some();
+    manifest.server.asks = manifest.has_questions;
     // With a file missing, later passes would only report the names that it holds.
     is_whole.then_some(manifest)
 }
@@ -194,11 +197,12 @@ impl Reader<'_, '_> {
         self.manifest
             .types
             .extend_from_slice(keys.named("types", report));
-        if keys.entry("questions").is_some() {
+        self.manifest.has_questions |= keys.entry("questions").is_some();
+        for (giver, key) in [(Giver::Person, "questions"), (Giver::Model, "answers")] {
+            let names = keys.texts(key, report).into_iter();
             self.manifest
-                .questions
-                .get_or_insert_default()
-                .extend(keys.texts("questions", report));
+                .requested
+                .extend(names.map(|(name, span)| (giver, name, span)));
         }
         for entry in keys.named("tools", report) {
             self.manifest.operations.push(tool::read(entry, report));

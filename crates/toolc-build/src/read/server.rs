@@ -2,7 +2,7 @@
 
 use super::expect::Keys;
 use crate::diagnostic::{Lint, Report, Target};
-use crate::model::Server;
+use crate::model::{Api, Server};
 use crate::node::Node;
 
 pub const SERVER_KEYS: &[&str] = &[
@@ -18,6 +18,14 @@ pub const SERVER_KEYS: &[&str] = &[
     "logging",
     "upstream",
     "catalog",
+    "exports",
+];
+const APIS: &[(Api, &str)] = &[
+    (Api::Anthropic, "anthropic"),
+    (Api::AnthropicStrict, "anthropic-strict"),
+    (Api::OpenAi, "openai"),
+    (Api::OpenAiStrict, "openai-strict"),
+    (Api::Gemini, "gemini"),
 ];
 
 pub fn read(node: &Node, report: &mut Report) -> Server {
@@ -49,6 +57,7 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         allow: keys.allowed_lints(report),
         warn: keys.choices("warn", "lint", Lint::ALL, report),
         asks: false,
+        exports: keys.choices("exports", "export", APIS, report),
         is_searched: keys
             .choices(
                 "catalog",

@@ -18,7 +18,7 @@ use crate::keywords::{self, Dialect};
 use crate::kinds::Kinds;
 use crate::loader::Loader;
 use crate::lower::Lowered;
-use crate::model::{DocumentId, Model, Operation, Output, Question, Schema, SchemaId, Server, Ty};
+use crate::model::{DocumentId, Model, Operation, Output, Requested, Schema, SchemaId, Server, Ty};
 use crate::node::{Node, Value};
 use crate::pattern::{Pattern, Unusable};
 use crate::pointer;
@@ -35,7 +35,7 @@ pub fn resolve(
         documents,
         type_names,
         operations: roots,
-        questions,
+        requested,
     } = lowered;
     let written = documents.len();
     let mut resolver = Resolver {
@@ -66,16 +66,17 @@ pub fn resolve(
             ty: Ty::Unit,
         });
     }
-    let question = |(name, span, document): (_, _, DocumentId)| Question {
+    let request = |(giver, name, span, document): (_, _, _, DocumentId)| Requested {
+        giver,
         name,
         span,
         schema: schemas[document.0],
-        form: Node::default(),
+        shown: Node::default(),
         ty: Ty::Unit,
     };
     let mut model = Model {
         operations,
-        questions: questions.into_iter().map(question).collect(),
+        requested: requested.into_iter().map(request).collect(),
         ..resolver.model
     };
     analyse::analyse(&mut model, &mut loader.report)?;

@@ -4,7 +4,7 @@ use super::bundle;
 use super::form::form;
 use crate::diagnostic::Report;
 use crate::limits;
-use crate::model::{Kind, Model, SchemaId};
+use crate::model::{Giver, Kind, Model, SchemaId};
 use crate::node::{Entry, Node};
 
 pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
@@ -37,11 +37,27 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
         entries.splice(place..place, schemas);
         model.operations[index].definition = Node::map(entries);
     }
-    for index in 0..model.questions.len() {
-        let question = &model.questions[index];
+    for index in 0..model.requested.len() {
+        let asked = &model.requested[index];
         let published =
-            bundle::published(model, model[question.schema].document, &mut budget, report)?;
-        model.questions[index].form = form(&question.name, question.span, &published, report);
+            bundle::published(model, model[asked.schema].document, &mut budget, report)?;
+        let is_object = published.str("type") == Some("object");
+        model.requested[index].shown = match asked.giver {
+            Giver::Person => form(&asked.name, asked.span, &published, report),
+            Giver::Model if is_object => published,
+            Giver::Model => {
+                report
+                    .error(
+                        asked.span,
+                        format!(
+                            "a model answers with an object, and `{}` is none",
+                            asked.name
+                        ),
+                    )
+                    .help("make it a field of a type with `fields`");
+                published
+            }
+        };
     }
     for index in 0..model.schemas.len() {
         let document = model.schemas[index].document;

@@ -54,7 +54,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     let signatures: Vec<_> = (0..model.operations.len())
         .map(|index| shaper.signature(index))
         .collect();
-    let asked = model.questions.iter().map(|question| {
+    let asked = model.requested.iter().map(|question| {
         let place = shaper.document_place(model[question.schema].document);
         shaper.root(question.schema, place)
     });
@@ -77,7 +77,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     boxing::break_cycles(&mut types);
     arms::prefer_lossless_arms(&mut types);
     model.types = types;
-    for (question, ty) in model.questions.iter_mut().zip(asked) {
+    for (question, ty) in model.requested.iter_mut().zip(asked) {
         if !matches!(ty, Ty::Named(_)) {
             report
                 .error(
@@ -112,7 +112,7 @@ fn wanted_schemas(model: &Model) -> Option<HashSet<SchemaId>> {
             .map(|output| output.schema)
             .chain([tool.input])
     });
-    let asked = model.questions.iter().map(|question| question.schema);
+    let asked = model.requested.iter().map(|question| question.schema);
     let roots = model
         .documents
         .iter()

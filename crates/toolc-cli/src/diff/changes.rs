@@ -125,9 +125,8 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
 fn compare_questions(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
     let forms = |model: &Model| -> BTreeMap<_, _> {
         model
-            .questions
-            .iter()
-            .map(|asked| (asked.name.clone(), asked.form.clone()))
+            .questions()
+            .map(|asked| (asked.name.clone(), asked.shown.clone()))
             .collect()
     };
     let [before, after] = [old, new].map(forms);

@@ -34,6 +34,8 @@ struct Manifest {
     types: Option<BTreeMap<String, Field>>,
     /// The types that a handler can ask a person for.
     questions: Option<Several<String>>,
+    /// The types that an agent can answer with.
+    answers: Option<Several<String>>,
     /// The resources, by name.
     resources: Option<BTreeMap<String, Resource>>,
     /// The prompts, by name.
@@ -102,6 +104,8 @@ struct Server {
     upstream: Option<forward::Upstream>,
     /// `search` lists four tools that search and call the others.
     catalog: Option<Catalog>,
+    /// The APIs that `Server::definitions` can write for.
+    exports: Option<Several<Export>>,
     /// The opt-in lints to turn on.
     warn: Option<Several<LintName>>,
     /// The lints to silence.
@@ -154,6 +158,16 @@ struct Tool {
 enum Catalog {
     List,
     Search,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "kebab-case")]
+enum Export {
+    Anthropic,
+    AnthropicStrict,
+    Openai,
+    OpenaiStrict,
+    Gemini,
 }
 
 #[derive(JsonSchema)]

@@ -9,4 +9,6 @@ pub(crate) mod log;
 pub(crate) mod outcome;
 pub(crate) mod progress;
 pub(crate) mod prompt;
+pub(crate) mod provider;
 pub(crate) mod resource;
+pub(crate) mod structured;

@@ -4,6 +4,7 @@ pub(crate) mod call;
 pub(crate) mod catalog;
 pub(crate) mod changes;
 mod conclude;
+mod export;
 pub(crate) mod hook;
 pub(crate) mod hub;
 pub(crate) mod item;

@@ -7,7 +7,7 @@ use super::text::Part;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
 use crate::schema::{Repair, Schema};
-use crate::{Limits, Outcome};
+use crate::{Limits, Outcome, Provider};
 
 /// An optional part of the runtime. Only the layers above know its type.
 pub type Linked = &'static (dyn std::any::Any + Send + Sync);
@@ -117,6 +117,7 @@ pub struct ToolSpec {
     pub(crate) may_ask: bool,
     /// Its manifest's `upstream`.
     pub(crate) upstream: Option<Linked>,
+    pub(crate) exports: &'static [(Provider, &'static str)],
 }
 
 impl ToolSpec {
@@ -143,6 +144,7 @@ impl ToolSpec {
             confirmation: None,
             may_ask: false,
             upstream: None,
+            exports: &[],
         }
     }
 
@@ -227,6 +229,10 @@ impl ToolSpec {
             upstream: Some(api),
             ..self
         }
+    }
+
+    pub const fn exports(self, exports: &'static [(Provider, &'static str)]) -> Self {
+        Self { exports, ..self }
     }
 
     pub const fn task(self, is_required: bool, tasks: Linked) -> Self {

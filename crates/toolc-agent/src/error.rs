@@ -44,6 +44,28 @@ pub enum Error {
     },
     /// Claude Code refused or ignored a request, or sent what cannot be read.
     Protocol(String),
+    /// The session to resume does not exist. It holds the reason.
+    SessionNotFound(String),
+    /// Claude Code would not start the session. It holds the reason.
+    StartRefused(String),
+    /// The session store failed before anything was started.
+    Store(io::Error),
+    /// The turn ended, and the session store did not take it. The next turn tries again.
+    #[non_exhaustive]
+    NotSaved {
+        /// The store's failure.
+        source: io::Error,
+        /// The turn.
+        result: Box<TurnResult>,
+    },
+    /// The turn ended with no answer of the type that was asked for.
+    #[non_exhaustive]
+    NoAnswer {
+        /// What was wrong.
+        reason: String,
+        /// The turn.
+        result: Box<TurnResult>,
+    },
 }
 
 impl fmt::Display for Error {
@@ -83,6 +105,13 @@ impl fmt::Display for Error {
                 "the API request failed: {}",
                 result.text.as_deref().unwrap_or("no reason was given")
             ),
+            Self::SessionNotFound(reason) => write!(f, "cannot resume: {reason}"),
+            Self::StartRefused(reason) => write!(f, "Claude Code would not start: {reason}"),
+            Self::Store(error) => write!(f, "the session store failed: {error}"),
+            Self::NotSaved { source, .. } => {
+                write!(f, "the turn ended, but was not saved: {source}")
+            }
+            Self::NoAnswer { reason, .. } => write!(f, "the model gave no valid answer: {reason}"),
             Self::Protocol(problem) => write!(f, "cannot talk to Claude Code: {problem}"),
         }
     }

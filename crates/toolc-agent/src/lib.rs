@@ -19,28 +19,53 @@
 //! # }
 //! ```
 //!
-//! [`query`] asks one question, and a [`Client`] holds a conversation. Both need a tokio
-//! runtime, and the `claude` command.
+//! [`query`] asks one question, [`ask`] gets a typed answer, and a [`Client`] holds a conversation.
+//! They need a tokio runtime, and the `claude` command.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `redis` | `Sessions::redis`, so that a conversation can go on in another process |
+//! | `testing` | The module `testing`: a scripted model for your own tests |
 
 #![warn(missing_docs)]
 
-mod callbacks;
 mod client;
 mod control;
 mod error;
+pub mod hooks;
 mod message;
 mod names;
 mod options;
 mod process;
+mod prompt;
+mod sessions;
+#[cfg(feature = "testing")]
+pub mod testing;
 
-pub use callbacks::{Decision, ToolDone};
 pub use client::Client;
-pub use client::query::{Query, query};
+pub use client::live::ContextUsage;
+pub use client::query::{Query, ask, query};
 pub use client::response::Response;
+pub use control::bridge::ToolProgress;
 pub use error::Error;
-pub use message::{
-    ContentBlock, Init, Message, MessageBody, ServerStatus, ToolResult, ToolUse, TurnResult, Usage,
-};
+pub use hooks::simple::{Decision, ToolDone};
+pub use message::block::{ContentBlock, ToolResult, ToolUse};
+pub use message::event::{Author, Delta, TaskEvent};
+pub use message::result::{TurnResult, Usage};
+pub use message::{Init, Message, MessageBody, ServerStatus};
+pub use options::Options;
+pub use options::choices::{Effort, PermissionMode, SettingSource, Thinking};
 pub use options::mcp_server::McpServer;
 pub use options::rule::Rule;
-pub use options::{Options, PermissionMode, SettingSource};
+pub use options::sandbox::Sandbox;
+pub use options::subagent::Subagent;
+pub use prompt::Prompt;
+pub use sessions::Sessions;
+pub use sessions::store::SessionStore;
+pub use sessions::transcript::SessionInfo;
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -16,3 +16,20 @@ pub(crate) fn full_name(key: &str, tool: &str) -> String {
         .map(unit)
         .collect()
 }
+
+/// Whether the name fits a pattern in which `*` is any text.
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
+    let Some((start, pattern)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let rest = name
+        .strip_prefix(start)
+        .and_then(|rest| rest.strip_suffix(end));
+    rest.and_then(|rest| {
+        middle
+            .split('*')
+            .try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
+    })
+    .is_some()
+}

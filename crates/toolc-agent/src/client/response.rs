@@ -1,19 +1,30 @@
-//! One turn of a conversation, as a stream.
+//! A conversation's messages, as a stream.
 
+use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
 
-use crate::{Client, Error, Message};
+use crate::control::inbox::Scope;
+use crate::{Client, Error, Message, TurnResult};
 
-/// The messages of one turn.
-#[derive(Debug)]
+/// The messages of one turn, or of more. See [`Client::receive_response`].
 #[must_use = "read it to get the messages"]
 #[non_exhaustive]
 pub struct Response<'a> {
-    pub(crate) client: &'a Client,
-    pub(crate) is_over: bool,
+    client: &'a Client,
+    /// `None` once it is over.
+    scope: Option<Scope>,
+}
+
+impl<'a> Response<'a> {
+    pub(super) fn new(client: &'a Client, scope: Scope) -> Self {
+        Self {
+            client,
+            scope: Some(scope),
+        }
+    }
 }
 
 impl Response<'_> {
@@ -21,17 +32,64 @@ impl Response<'_> {
     pub async fn next(&mut self) -> Option<Result<Message, Error>> {
         std::future::poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await
     }
+
+    /// Skips to the next result.
+    ///
+    /// # Errors
+    ///
+    /// The first error among the messages, or if they end with no result.
+    pub async fn result(mut self) -> Result<TurnResult, Error> {
+        while let Some(message) = self.next().await {
+            if let Message::Result(result) = message? {
+                return Ok(result);
+            }
+        }
+        Err(no_result())
+    }
+}
+
+pub(super) fn no_result() -> Error {
+    Error::Protocol("the messages ended with no result".to_owned())
 }
 
 impl Stream for Response<'_> {
     type Item = Result<Message, Error>;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        if self.is_over {
+        let link = &self.client.link;
+        let Some(scope) = &mut self.scope else {
             return Poll::Ready(None);
+        };
+        let mut inbox = link.inbox();
+        let delivery = ready!(inbox.poll(scope, cx));
+        let is_done = matches!(scope, Scope::UntilIdle) && inbox.is_idle();
+        drop(inbox);
+        if delivery
+            .as_ref()
+            .is_none_or(|delivery| delivery.ends_turn && matches!(scope, Scope::Turn(_)))
+        {
+            self.scope = None;
         }
-        let (message, is_last) = ready!(self.client.poll_delivery(cx));
-        self.is_over = is_last;
-        Poll::Ready(Some(message))
+        Poll::Ready(match delivery {
+            Some(delivery) => Some(delivery.item),
+            None if is_done => None,
+            None => Some(Err(link.crash())),
+        })
+    }
+}
+
+impl Drop for Response<'_> {
+    fn drop(&mut self) {
+        if let Some(scope) = &self.scope {
+            self.client.link.inbox().reader_left(scope);
+        }
+    }
+}
+
+impl fmt::Debug for Response<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Response")
+            .field("is_over", &self.scope.is_none())
+            .finish_non_exhaustive()
     }
 }

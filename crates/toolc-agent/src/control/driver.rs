@@ -4,22 +4,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
+use toolc::Context;
 
-use crate::callbacks::Callbacks;
-use crate::control::bridge::Bridge;
-use crate::control::link::Link;
+use super::bridge::Bridge;
+use super::link::Link;
+use super::wire::{Head, McpRequest, parse};
+use crate::hooks::chain::Callbacks;
+use crate::message::text;
 use crate::process::Process;
-use crate::{Error, Message};
-
-/// A message, and whether it ends its turn.
-pub(crate) type Delivery = (Result<Message, Error>, bool);
+use crate::sessions::mirror::Mirror;
+use crate::{Error, Message, TurnResult};
 
 pub(crate) async fn write_lines(
     mut lines: mpsc::UnboundedReceiver<String>,
@@ -32,31 +32,26 @@ pub(crate) async fn write_lines(
     }
 }
 
-/// Enough of a line to route it. The rest is skipped, so even a line that no `Value` can hold is answered.
-#[derive(Deserialize)]
-struct Head<'a> {
-    #[serde(rename = "type")]
-    kind: String,
-    request_id: Option<String>,
-    #[serde(borrow)]
-    request: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct McpRequest<'a> {
-    subtype: String,
-    server_name: String,
-    #[serde(borrow)]
-    message: &'a RawValue,
-}
-
 pub(crate) struct Driver {
     pub link: Arc<Link>,
     pub bridges: HashMap<String, Bridge>,
     pub callbacks: Arc<Callbacks>,
-    pub deliveries: mpsc::UnboundedSender<Delivery>,
+    pub context: Context,
+    pub mirror: Option<Mirror>,
     pub tasks: JoinSet<()>,
-    pub deciding: HashMap<String, AbortHandle>,
+    pub deciding: HashMap<String, Deciding>,
+}
+
+/// A callback that is running. Dropping this cancels it.
+pub(crate) struct Deciding(AbortHandle, Context);
+
+impl Drop for Deciding {
+    fn drop(&mut self) {
+        if !self.0.is_finished() {
+            self.1.cancel();
+            self.0.abort();
+        }
+    }
 }
 
 impl Driver {
@@ -71,52 +66,103 @@ impl Driver {
             tokio::select! {
                 biased;
                 line = lines.next_segment() => match line {
-                    Ok(Some(line)) => self.line(&line),
+                    Ok(Some(line)) => self.line(&String::from_utf8_lossy(&line)).await,
                     _ => break,
                 },
                 () = exited => break,
             }
         }
+        if let Some(mirror) = &self.mirror
+            && let Err(error) = mirror.flush().await
+        {
+            toolc::__private::log_masked(format_args!(
+                "the end of a session was not saved: {error}"
+            ));
+        }
         self.link.ended(process.exit().await);
     }
 
-    fn line(&mut self, line: &[u8]) {
+    async fn line(&mut self, line: &str) {
         // Wrappers and runtimes print other things on this stream.
-        let Ok(head) = serde_json::from_slice::<Head<'_>>(line) else {
+        let Ok(head) = serde_json::from_str::<Head<'_>>(line) else {
             return;
         };
-        let whole = || serde_json::from_slice::<Value>(line);
         match (head.kind.as_str(), head.request_id, head.request) {
             ("control_request", Some(id), Some(request)) => self.request(id, request),
-            ("control_cancel_request", Some(id), _) => self
-                .deciding
-                .remove(&id)
-                .into_iter()
-                .for_each(|task| task.abort()),
-            ("control_response", ..) => whole()
-                .into_iter()
-                .for_each(|mut line| self.link.answered(line["response"].take())),
-            (kind, ..) => {
-                let message = match whole().map(Message::read) {
-                    Ok(Message::Result(result))
-                        if result.is_error && result.subtype == "success" =>
-                    {
-                        let status = result.raw["api_error_status"]
-                            .as_u64()
-                            .and_then(|status| status.try_into().ok());
-                        Err(Error::Api {
-                            status,
-                            result: Box::new(result),
-                        })
+            ("control_cancel_request", Some(id), _) => drop(self.deciding.remove(&id)),
+            (kind, ..) => match parse(line) {
+                Ok(raw) => self.message(kind, raw).await,
+                Err(error) => {
+                    let error = || {
+                        Err(Error::Protocol(format!(
+                            "a message of type {kind} cannot be read: {error}"
+                        )))
+                    };
+                    match kind {
+                        "result" => self.link.inbox().deliver_result(Vec::new(), error),
+                        _ => self.link.inbox().deliver(error()),
                     }
-                    Ok(message) => Ok(message),
-                    Err(error) => Err(Error::Protocol(format!(
-                        "a message of type {kind} cannot be read: {error}"
-                    ))),
-                };
-                let _ = self.deliveries.send((message, kind == "result"));
-            }
+                }
+            },
         }
+    }
+
+    async fn message(&mut self, kind: &str, mut raw: Value) {
+        let state = text(&raw["state"]);
+        match kind {
+            "control_response" => return self.link.answered(raw["response"].take()),
+            "command_lifecycle" => {
+                return self
+                    .link
+                    .inbox()
+                    .prompt_changed(&text(&raw["command_uuid"]), &state);
+            }
+            "transcript_mirror" if self.mirror.is_some() => {
+                return self.mirror.iter().for_each(|mirror| mirror.record(&raw));
+            }
+            "system" if raw["subtype"] == "session_state_changed" => {
+                if raw["sdk_host_only"] != true {
+                    self.link.inbox().deliver(Ok(Message::Other(raw)));
+                }
+                return self.link.inbox().state_changed(&state);
+            }
+            _ => {}
+        }
+        match Message::from_raw(raw) {
+            Message::Result(result) if result.raw["startup_failure_reason"].is_string() => {
+                self.link.refused(result)
+            }
+            Message::Result(result) => self.result(result).await,
+            message => self.link.inbox().deliver(Ok(message)),
+        }
+    }
+
+    /// Whoever has the result may resume elsewhere at once, so the turn is saved first.
+    async fn result(&mut self, result: TurnResult) {
+        let unsaved = match &self.mirror {
+            Some(mirror) => mirror.flush().await.err(),
+            None => None,
+        };
+        let item = || {
+            let result = result.clone();
+            if result.is_error && result.subtype == "success" {
+                let status = result.raw["api_error_status"]
+                    .as_u64()
+                    .and_then(|status| status.try_into().ok());
+                return Err(Error::Api {
+                    status,
+                    result: Box::new(result),
+                });
+            }
+            match &unsaved {
+                Some(error) => Err(Error::NotSaved {
+                    source: std::io::Error::new(error.kind(), error.to_string()),
+                    result: Box::new(result),
+                }),
+                None => Ok(Message::Result(result)),
+            }
+        };
+        self.link.inbox().deliver_result(result.prompt_ids(), item);
     }
 
     fn request(&mut self, id: String, request: &RawValue) {
@@ -130,21 +176,19 @@ impl Driver {
             };
         }
         while self.tasks.try_join_next().is_some() {}
-        self.deciding.retain(|_, task| !task.is_finished());
+        self.deciding.retain(|_, task| !task.0.is_finished());
         let link = Arc::clone(&self.link);
         let callbacks = Arc::clone(&self.callbacks);
-        let request = serde_json::from_str(request.get());
+        let request = parse(request.get()).map_err(|error| error.to_string());
+        let cx = self.context.for_new_call();
         let key = id.clone();
+        let handle = cx.clone();
         let task = self.tasks.spawn(async move {
-            let answer = match request {
-                Ok(request) => callbacks
-                    .answer(&request)
-                    .await
-                    .map(|answer| answer.to_string()),
-                Err(error) => Err(error.to_string()),
-            };
+            let answer = async { callbacks.answer(request?, &cx).await }
+                .await
+                .map(|answer| answer.to_string());
             link.respond(&id, answer.as_deref().map_err(String::as_str));
         });
-        self.deciding.insert(key, task);
+        self.deciding.insert(key, Deciding(task, handle));
     }
 }

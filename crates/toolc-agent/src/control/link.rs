@@ -2,26 +2,32 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::Error;
+use super::inbox::Inbox;
+use super::wire::HostRequest;
 use crate::process::Exit;
+use crate::{Error, TurnResult, lock};
 
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
+pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Link {
     state: Mutex<State>,
+    inbox: Mutex<Inbox>,
     next_id: AtomicU64,
 }
 
+#[derive(Default)]
 struct State {
     outgoing: Option<mpsc::UnboundedSender<String>>,
     awaited: HashMap<String, oneshot::Sender<Value>>,
     exit: Option<Exit>,
+    /// Claude Code's last words, if it would not start.
+    refusal: Option<TurnResult>,
 }
 
 impl Link {
@@ -29,15 +35,19 @@ impl Link {
         Self {
             state: Mutex::new(State {
                 outgoing: Some(outgoing),
-                awaited: HashMap::new(),
-                exit: None,
+                ..State::default()
             }),
+            inbox: Mutex::default(),
             next_id: AtomicU64::new(1),
         }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
+    }
+
+    pub fn inbox(&self) -> MutexGuard<'_, Inbox> {
+        lock(&self.inbox)
     }
 
     /// A line to a process that has ended is lost, and the next read reports the end.
@@ -56,7 +66,17 @@ impl Link {
         }
     }
 
-    pub async fn request(&self, request: Value) -> Result<Value, Error> {
+    /// Sends a request whose answer does not matter.
+    pub fn notify(&self, request: &HostRequest<'_>) {
+        let id = uuid::Uuid::new_v4().to_string();
+        self.send(json!({"type": "control_request", "request_id": id, "request": request}));
+    }
+
+    pub async fn request(&self, request: &HostRequest<'_>) -> Result<Value, Error> {
+        self.request_within(json!(request), ANSWER_TIMEOUT).await
+    }
+
+    pub async fn request_within(&self, request: Value, limit: Duration) -> Result<Value, Error> {
         let id = format!("r{}", self.next_id.fetch_add(1, Ordering::Relaxed));
         let (sender, answer) = oneshot::channel();
         self.state().awaited.insert(id.clone(), sender);
@@ -64,7 +84,9 @@ impl Link {
             return Err(self.crash());
         }
         self.send(json!({"type": "control_request", "request_id": id, "request": request}));
-        match tokio::time::timeout(ANSWER_TIMEOUT, answer).await {
+        let answer = tokio::time::timeout(limit, answer).await;
+        self.state().awaited.remove(&id);
+        match answer {
             Ok(Ok(mut answer)) if answer["subtype"] == "success" => Ok(answer["response"].take()),
             Ok(Ok(answer)) => Err(Error::Protocol(format!(
                 "it refused {}: {}",
@@ -72,7 +94,7 @@ impl Link {
             ))),
             Ok(Err(_)) => Err(self.crash()),
             Err(_) => Err(Error::Protocol(format!(
-                "it did not answer {} in {ANSWER_TIMEOUT:?}",
+                "it did not answer {} in {limit:?}",
                 request["subtype"]
             ))),
         }
@@ -96,6 +118,12 @@ impl Link {
         let mut state = self.state();
         state.exit = Some(exit);
         state.awaited.clear();
+        drop(state);
+        self.inbox().ended();
+    }
+
+    pub fn refused(&self, result: TurnResult) {
+        self.state().refusal = Some(result);
     }
 
     pub fn has_ended(&self) -> bool {
@@ -103,6 +131,13 @@ impl Link {
     }
 
     pub fn crash(&self) -> Error {
+        if let Some(result) = &self.state().refusal {
+            let reason = result.errors().join("; ");
+            return match result.raw["startup_failure_reason"].as_str() {
+                Some("resume_target_not_found") => Error::SessionNotFound(reason),
+                _ => Error::StartRefused(reason),
+            };
+        }
         let Exit { status, stderr } = self.state().exit.clone().unwrap_or_default();
         Error::Crashed { status, stderr }
     }

@@ -2,4 +2,6 @@
 
 pub(crate) mod bridge;
 pub(crate) mod driver;
+pub(crate) mod inbox;
 pub(crate) mod link;
+pub(crate) mod wire;

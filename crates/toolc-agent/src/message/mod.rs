@@ -1,9 +1,13 @@
 //! What Claude Code says. Reading is lenient, and `raw` keeps whatever has no field here.
 
-use serde_json::Value;
-use toolc::{FromCall, InvalidValue};
+pub(crate) mod block;
+pub(crate) mod event;
+pub(crate) mod result;
 
-use crate::names::full_name;
+use serde_json::{Value, json};
+
+use block::{ContentBlock, ToolResult, ToolUse, blocks, joined_text};
+use result::{TurnResult, turn_result};
 
 /// One message of a conversation.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,7 +21,7 @@ pub enum Message {
     User(MessageBody),
     /// The end of a turn.
     Result(TurnResult),
-    /// Any other message, such as a status report or a partial reply, as it came.
+    /// Any other message, as it came. [`Message::delta`] and [`Message::task`] read some of them.
     Other(Value),
 }
 
@@ -45,6 +49,21 @@ pub struct ServerStatus {
     pub key: String,
     /// Such as `connected`, `pending` or `failed`.
     pub status: String,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// Its tools' own names. Only [`Client::server_status`](crate::Client::server_status) gives them.
+    pub tools: Vec<String>,
+}
+
+impl ServerStatus {
+    pub(crate) fn read(server: &Value) -> Self {
+        Self {
+            key: text(&server["name"]),
+            status: text(&server["status"]),
+            error: optional_text(&server["error"]),
+            tools: list(&server["tools"], |tool| text(&tool["name"])),
+        }
+    }
 }
 
 /// The content of an assistant or user message.
@@ -57,116 +76,15 @@ pub struct MessageBody {
     pub raw: Value,
 }
 
-/// One piece of a message.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub enum ContentBlock {
-    /// Plain text.
-    #[non_exhaustive]
-    Text {
-        /// The text.
-        text: String,
-    },
-    /// The model's reasoning.
-    #[non_exhaustive]
-    Thinking {
-        /// The reasoning.
-        text: String,
-    },
-    /// A call of a tool.
-    ToolUse(ToolUse),
-    /// What the model got back from a call.
-    ToolResult(ToolResult),
-    /// Any other block, such as an image, as it came.
-    Other(Value),
-}
-
-/// A call of a tool: in a message, in a permission request, or in a hook.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct ToolUse {
-    /// The id that its result refers to.
-    pub id: String,
-    /// The full name, such as `mcp__shop__get_order`.
-    pub name: String,
-    /// The arguments, not yet checked.
-    pub input: Value,
-}
-
-impl ToolUse {
-    /// The call as a manifest's generated `ToolCall`, if it is for that server, given by its key.
-    ///
-    /// The arguments are checked and repaired as the server does, so they are what the handler gets.
-    pub fn parse<T: FromCall>(&self, key: &str) -> Option<Result<T, InvalidValue>> {
-        let name = T::NAMES
-            .iter()
-            .find(|name| full_name(key, name) == self.name)?;
-        Some(T::from_call(name, &self.input.to_string()))
-    }
-}
-
-/// The result of a call, as the model sees it.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct ToolResult {
-    /// The id of the call.
-    pub tool_use_id: String,
-    /// Its blocks.
-    pub content: Vec<ContentBlock>,
-    /// Whether the call failed or was denied.
-    pub is_error: bool,
-}
-
-impl ToolResult {
+impl MessageBody {
     /// The text blocks, joined by newlines.
     pub fn text(&self) -> String {
-        let texts = self.content.iter().filter_map(|block| {
-            if let ContentBlock::Text { text } = block {
-                Some(text.as_str())
-            } else {
-                None
-            }
-        });
-        texts.collect::<Vec<_>>().join("\n")
+        joined_text(&self.content)
     }
 }
 
-/// How a turn ended.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct TurnResult {
-    /// `success`, or a reason such as `error_max_turns` or `error_during_execution`.
-    pub subtype: String,
-    /// Whether the turn was cut short, by a limit or an interrupt.
-    pub is_error: bool,
-    /// The final answer.
-    pub text: Option<String>,
-    /// The id to resume this conversation by.
-    pub session_id: String,
-    /// How many exchanges with the model it took.
-    pub turns: u64,
-    /// Claude Code's estimate of the cost, in US dollars.
-    pub cost_usd: Option<f64>,
-    /// The tokens used.
-    pub usage: Usage,
-    /// The calls that were not permitted.
-    pub denials: Vec<ToolUse>,
-    /// The whole message.
-    pub raw: Value,
-}
-
-/// Counts of tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Usage {
-    /// Sent, and not cached.
-    pub input_tokens: u64,
-    /// Generated.
-    pub output_tokens: u64,
-    /// Sent, and read from the cache.
-    pub cache_read_input_tokens: u64,
-    /// Sent, and written to the cache.
-    pub cache_creation_input_tokens: u64,
+pub(crate) fn optional_text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
 }
 
 pub(crate) fn text(value: &Value) -> String {
@@ -189,16 +107,44 @@ impl Message {
         }
     }
 
-    pub(crate) fn read(raw: Value) -> Self {
+    /// Its id, which [`Options::resume_at`](crate::Options::resume_at) takes.
+    pub fn id(&self) -> Option<&str> {
+        self.raw()["uuid"].as_str()
+    }
+
+    /// The model's text and calls, as a test needs them.
+    pub fn assistant(text: &str, calls: &[ToolUse]) -> Self {
+        let text = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
+        let content: Vec<_> = text
+            .into_iter()
+            .chain(calls.iter().map(ToolUse::to_block))
+            .collect();
+        Self::from_raw(
+            json!({"type": "assistant", "message": {"role": "assistant", "content": content}}),
+        )
+    }
+
+    /// The message that carries a tool's result, as a test needs one.
+    pub fn tool_result(result: &ToolResult) -> Self {
+        let block = json!({"type": "tool_result", "tool_use_id": result.tool_use_id, "content": result.text(), "is_error": result.is_error});
+        Self::from_raw(json!({"type": "user", "message": {"role": "user", "content": [block]}}))
+    }
+
+    /// A turn that ended well with this text, as a test needs one.
+    pub fn success(text: &str) -> Self {
+        Self::from_raw(
+            json!({"type": "result", "subtype": "success", "is_error": false, "result": text}),
+        )
+    }
+
+    /// Reads a message as Claude Code writes it.
+    pub fn from_raw(raw: Value) -> Self {
         match (raw["type"].as_str(), raw["subtype"].as_str()) {
             (Some("system"), Some("init")) => Self::Init(Init {
                 session_id: text(&raw["session_id"]),
                 model: text(&raw["model"]),
                 tools: list(&raw["tools"], text),
-                mcp_servers: list(&raw["mcp_servers"], |server| ServerStatus {
-                    key: text(&server["name"]),
-                    status: text(&server["status"]),
-                }),
+                mcp_servers: list(&raw["mcp_servers"], ServerStatus::read),
                 raw,
             }),
             (Some("assistant"), _) => Self::Assistant(MessageBody {
@@ -212,63 +158,5 @@ impl Message {
             (Some("result"), _) => Self::Result(turn_result(raw)),
             _ => Self::Other(raw),
         }
-    }
-}
-
-fn blocks(content: &Value) -> Vec<ContentBlock> {
-    if content.is_string() {
-        return vec![ContentBlock::Text {
-            text: text(content),
-        }];
-    }
-    list(content, |block| match block["type"].as_str() {
-        Some("text") => ContentBlock::Text {
-            text: text(&block["text"]),
-        },
-        Some("thinking") => ContentBlock::Thinking {
-            text: text(&block["thinking"]),
-        },
-        Some("tool_use") => ContentBlock::ToolUse(ToolUse {
-            id: text(&block["id"]),
-            name: text(&block["name"]),
-            input: block["input"].clone(),
-        }),
-        Some("tool_result") => ContentBlock::ToolResult(ToolResult {
-            tool_use_id: text(&block["tool_use_id"]),
-            content: blocks(&block["content"]),
-            is_error: block["is_error"] == true,
-        }),
-        _ => ContentBlock::Other(block.clone()),
-    })
-}
-
-/// A call as denials, hooks and permission requests spell it.
-pub(crate) fn tool_use(source: &Value, input_key: &str) -> ToolUse {
-    ToolUse {
-        id: text(&source["tool_use_id"]),
-        name: text(&source["tool_name"]),
-        input: source[input_key].clone(),
-    }
-}
-
-fn turn_result(raw: Value) -> TurnResult {
-    let tokens = |key: &str| raw["usage"][key].as_u64().unwrap_or(0);
-    TurnResult {
-        subtype: text(&raw["subtype"]),
-        is_error: raw["is_error"] == true,
-        text: raw["result"].as_str().map(str::to_owned),
-        session_id: text(&raw["session_id"]),
-        turns: raw["num_turns"].as_u64().unwrap_or(0),
-        cost_usd: raw["total_cost_usd"].as_f64(),
-        usage: Usage {
-            input_tokens: tokens("input_tokens"),
-            output_tokens: tokens("output_tokens"),
-            cache_read_input_tokens: tokens("cache_read_input_tokens"),
-            cache_creation_input_tokens: tokens("cache_creation_input_tokens"),
-        },
-        denials: list(&raw["permission_denials"], |denial| {
-            tool_use(denial, "tool_input")
-        }),
-        raw,
     }
 }

@@ -1,20 +1,36 @@
-//! Options to a command line.
+//! Options to a command line, and to the first request.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, json};
-use tempfile::TempDir;
+use serde_json::{Map, Value, json};
 use tokio::process::Command;
 
+use crate::control::link::ANSWER_TIMEOUT;
 use crate::names::is_name_character;
+use crate::process::workspace::Workspace;
 use crate::{Error, Options};
 
+pub(crate) struct Launch {
+    pub command: Command,
+    pub workspace: Workspace,
+    /// The files that Claude Code no longer needs once it has answered.
+    pub read_once: Vec<PathBuf>,
+}
+
+/// Joined by `=`, a value that starts with `-` cannot become a flag.
+fn argument(name: &str, value: impl AsRef<OsStr>) -> OsString {
+    OsString::from_iter([format!("--{name}=").as_ref(), value.as_ref()])
+}
+
 impl Options {
-    pub(crate) fn loads_settings(&self) -> bool {
-        self.flags
-            .get("setting-sources")
-            .is_some_and(|sources| !sources.is_empty())
+    /// Whether Claude Code is told to use no servers but those on its command line.
+    pub(super) fn is_strict(&self) -> bool {
+        self.switches.contains("strict-mcp-config")
+            || self
+                .flags
+                .get("setting-sources")
+                .is_none_or(String::is_empty)
     }
 
     pub(crate) fn cli(&self) -> PathBuf {
@@ -26,88 +42,204 @@ impl Options {
             .unwrap_or_else(|| path.to_owned())
     }
 
-    /// The command, and the folder of the files that it names.
-    ///
-    /// The prompt and the servers go in files: arguments are limited in size, and every user can read them.
-    pub(crate) fn command(&self) -> Result<(Command, TempDir), Error> {
-        self.check_combination()?;
-        let mut flags = self.flags.clone();
-        flags.entry("setting-sources").or_default();
-        let rules = [
-            ("allowedTools", self.spell(&self.allowed, true)?),
-            ("disallowedTools", self.spell(&self.disallowed, false)?),
-        ];
-        flags.extend(rules.into_iter().filter(|(_, rules)| !rules.is_empty()));
-        flags.extend(
-            self.callbacks
-                .can_use_tool
-                .as_ref()
-                .map(|_| ("permission-prompt-tool", "stdio".to_owned())),
-        );
+    pub(crate) fn initialization(&self) -> Result<Map<String, Value>, Error> {
+        let mut request = self.requested.clone();
+        request.insert("hooks".to_owned(), self.callbacks.registration());
+        if !self.subagents.is_empty() {
+            let agents = self
+                .subagents
+                .iter()
+                .map(|(name, agent)| Ok((name.clone(), agent.definition(self)?)));
+            request.insert(
+                "agents".to_owned(),
+                agents.collect::<Result<Map<_, _>, Error>>()?.into(),
+            );
+        }
+        if self.resumes() && (self.system_prompt.is_some() || self.keeps_default_prompt) {
+            request.insert("systemPromptSnapshot".to_owned(), false.into());
+        }
+        Ok(request)
+    }
 
+    /// The prompt, the servers and the settings go in files: arguments are limited in size, and
+    /// every user can read them.
+    pub(crate) async fn launch(&self) -> Result<Launch, Error> {
+        self.check_combination()?;
+        let servers = self.mcp_config()?;
+        let workspace = Workspace::new().map_err(Error::Start)?;
+        let mut options = self.with_implied_flags()?;
+        options.restore_session(workspace.path()).await?;
+        let mut command = options.command();
+        let prompt_flag = if self.keeps_default_prompt {
+            "append-system-prompt-file"
+        } else {
+            "system-prompt-file"
+        };
+        let mut read_once = Vec::new();
+        for (flag, text) in [
+            (
+                prompt_flag,
+                self.system_prompt.as_deref().unwrap_or_default(),
+            ),
+            ("mcp-config", &servers),
+        ] {
+            let path = workspace.write(flag, text).map_err(Error::Start)?;
+            command.arg(argument(flag, &path));
+            read_once.push(path);
+        }
+        if !self.settings.is_empty() {
+            let path = workspace.write("settings.json", &json!(self.settings).to_string());
+            command.arg(argument("settings", path.map_err(Error::Start)?));
+        }
+        command.args(&self.extra_arguments);
+        #[cfg(unix)]
+        if let Some((user, group)) = self.user {
+            workspace.hand_over(user, group).map_err(Error::Start)?;
+            command.uid(user).gid(group);
+        }
+        Ok(Launch {
+            command,
+            workspace,
+            read_once,
+        })
+    }
+
+    fn with_implied_flags(&self) -> Result<Self, Error> {
+        let mut options = self.clone();
+        options.flags.entry("setting-sources").or_default();
+        options
+            .switches
+            .extend(self.is_strict().then_some("strict-mcp-config"));
+        for (flag, rules, is_allowing) in [
+            ("allowedTools", &self.allowed, true),
+            ("disallowedTools", &self.disallowed, false),
+        ] {
+            let rules = self.spell(rules, is_allowing)?.join(",");
+            options
+                .flags
+                .extend((!rules.is_empty()).then_some((flag, rules)));
+        }
+        if self.callbacks.on_permission.is_some() {
+            options = options.flag("permission-prompt-tool", "stdio");
+        }
+        if let Some(tools) = options
+            .flags
+            .get_mut("tools")
+            .filter(|tools| *tools != "default")
+        {
+            let all = tools
+                .split_terminator(',')
+                .chain(self.needed_tools.iter().copied());
+            *tools = all.collect::<Vec<_>>().join(",");
+            if !tools.contains("ToolSearch") {
+                // Otherwise a placeholder tool is sent, for a search that the model does not have.
+                options
+                    .env
+                    .insert(0, ("ENABLE_TOOL_SEARCH".into(), "false".into()));
+            }
+        }
+        Ok(options)
+    }
+
+    /// Writes the stored session to a file, which Claude Code then resumes.
+    async fn restore_session(&mut self, folder: &Path) -> Result<(), Error> {
+        let Some(sessions) = self.sessions.clone().filter(|_| self.resumes()) else {
+            return Ok(());
+        };
+        let wanted = self.flags.remove("resume");
+        self.switches.remove("continue");
+        let restored = sessions.restore(wanted.as_deref(), folder);
+        let restored =
+            tokio::time::timeout(self.start_timeout.unwrap_or(ANSWER_TIMEOUT), restored).await;
+        match (
+            restored
+                .map_err(|late| Error::Store(late.into()))?
+                .map_err(Error::Store)?,
+            wanted,
+        ) {
+            (Some(path), _) => drop(
+                self.flags
+                    .insert("resume", path.to_string_lossy().into_owned()),
+            ),
+            (None, Some(id)) => {
+                return Err(Error::SessionNotFound(format!(
+                    "the store has no session {id:?}"
+                )));
+            }
+            (None, None) => {}
+        }
+        Ok(())
+    }
+
+    fn command(&self) -> Command {
         let mut command = Command::new(self.cli());
         command.args([
             "--output-format=stream-json",
             "--input-format=stream-json",
             "--verbose",
         ]);
-        // Joined by `=`, a value that starts with `-` cannot become a flag.
-        command.args(
-            flags
-                .iter()
-                .map(|(name, value)| format!("--{name}={value}")),
-        );
-        command.args((!self.loads_settings()).then_some("--strict-mcp-config"));
-        let folder = private_folder().map_err(Error::Start)?;
-        let prompt_flag = if self.keeps_default_prompt {
-            "append-system-prompt-file"
-        } else {
-            "system-prompt-file"
-        };
-        for (flag, text) in [
-            (prompt_flag, &self.system_prompt),
-            ("mcp-config", &self.mcp_config()?),
-        ] {
-            let path = folder.path().join(flag);
-            std::fs::write(&path, text).map_err(Error::Start)?;
-            command.arg(OsString::from_iter([
-                format!("--{flag}=").into(),
-                path.into_os_string(),
-            ]));
-        }
-        if flags
-            .get("tools")
-            .is_some_and(|tools| tools != "default" && !tools.contains("ToolSearch"))
+        command.args(self.flags.iter().map(|(name, value)| argument(name, value)));
+        command.args(self.switches.iter().map(|name| format!("--{name}")));
+        let settings = self.settings_file.iter().map(|path| ("settings", path));
+        for (name, path) in self
+            .folders
+            .iter()
+            .map(|(name, path)| (*name, path))
+            .chain(settings)
         {
-            // Otherwise a placeholder tool is sent, for a search that the model does not have.
-            command.env("ENABLE_TOOL_SEARCH", "false");
+            // As for the command itself, a relative path must not depend on `cwd`.
+            command.arg(argument(
+                name,
+                std::path::absolute(path).unwrap_or_else(|_| path.clone()),
+            ));
+        }
+        if self.clears_env {
+            command.env_clear();
         }
         // With this variable set, Claude Code takes itself to be nested in another.
+        command.env_remove("CLAUDECODE");
         command
-            .args(&self.extra_arguments)
-            .env_remove("CLAUDECODE")
+            .env("CLAUDE_CODE_SDK_READS_SESSION_STATE", "1")
             .envs(self.env.iter().cloned());
         if let Some(cwd) = &self.cwd {
             command.current_dir(cwd);
         }
-        Ok((command, folder))
+        command
     }
 
     fn check_combination(&self) -> Result<(), Error> {
+        let has = |flag| self.flags.contains_key(flag);
+        let is_asked = self.callbacks.on_permission.is_some();
         let never_asks = self
             .flags
             .get("permission-mode")
             .filter(|mode| matches!(mode.as_str(), "dontAsk" | "bypassPermissions"));
-        match (&self.cwd, never_asks) {
-            (Some(cwd), _) if !cwd.is_dir() => Err(Error::InvalidOptions(format!(
-                "the working directory {} is not a folder",
-                cwd.display()
-            ))),
-            (_, Some(mode)) if self.callbacks.can_use_tool.is_some() => Err(Error::InvalidOptions(
-                format!("`can_use_tool` is never asked in the mode {mode}"),
-            )),
-            _ => Ok(()),
-        }
+        let mut folders = self
+            .cwd
+            .iter()
+            .chain(self.folders.iter().map(|(_, path)| path));
+        let problem = if let Some(path) = folders.find(|path| !path.is_dir()) {
+            format!("{} is not a folder", path.display())
+        } else if let Some(mode) = never_asks.filter(|_| is_asked) {
+            format!("the permission callback is never asked in the mode {mode}")
+        } else if is_asked && has("permission-prompt-tool") {
+            "give a permission callback or `permission_prompt_tool`, not both".to_owned()
+        } else if self.settings_file.is_some() && !self.settings.is_empty() {
+            "give `settings_file`, or `setting` and `sandbox`, not both".to_owned()
+        } else if !self.resumes()
+            && (has("resume-session-at") || self.switches.contains("fork-session"))
+        {
+            "`resume_at` and `fork_session` need `resume` or `continue_conversation`".to_owned()
+        } else if self
+            .flags
+            .get("session-id")
+            .is_some_and(|id| !crate::sessions::is_id(id))
+        {
+            "`session_id` must be a UUID".to_owned()
+        } else {
+            return self.resolved_callbacks().map(drop);
+        };
+        Err(Error::InvalidOptions(problem))
     }
 
     fn mcp_config(&self) -> Result<String, Error> {
@@ -137,11 +269,4 @@ impl Options {
         }
         Ok(json!({"mcpServers": servers}).to_string())
     }
-}
-
-fn private_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("toolc-agent").tempdir()
 }

@@ -11,6 +11,7 @@ use toolc::Server;
 pub struct McpServer {
     pub(crate) in_process: Option<Server>,
     pub(crate) config: Value,
+    pub(crate) is_optional: bool,
 }
 
 impl McpServer {
@@ -22,6 +23,7 @@ impl McpServer {
         let arguments: Vec<String> = arguments.into_iter().map(Into::into).collect();
         Self {
             in_process: None,
+            is_optional: false,
             config: json!({"type": "stdio", "command": command.into(), "args": arguments}),
         }
     }
@@ -30,7 +32,24 @@ impl McpServer {
     pub fn http(url: impl Into<String>) -> Self {
         Self {
             in_process: None,
+            is_optional: false,
             config: json!({"type": "http", "url": url.into()}),
+        }
+    }
+
+    /// An endpoint of the older transport, HTTP with server-sent events.
+    pub fn sse(url: impl Into<String>) -> Self {
+        let mut server = Self::http(url);
+        server.config["type"] = "sse".into();
+        server
+    }
+
+    /// Lets the conversation begin without this server, if it is slow or fails.
+    #[must_use]
+    pub fn optional(self) -> Self {
+        Self {
+            is_optional: true,
+            ..self
         }
     }
 
@@ -53,6 +72,7 @@ impl From<Server> for McpServer {
     fn from(server: Server) -> Self {
         Self {
             in_process: Some(server),
+            is_optional: false,
             config: json!({"type": "sdk"}),
         }
     }

@@ -1,6 +1,6 @@
 //! Permission rules, checked against the in-process servers before anything starts.
 
-use crate::names::full_name;
+use crate::names::{full_name, matches};
 use crate::{Error, Options};
 
 /// An entry of an allow or deny list.
@@ -45,25 +45,9 @@ impl From<&str> for Rule {
     }
 }
 
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once('*') else {
-        return pattern == name;
-    };
-    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let rest = name
-        .strip_prefix(start)
-        .and_then(|rest| rest.strip_suffix(end));
-    rest.and_then(|rest| {
-        middle
-            .split('*')
-            .try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
-    })
-    .is_some()
-}
-
 impl Options {
-    /// The rules as the value of a flag.
-    pub(crate) fn spell(&self, rules: &[Rule], is_allowing: bool) -> Result<String, Error> {
+    /// The rules in Claude Code's syntax.
+    pub(super) fn spell(&self, rules: &[Rule], is_allowing: bool) -> Result<Vec<String>, Error> {
         let mut spelt = Vec::new();
         for Rule(kind) in rules {
             match kind {
@@ -87,7 +71,87 @@ impl Options {
                 }
             }
         }
-        Ok(spelt.join(","))
+        Ok(spelt)
+    }
+
+    /// The same, with each pattern for an in-process server replaced by the names that it matches.
+    pub(super) fn spell_out(
+        &self,
+        rules: &[Rule],
+        is_allowing: bool,
+    ) -> Result<Vec<String>, Error> {
+        let names: Vec<_> = self
+            .servers
+            .iter()
+            .flat_map(|(key, _)| self.tool_names(key))
+            .collect();
+        let expand = |rule: String| {
+            let pattern = as_pattern(&rule);
+            let found: Vec<_> = names
+                .iter()
+                .filter(|name| matches(&pattern, name))
+                .cloned()
+                .collect();
+            let is_one_server = rule
+                .split("__")
+                .nth(1)
+                .is_some_and(|key| !key.contains('*'));
+            if found.is_empty() || !is_one_server {
+                vec![rule]
+            } else {
+                found
+            }
+        };
+        Ok(self
+            .spell(rules, is_allowing)?
+            .into_iter()
+            .flat_map(expand)
+            .collect())
+    }
+
+    /// A hook's matchers. One that could never match would leave its hook out in silence.
+    pub(super) fn patterns(&self, rules: &[Rule]) -> Result<Vec<String>, Error> {
+        let check = |rule: String| match rule.contains(['(', '|', '^', '$', ',', '['])
+            || rule.contains(".*")
+        {
+            true => Err(Error::InvalidOptions(format!(
+                "the matcher `{rule}` is no name; list names, in which only `*` is special"
+            ))),
+            false => Ok(as_pattern(&rule)),
+        };
+        self.spell(rules, false)?.into_iter().map(check).collect()
+    }
+
+    /// A filter may hide a tool from this caller only, so rules are held to all of them.
+    fn tool_names(&self, key: &str) -> Vec<String> {
+        let tools = match self.in_process(key) {
+            Some(server) if server.is_searched() => server.listed_tools(&self.context),
+            Some(server) => server.all_tools().to_vec(),
+            None => Vec::new(),
+        };
+        tools
+            .iter()
+            .map(|tool| full_name(key, tool.name()))
+            .collect()
+    }
+
+    /// Whether a server with this key could come from somewhere other than the options. A key that
+    /// is one letter from a known one, with a tool of that server, is taken for a slip all the same.
+    fn may_load(&self, key: &str, pattern: &str) -> bool {
+        const ADDING: [&str; 3] = ["--mcp-config", "--chrome", "--ide"];
+        let adds_servers = |argument: &std::ffi::OsString| {
+            argument
+                .to_string_lossy()
+                .split('=')
+                .next()
+                .is_some_and(|flag| ADDING.contains(&flag))
+        };
+        let is_slip = |(known, _): &(String, _)| {
+            strsim::damerau_levenshtein(&known.to_lowercase(), &key.to_lowercase()) <= 1
+                && self.tool_names(known).contains(&full_name(known, pattern))
+        };
+        (!self.is_strict() || self.extra_arguments.iter().any(adds_servers))
+            && !self.servers.iter().any(is_slip)
     }
 
     fn in_process(&self, key: &str) -> Option<&toolc::Server> {
@@ -128,27 +192,18 @@ impl Options {
             };
         }
         let Some(server) = self.in_process(key) else {
-            let may_exist = self.servers.iter().any(|(known, _)| known == key)
-                || self.loads_settings()
-                || !self.extra_arguments.is_empty();
+            let may_exist =
+                self.servers.iter().any(|(known, _)| known == key) || self.may_load(key, pattern);
             return if may_exist {
                 Ok(())
             } else {
                 Err(format!("matches nothing: no server has the key `{key}`"))
             };
         };
-        // A filter may hide a tool from this caller only, so the rule is held to all of them.
-        let mut tools = server.all_tools().to_vec();
-        if server.is_searched() {
-            if !is_allowing && server.tool(pattern).is_some() {
-                return Err("cannot hold, since `call_tool` reaches every tool of a searched server; use `Server::filter`".to_owned());
-            }
-            tools = server.listed_tools(&self.context);
+        if server.is_searched() && !is_allowing && server.tool(pattern).is_some() {
+            return Err("cannot hold, since `call_tool` reaches every tool of a searched server; use `Server::filter` or `Server::hook`".to_owned());
         }
-        let names: Vec<_> = tools
-            .iter()
-            .map(|tool| full_name(key, tool.name()))
-            .collect();
+        let names = self.tool_names(key);
         if names
             .iter()
             .any(|name| matches(&format!("mcp__{key}__{pattern}"), name))
@@ -156,5 +211,13 @@ impl Options {
             return Ok(());
         }
         Err(format!("matches none of {}", names.join(", ")))
+    }
+}
+
+/// `mcp__shop` stands for all of that server's tools.
+fn as_pattern(rule: &str) -> String {
+    match rule.strip_prefix("mcp__") {
+        Some(key) if !key.contains("__") && !key.contains('*') => format!("{rule}__*"),
+        _ => rule.to_owned(),
     }
 }

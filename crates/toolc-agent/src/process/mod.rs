@@ -1,14 +1,21 @@
 //! The Claude Code process, and everything that it starts.
 
+pub(crate) mod workspace;
+
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tempfile::TempDir;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
+use workspace::Workspace;
+
+pub(crate) type OnLine = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// A longer line is passed on in pieces.
+const LONGEST_LINE: u64 = 1 << 20;
 const KEPT_STDERR: usize = 4096;
 /// How long the processes get between SIGTERM and SIGKILL.
 const LAST_WORDS: Duration = Duration::from_secs(2);
@@ -60,13 +67,14 @@ pub(crate) struct Process {
     child: Option<Child>,
     stderr: Arc<Mutex<Vec<u8>>>,
     stderr_reader: JoinHandle<()>,
-    _files: TempDir,
+    workspace: Option<Workspace>,
 }
 
 impl Process {
     pub fn spawn(
         mut command: Command,
-        files: TempDir,
+        mut workspace: Workspace,
+        on_stderr: Option<OnLine>,
     ) -> std::io::Result<(Self, ChildStdin, ChildStdout)> {
         #[cfg(unix)]
         command.process_group(0);
@@ -76,20 +84,21 @@ impl Process {
             .stderr(Stdio::piped())
             .kill_on_drop(true)
             .spawn()?;
+        workspace.watch(child.id());
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(std::io::Error::other("its standard streams are not pipes"));
         };
         let stderr = Arc::default();
-        let stderr_reader = tokio::spawn(keep_tail(errors, Arc::clone(&stderr)));
+        let stderr_reader = tokio::spawn(keep_tail(errors, Arc::clone(&stderr), on_stderr));
         Ok((
             Self {
                 group: Group(child.id()),
                 child: Some(child),
                 stderr,
                 stderr_reader,
-                _files: files,
+                workspace: Some(workspace),
             },
             input,
             output,
@@ -110,20 +119,28 @@ impl Process {
         let _ = tokio::time::timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
         Exit {
             status,
-            stderr: String::from_utf8_lossy(
-                &self.stderr.lock().unwrap_or_else(PoisonError::into_inner),
-            )
-            .trim()
-            .to_owned(),
+            stderr: String::from_utf8_lossy(&crate::lock(&self.stderr))
+                .trim()
+                .to_owned(),
         }
     }
 }
 
-async fn keep_tail(mut source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>) {
-    let mut buffer = [0; KEPT_STDERR];
-    while let Ok(count @ 1..) = source.read(&mut buffer).await {
-        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
-        tail.extend_from_slice(&buffer[..count]);
+async fn keep_tail(source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>, on_line: Option<OnLine>) {
+    let mut source = BufReader::new(source);
+    let mut line = Vec::new();
+    while let Ok(1..) = (&mut source)
+        .take(LONGEST_LINE)
+        .read_until(b'\n', &mut line)
+        .await
+    {
+        if let Some(on_line) = &on_line {
+            // The pipe must still be read if the host's function panics.
+            let pass_on = || on_line(String::from_utf8_lossy(&line).trim_end());
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(pass_on));
+        }
+        let mut tail = crate::lock(&tail);
+        tail.append(&mut line);
         let excess = tail.len().saturating_sub(KEPT_STDERR);
         tail.drain(..excess);
     }
@@ -138,6 +155,7 @@ impl Drop for Process {
         if !group.stop(false) {
             return;
         }
+        let workspace = self.workspace.take();
         // A thread, because the runtime may be ending too. If there is none, dropping the child kills it.
         let _ = std::thread::Builder::new().spawn(move || {
             let deadline = Instant::now() + LAST_WORDS;
@@ -151,6 +169,7 @@ impl Drop for Process {
             wait_until(deadline);
             group.stop(true);
             wait_until(deadline + LAST_WORDS);
+            drop(workspace);
         });
     }
 }

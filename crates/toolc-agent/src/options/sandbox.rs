@@ -1,0 +1,74 @@
+//! Limits on the commands that the model runs.
+
+use serde_json::{Value, json};
+
+use super::strings;
+
+/// Claude Code's sandbox for `Bash`. On Linux it needs bubblewrap and socat.
+///
+/// Claude Code does not start if it cannot make one, and the model cannot ask to leave it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Sandbox(pub(super) Value);
+
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self(json!({"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false}))
+    }
+}
+
+impl Sandbox {
+    /// Commands may write only in the working directory, and reach no host unasked.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Hosts that commands may reach.
+    #[must_use]
+    pub fn allow_domains(self, domains: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("network.allowedDomains", strings(domains))
+    }
+
+    /// Hosts that they may not.
+    #[must_use]
+    pub fn deny_domains(self, domains: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("network.deniedDomains", strings(domains))
+    }
+
+    /// More paths that they may write.
+    #[must_use]
+    pub fn allow_write(self, paths: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("filesystem.allowWrite", strings(paths))
+    }
+
+    /// Paths that they may not write.
+    #[must_use]
+    pub fn deny_write(self, paths: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("filesystem.denyWrite", strings(paths))
+    }
+
+    /// Paths that they may not read.
+    #[must_use]
+    pub fn deny_read(self, paths: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("filesystem.denyRead", strings(paths))
+    }
+
+    /// Commands that run outside it.
+    #[must_use]
+    pub fn exclude_commands(self, commands: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("excludedCommands", strings(commands))
+    }
+
+    /// Sets any other key of the `sandbox` settings, by a path such as `network.allowLocalBinding`.
+    #[must_use]
+    pub fn with(mut self, path: &str, value: impl Into<Value>) -> Self {
+        let place = path.split('.').fold(&mut self.0, |place, key| {
+            if !place.is_object() {
+                *place = json!({});
+            }
+            &mut place[key]
+        });
+        *place = value.into();
+        self
+    }
+}

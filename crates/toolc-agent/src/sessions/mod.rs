@@ -1,0 +1,240 @@
+//! Past conversations: listing, reading and keeping them.
+
+mod files;
+pub(crate) mod mirror;
+mod record;
+#[cfg(feature = "redis")]
+mod redis;
+pub(crate) mod store;
+pub(crate) mod transcript;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use serde_json::{Value, json};
+
+use crate::Message;
+use files::Files;
+use record::Record;
+use store::{AnyStore, Memory};
+use transcript::SessionInfo;
+
+const SUBAGENT: &str = "agent-";
+
+/// A place where conversations are kept. Clones share it.
+///
+/// Claude Code always keeps its own on disk. [`Options::session_store`](crate::Options::session_store)
+/// copies them to another as they go.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Sessions(Arc<dyn AnyStore>);
+
+/// An id becomes a file's name, so nothing else may pass for one.
+pub(crate) fn is_id(text: &str) -> bool {
+    text.len() == uuid::fmt::Hyphenated::LENGTH && uuid::Uuid::try_parse(text).is_ok()
+}
+
+impl Sessions {
+    /// In a store of your own.
+    pub fn new(store: impl crate::SessionStore) -> Self {
+        Self(Arc::new(store))
+    }
+
+    /// In this process's memory.
+    pub fn memory() -> Self {
+        Self::new(Memory::default())
+    }
+
+    /// Claude Code's own, for this working directory, under `CLAUDE_CONFIG_DIR` or `~/.claude`.
+    pub fn local(cwd: impl AsRef<Path>) -> Self {
+        let usual = || std::env::home_dir().unwrap_or_default().join(".claude");
+        Self::local_in(
+            std::env::var_os("CLAUDE_CONFIG_DIR").map_or_else(usual, PathBuf::from),
+            cwd,
+        )
+    }
+
+    /// The same, under another folder of configuration.
+    pub fn local_in(config: impl AsRef<Path>, cwd: impl AsRef<Path>) -> Self {
+        Self::new(Files::of_project(config.as_ref(), cwd.as_ref()))
+    }
+
+    /// The ids of the sessions, newest first. [`Sessions::info`] says more of each.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails.
+    pub async fn list(&self) -> io::Result<Vec<String>> {
+        self.0.list().await
+    }
+
+    /// The title, first prompt and times of a session.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn info(&self, id: &str) -> io::Result<SessionInfo> {
+        Ok(transcript::info(
+            id,
+            &entries(self.existing(id).await?, str::is_empty),
+        ))
+    }
+
+    /// A session's user and assistant messages, back to its last summary.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn messages(&self, id: &str) -> io::Result<Vec<Message>> {
+        Ok(transcript::messages(&entries(
+            self.existing(id).await?,
+            str::is_empty,
+        )))
+    }
+
+    /// The ids of the subagents that a session ran.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn subagents(&self, id: &str) -> io::Result<Vec<String>> {
+        let records = self.existing(id).await?;
+        let ids: std::collections::BTreeSet<_> = records
+            .iter()
+            .filter_map(|record| subagent_of(&record.part))
+            .collect();
+        Ok(ids.into_iter().map(str::to_owned).collect())
+    }
+
+    /// The messages of one of them.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn subagent_messages(&self, id: &str, subagent_id: &str) -> io::Result<Vec<Message>> {
+        Ok(transcript::messages(&entries(
+            self.existing(id).await?,
+            |part| subagent_of(part) == Some(subagent_id),
+        )))
+    }
+
+    /// Gives a session a title.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn rename(&self, id: &str, title: &str) -> io::Result<()> {
+        self.existing(id).await?;
+        self.note(
+            id,
+            json!({"type": "custom-title", "customTitle": title, "sessionId": id}),
+        )
+        .await
+    }
+
+    /// Gives a session a tag, or takes it away.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn tag(&self, id: &str, tag: Option<&str>) -> io::Result<()> {
+        self.existing(id).await?;
+        self.note(
+            id,
+            json!({"type": "tag", "tag": tag.unwrap_or_default(), "sessionId": id}),
+        )
+        .await
+    }
+
+    /// Forgets a session, if it is there.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails.
+    pub async fn delete(&self, id: &str) -> io::Result<()> {
+        if is_id(id) {
+            self.0.delete(id).await
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Copies a session to another place, under the same id.
+    ///
+    /// # Errors
+    ///
+    /// If the store fails, or has no such session.
+    pub async fn copy_to(&self, id: &str, other: &Self) -> io::Result<()> {
+        let records = self.existing(id).await?.into_iter();
+        let lines: Vec<_> = records
+            .map(|record| Record::line(&record.part, record.entry))
+            .collect();
+        other.0.append(id, &lines).await
+    }
+
+    async fn note(&self, id: &str, entry: Value) -> io::Result<()> {
+        self.0.append(id, &[Record::line("", entry)]).await
+    }
+
+    async fn lines(&self, id: &str) -> io::Result<Vec<String>> {
+        if is_id(id) {
+            self.0.load(id).await
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    async fn existing(&self, id: &str) -> io::Result<Vec<Record>> {
+        let lines = self.lines(id).await?;
+        if lines.is_empty() {
+            return Err(io::Error::new(
+                io::ErrorKind::NotFound,
+                format!("there is no session {id:?}"),
+            ));
+        }
+        Record::read_all(&lines)
+    }
+
+    /// Writes a session, or else the newest that has a message, to a folder. Gives its main file.
+    pub(crate) async fn restore(
+        &self,
+        id: Option<&str>,
+        folder: &Path,
+    ) -> io::Result<Option<PathBuf>> {
+        let candidates = match id {
+            Some(id) => vec![id.to_owned()],
+            None => self.list().await?,
+        };
+        let files = Files(folder.to_owned());
+        for id in candidates {
+            let lines = self.lines(&id).await?;
+            if Record::read_all(&lines)?
+                .iter()
+                .any(|record| record.entry["type"] == "user")
+            {
+                files.append(&id, &lines).await?;
+                return Ok(Some(files.path(&id, "", "jsonl")));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn entries(records: Vec<Record>, is_wanted: impl Fn(&str) -> bool) -> Vec<Value> {
+    records
+        .into_iter()
+        .filter(|record| is_wanted(&record.part))
+        .map(|record| record.entry)
+        .collect()
+}
+
+fn subagent_of(part: &str) -> Option<&str> {
+    part.rsplit('/').next()?.strip_prefix(SUBAGENT)
+}
+
+impl fmt::Debug for Sessions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sessions").finish_non_exhaustive()
+    }
+}

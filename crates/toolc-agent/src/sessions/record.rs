@@ -1,0 +1,64 @@
+//! One entry of a transcript, as a store holds it.
+
+use std::collections::HashSet;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    format: u32,
+    /// Empty for the main transcript, or a path such as `subagents/agent-1`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub part: String,
+    /// A line of Claude Code's.
+    #[serde(default)]
+    pub entry: Value,
+}
+
+impl Record {
+    pub fn line(part: &str, entry: Value) -> String {
+        serde_json::json!(Self {
+            format: FORMAT,
+            part: part.to_owned(),
+            entry
+        })
+        .to_string()
+    }
+
+    pub fn read(line: &str) -> io::Result<Self> {
+        let record: Self = serde_json::from_str(line)?;
+        let is_plain =
+            |step: &str| !step.is_empty() && step.chars().all(crate::names::is_name_character);
+        if record.format != FORMAT {
+            return Err(io::Error::other(format!(
+                "a session is stored in format {}; upgrade toolc-agent",
+                record.format
+            )));
+        }
+        // It becomes a file's path.
+        if !record.part.is_empty() && !record.part.split('/').all(is_plain) {
+            return Err(io::Error::other(format!(
+                "{:?} cannot be a part of a session",
+                record.part
+            )));
+        }
+        Ok(record)
+    }
+
+    /// A write that was tried twice may have been stored twice.
+    pub fn read_all(lines: &[String]) -> io::Result<Vec<Self>> {
+        let mut seen = HashSet::new();
+        let mut records = Vec::new();
+        for line in lines {
+            let record = Self::read(line)?;
+            if record.entry.get("uuid").is_none() || seen.insert(line) {
+                records.push(record);
+            }
+        }
+        Ok(records)
+    }
+}

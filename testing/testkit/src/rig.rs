@@ -1,13 +1,32 @@
 //! The real Claude Code, with no network, against a scripted model.
 
+use std::net::{Shutdown, TcpStream};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::os::unix::net::UnixListener;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use crate::{required_path, workspace};
 use serde_json::{Value, json};
-use toolc_agent::{Message, Options, PermissionMode, TurnResult, query};
+use toolc_agent::testing::{Request, ScriptedModel, Turn};
+use toolc_agent::{Message, Options, PermissionMode, Query, Sessions, TurnResult, query};
 
-pub struct Rig(tempfile::TempDir);
+use crate::project::printed;
+use crate::{required_path, workspace};
+
+/// The variables that options set. `isolated` clears all others.
+const PASSED: [&str; 5] = [
+    "ENABLE_TOOL_SEARCH",
+    "CLAUDE_CODE_SDK_READS_SESSION_STATE",
+    "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING",
+    "CLAUDE_AGENT_SDK_CLIENT_APP",
+    "MCP_TIMEOUT",
+];
+
+/// Its conversations share a model, a working directory and Claude Code's sessions.
+pub struct Rig {
+    folder: tempfile::TempDir,
+    pub model: ScriptedModel,
+}
 
 pub fn uses(tool: &str, input: Value) -> Value {
     json!({"type": "tool_use", "name": format!("mcp__{tool}"), "input": input})
@@ -15,6 +34,53 @@ pub fn uses(tool: &str, input: Value) -> Value {
 
 pub fn says(text: &str) -> Value {
     json!({"type": "text", "text": text})
+}
+
+/// A socket file reaches across network namespaces.
+fn relay(path: &Path, url: String) {
+    let listener = UnixListener::bind(path).unwrap();
+    std::thread::spawn(move || {
+        for near in listener.incoming().flatten() {
+            let far = TcpStream::connect(crate::socket::address(&url)).unwrap();
+            std::thread::spawn(move || {
+                std::thread::scope(|scope| {
+                    scope.spawn(|| std::io::copy(&mut &far, &mut &near));
+                    let _ = std::io::copy(&mut &near, &mut &far);
+                    let _ = far.shutdown(Shutdown::Both);
+                });
+            });
+        }
+    });
+}
+
+/// The command that runs the current test again, alone and under `isolated`. There it gives `None`.
+pub fn this_test_isolated(variables: &[(&str, &Path)]) -> Option<Command> {
+    if std::env::var_os("TOOLC_ISOLATED").is_some() {
+        return None;
+    }
+    let mut command = Command::new(workspace().join("testing/rig/isolated"));
+    command.env("ISOLATED_STRICT", "1").arg("TOOLC_ISOLATED=1");
+    let claude = required_path("TOOLC_CLAUDE");
+    for (name, path) in variables.iter().chain([&("TOOLC_CLAUDE", &*claude)]) {
+        command.arg(format!("{name}={}", path.display()));
+    }
+    command.arg(std::env::current_exe().unwrap());
+    command.args([
+        "--ignored",
+        "--nocapture",
+        "--exact",
+        std::thread::current().name().unwrap(),
+    ]);
+    Some(command)
+}
+
+/// Whether the current test has just passed under `isolated`, so that there is nothing left to do.
+pub fn passed_in_isolation() -> bool {
+    this_test_isolated(&[]).is_some_and(|mut command| {
+        let (succeeded, said) = printed(&command.output().unwrap());
+        assert!(succeeded && said.contains("1 passed"), "{said}");
+        true
+    })
 }
 
 impl Rig {
@@ -25,20 +91,46 @@ impl Rig {
 
     /// Also runs a shell command inside Claude Code's network namespace, before it.
     pub fn with_sidecar(turns: Value, sidecar: &str) -> Self {
-        let rig = Self(tempfile::tempdir().unwrap());
-        let tools = workspace().join("testing/rig");
-        let folder = rig.0.path();
+        let add = |turn: Turn, block: &Value| match block["text"].as_str() {
+            Some(text) => turn.text(text),
+            None => turn.built_in(block["name"].as_str().unwrap(), block["input"].clone()),
+        };
+        let turns = turns.as_array().unwrap().iter();
+        let turns = turns.map(|blocks| blocks.as_array().unwrap().iter().fold(Turn::new(), add));
+        Self::around(ScriptedModel::new(turns).unwrap(), sidecar)
+    }
+
+    pub fn of(turns: impl IntoIterator<Item = Turn>) -> Self {
+        Self::around(ScriptedModel::new(turns).unwrap(), "")
+    }
+
+    pub fn answering(reply: impl Fn(&Request) -> Turn + Send + Sync + 'static) -> Self {
+        Self::around(ScriptedModel::answering(reply).unwrap(), "")
+    }
+
+    fn around(model: ScriptedModel, sidecar: &str) -> Self {
+        let rig = Self {
+            folder: tempfile::tempdir().unwrap(),
+            model,
+        };
+        let folder = rig.folder.path();
+        let isolated = workspace().join("testing/rig/isolated");
         let claude = required_path("TOOLC_CLAUDE");
-        std::fs::write(folder.join("turns.json"), turns.to_string()).unwrap();
+        let config = rig.model.config_dir();
+        let cwd = rig.cwd();
+        std::fs::create_dir(&cwd).unwrap();
+        relay(&folder.join("api"), rig.model.url());
         std::fs::write(
             folder.join("inner"),
-            format!("{sidecar}\nexec {claude:?} \"$@\"\n"),
+            format!("{sidecar}\ncd {cwd:?}\nexec {claude:?} \"$@\"\n"),
         )
         .unwrap();
-        let passed = "${ENABLE_TOOL_SEARCH+ENABLE_TOOL_SEARCH=$ENABLE_TOOL_SEARCH}";
-        let api = format!("{tools:?}/scripted_api.py {folder:?}/turns.json --log {folder:?}/log");
+        let passed = PASSED
+            .map(|name| format!("${{{name}+{name}=${name}}}"))
+            .join(" ");
         let script = format!(
-            "#!/bin/sh\nTMPDIR={folder:?} ISOLATED_STRICT=1 exec {tools:?}/isolated {passed} {api} -- sh {folder:?}/inner \"$@\"\n"
+            "#!/bin/sh\nTMPDIR={folder:?} ISOLATED_STRICT=1 exec {isolated:?} {passed} \
+             ANTHROPIC_UNIX_SOCKET={folder:?}/api CLAUDE_CONFIG_DIR={config:?} sh {folder:?}/inner \"$@\"\n"
         );
         std::fs::write(rig.cli(), script).unwrap();
         std::fs::set_permissions(rig.cli(), PermissionsExt::from_mode(0o755)).unwrap();
@@ -47,7 +139,15 @@ impl Rig {
     }
 
     pub fn cli(&self) -> PathBuf {
-        self.0.path().join("claude")
+        self.folder.path().join("claude")
+    }
+
+    pub fn cwd(&self) -> PathBuf {
+        self.folder.path().join("cwd")
+    }
+
+    pub fn sessions(&self) -> Sessions {
+        Sessions::local_in(self.model.config_dir(), self.cwd())
     }
 
     pub fn options(&self) -> Options {
@@ -59,50 +159,40 @@ impl Rig {
 
     /// Everything that the API received.
     pub fn log(&self) -> String {
-        std::fs::read_to_string(self.0.path().join("log")).unwrap()
+        json!(self.requests()).to_string()
     }
 
     pub fn requests(&self) -> Vec<Value> {
-        let entries: Vec<Value> = self
-            .log()
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect();
-        entries
+        self.model
+            .requests()
             .into_iter()
-            .map(|entry| entry["body"].clone())
-            .filter(|body| body.get("max_tokens").is_some())
+            .map(|request| request.raw)
             .collect()
+    }
+
+    pub fn last(&self) -> Request {
+        self.model.requests().pop().expect("a request")
     }
 
     pub fn offered(&self) -> Vec<String> {
-        self.requests()[0]["tools"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|tool| tool["name"].as_str().unwrap().to_owned())
-            .collect()
+        self.model.requests()[0].tools()
     }
 
     /// The tool results that the model had seen by its last request: whether each is an error, and its content.
-    /// They are in the order of the calls, because Claude Code lists those of concurrent calls as they finish.
     pub fn results(&self) -> Vec<(bool, String)> {
-        let last = self.requests().pop().unwrap();
-        let blocks = last["messages"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter_map(|message| message["content"].as_array())
-            .flatten();
-        let of_type =
-            |kind: &'static str| blocks.clone().filter(move |block| block["type"] == kind);
-        let mut results: Vec<_> = of_type("tool_result").collect();
-        results.sort_by_key(|result| {
-            of_type("tool_use").position(|call| call["id"] == result["tool_use_id"])
-        });
+        let block = |block: &toolc_agent::ContentBlock| match block {
+            toolc_agent::ContentBlock::Text { text, .. } => json!(text),
+            toolc_agent::ContentBlock::Other(raw) => raw.clone(),
+            other => panic!("{other:?}"),
+        };
+        let results = self.last().tool_results().into_iter();
         results
-            .iter()
-            .map(|result| (result["is_error"] == true, result["content"].to_string()))
+            .map(|result| {
+                (
+                    result.is_error,
+                    Value::from_iter(result.content.iter().map(block)).to_string(),
+                )
+            })
             .collect()
     }
 
@@ -118,7 +208,10 @@ impl Rig {
 }
 
 pub async fn converse(prompt: &str, options: Options) -> (Vec<Message>, TurnResult) {
-    let mut stream = query(prompt, options);
+    finish(query(prompt, options)).await
+}
+
+pub async fn finish(mut stream: Query) -> (Vec<Message>, TurnResult) {
     let mut messages = Vec::new();
     while let Some(message) = stream.next().await {
         messages.push(message.unwrap());

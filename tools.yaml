@@ -22,6 +22,17 @@ types:
       tracking:
         type: str?
         description: The carrier's tracking number, once the order has shipped.
+  Triage:
+    fields:
+      order_id: OrderId?
+      wish:
+        enum: [tracking, refund, other]
+      urgency:
+        type: int
+        minimum: 1
+        maximum: 5
+
+answers: [Triage]
 
 tools:
   find_orders:

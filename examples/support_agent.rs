@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use shop::tools::{self, ToolCall, names};
-use toolc_agent::{ContentBlock, Decision, Message, Options, PermissionMode, Rule, ToolUse, query};
+use toolc_agent::{
+    Client, ContentBlock, Decision, Delta, Message, Options, PermissionMode, Rule, ToolUse, query,
+};
 
 /// Ask the shop's assistant a question.
 #[derive(Parser)]
@@ -20,7 +22,8 @@ struct Arguments {
     /// Ask at the terminal before each refund.
     #[arg(long, conflicts_with = "allow_refunds")]
     confirm_refunds: bool,
-    question: String,
+    /// With none, it chats until the end of the input.
+    question: Option<String>,
 }
 
 #[tokio::main]
@@ -45,7 +48,14 @@ async fn main() -> anyhow::Result<ExitCode> {
         options.permission_mode(PermissionMode::DontAsk)
     };
 
-    let mut messages = query(arguments.question, options);
+    match arguments.question {
+        Some(question) => answer(question, options).await,
+        None => chat(options).await.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+async fn answer(question: String, options: Options) -> anyhow::Result<ExitCode> {
+    let mut messages = query(question, options);
     while let Some(message) = messages.next().await {
         match message? {
             Message::Assistant(body) | Message::User(body) => body.content.iter().for_each(show),
@@ -58,6 +68,43 @@ async fn main() -> anyhow::Result<ExitCode> {
         }
     }
     Ok(ExitCode::FAILURE)
+}
+
+async fn chat(options: Options) -> anyhow::Result<()> {
+    let client = Client::connect(options.stream_deltas()).await?;
+    while let Some(line) = read_line("> ").await? {
+        if line.trim().is_empty() {
+            continue;
+        }
+        client.query(line)?;
+        let mut response = client.receive_response();
+        while let Some(message) = response.next().await {
+            let message = message?;
+            if let Some(Delta::Text(piece)) = message.delta() {
+                print!("{piece}");
+                std::io::stdout().flush()?;
+            }
+            match message {
+                Message::Assistant(body) | Message::User(body) => {
+                    body.content.iter().for_each(show)
+                }
+                Message::Result(result) => {
+                    println!("\n(${:.4})", result.turn_cost_usd().unwrap_or(0.0))
+                }
+                _ => {}
+            }
+        }
+    }
+    client.close().await;
+    Ok(())
+}
+
+async fn read_line(prompt: &str) -> std::io::Result<Option<String>> {
+    print!("{prompt}");
+    std::io::stdout().flush()?;
+    tokio::task::spawn_blocking(|| std::io::stdin().lock().lines().next())
+        .await?
+        .transpose()
 }
 
 fn show(block: &ContentBlock) {
@@ -81,14 +128,11 @@ async fn confirm(call: ToolUse) -> toolc::Result<Decision> {
         _ => return Ok(Decision::Deny("This tool is not available.".into())),
     };
     // The model wrote these, so they are shown quoted and cannot drive the terminal.
-    print!(
+    let question = format!(
         "Refund order {:?} because {:?}? [y/N] ",
         refund.order_id, refund.reason
     );
-    std::io::stdout().flush()?;
-    let answer = tokio::task::spawn_blocking(|| std::io::stdin().lock().lines().next())
-        .await?
-        .transpose()?;
+    let answer = read_line(&question).await?;
     let is_yes =
         answer.is_some_and(|answer| matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"));
     Ok(if is_yes {

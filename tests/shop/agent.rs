@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use shop::tools::{ToolCall, names};
+use toolc_agent::testing::Turn;
 use toolc_agent::{
     Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule, query,
 };
@@ -113,7 +114,6 @@ fn support_agent(rig: &Rig, database: &Database, flags: &[&str], typed: &str) ->
         .arg("--claude")
         .arg(rig.cli())
         .args(flags)
-        .arg("Refund it.")
         .env("SHOP_DB", database.path());
     let mut child = command
         .stdin(Stdio::piped())
@@ -134,12 +134,41 @@ fn support_agent(rig: &Rig, database: &Database, flags: &[&str], typed: &str) ->
 
 #[test]
 #[ignore = "needs TOOLC_CLAUDE"]
+fn one_example_chats_and_the_other_gives_a_typed_answer() {
+    let rig = Rig::new(json!([
+        [says("Hello to you.")],
+        [refund("A1003")],
+        [says("It is done.")]
+    ]));
+    let database = Database::new();
+    let output = support_agent(
+        &rig,
+        &database,
+        &["--confirm-refunds"],
+        "Hi.\nRefund A1003.\ny\n",
+    );
+    assert_has(&output, "> Hello to you.\n($");
+    assert_has(&output, "It is done.\n($");
+    assert_eq!(database.refunds(), ["A1003 asked"]);
+
+    let answer = |urgency| {
+        Turn::new().answer(json!({"wish": "refund", "urgency": urgency, "order_id": "A1002"}))
+    };
+    let rig = Rig::of([answer(9), answer(4)]);
+    let mut triage = Command::new(std::path::Path::new(SHOP).with_file_name("examples/triage"));
+    let (_, output) = printed(&triage.arg("It broke.").arg(rig.cli()).output().unwrap());
+    assert_eq!(output, "refund, urgency 4, order Some(\"A1002\")\n");
+    rig.assert_results(&[(true, "urgency")]);
+}
+
+#[test]
+#[ignore = "needs TOOLC_CLAUDE"]
 fn a_host_name_reaches_the_log_and_not_the_api() {
     let rig = Rig::new(json!([[refund("A1003")], [says("Sorry.")]]));
     let database = Database::new();
     database.sabotage();
     assert_has(
-        &support_agent(&rig, &database, &["--allow-refunds"], ""),
+        &support_agent(&rig, &database, &["--allow-refunds", "Refund it."], ""),
         "refund_order failed: no route to db.internal",
     );
     rig.assert_results(&[(true, "internal error")]);
@@ -150,8 +179,12 @@ fn a_host_name_reaches_the_log_and_not_the_api() {
 #[ignore = "needs TOOLC_CLAUDE"]
 fn the_example_refunds_only_when_it_may() {
     for (flags, typed, refunds) in [
-        (&[][..], "", &[][..]),
-        (&["--confirm-refunds"], "n\ny\n", &["A1003 asked"]),
+        (&["Refund it."][..], "", &[][..]),
+        (
+            &["--confirm-refunds", "Refund it."],
+            "n\ny\n",
+            &["A1003 asked"],
+        ),
     ] {
         let rig = Rig::new(json!([
             [refund("A1002")],

@@ -5,9 +5,10 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use toolc_agent::hooks::{Event, PreToolUse, Reply, Stop};
 use toolc_agent::{
     Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule,
-    SettingSource, query,
+    SettingSource, Subagent, query,
 };
 use toolc_lab::lab::{self, Lab};
 use toolc_testkit::{assert_has, await_executable, call, eventually};
@@ -25,6 +26,10 @@ fn fake(script: &str) -> (TempDir, Options) {
     await_executable(&path);
     let options = Options::new().cli_path(path).cwd(folder.path());
     (folder, options)
+}
+
+async fn pass<E: Event>(_: E, _: toolc::Context) -> toolc::Result<Reply<E>> {
+    Ok(Reply::pass())
 }
 
 async fn failure(options: Options) -> Error {
@@ -51,6 +56,39 @@ async fn faulty_options_are_refused_before_anything_starts() {
             options().disallowed_tools(["mcp__lap__add"]),
             "no server has the key `lap`",
         ),
+        (
+            options()
+                .extra_args(["--debug"])
+                .disallowed_tools(["mcp__other__add"]),
+            "no server has the key",
+        ),
+        (
+            options()
+                .setting_sources([SettingSource::User])
+                .disallowed_tools(["mcp__lba__add"]),
+            "no server has the key",
+        ),
+        (
+            options().subagent(
+                "a",
+                Subagent::new("A.", "A.").disallowed_tools(["mcp__lab__ad"]),
+            ),
+            "matches none",
+        ),
+        (
+            options().hook_matching(["mcp__lab__ad"], pass::<PreToolUse>),
+            "matches none",
+        ),
+        (
+            options().hook_matching(["Write|Edit"], pass::<PreToolUse>),
+            "is no name",
+        ),
+        (
+            options().hook_matching(["Bash"], pass::<Stop>),
+            "nothing to match",
+        ),
+        (options().fork_session(), "need `resume`"),
+        (options().session_id("mine"), "must be a UUID"),
         (options().allowed_tools(["add"]), "write `mcp__lab__add`"),
         (options().allowed_tools(["mcp__*"]), "allows nothing"),
         (
@@ -79,6 +117,9 @@ async fn faulty_options_are_refused_before_anything_starts() {
         assert_has(&problem, part);
     }
     let sound = options().allowed_tools(["mcp__lab", "mcp__lab__hasty_*", "Bash(git log:*)"]);
+    let sound = sound
+        .extra_args(["--mcp-config=more.json"])
+        .disallowed_tools(["mcp__more__add"]);
     assert!(matches!(failure(sound).await, Error::CliNotFound(path) if path.ends_with("claude")));
 }
 
@@ -267,5 +308,24 @@ async fn closing_waits_for_its_own_writes_and_leaves_those_of_others() {
     assert!(
         lab.has("mine: finished, though cancelled")
             && !lab.has("theirs: finished, though cancelled")
+    );
+}
+
+#[tokio::test]
+async fn half_a_surrogate_pair_is_read() {
+    let (folder, options) = fake(&format!("{HANDSHAKE}read prompt; cat messages; read end"));
+    let line = r#"{"type":"result","subtype":"success","result":"\ud83d\ude00 \ud83d \\ud83d \ude00\ud83d"}"#;
+    std::fs::write(folder.path().join("messages"), format!("{line}\n")).unwrap();
+    let (_, result) = toolc_testkit::rig::converse("Hello?", options).await;
+    assert_eq!(result.text.unwrap(), "😀 \u{fffd} \\ud83d \u{fffd}\u{fffd}");
+}
+
+#[tokio::test]
+async fn the_time_to_start_is_an_option() {
+    let (_folder, options) = fake("sleep 600");
+    let options = options.start_timeout(std::time::Duration::from_millis(50));
+    assert_has(
+        &failure(options).await.to_string(),
+        "did not answer \"initialize\" in 50ms",
     );
 }

@@ -1,6 +1,7 @@
 //! Servers and types that exercise every feature of toolc.
 
 pub mod conformance;
+pub mod desk;
 pub mod everything;
 pub mod lab;
 

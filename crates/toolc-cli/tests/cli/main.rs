@@ -9,6 +9,7 @@ mod export;
 mod import;
 mod offers;
 mod openapi;
+mod own_loop;
 mod project;
 mod tutorial;
 #[cfg(unix)]

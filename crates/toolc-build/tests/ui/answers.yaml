@@ -1,0 +1,4 @@
+server: {name: s, exports: [openia]}
+types:
+  Word: str
+answers: [Word, Wrod]

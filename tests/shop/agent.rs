@@ -456,6 +456,7 @@ async fn failures_of_the_api_and_of_a_server_are_typed() {
         "{last:?}"
     );
 
+    let rig = Rig::new(json!([]));
     let error = Client::connect(
         rig.options()
             .mcp_server("broken", McpServer::stdio("false", ["x"])),

@@ -108,6 +108,7 @@ impl Client {
         };
         Ok(Self {
             link,
+            in_process: driver.bridges.keys().cloned().collect(),
             driver: tokio::spawn(driver.run(process, output)),
             group,
             handlers,

@@ -62,12 +62,16 @@ impl Client {
         Ok(list(&report["mcpServers"], ServerStatus::read))
     }
 
-    /// Connects again to the server with this key.
+    /// Connects again to the server with this key. One that is in-process has no connection to lose.
     ///
     /// # Errors
     ///
     /// If Claude Code has ended, refuses, or does not answer.
     pub async fn reconnect_server(&self, key: &str) -> Result<(), Error> {
+        // Claude Code refuses the request for those.
+        if self.in_process.iter().any(|own| own == key) {
+            return Ok(());
+        }
         self.link
             .request(&HostRequest::McpReconnect { server_name: key })
             .await

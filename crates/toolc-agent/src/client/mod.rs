@@ -47,6 +47,8 @@ pub struct Client {
     /// Ends when this conversation's last `Context` is gone, and so its last handler.
     handlers: oneshot::Receiver<()>,
     interprets_prompts: bool,
+    /// The keys of the in-process servers.
+    in_process: Vec<String>,
     /// The answer to `initialize`.
     info: Value,
 }

@@ -11,6 +11,26 @@ use crate::{note, say, turn, with_desk};
 
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
+async fn a_server_that_failed_is_reconnected() {
+    let rig = Rig::of([say("One.")]);
+    let ready = rig.cwd().join("ready");
+    let answers = r#"while read -r line; do id=${line##*\"id\":}; id=${id%%[,\}]*}
+        case $line in *'"initialize"'*|*tools/list*) echo '{"jsonrpc":"2.0","id":'$id',"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"late","version":"1"},"tools":[{"name":"wake","inputSchema":{"type":"object"}}]}}';;
+        *'"id"'*) echo '{"jsonrpc":"2.0","id":'$id',"error":{"code":-32601,"message":"No."}}';; esac; done"#;
+    let script = format!("test -e {ready:?} || exit 1\n{answers}");
+    let late = McpServer::stdio("sh", ["-c", &script]).optional();
+    let client = Client::connect(rig.options().mcp_server("late", late))
+        .await
+        .unwrap();
+    assert!(client.reconnect_server("late").await.is_err());
+    std::fs::write(ready, "").unwrap();
+    client.reconnect_server("late").await.unwrap();
+    turn(&client, "One.").await;
+    assert_eq!(rig.last().tools(), ["mcp__late__wake"]);
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
 async fn the_model_and_the_servers_change() {
     let rig = Rig::of([say("One."), say("Two."), note("back"), say("Three.")]);
     let desk = Desk::default();

@@ -9,6 +9,7 @@ from pathlib import Path
 
 # In the runtime, each of these may import only the ones after it.
 RUNTIME = [
+    "testing",
     "command",
     "optional",
     "transport",

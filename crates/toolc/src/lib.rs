@@ -25,6 +25,8 @@
 //! | `redis` | State that replicas share: `--store URL`, `Store::redis` |
 //! | `clap` | [`ServerArgs`] as `clap::Args`, to flatten into your own flags |
 //! | `rmcp` | Generated tools inside an rmcp server: `Server::rmcp_tools`, `Server::rmcp_call` |
+//! | `uuid`, `jiff`, `url` | The manifest's types `uuid`; `date`, `datetime` and `duration`; `url`. Each crate is re-exported |
+//! | `testing` | The module `testing`, and the generated `calls` |
 //! | `full-schema` | The rare JSON Schema keywords, such as `not` and `if` |
 
 #![warn(missing_docs)]
@@ -45,11 +47,13 @@ mod schema;
 mod server;
 mod store;
 mod support;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod tool;
 mod transport;
 mod version;
 
-pub use codec::Patch;
+pub use codec::{Patch, lenient};
 pub use command::ServerArgs;
 #[cfg(feature = "forward")]
 pub use forward::{Credentials, Upstream, UpstreamReply, UpstreamRequest};
@@ -68,6 +72,8 @@ pub use handler::prompt::{Completion, Messages};
 pub use handler::provider::Provider;
 pub use handler::resource::{Contents, Listed, Page};
 pub use handler::structured::Structured;
+#[cfg(feature = "jiff")]
+pub use jiff;
 pub use limits::Limits;
 pub use serde_json::{Value, json};
 pub use server::Server;
@@ -82,6 +88,10 @@ pub use transport::direct::RequestError;
 pub use transport::http::OAuth;
 #[cfg(feature = "http")]
 pub use transport::http::{HttpOptions, HttpService, Verifier};
+#[cfg(feature = "url")]
+pub use url;
+#[cfg(feature = "uuid")]
+pub use uuid;
 
 /// Includes the code generated from `tools.yaml`, or from the manifest with the given file stem.
 ///

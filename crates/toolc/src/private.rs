@@ -3,7 +3,10 @@
 
 pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use crate::codec::{Codec, Decoded, Foreign, Writer, deserialize, serialize};
+#[cfg(not(feature = "testing"))]
+pub use crate::__nothing as if_testing;
+pub use crate::__serde_impls as serde_impls;
+pub use crate::codec::{Codec, Decoded, Foreign, Writer, blank, constant, deserialize, serialize};
 #[cfg(feature = "forward")]
 pub use crate::forward::{upstream, with_routes};
 pub use crate::handler::ask::FormSpec;
@@ -21,12 +24,15 @@ pub use crate::tool::dispatch::{
 pub use crate::tool::sets::{Cursor, contents, messages, page, prompt_set, resource_set};
 pub use crate::transport::check_start;
 pub use crate::transport::local::Local;
+#[cfg(feature = "testing")]
 pub use crate::{
-    __needs_forward as needs_forward, __needs_full_schema as needs_full_schema,
-    __serde_impls as serde_impls,
+    __everything as if_testing,
+    testing::typed::{Typed, read_outcome, read_typed, read_wrapped, typed_tool},
 };
 
 pub mod rules {
+    #[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]
+    pub use crate::codec::forms::*;
     #[cfg(feature = "forward")]
     pub use crate::forward::tables::{Api, Encoding, Place, Route, Style, Term};
     pub use crate::json::Number::*;
@@ -39,20 +45,32 @@ pub mod rules {
     pub use crate::tool::text::Part;
 }
 
-/// Fails the build unless the feature `forward` is on. A build script cannot see that.
-#[cfg(not(feature = "forward"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __needs_forward {
-    ($message:literal) => {
-        ::core::compile_error!($message);
-    };
+// A build script cannot see toolc's features, so generated code asks through these.
+macro_rules! needs {
+    ($($feature:literal $name:ident,)*) => {$(
+        #[cfg(feature = $feature)]
+        pub use crate::__nothing as $name;
+        #[cfg(not(feature = $feature))]
+        pub use ::core::compile_error as $name;
+    )*};
 }
 
-/// Does nothing, because the feature `forward` is on.
-#[cfg(feature = "forward")]
+needs! {
+    "forward" needs_forward,
+    "full-schema" needs_full_schema,
+    "jiff" needs_jiff,
+    "url" needs_url,
+    "uuid" needs_uuid,
+}
+
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __needs_forward {
-    ($message:literal) => {};
+macro_rules! __nothing {
+    ($($ignored:tt)*) => {};
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __everything {
+    ($($kept:tt)*) => { $($kept)* };
 }

@@ -1,17 +1,19 @@
 //! Moves checked JSON into Rust values, and Rust values back into JSON.
 
 mod builtin;
+#[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]
+pub mod forms;
 mod patch;
 mod reader;
 mod serde_bridge;
 mod writer;
 
 pub use patch::Patch;
-pub use serde_bridge::{Foreign, deserialize, serialize};
+pub use serde_bridge::{Foreign, deserialize, lenient, serialize};
 pub use writer::Writer;
 
 pub use crate::json::Decoded;
-use crate::json::{Node, Unfit};
+use crate::json::{Document, Node, Unfit};
 
 /// Reads and writes one Rust type.
 ///
@@ -43,4 +45,21 @@ impl Node<'_> {
     pub fn fits<C: Codec>(self) -> bool {
         C::decode(self).is_ok()
     }
+}
+
+/// A `default` of the manifest, which the compiler has checked.
+///
+/// # Panics
+///
+/// If an `x-rust-type` refuses it. `Default` has no other way to say so.
+pub fn constant<C: Codec>(json: &str) -> C::Value {
+    let decoded = Document::parse_own(json)
+        .ok()
+        .and_then(|document| C::decode(document.root()).ok());
+    decoded.unwrap_or_else(|| panic!("the default {json} does not fit its Rust type"))
+}
+
+/// A manifest may have a type named `Default`.
+pub fn blank<T: Default>() -> T {
+    T::default()
 }

@@ -1,5 +1,6 @@
 //! serde for generated types, through their own codecs, and codecs for users' serde types.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 use serde_core::de::{DeserializeOwned, Error as _};
@@ -9,8 +10,8 @@ use serde_json::Value;
 
 use super::{Codec, Decoded, Unfit, Writer};
 use crate::json::kinds::{ARRAY, OBJECT, STRING};
-use crate::json::{Document, Node, Number};
-use crate::schema::Schema;
+use crate::json::{DEEPEST, Document, Node, Number};
+use crate::schema::{Level, Repair, Schema};
 
 /// Implements `Serialize` and `Deserialize` for a generated type.
 #[doc(hidden)]
@@ -46,11 +47,50 @@ pub fn deserialize<'de, C: Codec, D: Deserializer<'de>>(
     from: D,
     schema: &Schema,
 ) -> Result<C::Value, D::Error> {
-    let json = Value::deserialize(from)?.to_string();
+    let mut json = Value::deserialize(from)?.to_string();
+    if let Some(trim) = TRIM.get() {
+        json = trim(
+            schema,
+            Document::parse_own(&json).map_err(D::Error::custom)?.root(),
+        );
+    }
     let document = Document::parse_own(&json).map_err(D::Error::custom)?;
+    let aliases = Repair {
+        max_depth: DEEPEST,
+        level: Level::Aliases,
+    };
     schema
-        .admit(document.root(), None, C::decode)
+        .admit(document.root(), Some(aliases), C::decode)
         .map_err(|faults| D::Error::custom(format!("invalid value:{faults}")))
+}
+
+type Trim = fn(&Schema, Node<'_>) -> String;
+
+thread_local! {
+    /// Set within [`lenient`]. serde has no way to pass a mode to the types inside a `T`.
+    static TRIM: Cell<Option<Trim>> = const { Cell::new(None) };
+}
+
+/// Reads generated types from another system's data: keys that they do not declare are dropped,
+/// and so is a null for an optional field. All else is checked as usual.
+///
+/// `from` is a [`Value`], or any other deserializer, and `T` any type that holds generated ones.
+/// It also serves as `#[serde(deserialize_with = "toolc::lenient")]`.
+///
+/// # Errors
+///
+/// If what is left breaks the schema.
+pub fn lenient<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+    struct Restore(Option<Trim>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            TRIM.set(self.0);
+        }
+    }
+
+    let _outer = Restore(TRIM.replace(Some(Schema::trim)));
+    T::deserialize(from)
 }
 
 /// Plays parsed JSON into a serializer, keeping the order of keys.

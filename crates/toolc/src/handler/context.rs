@@ -45,6 +45,8 @@ struct CallState {
 #[derive(Default)]
 struct Notes {
     attachments: Vec<Block>,
+    /// Whether they stand in place of a typed output's JSON text.
+    is_presented: bool,
     last_progress: Option<f64>,
     dialogue: Option<Box<Dialogue>>,
 }
@@ -163,6 +165,15 @@ impl Context {
         self.notes().attachments.extend(content.into().0);
     }
 
+    /// Gives the model this, such as Markdown, in place of the JSON text of a typed output.
+    ///
+    /// The output is still checked, and sent as `structuredContent`. Some clients show the model only that.
+    pub fn present(&self, content: impl Into<Content>) {
+        let mut notes = self.notes();
+        notes.is_presented = true;
+        notes.attachments.splice(..0, content.into().0);
+    }
+
     /// Cancels the calls that were made with this context.
     pub fn cancel(&self) {
         self.state.cancelled.store(true, Ordering::SeqCst);
@@ -230,8 +241,13 @@ impl Context {
         CancelOnDrop(Some(self.clone()))
     }
 
-    pub(crate) fn take_attachments(&self) -> Vec<Block> {
-        std::mem::take(&mut self.notes().attachments)
+    /// With whether they stand in place of a typed output's text.
+    pub(crate) fn take_attachments(&self) -> (Vec<Block>, bool) {
+        let mut notes = self.notes();
+        (
+            std::mem::take(&mut notes.attachments),
+            std::mem::take(&mut notes.is_presented),
+        )
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {

@@ -68,10 +68,17 @@ impl Status {
 pub struct Outcome {
     status: Status,
     pub(crate) blocks: Vec<Block>,
-    /// Whether the first block's text is also the `structuredContent`.
-    pub(crate) is_structured: bool,
+    pub(crate) structure: Structure,
     /// For a prompt, whether each block is the assistant's.
     pub(crate) roles: Option<Box<[bool]>>,
+}
+
+/// Where the `structuredContent` is.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Structure {
+    None,
+    FirstBlock,
+    Apart(Box<str>),
 }
 
 impl Outcome {
@@ -84,7 +91,7 @@ impl Outcome {
         Self {
             status,
             blocks: content.into().0,
-            is_structured: false,
+            structure: Structure::None,
             roles: None,
         }
     }
@@ -105,6 +112,16 @@ impl Outcome {
             Status::InvalidArguments,
             format!("Invalid arguments for {tool}:{faults}"),
         )
+    }
+
+    /// The same result with other blocks. Its status and its `structuredContent` stay.
+    #[must_use]
+    pub fn with_content(mut self, content: impl Into<Content>) -> Self {
+        if let Some(json) = self.structured_json() {
+            self.structure = Structure::Apart(json.into());
+        }
+        self.blocks = content.into().0;
+        self
     }
 
     /// Why the call ended as it did.
@@ -157,9 +174,10 @@ impl Outcome {
             .is_some_and(|roles| roles.get(block) == Some(&true))
     }
 
-    fn structured_json(&self) -> Option<&str> {
-        match self.blocks.first() {
-            Some(Block::Text { text }) if self.is_structured => Some(text),
+    pub(crate) fn structured_json(&self) -> Option<&str> {
+        match (&self.structure, self.blocks.first()) {
+            (Structure::FirstBlock, Some(Block::Text { text })) => Some(text),
+            (Structure::Apart(json), _) => Some(json),
             _ => None,
         }
     }

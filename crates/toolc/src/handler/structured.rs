@@ -2,6 +2,7 @@
 
 use super::ask::FormSpec;
 use crate::json::Document;
+use crate::schema::Level;
 use crate::schema::Repair;
 use crate::{InvalidValue, Limits};
 
@@ -28,7 +29,7 @@ pub trait Structured: Sized {
             .map_err(|error| InvalidValue(format!("Invalid answer: {error}")))?;
         let repair = Repair {
             max_depth,
-            is_loose: false,
+            level: Level::Lossless,
         };
         schema
             .admit(document.root(), Some(repair), decode)

@@ -93,6 +93,9 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
         Rule::AnyOf(tag, branches) => matching(tag, branches, value).next().is_some(),
         Rule::OneOf(tag, branches) => matching(tag, branches, value).take(2).count() == 1,
         Rule::Full(schema, pointer) => schema.fault(pointer, value).is_none(),
+        Rule::Has(form) => value.kind() != STRING || (form.fits)(&value.text()),
+        Rule::Aliases(aliases) => aliases.iter().all(|(alias, _)| value.get(alias).is_none()),
+        Rule::Claims(_) => true,
     }
 }
 
@@ -179,4 +182,24 @@ pub(super) fn matching<'a>(
     value: Node<'a>,
 ) -> impl Iterator<Item = &'a Branch> + use<'a> {
     candidates(tag, branches, value).filter(move |branch| accepts(branch.2, value))
+}
+
+#[cfg(feature = "testing")]
+impl Rule {
+    /// What this rule asks of the member with this name.
+    pub(crate) fn for_member(&self, name: &str) -> Vec<Rules> {
+        let Self::Members(named, patterns, rest) = self else {
+            return Vec::new();
+        };
+        let own = named
+            .iter()
+            .find(|member| member.name() == name)
+            .map(Member::rules);
+        let by_pattern = patterns
+            .iter()
+            .filter(|(pattern, _)| pattern.is_match(name))
+            .map(|(_, rules)| *rules);
+        let found: Vec<_> = own.into_iter().chain(by_pattern).collect();
+        if found.is_empty() { vec![rest] } else { found }
+    }
 }

@@ -85,7 +85,18 @@ impl Faults {
             )
         };
         match *rule {
-            Rule::Is(_) => {}
+            Rule::Is(_) | Rule::Claims(_) => {}
+            Rule::Has(form) => self.expected(value, form.description),
+            Rule::Aliases(aliases) => {
+                for (key, _) in value.members() {
+                    if let Some((_, name)) = aliases.iter().find(|(alias, _)| key.says(alias)) {
+                        self.push(Fault::new(
+                            key,
+                            format!("is another name for {name:?}; give only {name:?}"),
+                        ));
+                    }
+                }
+            }
             Rule::Strings(allowed) => {
                 let hint = suggestion(value, allowed.iter().copied());
                 let allowed = one_of(allowed.iter().map(|text| quoted(text)));
@@ -222,6 +233,8 @@ impl Faults {
             )) {
                 if member.is_some() || !matches!(rules, [Rule::Is(0)]) {
                     self.collect(rules, value);
+                    continue;
+                } else if self.list.iter().any(|fault| fault.token == key.index) {
                     continue;
                 }
                 let mut hint = suggestion(key, absent.iter().map(|member| member.name()));

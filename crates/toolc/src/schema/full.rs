@@ -85,21 +85,3 @@ impl FullSchema {
         ))
     }
 }
-
-/// Fails the build unless the feature `full-schema` is on. A build script cannot see that.
-#[cfg(not(feature = "full-schema"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __needs_full_schema {
-    ($message:literal) => {
-        ::core::compile_error!($message);
-    };
-}
-
-/// Does nothing, because the feature `full-schema` is on.
-#[cfg(feature = "full-schema")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __needs_full_schema {
-    ($message:literal) => {};
-}

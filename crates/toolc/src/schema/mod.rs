@@ -4,18 +4,18 @@
 //! meaning of each keyword is written once.
 
 mod check;
+mod claims;
 mod explain;
 mod fault;
 mod full;
 mod pattern;
 mod phrases;
 mod repair;
-#[cfg(feature = "forward")]
 mod trim;
 
 pub use full::FullSchema;
 pub use pattern::Pattern;
-pub(crate) use repair::Repair;
+pub(crate) use repair::{Level, Repair};
 
 use crate::json::kinds::STRING;
 use crate::json::{Document, Node, Number, Unfit};
@@ -67,6 +67,17 @@ pub enum Rule {
     OneOf(Option<&'static str>, &'static [Branch]),
     /// The subschema at a JSON pointer, for the `jsonschema` crate.
     Full(&'static FullSchema, &'static str),
+    Has(&'static Form),
+    /// Keys that stand for others. Repair renames them, so none is left in a value that passes.
+    Aliases(&'static [(&'static str, &'static str)]),
+    /// A `format` in an output. It is no assertion, and a mismatch is only logged.
+    Claims(&'static Pattern),
+}
+
+/// The strings of a built-in type.
+pub struct Form {
+    pub(crate) fits: fn(&str) -> bool,
+    pub(crate) description: &'static str,
 }
 
 /// The schema `false`.

@@ -18,7 +18,13 @@ pub(super) fn enumeration(rules: Rules) -> Option<Vec<String>> {
 
 /// What the rules ask for, in a few words.
 pub(super) fn describe(rules: Rules) -> Option<String> {
-    enumeration(rules).map(one_of).or_else(|| {
+    let form = || {
+        rules.iter().find_map(|rule| match rule {
+            Rule::Has(form) => Some(form.description.to_owned()),
+            _ => None,
+        })
+    };
+    enumeration(rules).map(one_of).or_else(form).or_else(|| {
         rules.iter().find_map(|rule| match rule {
             Rule::Is(kinds) => Some(kind_names(*kinds)),
             Rule::Ref(schema) | Rule::Shared(schema) => describe(schema.0),

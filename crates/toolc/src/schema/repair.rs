@@ -16,15 +16,23 @@ const FUEL: usize = 2_000_000;
 #[derive(Clone, Copy)]
 pub(crate) struct Repair {
     pub max_depth: usize,
+    pub level: Level,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Level {
+    /// Only gives fields their own names.
+    Aliases,
+    Lossless,
     /// Also reads a blank as an absent field, and a whole number as its digits.
-    pub is_loose: bool,
+    Loose,
 }
 
 pub(super) fn repair(rules: Rules, value: Node<'_>, how: Repair) -> Option<String> {
     let mut repairer = Repairer {
         fuel: FUEL,
         depth_left: how.max_depth,
-        is_loose: how.is_loose,
+        level: how.level,
     };
     // Without fuel a union may have missed a second reading.
     repairer.value(rules, value).filter(|_| repairer.fuel > 0)
@@ -33,6 +41,7 @@ pub(super) fn repair(rules: Rules, value: Node<'_>, how: Repair) -> Option<Strin
 /// No repair adds a key, so a branch that lacks one is not worth the search.
 fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
     !value.is(OBJECT)
+        || rules.iter().any(|rule| matches!(rule, Rule::Aliases(_)))
         || rules.iter().all(|rule| match rule {
             Rule::Members(named, ..) => named
                 .iter()
@@ -40,6 +49,26 @@ fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
             Rule::Ref(schema) | Rule::Shared(schema) => has_required_keys(schema.0, value),
             _ => true,
         })
+}
+
+/// An alias stays where the field is given under another name too, and is then refused.
+fn renamed(aliases: &[(&str, &'static str)], object: Node<'_>) -> Option<String> {
+    let mut given = Vec::new();
+    let mut members = Vec::new();
+    for (key, value) in object.members() {
+        let name = aliases
+            .iter()
+            .find(|(alias, _)| key.says(alias))
+            .map(|(_, name)| *name);
+        let name = name.filter(|name| object.get(name).is_none() && !given.contains(name));
+        given.extend(name);
+        members.push(format!(
+            "{}:{}",
+            name.map_or(key.raw().to_owned(), quoted),
+            value.raw()
+        ));
+    }
+    (!given.is_empty()).then(|| format!("{{{}}}", members.join(",")))
 }
 
 /// What clients that fill in every field send for one that is left out.
@@ -54,7 +83,7 @@ fn is_digits(value: Node<'_>) -> bool {
 struct Repairer {
     fuel: usize,
     depth_left: usize,
-    is_loose: bool,
+    level: Level,
 }
 
 /// Each method gives the value's new text, or `None` to leave it as it is.
@@ -87,7 +116,11 @@ impl Repairer {
 
     fn rule(&mut self, rule: &'static Rule, value: Node<'_>) -> Option<String> {
         match *rule {
-            Rule::Is(kinds) if self.is_loose && kinds & STRING != 0 && is_digits(value) => {
+            Rule::Aliases(aliases) => renamed(aliases, value),
+            Rule::Is(_) | Rule::Values(_) if self.level == Level::Aliases => None,
+            Rule::Is(kinds)
+                if self.level == Level::Loose && kinds & STRING != 0 && is_digits(value) =>
+            {
                 Some(quoted(value.raw()))
             }
             Rule::Is(kinds) => self.unquoted(value, |inner| inner.is(kinds)),
@@ -136,7 +169,8 @@ impl Repairer {
         for (key, value) in object.members() {
             let member = named.iter().find(|member| key.says(member.name()));
             if let Some(Member::Optional(_, rules)) = member
-                && (value.is(NULL) || self.is_loose && is_blank(value))
+                && self.level != Level::Aliases
+                && (value.is(NULL) || self.level == Level::Loose && is_blank(value))
                 && !accepts(rules, value)
             {
                 changed = true;

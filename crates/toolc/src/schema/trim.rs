@@ -51,12 +51,21 @@ fn trim(schemas: &[Rules], value: Node<'_>, out: &mut String) {
 fn kept(rules: &[&Rule], key: Node<'_>, value: Node<'_>) -> Option<Vec<Rules>> {
     let mut inner = Vec::new();
     let mut is_open = true;
+    let mut renamed = None;
     for rule in rules {
+        if let Rule::Aliases(aliases) = rule {
+            renamed = aliases
+                .iter()
+                .find(|(alias, _)| key.says(alias))
+                .map(|(_, name)| *name);
+        }
         let Rule::Members(named, patterns, rest) = rule else {
             continue;
         };
         is_open = false;
-        let own = named.iter().find(|member| key.says(member.name()));
+        let own = named
+            .iter()
+            .find(|member| key.says(member.name()) || renamed == Some(member.name()));
         if matches!(own, Some(Member::Optional(_, rules)) if value.is(NULL) && !accepts(rules, value))
         {
             return None;
@@ -72,7 +81,7 @@ fn kept(rules: &[&Rule], key: Node<'_>, value: Node<'_>) -> Option<Vec<Rules>> {
 }
 
 /// The rules that apply to the value, with one branch of each union.
-fn gather(rules: Rules, value: Node<'_>, found: &mut Vec<&'static Rule>) {
+pub(super) fn gather(rules: Rules, value: Node<'_>, found: &mut Vec<&'static Rule>) {
     for rule in rules {
         match rule {
             Rule::Ref(schema) | Rule::Shared(schema) => gather(schema.0, value, found),

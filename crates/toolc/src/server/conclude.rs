@@ -6,12 +6,14 @@ use tracing::Instrument;
 
 use super::supervise::Ended;
 use crate::handler::error::Failure;
+use crate::handler::outcome::Structure;
 use crate::json::Document;
 use crate::support::future::BoxFuture;
 use crate::support::future::boxed;
 use crate::support::log;
 use crate::tool::Operation;
 use crate::tool::dispatch::{Reply, Returned};
+use crate::tool::spec::Kind;
 use crate::{Context, Outcome, Server, Status};
 
 pub(super) fn conclude(
@@ -27,7 +29,7 @@ pub(super) fn conclude(
             outcome.roles = Some(messages.is_assistants.into());
             outcome
         }
-        Ended::Returned(Ok(Returned::Json(json))) => structured(operation, json),
+        Ended::Returned(Ok(Returned::Json(json))) => structured(server, operation, json),
         Ended::Returned(Err(_)) if cx.with_dialogue(|dialogue| !dialogue.open.is_empty()) => {
             Outcome::new(Status::InputRequired, "A question has no answer yet.")
         }
@@ -47,33 +49,56 @@ pub(super) fn conclude(
             timed_out(operation, timeout)
         }
     };
-    let mut attached = cx.take_attachments();
+    let (mut attached, is_presented) = cx.take_attachments();
     if !attached.is_empty() && !outcome.is_error() {
+        if is_presented
+            && operation.spec.kind == Kind::Tool
+            && outcome.structure == Structure::FirstBlock
+        {
+            return outcome.with_content(attached);
+        }
         outcome.blocks.append(&mut attached);
     }
     outcome
 }
 
-fn structured(operation: &Operation, json: Result<String, String>) -> Outcome {
-    match json.and_then(|json| check_output(operation, &json).map(|()| json)) {
+pub(super) fn structured(
+    server: &Server,
+    operation: &Operation,
+    json: Result<String, String>,
+) -> Outcome {
+    match json.and_then(|json| check_output(server, operation, &json).map(|()| json)) {
         Ok(json) => {
             let mut outcome = Outcome::new(Status::Ok, json);
-            outcome.is_structured = true;
+            outcome.structure = Structure::FirstBlock;
             outcome
         }
         Err(faults) => invalid_output(operation, &faults),
     }
 }
 
-fn check_output(operation: &Operation, json: &str) -> Result<(), String> {
+fn check_output(server: &Server, operation: &Operation, json: &str) -> Result<(), String> {
     let document = Document::parse_own(json).map_err(|error| error.to_string())?;
-    operation.spec.output.map_or(Ok(()), |schema| {
+    let spec = operation.spec;
+    let checked = spec.output.map_or(Ok(()), |schema| {
         schema.admit(document.root(), None, |_| Ok(()))
-    })
+    });
+    match (checked, spec.review_formats) {
+        (Err(faults), _) if server.policy().sends_invalid_outputs => {
+            log::error(format_args!(
+                "the output of {} breaks its schema, and is sent all the same: {faults}",
+                spec.name
+            ));
+        }
+        (Err(faults), _) => return Err(faults),
+        (Ok(()), Some(review)) => review(spec, document.root()),
+        (Ok(()), None) => {}
+    }
+    Ok(())
 }
 
 #[cold]
-fn invalid_output(operation: &Operation, faults: &str) -> Outcome {
+pub(super) fn invalid_output(operation: &Operation, faults: &str) -> Outcome {
     let id = log::masked(format_args!(
         "the output of {} breaks its schema: {faults}",
         operation.name()

@@ -4,12 +4,24 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::call::{Arguments, start_handler};
+use super::conclude::{invalid_output, structured};
 use crate::support::future::{BoxFuture, catching};
 use crate::tool::Operation;
 use crate::tool::dispatch::parsing_within;
-use crate::{Context, FromCall, InvalidValue, Outcome, Server, Status, Tool};
+use crate::{Content, Context, FromCall, InvalidValue, Outcome, Server, Status, Tool};
 
 pub(crate) type Hook = dyn Fn(Call) -> BoxFuture<Outcome> + Send + Sync;
+
+/// The name that a tool with aliases was called by.
+struct CalledAs(&'static str);
+
+#[inline]
+pub(crate) fn note_name(cx: &mut Context, tool: &Operation, name: &str) {
+    if tool.spec.names().nth(1).is_some() {
+        let own = tool.spec.names().find(|own| *own == name);
+        *cx = cx.clone().with(CalledAs(own.unwrap_or(tool.name())));
+    }
+}
 
 /// A call on its way to a handler. See [`Server::hook`].
 #[derive(Clone)]
@@ -48,6 +60,15 @@ impl Call {
         &self.tool
     }
 
+    /// The name that the caller used, which may be an alias.
+    pub fn name(&self) -> &str {
+        let noted = self.context.get::<CalledAs>().map(|called| called.0);
+        // A handler may have passed its own context on.
+        noted
+            .filter(|name| self.tool.operation.spec.names().any(|own| own == *name))
+            .unwrap_or(self.tool.name())
+    }
+
     /// The arguments as they were sent: JSON text, neither checked nor repaired.
     ///
     /// For a rule on their values, use [`Call::parse`].
@@ -79,6 +100,38 @@ impl Call {
         }
     }
 
+    /// Replaces the arguments, with JSON text or a [`Value`](crate::Value). They are checked as a caller's are.
+    #[must_use]
+    pub fn with_arguments(self, arguments: impl fmt::Display) -> Self {
+        Self {
+            arguments: arguments.to_string().into(),
+            ..self
+        }
+    }
+
+    /// A successful result of the hook's own, for a tool with no declared output.
+    pub fn answer(&self, content: impl Into<Content>) -> Outcome {
+        match self.tool.operation.spec.output {
+            None => Outcome::new(Status::Ok, content),
+            Some(_) => invalid_output(
+                &self.tool.operation,
+                "a hook gave no `structuredContent`; use `answer_structured`",
+            ),
+        }
+    }
+
+    /// The same for a tool with an output: its whole `structuredContent`, which is checked as a handler's is.
+    pub fn answer_structured(&self, json: impl fmt::Display) -> Outcome {
+        // Compact, since a line break would end a message on stdio.
+        let compact =
+            serde_json::from_str::<crate::Value>(&json.to_string()).map(|value| value.to_string());
+        structured(
+            &self.server,
+            &self.tool.operation,
+            compact.map_err(|error| error.to_string()),
+        )
+    }
+
     /// Runs the later hooks, the checks and the handler.
     pub async fn run(&self) -> Outcome {
         let policy = self.server.policy();
@@ -89,7 +142,9 @@ impl Call {
             };
             return match catching(Box::pin(async { hook(inner).await })).await {
                 Ok(mut outcome) => {
-                    outcome.blocks.append(&mut self.context.take_attachments());
+                    outcome
+                        .blocks
+                        .append(&mut self.context.take_attachments().0);
                     outcome
                 }
                 Err(panic) => policy.panicked(self.tool.name(), &*panic),

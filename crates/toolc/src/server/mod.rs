@@ -205,6 +205,12 @@ impl Server {
         self.change(|inner| inner.policy.mask = Some(Arc::new(sentence)))
     }
 
+    /// Logs an output that breaks its schema, and sends it all the same. A client that checks results will refuse it.
+    #[must_use]
+    pub fn log_invalid_outputs(self) -> Self {
+        self.change(|inner| inner.policy.sends_invalid_outputs = true)
+    }
+
     /// The server's name.
     pub fn name(&self) -> &str {
         &self.0.identity.name
@@ -258,8 +264,9 @@ impl Server {
         let arguments = arguments.to_string();
         let host = cx.clone();
         async move {
-            let cx = host.for_new_call().serving(&server);
+            let mut cx = host.for_new_call().serving(&server);
             let (tool, arguments) = lookup::call(&server, &name, arguments, &cx)?;
+            hook::note_name(&mut cx, &tool.operation, &name);
             if host.is_cancelled() {
                 cx.cancel();
             }

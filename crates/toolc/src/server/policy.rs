@@ -23,6 +23,7 @@ pub(crate) struct Policy {
     pub(super) guards: Vec<Arc<Guard>>,
     pub(super) error_mappers: Vec<Arc<ErrorMapper>>,
     pub(super) mask: Option<Arc<Mask>>,
+    pub(super) sends_invalid_outputs: bool,
 }
 
 impl Policy {

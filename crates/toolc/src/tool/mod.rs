@@ -18,7 +18,8 @@ pub(crate) mod uri;
 
 use std::fmt;
 
-use crate::InvalidValue;
+use crate::json::Document;
+use crate::{InvalidValue, Value};
 pub(crate) use operation::Operation;
 
 /// One tool of a server.
@@ -42,6 +43,45 @@ impl Tool {
     /// Whether it declares `readOnlyHint: true`.
     pub fn is_read_only(&self) -> bool {
         self.operation.spec.read_only
+    }
+
+    /// Whether it may destroy data. By MCP's defaults, any tool may that does not say otherwise.
+    pub fn is_destructive(&self) -> bool {
+        !self.is_read_only() && self.hint("destructiveHint").unwrap_or(true)
+    }
+
+    /// One of its `annotations`, such as `idempotentHint`, if it declares that.
+    pub fn hint(&self, name: &str) -> Option<bool> {
+        self.published("annotations")?.get(name)?.as_bool()
+    }
+
+    /// Its description.
+    pub fn description(&self) -> Option<String> {
+        self.published("description")?.as_str().map(str::to_owned)
+    }
+
+    /// The JSON Schema of its arguments.
+    pub fn input_schema(&self) -> Value {
+        self.published("inputSchema").unwrap_or_default()
+    }
+
+    /// The JSON Schema of its `structuredContent`, if it declares an output.
+    pub fn output_schema(&self) -> Option<Value> {
+        self.published("outputSchema")
+    }
+
+    /// One entry of its `_meta`.
+    pub fn meta(&self, key: &str) -> Option<Value> {
+        self.published("_meta")?.as_object_mut()?.remove(key)
+    }
+
+    fn published(&self, key: &str) -> Option<Value> {
+        Document::parse_own(self.definition())
+            .ok()?
+            .root()
+            .get(key)?
+            .to_tree()
+            .ok()
     }
 
     /// The scopes that a caller needs, all of them.

@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::text::Part;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
-use crate::schema::{Repair, Schema};
+use crate::schema::{Level, Repair, Schema};
+use crate::support::log;
 use crate::{Limits, Outcome, Provider};
 
 /// An optional part of the runtime. Only the layers above know its type.
@@ -97,7 +98,11 @@ pub struct ToolSpec {
     /// Whether it runs as a task where it can, and whether it runs only so.
     pub(crate) task: Option<bool>,
     pub(crate) needs: Option<Linked>,
-    is_loose: bool,
+    ignored: &'static [&'static str],
+    #[cfg_attr(not(feature = "testing"), allow(dead_code))]
+    pub(crate) examples: &'static [&'static str],
+    /// Through a pointer, so that only a server with a `format` in an output links it.
+    pub(crate) review_formats: Option<fn(&ToolSpec, Node<'_>)>,
     pub(crate) name: &'static str,
     pub(crate) definition: &'static str,
     pub(crate) input: &'static Schema,
@@ -109,7 +114,7 @@ pub struct ToolSpec {
     pub(crate) timeout: Option<Duration>,
     pub(crate) read_only: bool,
     pub(crate) is_pinned: bool,
-    repair: bool,
+    repair: Level,
     pub(crate) scopes: &'static [&'static str],
     pub(crate) confirmation: Option<&'static [Part]>,
     /// Whether it has a confirmation, or its manifest has `questions`.
@@ -133,13 +138,15 @@ impl ToolSpec {
             timeout: None,
             read_only: false,
             is_pinned: false,
-            repair: true,
+            repair: Level::Lossless,
             kind: Kind::Tool,
             uri: &[],
             about: &About::NOTHING,
             task: None,
             needs: None,
-            is_loose: false,
+            ignored: &[],
+            examples: &[],
+            review_formats: None,
             scopes: &[],
             confirmation: None,
             may_ask: false,
@@ -200,7 +207,29 @@ impl ToolSpec {
 
     pub const fn no_repair(self) -> Self {
         Self {
-            repair: false,
+            repair: Level::Aliases,
+            ..self
+        }
+    }
+
+    pub const fn loose(self) -> Self {
+        Self {
+            repair: Level::Loose,
+            ..self
+        }
+    }
+
+    pub const fn ignoring(self, ignored: &'static [&'static str]) -> Self {
+        Self { ignored, ..self }
+    }
+
+    pub const fn examples(self, examples: &'static [&'static str]) -> Self {
+        Self { examples, ..self }
+    }
+
+    pub const fn with_formats(self) -> Self {
+        Self {
+            review_formats: Some(Self::warn_of_false_format),
             ..self
         }
     }
@@ -259,7 +288,7 @@ impl ToolSpec {
             kind: Kind::Prompt,
             about,
             read_only: true,
-            is_loose: true,
+            repair: Level::Loose,
             ..self
         }
     }
@@ -301,13 +330,42 @@ impl ToolSpec {
         limits: &Limits,
         decode: impl FnOnce(Node<'_>) -> Decoded<T>,
     ) -> Result<T, Outcome> {
-        let repair = self.repair.then_some(Repair {
+        let repair = Repair {
             max_depth: limits.nesting,
-            is_loose: self.is_loose,
-        });
+            level: self.repair,
+        };
+        let (text, document);
+        let mut arguments = arguments;
+        if self.ignored.iter().any(|key| arguments.get(key).is_some()) {
+            text = self.without_ignored(arguments);
+            document = self.parse(&text, limits)?.in_place_of(arguments);
+            arguments = document.root();
+        }
         self.input
-            .admit(arguments, repair, decode)
+            .admit(arguments, Some(repair), decode)
             .map_err(|faults| Outcome::invalid_arguments(self.name, &faults))
+    }
+
+    #[cold]
+    fn without_ignored(&self, arguments: Node<'_>) -> String {
+        let kept = arguments
+            .members()
+            .filter(|(key, _)| !self.ignored.iter().any(|ignored| key.says(ignored)));
+        let kept: Vec<_> = kept
+            .map(|(key, value)| format!("{}:{}", key.raw(), value.raw()))
+            .collect();
+        format!("{{{}}}", kept.join(","))
+    }
+
+    fn warn_of_false_format(&self, output: Node<'_>) {
+        if let Some((path, format)) = self.output.and_then(|schema| schema.false_claim(output)) {
+            // Positions would make each occurrence a new warning.
+            let path = path.replace(|c: char| c.is_ascii_digit(), "");
+            log::warning_once(format_args!(
+                "in a result of {}, {path} is not a {format}, as its `format` says; some clients refuse that",
+                self.name
+            ));
+        }
     }
 
     /// Parses arguments that did not come inside a message. Blank text and null mean none.

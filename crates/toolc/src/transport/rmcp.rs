@@ -48,6 +48,7 @@ impl Server {
         let extensions = std::mem::take(&mut request.extensions);
         let mut cx = context(self, &request, extensions);
         let (tool, arguments) = lookup::call(self, &call.name, arguments, &cx).map_err(unknown)?;
+        crate::server::hook::note_name(&mut cx, &tool.operation, &call.name);
         let reports = request.meta.get_progress_token().map(|token| {
             let (sender, queue) = mpsc::channel(MOST_QUEUED_REPORTS);
             cx.set_progress(move |report| {

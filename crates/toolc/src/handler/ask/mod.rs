@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::error::Failure;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
+use crate::schema::Level;
 use crate::schema::{Repair, Schema};
 use crate::support::future::BoxFuture;
 use crate::{Context, Limits, Result, ToolError};
@@ -122,7 +123,7 @@ impl Context {
                 content,
                 Some(Repair {
                     max_depth: Limits::new().nesting,
-                    is_loose: false,
+                    level: Level::Lossless,
                 }),
                 decode,
             );

@@ -6,7 +6,7 @@ use crate::protocol::page;
 use crate::protocol::reply::Reply;
 use crate::protocol::router::{Exchange, Routed};
 use crate::server::call::Arguments;
-use crate::server::lookup;
+use crate::server::{hook, lookup};
 use crate::support::log;
 use crate::tool::Operation;
 use crate::{Outcome, Status, UnknownTool};
@@ -20,7 +20,7 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     page::list(exchange, "tools", &definitions)
 }
 
-pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
+pub(super) fn call(mut exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let (name, arguments) = exchange.request.name_and_arguments()?;
     let name = &name.text();
     let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
@@ -56,6 +56,7 @@ pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
             write,
         }
     };
+    hook::note_name(&mut exchange.cx, target.operation, target.name);
     invoke(exchange, &target)
 }
 

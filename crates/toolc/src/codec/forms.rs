@@ -1,0 +1,120 @@
+//! The built-in types that are strings of a form. One parser serves each one's check and its decoder.
+
+use super::{Codec, Decoded, Writer};
+use crate::json::Node;
+use crate::schema::Form;
+
+macro_rules! form {
+    ($feature:literal, $name:ident, $ty:ty, $description:literal, $parse:path, $print:path) => {
+        #[cfg(feature = $feature)]
+        pub static $name: Form = Form {
+            fits: |text| $parse(text).is_some(),
+            description: $description,
+        };
+
+        #[cfg(feature = $feature)]
+        impl Codec for $ty {
+            type Value = Self;
+
+            fn decode(node: Node<'_>) -> Decoded<Self> {
+                $parse(&node.text()).ok_or_else(|| node.unfit())
+            }
+
+            fn encode(value: &Self, out: &mut Writer) {
+                out.string(&$print(value));
+            }
+        }
+    };
+}
+
+form!(
+    "uuid",
+    UUID,
+    uuid::Uuid,
+    "a UUID such as \"123e4567-e89b-12d3-a456-426614174000\"",
+    uuid,
+    ToString::to_string
+);
+form!(
+    "url",
+    URL,
+    url::Url,
+    "a URL such as \"https://example.com/page\"",
+    url,
+    ToString::to_string
+);
+form!(
+    "jiff",
+    DATE,
+    jiff::civil::Date,
+    "a date such as \"2026-01-31\"",
+    date,
+    ToString::to_string
+);
+form!(
+    "jiff",
+    DATETIME,
+    jiff::Timestamp,
+    "a time with its offset, such as \"2026-01-31T09:30:00Z\"",
+    datetime,
+    ToString::to_string
+);
+form!(
+    "jiff",
+    DURATION,
+    std::time::Duration,
+    "a duration such as \"PT90S\", \"PT1H30M\" or \"P2D\", with no months or years",
+    duration,
+    iso_duration
+);
+
+// Each library takes more spellings than JSON Schema's format does.
+
+#[cfg(feature = "uuid")]
+fn uuid(text: &str) -> Option<uuid::Uuid> {
+    text.parse().ok().map(uuid::fmt::Hyphenated::into_uuid)
+}
+
+#[cfg(feature = "url")]
+fn url(text: &str) -> Option<url::Url> {
+    text.parse()
+        .ok()
+        .filter(|_| !text.contains(char::is_whitespace))
+}
+
+#[cfg(feature = "jiff")]
+fn date(text: &str) -> Option<jiff::civil::Date> {
+    text.parse()
+        .ok()
+        .filter(|_| text.len() == 10 && text.as_bytes()[4] == b'-')
+}
+
+#[cfg(feature = "jiff")]
+fn datetime(text: &str) -> Option<jiff::Timestamp> {
+    let bytes = text.as_bytes();
+    let has_seconds = bytes.len() > 19 && bytes[16] == b':';
+    let is_plain = has_seconds
+        && !text.contains(['[', ','])
+        && (text.ends_with(['Z', 'z']) || bytes[bytes.len() - 3] == b':');
+    text.parse().ok().filter(|_| is_plain)
+}
+
+#[cfg(feature = "jiff")]
+fn duration(text: &str) -> Option<std::time::Duration> {
+    let units = text.strip_prefix('P')?;
+    units
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"WDTHMS".contains(&byte))
+        .then_some(())?;
+    let span: jiff::Span = text.parse().ok()?;
+    span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+        .ok()?
+        .try_into()
+        .ok()
+}
+
+/// The format has no fractions, and clients refuse them.
+#[cfg(feature = "jiff")]
+fn iso_duration(duration: &std::time::Duration) -> String {
+    jiff::SignedDuration::from_secs(duration.as_secs().try_into().unwrap_or(i64::MAX)).to_string()
+}

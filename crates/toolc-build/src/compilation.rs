@@ -26,6 +26,12 @@ impl Compilation {
         diagnostics.sort();
         // A schema that is used twice is read twice.
         diagnostics.dedup();
+        for diagnostic in diagnostics
+            .iter_mut()
+            .filter(|diagnostic| diagnostic.lint.is_none())
+        {
+            diagnostic.name_odd_character(&loader.sources);
+        }
         let is_at_fault = diagnostics
             .iter()
             .any(|diagnostic| diagnostic.lint.is_none());
@@ -79,6 +85,7 @@ fn passes(path: &Path, loader: &mut Loader<'_>, targets: &[Target]) -> Option<Mo
     if !loader.report.has_errors() {
         shape::shape(&mut model, &mut loader.report);
     }
+    resolve::settle_negations(&mut model, &mut loader.report);
     lint::silence(&model, &mut loader.report);
     lint::lint(
         &model,

@@ -1,7 +1,7 @@
 //! What is known of each JSON Schema keyword, apart from its meaning.
 
 use crate::kinds::Kinds;
-use crate::node::Node;
+use crate::node::{Entry, Node};
 
 /// Keywords that assert nothing.
 pub const ANNOTATIONS: &[&str] = &[
@@ -207,30 +207,59 @@ pub fn map_subschemas(
     node: &Node,
     mut replace: impl FnMut(Option<&str>, &Node) -> Node,
 ) -> Node {
+    match holding(keyword, node) {
+        Holds::List => {
+            let items = node.items().iter().enumerate();
+            Node::list(items.map(|(position, item)| replace(Some(&position.to_string()), item)))
+                .at(node.span)
+        }
+        Holds::Map => Node::map(node.entries().iter().map(|entry| {
+            if is_names(keyword, &entry.node) {
+                entry.clone()
+            } else {
+                entry.with(replace(Some(&entry.key), &entry.node))
+            }
+        }))
+        .at(node.span),
+        Holds::One => replace(None, node),
+        Holds::Nothing => node.clone(),
+    }
+}
+
+/// The subschemas under one keyword.
+pub fn subschemas(entry: &Entry) -> Vec<&Node> {
+    let node = &entry.node;
+    match holding(&entry.key, node) {
+        Holds::List => node.items().iter().collect(),
+        Holds::Map => node
+            .entries()
+            .iter()
+            .map(|inner| &inner.node)
+            .filter(|inner| !is_names(&entry.key, inner))
+            .collect(),
+        Holds::One => vec![node],
+        Holds::Nothing => Vec::new(),
+    }
+}
+
+/// How a keyword holds subschemas.
+enum Holds {
+    List,
+    Map,
+    One,
+    Nothing,
+}
+
+fn holding(keyword: &str, node: &Node) -> Holds {
     match keyword {
         "allOf" | "anyOf" | "oneOf" | "prefixItems" | "items" if node.as_list().is_some() => {
-            Node::list(
-                node.items()
-                    .iter()
-                    .enumerate()
-                    .map(|(position, item)| replace(Some(&position.to_string()), item)),
-            )
-            .at(node.span)
+            Holds::List
         }
         "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
         | "dependencies"
             if node.is_map() =>
         {
-            let is_names = |node: &Node| keyword == "dependencies" && node.as_list().is_some();
-            let entries = node.entries().iter();
-            Node::map(entries.map(|entry| {
-                if is_names(&entry.node) {
-                    entry.clone()
-                } else {
-                    entry.with(replace(Some(&entry.key), &entry.node))
-                }
-            }))
-            .at(node.span)
+            Holds::Map
         }
         "items"
         | "additionalItems"
@@ -243,7 +272,43 @@ pub fn map_subschemas(
         | "if"
         | "then"
         | "else"
-        | "contentSchema" => replace(None, node),
-        _ => node.clone(),
+        | "contentSchema" => Holds::One,
+        _ => Holds::Nothing,
+    }
+}
+
+fn is_names(keyword: &str, node: &Node) -> bool {
+    keyword == "dependencies" && node.as_list().is_some()
+}
+
+/// Whether a schema has `not: {}`, which is how zod 3 writes the missing half of an optional.
+pub fn is_never(schema: &Node) -> bool {
+    schema.get("not").is_some_and(|inner| {
+        inner
+            .as_bool()
+            .unwrap_or(inner.is_map() && inner.entries().is_empty())
+    })
+}
+
+/// Draft-07's `dependencies`, as the two keywords that replaced it.
+pub fn split_dependencies(dependencies: &Node) -> impl Iterator<Item = Entry> + use<> {
+    let (names, schemas): (Vec<_>, _) = dependencies
+        .entries()
+        .iter()
+        .cloned()
+        .partition(|each| each.node.as_list().is_some());
+    [("dependentRequired", names), ("dependentSchemas", schemas)]
+        .into_iter()
+        .filter(|(_, half)| !half.is_empty())
+        .map(|(key, half)| Entry::new(key, Node::map(half)))
+}
+
+/// The Rust type for a `format` that allows more than an `i64` holds.
+pub fn wide_integer(schema: &Node) -> Option<&'static str> {
+    match schema.str("format")? {
+        "uint64" => Some("u64"),
+        "uint128" => Some("u128"),
+        "int128" => Some("i128"),
+        _ => None,
     }
 }

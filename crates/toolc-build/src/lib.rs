@@ -66,14 +66,15 @@ pub mod __private {
 
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
-    pub use crate::pattern::Backtracking;
+    pub use crate::pattern::Spelling;
+    pub use crate::read::rust::integer_bounds;
     pub use crate::read::{
         ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS,
         UPSTREAM_KEYS,
     };
     pub use crate::save::save;
     pub use crate::source::Sources;
-    pub use crate::templates::{environment, to_template_value};
+    pub use crate::templates::{environment, render as render_templates, to_template_value};
     pub use crate::view::view;
 
     pub mod emit {

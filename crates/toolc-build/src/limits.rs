@@ -16,6 +16,9 @@ pub const INLINED_IN_ALL: usize = 5_000_000;
 pub const REFERENCE_DEPTH: usize = 2000;
 /// Combinations of branches that one input, output or type may expand to.
 pub const SHAPES: usize = 20_000;
+/// Uses of generic types with distinct arguments, and the characters in one of them.
+pub const INSTANCES: usize = 10_000;
+pub const INSTANCE_NAME: usize = 200;
 /// The size of a pattern with its repetitions written out.
 pub const PATTERN_SIZE: usize = 500_000;
 

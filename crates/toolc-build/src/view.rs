@@ -82,6 +82,15 @@ fn tool(model: &Model, tool: &Operation) -> Node {
             })),
         ),
         ("pinned", tool.is_pinned.into()),
+        ("deprecated", tool.deprecated.is_some().into()),
+        (
+            "examples",
+            Node::list(
+                tool.examples
+                    .iter()
+                    .map(|example| example.to_string().as_str().into()),
+            ),
+        ),
         ("read_only", tool.is_read_only().into()),
         ("destructive", tool.is_destructive().into()),
         (
@@ -216,6 +225,7 @@ fn field(
     let parts = model.conjuncts(&own);
     let limits = Limit::strictest(model.limits(&parts))
         .into_iter()
+        .filter(|limit| !matches!(limit, Limit::Form(_)))
         .map(Limit::keyword);
     let format = model
         .annotation(&own, "format")
@@ -252,6 +262,14 @@ fn field(
         ("type", type_name(model, id, 0).as_str().into()),
         ("required", is_required.into()),
         ("when", Node::from(when)),
+        (
+            "aliases",
+            Node::list(model[id].aliases.iter().map(|alias| Node::from(&**alias))),
+        ),
+        (
+            "deprecated",
+            (model.annotation(&own, "deprecated").and_then(Node::as_bool) == Some(true)).into(),
+        ),
         (
             "description",
             Node::from(model.annotation(&own, "description").and_then(Node::as_str)),

@@ -55,5 +55,13 @@ named_enum! {
         NameCollision = "name-collision",
         DoubledBraces = "doubled-braces",
         UnguardedTool = "unguarded-tool",
+        JavascriptPattern = "javascript-pattern",
+        ProviderPattern = "provider-pattern",
+        Unlistable = "unlistable",
+        RefusedOutput = "refused-output",
+        WrappedOutput = "wrapped-output",
+        NarrowInteger = "narrow-integer",
+        NeedlessBranch = "needless-branch",
+        TaskSupport = "task-support",
     }
 }

@@ -44,6 +44,37 @@ impl Diagnostic {
         }
     }
 
+    /// Says so if the place has a character that looks like a space, or like nothing. It is the likely cause.
+    pub fn name_odd_character(&mut self, sources: &Sources) {
+        let Some(span) = self.span else { return };
+        let file = sources.file(span);
+        let start = (span.start as usize).min(file.text.len());
+        let line = file.line_range(file.line_index(start));
+        let near = line.start.max(start.saturating_sub(CONTEXT))..line.end.min(start + CONTEXT);
+        let near =
+            file.text.floor_char_boundary(near.start)..file.text.floor_char_boundary(near.end);
+        let odd = file
+            .text
+            .get(near)
+            .unwrap_or_default()
+            .chars()
+            .find_map(|c| match c {
+                '\u{a0}' | '\u{202f}' => Some(("a no-break space", c)),
+                '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
+                    Some(("an invisible character", c))
+                }
+                _ => (c.is_whitespace() && !c.is_ascii()).then_some(("an unusual space", c)),
+            });
+        if let Some((what, c)) = odd {
+            let cause = format!("this line has {what} (U+{:04X}); retype it", u32::from(c));
+            self.help = Some(
+                self.help
+                    .take()
+                    .map_or(cause.clone(), |help| format!("{cause}\n{help}")),
+            );
+        }
+    }
+
     /// In the style of rustc, with the source line.
     pub fn render(&self, sources: &Sources) -> String {
         let mut title = if self.is_error {

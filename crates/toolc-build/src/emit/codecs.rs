@@ -21,6 +21,13 @@ pub fn implement(names: &Names<'_>, rules: &mut Rules<'_>, definition: &TypeDef)
         Body::Sequence { items, rest } => sequence(names, items, rest.as_ref()),
         Body::Strings(_) => (quote!(node.variant()), quote!(out.string(value.as_str());)),
         Body::Union { variants, arms } => union(names, rules, variants, arms),
+        Body::Newtype(ty) => {
+            let codec = names.codec(ty);
+            (
+                quote!(node.read::<#codec>().map(Self)),
+                quote!(out.write::<#codec>(&value.0);),
+            )
+        }
         Body::Wrapper(ty) | Body::Alias(ty) => {
             let codec = names.codec(ty);
             (

@@ -225,6 +225,26 @@ fn tool_names(names: &Names<'_>) -> TokenStream {
     }
 }
 
+pub fn typed_calls(names: &Names<'_>) -> TokenStream {
+    let tools = names.model.tools().iter().filter(|tool| tool.has_types());
+    let constants = tools.map(|tool| {
+        let constant = ident(&tool.method.to_uppercase());
+        let name = &tool.name;
+        let arguments = names.ty(&tool.arguments);
+        let codec = names.codec(&tool.arguments);
+        let (result, read) = match &tool.output {
+            None => (quote!(::toolc::Outcome), quote!(rt::read_outcome)),
+            Some(output) => {
+                let codec = names.codec(&output.ty);
+                let read = if output.is_wrapped { quote!(read_wrapped) } else { quote!(read_typed) };
+                (names.ty(&output.ty), quote!(rt::#read::<#codec>))
+            }
+        };
+        quote!(pub const #constant: rt::Typed<#arguments, #result> = rt::typed_tool::<#codec, _>(#name, #read);)
+    });
+    quote!(#(#constants)*)
+}
+
 fn tool_call(names: &Names<'_>) -> [TokenStream; 2] {
     let tools: Vec<_> = names
         .model

@@ -9,7 +9,7 @@ use quote::quote;
 use super::ident;
 use super::text::{json, literal};
 use crate::kinds::Kinds;
-use crate::model::{DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union};
+use crate::model::{DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union, format_pattern};
 use crate::number::Number;
 use crate::pattern::Pattern;
 
@@ -24,6 +24,8 @@ pub struct Rules<'a> {
     schemas: HashMap<SchemaId, Ident>,
     patterns: HashMap<String, Ident>,
     documents: HashMap<DocumentId, Ident>,
+    /// The schemas that some tool's output reaches.
+    in_outputs: HashSet<SchemaId>,
     taken: HashSet<String>,
     counts: HashMap<String, usize>,
     pending: VecDeque<Pending>,
@@ -47,6 +49,15 @@ pub fn kinds(kinds: Kinds, prefix: &TokenStream) -> TokenStream {
     }
 }
 
+/// A `format` that clients check and the server does not, with its pattern.
+pub fn claimed_format(schema: &Schema) -> Option<(&str, String)> {
+    let format = schema
+        .source
+        .str("format")
+        .filter(|_| schema.built_in().is_none())?;
+    Some((format, format_pattern(format)?))
+}
+
 fn number(number: &Number) -> TokenStream {
     match number.as_i128() {
         Some(whole) => {
@@ -63,8 +74,16 @@ fn number(number: &Number) -> TokenStream {
 impl<'a> Rules<'a> {
     pub fn new(model: &'a Model) -> Self {
         let (schemas, patterns, documents, taken, counts, pending) = Default::default();
+        let outputs = model
+            .tools()
+            .iter()
+            .filter_map(|tool| Some(tool.output.as_ref()?.schema));
         Self {
             model,
+            in_outputs: model
+                .reachable_where(outputs, |_| true)
+                .into_iter()
+                .collect(),
             schemas,
             patterns,
             documents,
@@ -194,10 +213,27 @@ impl<'a> Rules<'a> {
         // Bounds come after the rules that repair can act on.
         rules.extend(schema.limits.iter().map(|limit| self.limit(limit)));
         rules.extend(schema.full.as_ref().map(|_| self.full(id)));
+        if let Some((format, regex)) =
+            claimed_format(schema).filter(|_| self.in_outputs.contains(&id))
+        {
+            let pattern = self.pattern(&Pattern::of_format(format, regex));
+            rules.push(quote!(Claims(&#pattern)));
+        }
         rules
     }
 
     fn object_rules(&mut self, schema: &Schema, rules: &mut Vec<TokenStream>) {
+        let model = self.model;
+        let aliases = schema.properties.iter().flat_map(|property| {
+            let name = &*property.name;
+            model[property.schema]
+                .aliases
+                .iter()
+                .map(|alias| &**alias)
+                .map(move |alias| quote!((#alias, #name)))
+        });
+        let aliases: Vec<_> = aliases.collect();
+        rules.extend((!aliases.is_empty()).then(|| quote!(Aliases(&[#(#aliases),*]))));
         let required: HashSet<_> = schema.required.iter().collect();
         if !schema.properties.is_empty()
             || !schema.pattern_properties.is_empty()
@@ -276,6 +312,10 @@ impl<'a> Rules<'a> {
     fn limit(&mut self, limit: &Limit) -> TokenStream {
         let rule = ident(&crate::names::pascal(limit.keyword().0));
         match limit {
+            Limit::Form(form) => {
+                let form = ident(&form.name().to_uppercase());
+                quote!(Has(&#form))
+            }
             Limit::Minimum(bound)
             | Limit::ExclusiveMinimum(bound)
             | Limit::Maximum(bound)
@@ -307,16 +347,25 @@ impl<'a> Rules<'a> {
     }
 
     fn pattern(&mut self, pattern: &Pattern) -> Ident {
-        if !self.patterns.contains_key(&pattern.source) {
+        let key = format!("{} {}", pattern.source, pattern.translated);
+        if !self.patterns.contains_key(&key) {
             let name = self.fresh("", "PATTERN");
             let source = literal(&pattern.source);
             let translated = literal(&pattern.translated);
-            self.pending.push_back(Pending::Item(
-                quote!(static #name: Pattern = Pattern::new(#source, #translated);),
-            ));
-            self.patterns.insert(pattern.source.clone(), name);
+            let folds = pattern
+                .folds
+                .iter()
+                .map(|(start, stand_in)| quote!((#start, #stand_in)));
+            let pattern = if pattern.folds.is_empty() {
+                quote!(Pattern::new(#source, #translated))
+            } else {
+                quote!(Pattern::folded(#source, #translated, &[#(#folds),*]))
+            };
+            self.pending
+                .push_back(Pending::Item(quote!(static #name: Pattern = #pattern;)));
+            self.patterns.insert(key.clone(), name);
         }
-        self.patterns[&pattern.source].clone()
+        self.patterns[&key].clone()
     }
 
     fn full(&mut self, id: SchemaId) -> TokenStream {

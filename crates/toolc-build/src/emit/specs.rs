@@ -4,9 +4,9 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::ident;
-use super::rules::Rules;
+use super::rules::{Rules, claimed_format};
 use super::text::{json, literal};
-use crate::model::{Kind, Model, Operation, Piece, Role, SchemaId, Served, Text};
+use crate::model::{Kind, Model, Operation, Piece, Property, Repair, Role, SchemaId, Served, Text};
 
 /// Methods of one kind are distinct, and no other static ends this way.
 pub fn spec_static(kind: Kind, method: &str) -> Ident {
@@ -99,7 +99,12 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
         .into_iter();
     let read_only = (is_tool && operation.is_read_only()).then(|| quote!(.read_only()));
     // The arguments of the other kinds are always text, which only repair can read.
-    let no_repair = (is_tool && !model.server.repair).then(|| quote!(.no_repair()));
+    let repair = match model.server.repair {
+        Repair::Off if is_tool => quote!(.no_repair()),
+        Repair::Loose if is_tool => quote!(.loose()),
+        _ => quote!(),
+    };
+    let checks = is_tool.then(|| checks(model, operation));
     let scopes = &operation.scopes;
     let scopes = (!scopes.is_empty()).then(|| quote!(.scopes(&[#(#scopes),*])));
     let filled = |text| parts(model, text, operation.input, &quote!());
@@ -124,9 +129,41 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let exports: Vec<_> = exports.collect();
     let exports = (!exports.is_empty()).then(|| quote!(.exports(&[#(#exports),*])));
     quote! {
-        #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #pinned #no_repair
+        #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #pinned #repair #checks
         #scopes #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
+}
+
+/// What goes with a tool's schemas.
+fn checks(model: &Model, tool: &Operation) -> TokenStream {
+    let is_declared = |key: &str| {
+        let has_it = |field: &&Property| {
+            *field.name == *key
+                || model[field.schema]
+                    .aliases
+                    .iter()
+                    .any(|alias| **alias == *key)
+        };
+        model.fields(tool.input).iter().any(has_it)
+            || model.requires(&model.conjuncts(&[tool.input]), key)
+    };
+    let ignored: Vec<_> = model
+        .server
+        .ignored_arguments
+        .iter()
+        .filter(|key| !is_declared(key))
+        .collect();
+    let ignored = (!ignored.is_empty()).then(|| quote!(.ignoring(&[#(#ignored),*])));
+    let examples = tool.examples.iter().map(json);
+    let examples = (!tool.examples.is_empty()).then(|| quote!(.examples(&[#(#examples),*])));
+    let mut in_output = tool
+        .output
+        .iter()
+        .flat_map(|output| model.reachable(output.schema));
+    let formats = in_output
+        .any(|id| claimed_format(&model[id]).is_some())
+        .then(|| quote!(.with_formats()));
+    quote!(#ignored #examples #formats)
 }
 
 fn about(model: &Model, operation: &Operation) -> TokenStream {

@@ -1,6 +1,6 @@
 //! How generated code spells a type.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -29,6 +29,19 @@ impl<'a> Names<'a> {
             taken,
             prefix: prefix.parse().unwrap_or_default(),
         }
+    }
+
+    /// Each type alias, with what it stands for.
+    pub fn aliases(&self) -> HashMap<&'a str, String> {
+        let aliases = self
+            .model
+            .types
+            .iter()
+            .filter_map(|definition| match &definition.body {
+                Body::Alias(target) => Some((&*definition.name, self.ty(target).to_string())),
+                _ => None,
+            });
+        aliases.collect()
     }
 
     pub(super) fn prelude(&self, module: &str, name: &str) -> TokenStream {
@@ -73,6 +86,7 @@ impl<'a> Names<'a> {
                     path
                 }
             }
+            Ty::BuiltIn(form) => form.rust_type().parse().unwrap_or_default(),
             Ty::Named(id) => match &self.model[*id].body {
                 Body::Alias(target) if is_codec => self.codec(target),
                 _ => {

@@ -4,13 +4,17 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::text::docs;
-use super::{Names, ident};
-use crate::model::{Body, Field, Presence, Rest, Ty, TypeDef, Variant, VariantBody};
+use super::{Names, derives, ident};
+use crate::model::{
+    Body, BuiltIn, Derive, Field, Presence, Rest, Ty, TypeDef, Variant, VariantBody,
+};
+use crate::read::rust::integer_bounds;
 
 pub fn definition(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
     let name = ident(&definition.name);
     let about = docs(definition.docs.as_deref());
-    let derive = quote!(#about #[derive(Debug, Clone, PartialEq)]);
+    let more = derives::attribute(definition);
+    let derive = quote!(#about #[derive(Debug, Clone, PartialEq #(, #more)*)]);
     vec![match &definition.body {
         Body::Struct(body) => {
             let fields = body.fields.iter().map(|each| field(names, each));
@@ -58,11 +62,34 @@ pub fn definition(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
             let value = plain_field(names, "value", None, ty);
             quote!(#derive pub struct #name { #value })
         }
+        Body::Newtype(ty) => return newtype(names, definition, ty, &derive),
         Body::Alias(ty) => {
             let ty = names.ty(ty);
             quote!(#about pub type #name = #ty;)
         }
     }]
+}
+
+fn newtype(
+    names: &Names<'_>,
+    definition: &TypeDef,
+    ty: &Ty,
+    derive: &TokenStream,
+) -> Vec<TokenStream> {
+    let name = ident(&definition.name);
+    let inner = names.ty(ty);
+    let is_shown = !matches!(ty, Ty::Custom(path) if integer_bounds(path).is_none())
+        && *ty != Ty::BuiltIn(BuiltIn::Duration);
+    let display = is_shown.then(|| {
+        quote! {
+            impl ::std::fmt::Display for #name {
+                fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                    ::std::fmt::Display::fmt(&self.0, f)
+                }
+            }
+        }
+    });
+    vec![quote!(#derive pub struct #name(pub #inner); #display)]
 }
 
 pub fn item_name(position: usize) -> proc_macro2::Ident {
@@ -77,21 +104,18 @@ fn plain_field(names: &Names<'_>, name: &str, about: Option<&str>, ty: &Ty) -> T
 }
 
 fn field(names: &Names<'_>, field: &Field) -> TokenStream {
-    let about = field.docs.as_deref();
+    let name = ident(&field.name);
+    let about = docs(field.docs.as_deref());
+    let ty = field_type(names, field);
+    quote!(#about pub #name: #ty,)
+}
+
+pub fn field_type(names: &Names<'_>, field: &Field) -> TokenStream {
+    let ty = names.ty(&field.ty);
     match field.presence {
-        Presence::Optional => plain_field(
-            names,
-            &field.name,
-            about,
-            &Ty::Option(Box::new(field.ty.clone())),
-        ),
-        Presence::Patch => {
-            let name = ident(&field.name);
-            let about = docs(about);
-            let ty = names.ty(&field.ty);
-            quote!(#about pub #name: ::toolc::Patch<#ty>,)
-        }
-        _ => plain_field(names, &field.name, about, &field.ty),
+        Presence::Optional => names.ty(&Ty::Option(Box::new(field.ty.clone()))),
+        Presence::Patch => quote!(::toolc::Patch<#ty>),
+        _ => ty,
     }
 }
 
@@ -124,10 +148,14 @@ fn string_enum(names: &Names<'_>, definition: &TypeDef, variants: &[Variant]) ->
         }
     };
     let texts: Vec<_> = variants.iter().filter_map(text).collect();
+    let order = definition
+        .derives
+        .contains(&Derive::Ord)
+        .then(|| quote!(, PartialOrd, Ord));
     vec![
         quote! {
             #about
-            #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+            #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash #order)]
             pub enum #name { #(#declared,)* }
         },
         quote! {

@@ -1,11 +1,13 @@
 //! The few changes that a schema needs outside strict mode.
 
+use std::collections::{HashMap, HashSet};
+
 use super::described;
 use crate::keywords;
 use crate::node::{Entry, Node};
-use crate::pattern::Backtracking;
+use crate::pattern::{Backtracking, Spelling};
 
-/// Replaces `anyOf`, `oneOf` and `allOf` at the root with the properties of their branches.
+/// Replaces `$ref`, `anyOf`, `oneOf` and `allOf` at the root with the properties of their branches.
 pub fn flat_root(root: &Node) -> Node {
     const COMBINATORS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
     let moved: Vec<_> = COMBINATORS
@@ -13,36 +15,39 @@ pub fn flat_root(root: &Node) -> Node {
         .filter_map(|key| root.entry(key))
         .cloned()
         .collect();
-    if moved.is_empty() {
+    if moved.is_empty() && root.get("$ref").is_none() {
         return root.clone();
     }
     let own = root.get("properties").cloned().unwrap_or_default();
-    let mut alternatives = Vec::<(Entry, Vec<Node>)>::new();
+    let declared: HashSet<_> = own.entries().iter().map(|entry| &entry.key).collect();
+    let mut alternatives = Vec::<(&Entry, Vec<&Node>)>::new();
+    let mut places = HashMap::new();
+    let mut seen = HashSet::new();
     let mut required = Vec::new();
     // Each schema, and whether it always applies.
     let mut queue = vec![(root, true)];
     let mut next = 0;
-    while let Some(&(schema, is_certain)) = queue.get(next).filter(|_| next < 10_000) {
-        for property in schema
-            .entries_of("properties")
-            .iter()
-            .filter(|property| own.get(&property.key).is_none())
-        {
-            match alternatives
-                .iter_mut()
-                .find(|(known, _)| known.key == property.key)
-            {
-                Some((_, schemas)) => schemas
-                    .extend((!schemas.contains(&property.node)).then(|| property.node.clone())),
-                None => alternatives.push((property.clone(), vec![property.node.clone()])),
+    let mut visited = HashSet::new();
+    while let Some(&(schema, is_certain)) = queue.get(next) {
+        next += 1;
+        if !visited.insert((std::ptr::from_ref(schema), is_certain)) {
+            continue;
+        }
+        for property in schema.entries_of("properties").iter().filter(|property| {
+            !declared.contains(&property.key) && seen.insert((&property.key, &property.node))
+        }) {
+            let place = *places.entry(&property.key).or_insert(alternatives.len());
+            if place == alternatives.len() {
+                alternatives.push((property, Vec::new()));
             }
+            alternatives[place].1.push(&property.node);
         }
         for name in schema
             .get("required")
             .filter(|_| is_certain)
             .map_or(&[][..], Node::items)
         {
-            required.extend((!required.contains(name)).then(|| name.clone()));
+            required.push(name.clone());
         }
         let target = schema
             .str("$ref")
@@ -56,16 +61,20 @@ pub fn flat_root(root: &Node) -> Node {
                     .map(|branch| (branch, is_certain && key == "allOf")),
             );
         }
-        next += 1;
     }
+    let mut listed = HashSet::new();
+    required.retain(|name| listed.insert(name.clone()));
     let merged = alternatives.into_iter().map(|(entry, schemas)| {
         if schemas.len() == 1 {
-            entry
+            entry.clone()
         } else {
-            entry.with(Node::object([("anyOf", Node::list(schemas))]))
+            entry.with(Node::object([(
+                "anyOf",
+                Node::list(schemas.into_iter().cloned()),
+            )]))
         }
     });
-    let flat = root.without(&COMBINATORS).with(
+    let flat = root.without(&COMBINATORS).without(&["$ref"]).with(
         "properties",
         Node::map(own.entries().iter().cloned().chain(merged)),
     );
@@ -92,7 +101,10 @@ pub fn for_openai(schema: &Node) -> Node {
     });
     let (moved, kept): (Vec<_>, Vec<_>) = entries.partition(|entry| {
         &*entry.key == "pattern"
-            && entry.node.as_str().and_then(Backtracking::of) == Some(Backtracking::LookAround)
+            && entry.node.as_str().is_some_and(|source| {
+                Spelling::of(source).has_property
+                    || Backtracking::of(source) == Some(Backtracking::LookAround)
+            })
     });
     let schema = described(Node::map(kept), moved);
     let is_object = schema.get("type").is_some_and(|kind| {

@@ -1,6 +1,7 @@
 //! Tool definitions for the APIs of models. What one cannot take moves into a description; the
 //! server still enforces it.
 
+mod dialect;
 mod loose;
 mod strict;
 
@@ -14,7 +15,7 @@ pub fn definition(model: &Model, tool: &Operation, api: Api) -> (Node, Option<&'
     let published = tool
         .definition
         .get("inputSchema")
-        .cloned()
+        .map(dialect::modern)
         .unwrap_or_default();
     let (schema_key, loose) = match api {
         Api::Gemini => ("parametersJsonSchema", published),
@@ -38,6 +39,9 @@ pub fn definition(model: &Model, tool: &Operation, api: Api) -> (Node, Option<&'
             schema_key,
             strict.and_then(Result::ok).unwrap_or(loose),
         )),
+        // The API holds them to the schema, which strict mode has changed.
+        (api == Api::Anthropic && !tool.examples.is_empty())
+            .then(|| Entry::new("input_examples", Node::list(tool.examples.clone()))),
     ];
     let function = Node::map(entries.into_iter().flatten());
     if schema_key == "parameters" {
@@ -55,11 +59,10 @@ fn described(schema: Node, constraints: Vec<Entry>) -> Node {
     if constraints.is_empty() {
         return schema;
     }
-    let has_repeat = constraints.iter().enumerate().any(|(at, entry)| {
-        constraints[..at]
-            .iter()
-            .any(|earlier| earlier.key == entry.key)
-    });
+    let mut keys = std::collections::HashSet::new();
+    let has_repeat = !constraints
+        .iter()
+        .all(|entry| keys.insert(entry.key.clone()));
     let json = if has_repeat {
         Node::object([(
             "allOf",

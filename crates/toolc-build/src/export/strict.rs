@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::described;
 use crate::kinds::Kinds;
-use crate::model::{Case, Limit, Model, Operation, SchemaId};
+use crate::model::{Case, Limit, Model, Operation, Repair, SchemaId};
 use crate::node::{Entry, Node};
-use crate::pattern::Backtracking;
+use crate::pattern::{Backtracking, Spelling};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Provider {
@@ -225,11 +225,11 @@ impl Rewriter<'_> {
                 moved.push(Entry::new("enum", values))
             }
         }
-        for limit in Limit::strictest(
-            model
-                .limits(all)
-                .filter(|limit| limit.applies_to().overlaps(kind)),
-        ) {
+        for limit in
+            Limit::strictest(model.limits(all).filter(|limit| {
+                limit.applies_to().overlaps(kind) && !matches!(limit, Limit::Form(_))
+            }))
+        {
             let (keyword, value) = limit.keyword();
             if self.takes(limit) && schema.get(keyword).is_none() {
                 schema = schema.with(keyword, value)
@@ -271,7 +271,9 @@ impl Rewriter<'_> {
     fn takes(&self, limit: &Limit) -> bool {
         match (limit, self.provider) {
             (Limit::Pattern(pattern), _) => {
-                !pattern.source.contains("\\b") && !pattern.source.contains("\\B")
+                let is_refused =
+                    self.provider == Provider::OpenAi && Spelling::of(&pattern.source).has_property;
+                !is_refused && !pattern.source.contains("\\b") && !pattern.source.contains("\\B")
             }
             (Limit::MinItems(least), Provider::Anthropic) => *least <= 1,
             (_, Provider::Anthropic) => false,
@@ -284,7 +286,7 @@ impl Rewriter<'_> {
 
     /// Strict mode has no maps and no tuples, but the server repairs JSON that is sent as text.
     fn as_json_text(&self, site: &Site, all: &[SchemaId], what: &str) -> Rewritten {
-        if !self.model.server.repair || !site.is_alone || site.depth == 0 {
+        if self.model.server.repair == Repair::Off || !site.is_alone || site.depth == 0 {
             return Err("it takes a tuple, or an object with free keys");
         }
         let keywords = all
@@ -368,7 +370,7 @@ impl Rewriter<'_> {
             } else {
                 Ok(schema)
             };
-        } else if !model.server.repair {
+        } else if model.server.repair == Repair::Off {
             return Err("null for an optional parameter needs `repair`");
         }
         let nullable = any_of(vec![

@@ -1,5 +1,6 @@
 //! Checks what the keys beside a schema say of it, once the schemas are resolved.
 
+mod examples;
 mod resources;
 mod routes;
 
@@ -8,6 +9,7 @@ use crate::model::{Model, SchemaId, Served, Text};
 
 pub fn link(model: &mut Model, report: &mut Report) {
     routes::link(model, report);
+    examples::link(model, report);
     for operation in &model.operations {
         if let Some(question) = &operation.confirm {
             check_placeholders(model, question, operation.input, report);

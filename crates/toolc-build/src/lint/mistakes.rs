@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use super::{Lint, Linter};
 use crate::diagnostic::nearest;
+use crate::keywords;
 use crate::kinds::Kinds;
 use crate::model::{Limit, Property, Schema, SchemaId};
 use crate::node::Node;
+use crate::source::Span;
 
 /// The formats that JSON Schema defines.
 const FORMATS: &[&str] = &[
@@ -32,12 +34,13 @@ const FORMATS: &[&str] = &[
 ];
 
 impl Linter<'_> {
-    pub(super) fn mistakes(&mut self, id: SchemaId) {
+    pub(super) fn mistakes(&mut self, id: SchemaId, fatal_patterns: &HashSet<Span>) {
         let schema = &self.model[id];
         self.check_bounds(schema);
         self.check_required(id);
         self.check_values(id);
-        self.check_pattern(schema);
+        self.check_patterns(schema, fatal_patterns);
+        self.check_idioms(id);
         if self.model[schema.document].is_from_fields {
             self.check_format(schema);
             self.check_tags(schema);
@@ -128,30 +131,43 @@ impl Linter<'_> {
         }
     }
 
-    fn check_pattern(&mut self, schema: &Schema) {
-        let Some((node, text)) = schema
-            .source
-            .get("pattern")
-            .and_then(|node| Some((node, node.as_str()?)))
-        else {
-            return;
-        };
-        let (message, help) = if text.starts_with("/^") {
-            (
-                "this pattern starts with a `/` before its `^`, so it matches nothing",
-                "leave out the slashes of JavaScript",
-            )
-        } else if text.contains('\u{8}') {
-            (
-                "inside double quotes, `\\b` is a backspace",
-                "put the pattern in single quotes",
-            )
-        } else {
-            return;
-        };
-        self.report
-            .warn(Lint::MistypedPattern, node.span, message)
-            .help(help);
+    /// The idioms of schema generators that do not mean here what they did there.
+    fn check_idioms(&mut self, id: SchemaId) {
+        let model = self.model;
+        let schema = &model[id];
+        let is_tagged = schema.unions.iter().any(|union| union.tag.is_some());
+        if let Some(entry) = schema.source.entry("discriminator").filter(|_| !is_tagged) {
+            self.report
+                .warn(
+                    Lint::IgnoredKeyword,
+                    entry.key_span,
+                    "`discriminator` is not JSON Schema, and has no effect",
+                )
+                .help("give each branch a required `const` for that property");
+        }
+        for &branch in schema.unions.iter().flat_map(|union| &union.branches) {
+            if keywords::is_never(&model[branch].source) {
+                self.report
+                    .warn(Lint::NeedlessBranch, model[branch].source.span, "no value fits this branch, and it makes the Rust type an enum")
+                    .help("write the other branch by itself; a field is optional unless `required` names it");
+            }
+        }
+        let is_small =
+            |limit: &Limit| limit.implies(&Limit::Maximum(i128::from(i64::MAX).into()), true);
+        if let Some(rust_type) = keywords::wide_integer(&schema.source)
+            && schema.kinds - Kinds::NULL == Kinds::INTEGER
+            && schema.rust_type.is_none()
+            && !schema.limits.iter().any(is_small)
+        {
+            let span = schema.source.get("format").unwrap_or(&schema.source).span;
+            self.report
+                .warn(
+                    Lint::NarrowInteger,
+                    span,
+                    "this is an `i64` in Rust, so larger values are refused",
+                )
+                .help(format!("add `x-rust-type: {rust_type}`"));
+        }
     }
 
     /// Anyone may make up a format, so only a near miss is reported.

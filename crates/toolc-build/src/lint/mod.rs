@@ -3,7 +3,10 @@
 //! A finding is an error only where a vendor's documentation or source, or observed
 //! behaviour, shows that the tool is dropped or the request fails.
 
+mod headers;
 mod mistakes;
+mod outputs;
+mod patterns;
 mod schemas;
 mod tools;
 
@@ -55,6 +58,7 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
         report: Report::default(),
     };
     linter.server();
+    linter.check_output_ids();
     silence(model, &mut linter.report);
     for tool in &model.operations {
         report.diagnostics.append(&mut linter.report.diagnostics);
@@ -62,6 +66,10 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
         if tool.kind == Kind::Tool {
             linter.tool(tool);
             linter.schemas(tool);
+            if !targets.is_empty() {
+                linter.output(tool);
+                linter.check_published(tool);
+            }
         } else {
             linter.resource_or_prompt(tool);
         }

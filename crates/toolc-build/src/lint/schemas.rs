@@ -1,14 +1,11 @@
 //! Rules about what clients do with a tool's input schema.
 
-use std::collections::HashSet;
-
 use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
 use super::{Lint, Linter, Target};
 use crate::kinds::Kinds;
-use crate::model::{Operation, Schema, SchemaId};
+use crate::model::{Operation, Schema};
 use crate::node::Node;
-use crate::pattern::Backtracking;
 use crate::source::Span;
 
 impl Linter<'_> {
@@ -16,13 +13,13 @@ impl Linter<'_> {
         let model = self.model;
         if let Some(published) = tool.definition.get("inputSchema") {
             self.check_root_properties(published);
+            self.check_headers(published);
             self.check_root_combinators(published, tool.span);
         }
-        let reachable = model.reachable(tool.input);
-        self.check_headers(tool, &reachable);
-        for id in reachable {
+        for id in model.reachable(tool.input) {
             let schema = &model[id];
-            self.mistakes(id);
+            self.mistakes(id, &Default::default());
+            self.check_provider_patterns(schema);
             self.check_normalization(schema);
             self.check_containers(schema);
             if let Some(description) = schema.source.get("description") {
@@ -99,63 +96,6 @@ impl Linter<'_> {
         }
     }
 
-    fn check_headers(&mut self, tool: &Operation, reachable: &[SchemaId]) {
-        let model = self.model;
-        let mut headers = reachable
-            .iter()
-            .filter_map(|&id| Some((id, model[id].source.entry("x-mcp-header")?)))
-            .peekable();
-        if headers.peek().is_none()
-            || ![Target::Mcp, Target::ClaudeCode, Target::VsCode]
-                .iter()
-                .any(|&target| self.targets(target))
-        {
-            return;
-        }
-        let mut by_properties = HashSet::new();
-        let mut queue = vec![tool.input];
-        while let Some(id) = queue.pop() {
-            let inlined = model[id].reference.filter(|&target| {
-                model[model[id].document].is_from_fields && !model[target].is_recursive
-            });
-            queue.extend(
-                model[id]
-                    .properties
-                    .iter()
-                    .map(|property| property.schema)
-                    .chain(inlined)
-                    .filter(|id| by_properties.insert(*id)),
-            );
-        }
-        let mut seen = HashSet::new();
-        for (id, entry) in headers {
-            let name = entry.node.as_str().unwrap_or_default();
-            let problem = if name.is_empty()
-                || !name
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
-            {
-                "is not an HTTP token"
-            } else if !seen.insert(name.to_ascii_lowercase()) {
-                "is used twice, ignoring case"
-            } else if ![Kinds::STRING, Kinds::INTEGER, Kinds::BOOLEAN]
-                .contains(&(model[id].kinds - Kinds::NULL))
-            {
-                "is not on a string, an integer or a boolean"
-            } else if !by_properties.contains(&id) {
-                "is not reached through `properties` alone"
-            } else {
-                continue;
-            };
-            self.error(
-                Lint::HeaderParameter,
-                entry.key_span,
-                format!("HTTP clients drop this tool: its `x-mcp-header` {problem}"),
-            )
-            .help("mend or remove it");
-        }
-    }
-
     fn check_normalization(&mut self, schema: &Schema) {
         let values = schema
             .values
@@ -213,19 +153,6 @@ impl Linter<'_> {
                     "openai is reported to refuse an object with no `properties`",
                 )
                 .help("add `properties: {}`, as `toolc export` does");
-        }
-        for (_, span) in schema
-            .backtracking
-            .iter()
-            .filter(|(need, _)| *need == Backtracking::LookAround)
-        {
-            self.report
-                .warn(
-                    Lint::LookAround,
-                    *span,
-                    "openai is reported to refuse look-around in a pattern",
-                )
-                .help("rewrite the pattern without it");
         }
     }
 }

@@ -38,7 +38,7 @@ impl Linter<'_> {
             self.check_comment(text.span);
         }
         for id in self.model.reachable(operation.input) {
-            self.mistakes(id);
+            self.mistakes(id, &Default::default());
         }
     }
 

@@ -24,6 +24,7 @@ pub fn for_type(name: &str) -> Option<&'static str> {
         "Option" => "write `T?`",
         "Patch" => "write `optional: true` and `nullable: true`",
         "f32" | "f64" | "double" => "write `float`",
+        "timestamp" | "Timestamp" | "Instant" => "write `datetime`",
         "Value" => "write `any`",
         _ if crate::read::rust::integer_bounds(name).is_some() => {
             "write `int`; `x-rust-type` chooses the Rust type"

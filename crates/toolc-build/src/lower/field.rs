@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::{Lowerer, advice, field_keys, schema};
+use super::{ALIASES, Lowerer, TYPES, advice, field_keys, schema};
 use crate::kinds::Kinds;
 use crate::node::{Entry, Node, Value};
+use crate::read::deprecation;
 use crate::read::expect::{Keys, mismatch};
 use crate::read::rust::integer_bounds;
 
@@ -12,6 +13,11 @@ impl Lowerer<'_> {
     /// A field in a place where it cannot be left out, such as a list's items.
     pub(super) fn plain_field(&mut self, node: &Node) -> Node {
         let (schema, is_optional) = self.lower_field(node);
+        if let Some(entry) = node.entry("aliases") {
+            self.report
+                .error(entry.key_span, "only a field can have `aliases`")
+                .help("put them where this is used");
+        }
         if is_optional {
             self.report
                 .error(node.span, "only a field can be optional")
@@ -23,23 +29,40 @@ impl Lowerer<'_> {
     /// A member of an object, and whether it is required.
     pub(super) fn field(&mut self, node: &Node) -> (Node, bool) {
         let (schema, is_optional) = self.lower_field(node);
-        (schema, !is_optional && !self.has_default(node))
+        let has_default = self.inherited(node, &schema, "default").is_some();
+        (schema, !is_optional && !has_default)
     }
 
-    /// Whether a field has a default: its own, or that of the type that it names.
-    fn has_default(&self, field: &Node) -> bool {
-        let named = |node: &&Node| {
-            Some(
-                &self.types[self
-                    .names
-                    .get(node.as_str().or(node.str("type"))?.trim())?
-                    .0]
-                    .node,
-            )
-        };
-        std::iter::successors(Some(field), named)
+    /// A key of a field, or else of the type that it names.
+    fn inherited<'n>(&'n self, field: &'n Node, lowered: &Node, key: &str) -> Option<&'n Node> {
+        let named =
+            |name: &str| Some(self.written[self.names.get(name.trim().trim_end_matches('?'))?]);
+        let next = |node: &&Node| named(node.as_str().or(node.str("type"))?);
+        // Only its schema says which type a parameter or a generic type stands for.
+        let first = lowered
+            .str("$ref")
+            .and_then(|target| named(target.strip_prefix(TYPES)?));
+        let types = std::iter::successors(first.or_else(|| next(&field)), next);
+        std::iter::once(field)
+            .chain(types)
             .take(crate::limits::NESTING)
-            .any(|node| node.get("default").is_some())
+            .find_map(|node| node.get(key))
+    }
+
+    /// `deprecated: true` is JSON Schema, and stays as it is. Advice goes in the description.
+    fn with_deprecation(&mut self, field: &Node, lowered: Node) -> Node {
+        let Some(node) = lowered
+            .get("deprecated")
+            .filter(|node| node.as_bool().is_none())
+        else {
+            return lowered;
+        };
+        let advice = deprecation::read(node, self.report).unwrap_or_default();
+        let description =
+            deprecation::description(&advice, self.inherited(field, &lowered, "description"));
+        lowered
+            .with("deprecated", true)
+            .with("description", description)
     }
 
     fn lower_field(&mut self, node: &Node) -> (Node, bool) {
@@ -116,14 +139,20 @@ impl Lowerer<'_> {
         let is_nullable = keys
             .flag("nullable", self.report)
             .unwrap_or_else(|| lowered.get("default").is_some_and(Node::is_null));
-        (
-            if is_nullable {
-                nullable(&lowered)
-            } else {
-                lowered
-            },
-            is_optional,
-        )
+        let lowered = self.with_deprecation(node, lowered);
+        let mut lowered = if is_nullable {
+            nullable(&lowered)
+        } else {
+            lowered
+        };
+        let aliases = keys.texts("aliases", self.report);
+        if !aliases.is_empty() {
+            let aliases = aliases
+                .into_iter()
+                .map(|(alias, span)| Node::from(&*alias).at(span));
+            lowered = lowered.with(ALIASES, Node::list(aliases));
+        }
+        (lowered, is_optional)
     }
 
     /// The schema that `type`, `fields` or `schema` gives, and whether the type says optional.
@@ -154,7 +183,8 @@ impl Lowerer<'_> {
             (typed, None, true) if typed.as_ref().is_none_or(is_bare_object) => {
                 let fields =
                     Node::map(keys.named("fields", self.report).iter().cloned()).at(node.span);
-                self.object(&fields, &extends)
+                let is_flat = keys.flag("x-rust-flat", self.report);
+                self.object(&fields, &extends, is_flat)
             }
             (Some(typed), None, false) => typed,
             (None, None, false) => {

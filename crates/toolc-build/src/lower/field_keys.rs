@@ -7,7 +7,16 @@ use crate::read::expect::Keys;
 
 /// The field syntax's own keys.
 pub const OWN: &[&str] = &[
-    "type", "fields", "schema", "extends", "items", "optional", "nullable", "complete",
+    "type",
+    "fields",
+    "schema",
+    "extends",
+    "items",
+    "optional",
+    "nullable",
+    "complete",
+    "aliases",
+    "x-rust-flat",
 ];
 
 /// The form of a key's value, as far as an editor needs it.
@@ -63,7 +72,13 @@ pub const PASSED: &[(Takes, &[&str])] = &[
     ),
     (
         Takes::Flag,
-        &["uniqueItems", "deprecated", "readOnly", "writeOnly"],
+        &[
+            "uniqueItems",
+            "deprecated",
+            "readOnly",
+            "writeOnly",
+            "x-rust-newtype",
+        ],
     ),
     (Takes::List, &["enum", "examples"]),
     (
@@ -81,7 +96,7 @@ pub const PASSED: &[(Takes, &[&str])] = &[
     (Takes::Schemas, &["dependentRequired", "dependentSchemas"]),
     (
         Takes::Anything,
-        &["const", "default", "additionalProperties"],
+        &["const", "default", "additionalProperties", "x-rust-derive"],
     ),
 ];
 

@@ -3,11 +3,12 @@
 mod advice;
 mod field;
 pub mod field_keys;
+mod generic;
 mod object;
 mod operation;
 mod type_expression;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use crate::diagnostic::Report;
@@ -22,6 +23,10 @@ pub const TYPES: &str = "#/types/";
 pub const EMBEDDED: &str = "#/embedded/";
 /// The key that lists an object's `extends`. Only this pass writes it.
 pub const EXTENDS: &str = "x-rust-extends";
+/// The key that names a built-in type. Only this pass writes it.
+pub const BUILT_IN: &str = "x-rust-built-in";
+/// The key that lists a field's `aliases`. Only this pass writes it.
+pub const ALIASES: &str = "x-rust-aliases";
 
 /// A tool's schemas.
 pub struct Roots {
@@ -32,7 +37,6 @@ pub struct Roots {
 
 pub struct Lowered {
     pub documents: Vec<Document>,
-    /// The first documents are the entries under `types`, in order.
     pub type_names: BTreeMap<Rc<str>, DocumentId>,
     pub operations: Vec<Roots>,
     pub requested: Vec<(Giver, String, Span, DocumentId)>,
@@ -42,41 +46,30 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
     let Manifest {
         types, operations, ..
     } = manifest;
-    let placeholder = |entry: &Entry| {
-        Document::new(
-            Node::default(),
-            Origin::Type(entry.key.to_string()),
-            true,
-            entry.key_span,
-        )
-    };
     let mut lowerer = Lowerer {
-        types,
-        names: types
-            .iter()
-            .enumerate()
-            .map(|(index, entry)| (Rc::clone(&entry.key), DocumentId(index)))
-            .collect(),
-        documents: types.iter().map(placeholder).collect(),
+        written: HashMap::new(),
+        names: BTreeMap::new(),
+        generics: BTreeMap::new(),
+        bindings: Vec::new(),
+        instances: 0,
+        documents: Vec::new(),
         open: Vec::new(),
         inherited: 0,
+        is_flat: manifest.server.is_flat,
         report,
     };
-    for (index, entry) in types.iter().enumerate() {
-        if type_expression::is_reserved(&entry.key)
-            || entry.key.is_empty()
-            || !entry.key.chars().all(type_expression::is_name_character)
-        {
-            let help = "use letters, digits and `_`, and none of the built-in types' names";
-            lowerer
-                .report
-                .error(
-                    entry.key_span,
-                    format!("`{}` cannot name a type", entry.key),
-                )
-                .help(help);
-        }
-        lowerer.named_type(DocumentId(index));
+    let (generic, plain): (Vec<_>, Vec<_>) =
+        types.iter().partition(|entry| entry.key.contains('['));
+    let ids: Vec<_> = plain
+        .iter()
+        .map(|entry| lowerer.declare(&entry.key, entry))
+        .collect();
+    for entry in generic {
+        lowerer.declare_generic(entry);
+    }
+    for (entry, id) in plain.into_iter().zip(ids) {
+        lowerer.check_name(&entry.key, entry.key_span);
+        lowerer.named_type(id);
     }
     let operations = operations
         .iter()
@@ -91,10 +84,11 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
                 *giver,
                 name.clone(),
                 *span,
-                lowerer.lookup(name, *span, &[])?,
+                lowerer.lookup_named(name, *span)?.1,
             ))
         })
         .collect();
+    lowerer.check_unused_generics();
     Lowered {
         requested,
         documents: lowerer.documents,
@@ -104,8 +98,14 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
 }
 
 struct Lowerer<'a> {
-    types: &'a [Entry],
+    /// Each named type, as the manifest has it.
+    written: HashMap<DocumentId, &'a Node>,
     names: BTreeMap<Rc<str>, DocumentId>,
+    generics: BTreeMap<&'a str, generic::Generic<'a>>,
+    /// The parameters of the generic type that is being lowered.
+    bindings: Vec<(&'a str, generic::Argument)>,
+    instances: usize,
+    is_flat: bool,
     documents: Vec<Document>,
     /// The named types that are being lowered, through `extends`.
     open: Vec<DocumentId>,
@@ -118,7 +118,29 @@ fn schema<const N: usize>(span: Span, entries: [(&str, Node); N]) -> Node {
     Node::object(entries.map(|(key, node)| (key, node.at(span)))).at(span)
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
+    fn declare(&mut self, name: &str, entry: &'a Entry) -> DocumentId {
+        let id = self.add(
+            Node::default().at(entry.key_span),
+            Origin::Type(name.to_owned()),
+            true,
+        );
+        self.names.insert(name.into(), id);
+        self.written.insert(id, &entry.node);
+        id
+    }
+
+    fn check_name(&mut self, name: &str, span: Span) {
+        if type_expression::is_reserved(name)
+            || name.is_empty()
+            || !name.chars().all(type_expression::is_name_character)
+        {
+            self.report
+                .error(span, format!("`{name}` cannot name a type"))
+                .help("use letters, digits and `_`, and none of the built-in types' names");
+        }
+    }
+
     fn add(&mut self, root: Node, origin: Origin, is_from_fields: bool) -> DocumentId {
         let span = root.span;
         self.documents
@@ -136,8 +158,13 @@ impl Lowerer<'_> {
     }
 
     fn named_type(&mut self, id: DocumentId) -> Node {
+        self.bound_type(id, Vec::new())
+    }
+
+    fn bound_type(&mut self, id: DocumentId, bindings: Vec<(&'a str, generic::Argument)>) -> Node {
         if self.documents[id.0].root.is_null() {
-            let node = &self.types[id.0].node;
+            let node = self.written[&id];
+            let outer = std::mem::replace(&mut self.bindings, bindings);
             self.open.push(id);
             let root = match node.entries() {
                 // Plain JSON Schema by itself is the document, so `#/types/Name/$defs/…` reaches into it.
@@ -148,9 +175,29 @@ impl Lowerer<'_> {
                 _ => self.plain_field(node),
             };
             self.open.pop();
+            self.bindings = outer;
             self.documents[id.0].root = root;
         }
         self.documents[id.0].root.clone()
+    }
+
+    /// A named type, or an instance of a generic one, with its own name.
+    fn lookup_named(&mut self, text: &str, span: Span) -> Option<(String, DocumentId)> {
+        let is_parameter = self.bindings.iter().any(|(name, _)| *name == text);
+        if !text.contains('[') && !is_parameter {
+            return Some((text.to_owned(), self.lookup(text, span, &[])?));
+        }
+        let errors = self.report.diagnostics.len();
+        let lowered = self.type_expression(text, span).schema;
+        let name = lowered
+            .str("$ref")
+            .and_then(|target| target.strip_prefix(TYPES));
+        if name.is_none() && errors == self.report.diagnostics.len() && lowered != schema(span, [])
+        {
+            self.report
+                .error(span, format!("`{text}` is not one of `types`"));
+        }
+        Some((name?.to_owned(), *self.names.get(name?)?))
     }
 
     /// `built_in` are the other names that could stand here.
@@ -160,9 +207,13 @@ impl Lowerer<'_> {
             let known = built_in
                 .iter()
                 .copied()
-                .chain(self.names.keys().map(|name| &**name));
+                .chain(self.names.keys().map(|name| &**name))
+                .chain(self.generics.keys().copied());
             let diagnostic = self.report.error(span, format!("unknown type `{name}`"));
             match advice::for_type(name) {
+                _ if self.generics.contains_key(name) => diagnostic.help(format!(
+                    "it is generic: write `{name}[…]`, in quotes inside `{{…}}`"
+                )),
                 Some(help) => diagnostic.help(help),
                 None => diagnostic.suggest(name, known),
             };

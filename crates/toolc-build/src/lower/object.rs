@@ -3,13 +3,18 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::{EXTENDS, Lowerer};
+use super::{ALIASES, EXTENDS, Lowerer};
 use crate::limits;
 use crate::node::{Entry, Node};
 use crate::source::Span;
 
 impl Lowerer<'_> {
-    pub(super) fn object(&mut self, fields: &Node, extends: &[(String, Span)]) -> Node {
+    pub(super) fn object(
+        &mut self,
+        fields: &Node,
+        extends: &[(String, Span)],
+        is_flat: Option<bool>,
+    ) -> Node {
         let mut properties = Vec::new();
         let mut required = Vec::new();
         for entry in fields.entries() {
@@ -24,7 +29,7 @@ impl Lowerer<'_> {
             .map(|entry| Rc::clone(&entry.key))
             .collect();
         for (name, span) in extends {
-            let Some(base) = self.base(name, *span) else {
+            let Some((name, base)) = self.base(name, *span) else {
                 continue;
             };
             for entry in base.entries_of("properties") {
@@ -39,26 +44,45 @@ impl Lowerer<'_> {
                         .help("rename or remove one of them");
                 }
             }
-            required.extend(
-                base.items_of("required")
-                    .iter()
-                    .filter(|name| !required.contains(name))
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            );
+            required.extend_from_slice(base.items_of("required"));
             bases.push(Node::from(name.as_str()));
         }
+        let mut seen = HashSet::new();
+        required.retain(|name| seen.insert(name.clone()));
+        self.check_aliases(&properties);
         let object = closed_object(fields.span, properties, required);
-        if bases.is_empty() {
+        if bases.is_empty() || is_flat.unwrap_or(self.is_flat) {
             object
         } else {
             object.with(EXTENDS, Node::list(bases))
         }
     }
 
-    fn base(&mut self, name: &str, span: Span) -> Option<Node> {
-        let id = self.lookup(name, span, &[])?;
-        let written = &self.types[id.0].node;
+    fn check_aliases(&mut self, fields: &[Entry]) {
+        let mut taken = None;
+        for field in fields {
+            for alias in field.node.items_of(ALIASES) {
+                let taken: &mut HashSet<_> =
+                    taken.get_or_insert_with(|| fields.iter().map(|field| &*field.key).collect());
+                let name = alias.as_str().unwrap_or_default();
+                if !taken.insert(name) {
+                    self.report.error(
+                        alias.span,
+                        format!("a second field or alias is named `{name}`"),
+                    );
+                } else if field.node.get("const").is_some() {
+                    self.report.error(
+                        alias.span,
+                        "a `const` cannot have aliases, since it may be a union's tag",
+                    );
+                }
+            }
+        }
+    }
+
+    fn base(&mut self, name: &str, span: Span) -> Option<(String, Node)> {
+        let (name, id) = self.lookup_named(name, span)?;
+        let written = self.written[&id];
         let problem = if self.open.contains(&id) {
             format!("`extends` forms a cycle through `{name}`")
         } else if self.open.len() > limits::NESTING {
@@ -69,7 +93,13 @@ impl Lowerer<'_> {
         } else if written.entries().iter().any(|entry| {
             !matches!(
                 &*entry.key,
-                "fields" | "extends" | "description" | "title" | "x-rust-name"
+                "fields"
+                    | "extends"
+                    | "description"
+                    | "title"
+                    | "x-rust-name"
+                    | "x-rust-derive"
+                    | "x-rust-flat"
             )
         }) || !written.is_map()
         {
@@ -83,7 +113,7 @@ impl Lowerer<'_> {
             let base = self.named_type(id);
             self.inherited += base.weight();
             if base.depth() <= limits::NESTING {
-                return Some(base);
+                return Some((name, base));
             }
             format!(
                 "`{name}` is past the nesting limit of {} levels",

@@ -16,7 +16,7 @@ impl Lowerer<'_> {
         let no_fields = Declared::Fields(Node::map([]).at(entry.operation.span));
         let input = match entry.input.as_ref().unwrap_or(&no_fields) {
             Declared::Fields(node) if node.is_map() => {
-                let root = self.root_object(node, "input", &entry.extends);
+                let root = self.root_object(node, "input", &entry.extends, entry.is_flat);
                 self.add(root, Origin::Input(index), true)
             }
             declared => {
@@ -38,6 +38,10 @@ impl Lowerer<'_> {
 
     fn typed_input(&mut self, index: usize, declared: &Declared) -> DocumentId {
         match declared {
+            // Whether its target is an object is only known once that is resolved.
+            Declared::Schema(node) if node.get("type").is_none() && node.get("$ref").is_some() => {
+                self.add(node.with("type", "object"), Origin::Input(index), false)
+            }
             Declared::Schema(node) => {
                 self.require_object_root(node, "input");
                 self.add(node.clone(), Origin::Input(index), false)
@@ -46,7 +50,7 @@ impl Lowerer<'_> {
                 let errors = self.report.diagnostics.len();
                 let root = self.plain_field(node);
                 if errors == self.report.diagnostics.len()
-                    && !self.is_object(&root, &mut HashSet::new())
+                    && !self.is_object(&root, true, &mut HashSet::new())
                 {
                     self.report
                         .error(node.span, "an input is an object at its root")
@@ -68,10 +72,12 @@ impl Lowerer<'_> {
                 return (self.add(node.clone(), Origin::Output(index), false), false);
             }
             Declared::Schema(node) => self.embed(node),
-            Declared::Fields(node) if node.is_map() => self.root_object(node, "output", &[]),
+            Declared::Fields(node) if node.is_map() => self.root_object(node, "output", &[], None),
             Declared::Fields(node) => self.plain_field(node),
         };
-        if matches!(declared, Declared::Fields(_)) && self.is_object(&result, &mut HashSet::new()) {
+        if matches!(declared, Declared::Fields(_))
+            && self.is_object(&result, false, &mut HashSet::new())
+        {
             return (
                 self.add(result.with("type", "object"), Origin::Output(index), true),
                 false,
@@ -108,7 +114,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn root_object(&mut self, fields: &Node, side: &str, extends: &[(String, Span)]) -> Node {
+    fn root_object(
+        &mut self,
+        fields: &Node,
+        side: &str,
+        extends: &[(String, Span)],
+        is_flat: Option<bool>,
+    ) -> Node {
         let help =
             format!("JSON Schema goes under `{side}_schema`; `{side}` takes a map of fields");
         let is_field = |node: &Node| {
@@ -151,11 +163,13 @@ impl Lowerer<'_> {
                 )
                 .help(help);
         }
-        self.object(fields, extends)
+        self.object(fields, extends, is_flat)
     }
 
     /// Whether a lowered schema takes only objects. A type met before adds nothing to the answer.
-    fn is_object(&self, node: &Node, seen: &mut HashSet<usize>) -> bool {
+    ///
+    /// `is_hopeful` is the answer for plain JSON Schema that this pass cannot follow.
+    fn is_object(&self, node: &Node, is_hopeful: bool, seen: &mut HashSet<usize>) -> bool {
         let target = node
             .str("$ref")
             .and_then(|target| match target.strip_prefix(TYPES) {
@@ -168,7 +182,9 @@ impl Lowerer<'_> {
             target.and_then(|index| Some((index, self.documents.get(index)?)))
         {
             seen.len() < limits::REFERENCE_DEPTH
-                && (!seen.insert(index) || self.is_object(&document.root, seen))
+                && (!seen.insert(index) || self.is_object(&document.root, is_hopeful, seen))
+        } else if is_hopeful && node.get("$ref").or(node.get("allOf")).is_some() {
+            true
         } else {
             node.get("anyOf")
                 .or(node.get("oneOf"))
@@ -176,7 +192,7 @@ impl Lowerer<'_> {
                     branches
                         .items()
                         .iter()
-                        .all(|branch| self.is_object(branch, seen))
+                        .all(|branch| self.is_object(branch, is_hopeful, seen))
                 })
         }
     }

@@ -1,7 +1,9 @@
 //! Type expressions, such as `list[Order | str]?`.
 
+use super::generic::Argument;
 use super::{Lowerer, TYPES, schema};
 use crate::limits;
+use crate::model::BuiltIn;
 use crate::node::Node;
 use crate::source::Span;
 
@@ -148,6 +150,21 @@ impl Parser<'_, '_> {
         Ok(parsed.schema)
     }
 
+    fn instance(&mut self, name: &str, depth: usize) -> Result<Node, Problem> {
+        let mut arguments = Vec::new();
+        loop {
+            let start = self.rest;
+            let schema = self.argument(depth)?;
+            let text = self.lowerer.spell(&start[..start.len() - self.rest.len()]);
+            arguments.push(Argument { schema, text });
+            if !self.eat(',') {
+                break;
+            }
+        }
+        self.close()?;
+        Ok(self.lowerer.instance(name, arguments, self.span))
+    }
+
     fn named(&mut self, name: &str, depth: usize) -> Result<Node, Problem> {
         let span = self.span;
         let simple = |kind: &str| schema(span, [("type", kind.into())]);
@@ -188,7 +205,32 @@ impl Parser<'_, '_> {
                     "put a space after the `:`",
                 ));
             }
-            _ if self.lowerer.lookup(name, span, BUILT_IN).is_none() => {
+            _ if let Some(argument) = self.lowerer.bound(name) => argument.schema.clone(),
+            _ if self.lowerer.generics.contains_key(name) && self.eat('[') => {
+                self.instance(name, depth)?
+            }
+            // A user's own type of such a name wins.
+            _ if let Some(form) = BuiltIn::named(name)
+                && !self.lowerer.names.contains_key(name) =>
+            {
+                schema(
+                    span,
+                    [
+                        ("type", "string".into()),
+                        ("format", form.format().into()),
+                        (super::BUILT_IN, name.into()),
+                    ],
+                )
+            }
+            _ if self
+                .lowerer
+                .lookup(
+                    name,
+                    span,
+                    &[BUILT_IN, &BuiltIn::ALL.map(BuiltIn::name)].concat(),
+                )
+                .is_none() =>
+            {
                 // The unknown name is the one error worth reporting.
                 self.rest = if depth == 0 { "" } else { self.rest };
                 schema(span, [])

@@ -1,8 +1,8 @@
 //! Checks a value from the manifest, such as a default, against a schema.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{Model, Schema, SchemaId};
+use super::{Model, Schema, SchemaId, Union};
 use crate::kinds::Kinds;
 use crate::node::Node;
 
@@ -14,6 +14,33 @@ impl Model {
             verdicts: HashMap::new(),
         }
         .accepts(id, value)
+    }
+
+    /// The branches that may accept a value, so that a union of thousands of constants is one lookup.
+    fn branches_for<'a>(
+        &self,
+        union: &'a Union,
+        value: &Node,
+    ) -> impl Iterator<Item = SchemaId> + use<'a> {
+        let by_value = union.by_value.get_or_init(|| {
+            let mut by_value = HashMap::<_, Vec<_>>::new();
+            for &branch in &union.branches {
+                let keys: HashSet<_> = self[branch]
+                    .values
+                    .as_ref()
+                    .map_or([None].into(), |values| {
+                        values.iter().cloned().map(Some).collect()
+                    });
+                keys.into_iter()
+                    .for_each(|key| by_value.entry(key).or_default().push(branch));
+            }
+            by_value
+        });
+        [Some(value.clone()), None]
+            .into_iter()
+            .filter_map(|key| by_value.get(&key))
+            .flatten()
+            .copied()
     }
 }
 
@@ -31,10 +58,7 @@ impl Checker<'_> {
         }
         let schema = &self.model[id];
         let verdict = schema.declared.overlaps(Kinds::of(value))
-            && schema
-                .values
-                .as_ref()
-                .is_none_or(|values| values.contains(value))
+            && schema.lists(value)
             && schema.limits.iter().all(|limit| limit.allows(value))
             && value.items().iter().enumerate().all(|(at, item)| {
                 schema
@@ -44,10 +68,10 @@ impl Checker<'_> {
             && (!value.is_map() || self.accepts_members(schema, value))
             && schema.conjuncts().all(|inner| self.accepts(inner, value))
             && schema.unions.iter().all(|union| {
-                let count = union
-                    .branches
-                    .iter()
-                    .filter(|&&branch| self.accepts(branch, value))
+                let count = self
+                    .model
+                    .branches_for(union, value)
+                    .filter(|&branch| self.accepts(branch, value))
                     .count();
                 count == 1 || count > 1 && !union.is_exclusive
             });

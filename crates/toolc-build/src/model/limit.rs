@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::BuiltIn;
 use crate::kinds::Kinds;
 use crate::node::{Node, Value};
 use crate::number::Number;
@@ -18,6 +19,8 @@ pub enum Limit {
     MinLength(u64),
     MaxLength(u64),
     Pattern(Rc<Pattern>),
+    /// The one kind of `format` that is enforced.
+    Form(BuiltIn),
     MinItems(u64),
     MaxItems(u64),
     UniqueItems,
@@ -28,7 +31,10 @@ pub enum Limit {
 impl Limit {
     /// The kinds of value that it bounds.
     pub fn applies_to(&self) -> Kinds {
-        crate::keywords::applies_to(self.keyword().0)
+        match self {
+            Self::Form(_) => Kinds::STRING,
+            _ => crate::keywords::applies_to(self.keyword().0),
+        }
     }
 
     /// Its keyword and value in JSON Schema.
@@ -44,6 +50,7 @@ impl Limit {
             Self::MinLength(limit) => ("minLength", count(limit)),
             Self::MaxLength(limit) => ("maxLength", count(limit)),
             Self::Pattern(pattern) => ("pattern", pattern.source.as_str().into()),
+            Self::Form(form) => ("format", form.format().into()),
             Self::MinItems(limit) => ("minItems", count(limit)),
             Self::MaxItems(limit) => ("maxItems", count(limit)),
             Self::UniqueItems => ("uniqueItems", true.into()),
@@ -88,6 +95,7 @@ impl Limit {
             | (MaxItems(own), MaxItems(wanted))
             | (MaxProperties(own), MaxProperties(wanted)) => own <= wanted,
             (Pattern(own), Pattern(wanted)) => own.source == wanted.source,
+            (Form(own), Form(wanted)) => own == wanted,
             (UniqueItems, UniqueItems) => true,
             _ => false,
         }
@@ -105,7 +113,7 @@ impl Limit {
         kept
     }
 
-    pub(super) fn allows(&self, value: &Node) -> bool {
+    pub fn allows(&self, value: &Node) -> bool {
         if !self.applies_to().overlaps(Kinds::of(value)) {
             return true;
         }
@@ -132,6 +140,7 @@ impl Limit {
                 size <= *limit
             }
             Self::Pattern(pattern) => pattern.is_match(text),
+            Self::Form(form) => form.allows(text),
             Self::UniqueItems => items
                 .iter()
                 .enumerate()

@@ -36,6 +36,22 @@ impl Model {
         }
     }
 
+    /// Its name under `types` or `$defs`, if it has one.
+    pub fn defined_name(&self, id: SchemaId) -> Option<String> {
+        let schema = &self[id];
+        match &self[schema.document].origin {
+            Origin::Type(name) | Origin::File(name) if schema.pointer.is_empty() => {
+                Some(name.clone())
+            }
+            _ => self.own_name(id).filter(|_| {
+                matches!(
+                    schema.pointer.rsplit('/').nth(1),
+                    Some("$defs" | "definitions")
+                )
+            }),
+        }
+    }
+
     /// The last step of a schema's pointer, such as its key under `$defs`.
     pub fn own_name(&self, id: SchemaId) -> Option<String> {
         pointer::steps(&self[id].pointer).last()

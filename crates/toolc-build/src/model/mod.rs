@@ -2,6 +2,7 @@
 
 mod accepts;
 mod case;
+mod format;
 mod limit;
 mod location;
 mod operation;
@@ -14,6 +15,7 @@ use std::collections::HashSet;
 use std::ops::Index;
 
 pub use case::{Case, UnionId};
+pub use format::{BuiltIn, format_pattern};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
 pub use route::{
@@ -23,7 +25,8 @@ pub use route::{
 pub use schema::{Dependent, Property, Schema, SchemaId, Union};
 pub use text::{Piece, Text};
 pub use types::{
-    Arm, Body, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant, VariantBody,
+    Arm, Body, Derive, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant,
+    VariantBody,
 };
 
 use crate::diagnostic::{Lint, Target};
@@ -73,6 +76,14 @@ pub enum Api {
     Gemini,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Repair {
+    Off,
+    #[default]
+    Lossless,
+    Loose,
+}
+
 #[derive(Default)]
 pub struct Server {
     pub name: String,
@@ -81,7 +92,15 @@ pub struct Server {
     pub title: Option<String>,
     pub instructions: Option<String>,
     pub timeout_ms: Option<u64>,
-    pub repair: bool,
+    pub repair: Repair,
+    /// The keys that are dropped from arguments that do not declare them.
+    pub ignored_arguments: Vec<String>,
+    /// The default for its handlers.
+    pub blocking: bool,
+    /// What each type derives, if it can.
+    pub derives: Vec<Derive>,
+    /// Whether `extends` gives fields of a struct's own, by default.
+    pub is_flat: bool,
     pub targets: Vec<Target>,
     pub allow: Vec<Lint>,
     /// The opt-in lints that are on.
@@ -144,33 +163,42 @@ impl Model {
             .filter(|asked| asked.giver == Giver::Person)
     }
 
-    /// The schemas that apply to a value along with these: themselves, and what `$ref` and `allOf` add.
-    pub fn conjuncts(&self, schemas: &[SchemaId]) -> Vec<SchemaId> {
-        fn visit(model: &Model, id: SchemaId, found: &mut Vec<SchemaId>) {
-            if !found.contains(&id) {
-                found.push(id);
-                for inner in model[id].conjuncts() {
-                    visit(model, inner, found);
-                }
+    /// The features of toolc that the generated code needs, each with the first thing that does.
+    pub fn features(&self) -> Vec<(&'static str, String, Span)> {
+        let full = self.schemas.iter().find_map(|schema| schema.full.clone());
+        let mut features = Vec::from_iter(full.map(|(what, span)| ("full-schema", what, span)));
+        features.extend(
+            self.server
+                .upstream
+                .iter()
+                .map(|_| ("forward", "`upstream`".to_owned(), self.server.span)),
+        );
+        for schema in &self.schemas {
+            if let Some(form) = schema.built_in()
+                && features.iter().all(|known| known.0 != form.feature())
+            {
+                features.push((
+                    form.feature(),
+                    format!("`{}`", form.name()),
+                    schema.source.span,
+                ));
             }
         }
-        let mut found = Vec::new();
-        for &id in schemas.iter() {
-            visit(self, id, &mut found);
-        }
-        found
+        features
+    }
+
+    /// The schemas that apply to a value along with these: themselves, and what `$ref` and `allOf` add.
+    pub fn conjuncts(&self, schemas: &[SchemaId]) -> Vec<SchemaId> {
+        depth_first(schemas, |id| self[id].conjuncts())
     }
 
     /// The properties of an object, with those of its branches.
     pub fn fields(&self, object: SchemaId) -> Vec<&Property> {
         let mut parts = vec![object];
+        let mut seen = HashSet::from([object]);
         let mut next = 0;
         while let Some(&part) = parts.get(next) {
-            let new: Vec<_> = self[part]
-                .in_place()
-                .filter(|inner| !parts.contains(inner))
-                .collect();
-            parts.extend(new);
+            parts.extend(self[part].in_place().filter(|inner| seen.insert(*inner)));
             next += 1;
         }
         parts
@@ -184,6 +212,17 @@ impl Model {
         self.conjuncts(&field.parts)
             .into_iter()
             .find_map(|part| self[part].default.as_ref())
+    }
+
+    /// The `default` of a type that is not made of fields.
+    pub fn default_value(&self, definition: &TypeDef) -> Option<&Node> {
+        let parts = self.conjuncts(&definition.schemas);
+        let default = parts
+            .into_iter()
+            .find_map(|part| self[part].default.as_ref())?;
+        let is_own = definition.kinds.overlaps(Kinds::of(default))
+            && !matches!(definition.body, Body::Struct(_) | Body::Alias(_));
+        is_own.then_some(default)
     }
 
     /// The values of an enum or a boolean, as a person would type them.
@@ -240,6 +279,27 @@ impl Model {
         }
         found
     }
+}
+
+/// Each schema before those that it leads to, and once.
+fn depth_first<I: DoubleEndedIterator<Item = SchemaId>>(
+    roots: &[SchemaId],
+    next: impl Fn(SchemaId) -> I,
+) -> Vec<SchemaId> {
+    // Most lists are too short for a set to pay.
+    const SHORT: usize = 16;
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut stack: Vec<_> = roots.iter().rev().copied().collect();
+    while let Some(id) = stack.pop() {
+        let is_known = found.iter().take(SHORT).any(|known| *known == id)
+            || found.len() >= SHORT && !seen.insert(id);
+        if !is_known {
+            found.push(id);
+            stack.extend(next(id).rev());
+        }
+    }
+    found
 }
 
 impl Index<SchemaId> for Model {

@@ -83,6 +83,9 @@ pub struct Operation {
     pub allow: Vec<Lint>,
     pub scopes: Vec<String>,
     pub confirm: Option<Text>,
+    /// What to use instead, which may be blank.
+    pub deprecated: Option<String>,
+    pub examples: Vec<Node>,
     pub rust_name: Option<String>,
     pub input: SchemaId,
     pub output: Option<Output>,

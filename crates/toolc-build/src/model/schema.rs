@@ -1,8 +1,10 @@
 //! One JSON Schema, with its keywords typed and its references resolved. Both dialects end up here.
 
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::{DocumentId, Limit};
+use super::{BuiltIn, Derive, DocumentId, Limit};
 use crate::kinds::Kinds;
 use crate::node::Node;
 use crate::pattern::{Backtracking, Pattern};
@@ -58,7 +60,22 @@ pub struct Schema {
     pub default: Option<Node>,
     pub rust_name: Option<(String, Span)>,
     pub rust_type: Option<String>,
+    pub is_newtype: bool,
+    pub derives: Vec<(Derive, Span)>,
+    /// For a field, the other names that it is accepted under.
+    pub aliases: Vec<Rc<str>>,
+    pub index: OnceCell<Box<Index>>,
 }
+
+/// Makes lookups in a large schema quick.
+pub struct Index {
+    properties: HashMap<Rc<str>, SchemaId>,
+    required: HashSet<Rc<str>>,
+    values: HashSet<Node>,
+}
+
+/// A list this short is searched as it is.
+const SHORT: usize = 16;
 
 pub struct Property {
     pub name: Rc<str>,
@@ -79,10 +96,52 @@ pub struct Union {
     pub branches: Vec<SchemaId>,
     /// The key that tells the object branches apart, and each branch's value for it.
     pub tag: Option<(Rc<str>, Vec<Option<Node>>)>,
+    /// The branches by each value that they list, and under `None` the others.
+    pub by_value: OnceCell<HashMap<Option<Node>, Vec<SchemaId>>>,
 }
 
 impl Schema {
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        self.limits.iter().find_map(|limit| match limit {
+            Limit::Form(form) => Some(*form),
+            _ => None,
+        })
+    }
+
+    /// Whether its Rust type is another than its kind's.
+    pub fn has_own_type(&self) -> bool {
+        self.rust_type.is_some() || self.is_newtype || self.built_in().is_some()
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            Box::new(Index {
+                properties: self
+                    .properties
+                    .iter()
+                    .map(|each| (Rc::clone(&each.name), each.schema))
+                    .collect(),
+                required: self.required.iter().cloned().collect(),
+                values: self.values.iter().flatten().cloned().collect(),
+            })
+        })
+    }
+
+    /// Whether its `enum` or `const`, if it has one, has this value.
+    pub fn lists(&self, value: &Node) -> bool {
+        self.values.as_ref().is_none_or(|values| {
+            if values.len() > SHORT {
+                self.index().values.contains(value)
+            } else {
+                values.contains(value)
+            }
+        })
+    }
+
     pub fn property(&self, name: &str) -> Option<SchemaId> {
+        if self.properties.len() > SHORT {
+            return self.index().properties.get(name).copied();
+        }
         self.properties
             .iter()
             .find(|property| *property.name == *name)
@@ -90,6 +149,9 @@ impl Schema {
     }
 
     pub fn requires(&self, name: &str) -> bool {
+        if self.required.len() > SHORT {
+            return self.index().required.contains(name);
+        }
         self.required.iter().any(|required| **required == *name)
     }
 
@@ -114,7 +176,7 @@ impl Schema {
     }
 
     /// The subschemas that always apply to the same value.
-    pub fn conjuncts(&self) -> impl Iterator<Item = SchemaId> {
+    pub fn conjuncts(&self) -> impl DoubleEndedIterator<Item = SchemaId> {
         self.reference.iter().chain(&self.all_of).copied()
     }
 

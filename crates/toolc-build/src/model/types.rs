@@ -1,8 +1,9 @@
 //! The Rust types that stand for the schemas.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::SchemaId;
+use super::{BuiltIn, SchemaId};
 use crate::kinds::Kinds;
 use crate::node::Node;
 
@@ -21,6 +22,7 @@ pub enum Ty {
     Any,
     /// An `x-rust-type`, as written.
     Custom(String),
+    BuiltIn(BuiltIn),
     Named(TypeId),
     Option(Box<Ty>),
     Boxed(Box<Ty>),
@@ -36,6 +38,33 @@ pub struct TypeDef {
     pub kinds: Kinds,
     pub schemas: Vec<SchemaId>,
     pub body: Body,
+    pub derives: BTreeSet<Derive>,
+}
+
+/// What `x-rust-derive` can add to a type.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Derive {
+    Copy,
+    Eq,
+    Hash,
+    Ord,
+    Default,
+    /// `new`, and a setter for each field that may be left out.
+    Builder,
+    /// The list of an enum's values.
+    All,
+}
+
+impl Derive {
+    pub const ALL: &[(Self, &str)] = &[
+        (Self::Copy, "Copy"),
+        (Self::Eq, "Eq"),
+        (Self::Hash, "Hash"),
+        (Self::Ord, "Ord"),
+        (Self::Default, "Default"),
+        (Self::Builder, "Builder"),
+        (Self::All, "All"),
+    ];
 }
 
 pub enum Body {
@@ -53,6 +82,8 @@ pub enum Body {
     },
     /// A list or map that holds itself, which an alias cannot say.
     Wrapper(Ty),
+    /// An `x-rust-newtype`.
+    Newtype(Ty),
     Alias(Ty),
 }
 
@@ -144,7 +175,7 @@ impl Body {
                     }
                 })
                 .collect(),
-            Self::Wrapper(ty) => vec![ty],
+            Self::Wrapper(ty) | Self::Newtype(ty) => vec![ty],
             Self::Strings(_) | Self::Alias(_) => Vec::new(),
         }
     }

@@ -2,6 +2,8 @@
 
 mod json;
 
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 pub use json::is_invisible;
@@ -223,12 +225,38 @@ impl PartialEq for Node {
             (Value::List(a), Value::List(b)) => a == b,
             (Value::Map(a), Value::Map(b)) => {
                 a.len() == b.len()
-                    && a.iter()
-                        .all(|entry| other.get(&entry.key) == Some(&entry.node))
+                    && if a.iter().zip(b.iter()).all(|(a, b)| a.key == b.key) {
+                        a.iter().zip(b.iter()).all(|(a, b)| a.node == b.node)
+                    } else {
+                        by_key(a) == by_key(b)
+                    }
             }
             _ => false,
         }
     }
+}
+
+impl Eq for Node {}
+
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.value {
+            Value::Null => {}
+            Value::Bool(flag) => flag.hash(state),
+            // Adding zero takes the sign from -0.
+            Value::Number(number) => (number.as_f64() + 0.0).to_bits().hash(state),
+            Value::String(text) => text.hash(state),
+            Value::List(items) => items.hash(state),
+            Value::Map(entries) => by_key(entries).hash(state),
+        }
+    }
+}
+
+fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Node> {
+    entries
+        .iter()
+        .map(|entry| (&*entry.key, &entry.node))
+        .collect()
 }
 
 impl From<Value> for Node {

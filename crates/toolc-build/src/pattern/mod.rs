@@ -3,6 +3,9 @@
 //! The two syntaxes look alike and differ in meaning: there, `\d`, `\w` and `\b` know only
 //! ASCII, `.` stops at four line ends, and `[` inside a class is a plain character.
 
+mod fold;
+mod spelling;
+
 use std::cell::OnceCell;
 use std::fmt::Write;
 
@@ -10,15 +13,28 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::limits;
+pub use spelling::Spelling;
 
 pub struct Pattern {
     pub source: String,
     /// The same pattern in the syntax of the runtime's engine.
     pub translated: String,
+    /// If there are any, `translated` is for text whose characters [`fold`] has replaced.
+    pub folds: Vec<(char, char)>,
     regex: OnceCell<Option<Regex>>,
 }
 
 impl Pattern {
+    /// One that goes by the name of a `format`.
+    pub fn of_format(name: &str, translated: String) -> Self {
+        Self {
+            source: name.to_owned(),
+            translated,
+            folds: Vec::new(),
+            regex: OnceCell::new(),
+        }
+    }
+
     pub fn is_match(&self, text: &str) -> bool {
         let build = || {
             Regex::builder()
@@ -29,7 +45,7 @@ impl Pattern {
         self.regex
             .get_or_init(build)
             .as_ref()
-            .is_some_and(|regex| regex.is_match(text))
+            .is_some_and(|regex| regex.is_match(&fold::text(&self.folds, text)))
     }
 }
 
@@ -74,14 +90,20 @@ pub fn compile(source: &str) -> Result<Pattern, Unusable> {
         property_ranges: 0,
     };
     translator.pattern()?;
-    if size(&parse(&translator.out)?) > limits::PATTERN_SIZE {
-        return Err(too_large());
+    let parsed = parse(&translator.out)?;
+    let mut folds = Vec::new();
+    if size(&parsed) > limits::PATTERN_SIZE {
+        let folded = fold::fold(&parsed).filter(|(folded, _)| size(folded) <= limits::PATTERN_SIZE);
+        let (folded, table) = folded.ok_or_else(too_large)?;
+        translator.out = folded.to_string();
+        folds = table;
     }
     match translator.needs {
         Some(need) => Err(Unusable::Needs(need)),
         None => Ok(Pattern {
             source: source.to_owned(),
             translated: translator.out,
+            folds,
             regex: OnceCell::new(),
         }),
     }
@@ -98,7 +120,7 @@ fn parse(translated: &str) -> Result<Hir, Unusable> {
 fn too_large() -> Unusable {
     let limit = limits::PATTERN_SIZE;
     Unusable::Invalid(format!(
-        "is past the pattern size limit of {limit} with its repetitions written out"
+        "is past the pattern size limit of {limit} with its repetitions written out; write `+` for a long one, and add `maxLength`"
     ))
 }
 

@@ -1,5 +1,6 @@
 //! The first pass: a manifest's files to its server, types and tools, with schemas still as nodes.
 
+pub mod deprecation;
 pub mod expect;
 mod operation;
 mod prompt;
@@ -98,6 +99,7 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
     }
     for entry in &mut manifest.operations {
         entry.operation.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
+        entry.operation.blocking = entry.blocking.unwrap_or(manifest.server.blocking);
     }
     manifest.server.asks = manifest.has_questions;
     // With a file missing, later passes would only report the names that it holds.

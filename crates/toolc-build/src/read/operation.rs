@@ -18,7 +18,10 @@ pub struct OperationEntry {
     pub input: Option<Declared>,
     pub output: Option<Declared>,
     pub extends: Vec<(String, Span)>,
+    // These replace the server's defaults.
     pub timeout: Option<Option<u64>>,
+    pub blocking: Option<bool>,
+    pub is_flat: Option<bool>,
 }
 
 /// Reads the keys that every kind has. A key that its kind lacks has been reported, and is absent.
@@ -31,7 +34,6 @@ pub fn common(kind: Kind, entry: &Entry, keys: &Keys<'_>, report: &mut Report) -
         name: entry.key.to_string(),
         span: entry.key_span,
         group: keys.text("group", report),
-        blocking: keys.flag("blocking", report).unwrap_or(false),
         scopes: scopes(keys, report),
         allow: keys.allowed_lints(report),
         rust_name: keys
@@ -45,6 +47,8 @@ pub fn common(kind: Kind, entry: &Entry, keys: &Keys<'_>, report: &mut Report) -
         output: declared(keys, "output", "outputSchema", report),
         extends: keys.texts("extends", report),
         timeout: keys.timeout(report),
+        blocking: keys.flag("blocking", report),
+        is_flat: keys.flag("x-rust-flat", report),
     }
 }
 

@@ -1,9 +1,11 @@
-//! The keys `x-rust-name` and `x-rust-type`.
+//! The keys `x-rust-name`, `x-rust-type` and `x-rust-derive`.
 
-use super::expect::expect;
+use super::expect::{Keys, expect};
 use crate::diagnostic::Report;
+use crate::model::Derive;
 use crate::names::UNUSABLE;
-use crate::node::Node;
+use crate::node::{Entry, Node};
+use crate::source::Span;
 
 pub fn name(node: &Node, report: &mut Report) -> Option<String> {
     let name = expect("x-rust-name", "text", node, report, Node::as_str)?;
@@ -54,4 +56,13 @@ pub fn integer_bounds(name: &str) -> Option<(i128, i128)> {
         )),
         _ => None,
     }
+}
+
+pub fn derives(entry: &Entry, report: &mut Report) -> Vec<(Derive, Span)> {
+    let keys = Keys(vec![("x-rust-derive", entry)]);
+    let derives = keys.choices("x-rust-derive", "derive", Derive::ALL, report);
+    derives
+        .into_iter()
+        .map(|derive| (derive, entry.node.span))
+        .collect()
 }

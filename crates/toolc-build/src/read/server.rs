@@ -1,8 +1,8 @@
 //! The `server` section.
 
-use super::expect::Keys;
+use super::expect::{Keys, expect};
 use crate::diagnostic::{Lint, Report, Target};
-use crate::model::{Api, Server};
+use crate::model::{Api, Derive, Repair, Server};
 use crate::node::Node;
 
 pub const SERVER_KEYS: &[&str] = &[
@@ -19,6 +19,10 @@ pub const SERVER_KEYS: &[&str] = &[
     "upstream",
     "catalog",
     "exports",
+    "blocking",
+    "ignore_arguments",
+    "x-rust-derive",
+    "x-rust-flat",
 ];
 const APIS: &[(Api, &str)] = &[
     (Api::Anthropic, "anthropic"),
@@ -48,7 +52,18 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         title: keys.text("title", report),
         instructions: keys.text("instructions", report),
         timeout_ms: keys.timeout(report).flatten(),
-        repair: keys.flag("repair", report).unwrap_or(true),
+        repair: keys
+            .get("repair")
+            .and_then(|node| expect("repair", "true, false or `loose`", node, report, repair))
+            .unwrap_or_default(),
+        ignored_arguments: keys
+            .texts("ignore_arguments", report)
+            .into_iter()
+            .map(|(key, _)| key)
+            .collect(),
+        blocking: keys.flag("blocking", report).unwrap_or(false),
+        derives: keys.choices("x-rust-derive", "derive", Derive::ALL, report),
+        is_flat: keys.flag("x-rust-flat", report).unwrap_or(false),
         targets: if keys.get("targets").is_some() {
             keys.choices("targets", "target", Target::ALL, report)
         } else {
@@ -70,5 +85,13 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
             .get("upstream")
             .map(|node| super::upstream::read(node, report)),
         logging: keys.flag("logging", report).unwrap_or(false),
+    }
+}
+
+fn repair(node: &Node) -> Option<Repair> {
+    match node.as_bool() {
+        Some(true) => Some(Repair::Lossless),
+        Some(false) => Some(Repair::Off),
+        None => (node.as_str()? == "loose").then_some(Repair::Loose),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::expect::{Keys, expect};
 use super::operation::{OperationEntry, common, definition, guard, map};
-use super::route;
+use super::{deprecation, route};
 use crate::diagnostic::{Report, nearest};
 use crate::model::{Kind, Task, Text};
 use crate::node::{Entry, Node};
@@ -28,6 +28,9 @@ pub const TOOL_KEYS: &[&str] = &[
     "task",
     "http",
     "pinned",
+    "deprecated",
+    "examples",
+    "x-rust-flat",
     "allow",
     "x-rust-name",
 ];
@@ -75,6 +78,22 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     ];
     let tool = &mut read.operation;
     tool.definition = definition(entry, &keys, own, report);
+    tool.deprecated = keys
+        .get("deprecated")
+        .and_then(|node| deprecation::read(node, report));
+    if let Some(advice) = &tool.deprecated {
+        tool.definition = with_notice(&tool.definition, advice);
+    }
+    let examples = keys.get("examples").and_then(|node| {
+        expect(
+            "examples",
+            "a list of arguments",
+            node,
+            report,
+            Node::as_list,
+        )
+    });
+    tool.examples = examples.unwrap_or_default().to_vec();
     tool.route = route;
     tool.is_pinned = keys.flag("pinned", report).unwrap_or(false);
     tool.aliases = keys.texts("aliases", report);
@@ -93,6 +112,14 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
         )
     });
     read
+}
+
+fn with_notice(definition: &Node, advice: &str) -> Node {
+    let description = deprecation::description(advice, definition.get("description"));
+    let mut entries = definition.without(&["description"]).entries().to_vec();
+    let place = 1 + usize::from(definition.get("title").is_some());
+    entries.insert(place, Entry::new("description", description));
+    Node::map(entries)
 }
 
 /// A tool that says by itself whether it writes or destroys gets none of the implied hints.

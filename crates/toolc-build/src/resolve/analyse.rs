@@ -6,10 +6,11 @@ use std::rc::Rc;
 use crate::diagnostic::{Lint, Report};
 use crate::graph::{components, is_cycle};
 use crate::kinds::Kinds;
-use crate::limits;
-use crate::model::{DocumentId, Model, SchemaId};
+use crate::model::{DocumentId, Model, Schema, SchemaId};
 use crate::node::Node;
 use crate::read::rust::integer_bounds;
+use crate::source::Span;
+use crate::{keywords, limits};
 
 pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     find_recursion(model, report)?;
@@ -23,7 +24,37 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
         check_integer_type(model, id, report);
         check_default(model, id, report);
     }
+    for tool in &model.operations {
+        let input = &model[tool.input];
+        let is_other = |inner: SchemaId| !model[inner].kinds.overlaps(Kinds::OBJECT);
+        // One that says `type: object` by itself has always compiled.
+        let is_implied = input
+            .source
+            .get("type")
+            .is_some_and(|kind| kind.span == Span::default());
+        if is_implied && input.reference.is_some_and(is_other) {
+            report.error(
+                input.source.span,
+                "an input is an object at its root, and this refers to none",
+            );
+        }
+    }
     Some(())
+}
+
+/// Makes `not: {}` take no value. That comes after the Rust types, which have a variant for it in every release.
+pub fn settle_negations(model: &mut Model, report: &mut Report) {
+    let is_never =
+        |schema: &Schema| !schema.full_in_place.is_empty() && keywords::is_never(&schema.source);
+    if !model.schemas.iter().any(is_never) {
+        return;
+    }
+    for id in order_in_place(model, report).unwrap_or_default() {
+        if is_never(&model[id]) {
+            model.schemas[id.0].declared = Kinds::NONE;
+        }
+        model.schemas[id.0].kinds = kinds(model, id);
+    }
 }
 
 /// Marks recursive schemas, and bounds how deep any later pass can recurse.

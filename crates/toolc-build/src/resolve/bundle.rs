@@ -195,18 +195,7 @@ impl<'a> Bundler<'a> {
                 "additionalItems"
             }
             ("dependencies", Dialect::Draft2020) => {
-                let (names, schemas): (Vec<_>, _) = entry
-                    .node
-                    .entries()
-                    .iter()
-                    .cloned()
-                    .partition(|each| each.node.as_list().is_some());
-                let halves = [("dependentRequired", names), ("dependentSchemas", schemas)]
-                    .into_iter()
-                    .filter(|(_, half)| !half.is_empty());
-                return halves
-                    .map(|(key, half)| Entry::new(key, Node::map(half)))
-                    .collect();
+                return keywords::split_dependencies(&entry.node).collect();
             }
             (key, dialect) if dialect.lacks(key) || key == "$dynamicRef" => {
                 let message = format!(

@@ -7,7 +7,7 @@ use super::{Place, Resolver};
 use crate::diagnostic::{Lint, nearest};
 use crate::keywords::{self, Dialect};
 use crate::lower;
-use crate::model::{Limit, Property, Schema, SchemaId, Union};
+use crate::model::{BuiltIn, Limit, Property, Schema, SchemaId, Union};
 use crate::node::{Entry, Node};
 use crate::number::Number;
 use crate::read::rust;
@@ -94,6 +94,7 @@ impl Resolver<'_, '_> {
                 is_exclusive: key == "oneOf",
                 branches: self.schema_list(entry, children),
                 tag: None,
+                by_value: Default::default(),
             }),
             "properties" => {
                 let property = |(entry, schema): (&Entry, _)| Property {
@@ -129,6 +130,7 @@ impl Resolver<'_, '_> {
                     needs_full(schema, entry);
                 }
             }
+            "not" if keywords::is_never(&schema.source) => schema.full_in_place.extend(child),
             "not" | "if" => {
                 needs_full(schema, entry);
                 schema.full_in_place.extend(child);
@@ -162,6 +164,21 @@ impl Resolver<'_, '_> {
                     rust::name(node, &mut self.loader.report).map(|name| (name, node.span))
             }
             "x-rust-type" => schema.rust_type = rust::type_path(node, &mut self.loader.report),
+            "x-rust-newtype" => {
+                schema.is_newtype = self.expect(entry, "true or false", Node::as_bool) == Some(true)
+            }
+            "x-rust-derive" => schema.derives = rust::derives(entry, &mut self.loader.report),
+            lower::BUILT_IN if is_from_fields => schema
+                .limits
+                .extend(node.as_str().and_then(BuiltIn::named).map(Limit::Form)),
+            lower::ALIASES if is_from_fields => {
+                schema.aliases = node
+                    .items()
+                    .iter()
+                    .filter_map(Node::as_str)
+                    .map(Rc::from)
+                    .collect()
+            }
             lower::EXTENDS if is_from_fields => {
                 let bases = node
                     .items()
@@ -182,7 +199,15 @@ impl Resolver<'_, '_> {
         if key.starts_with("x-rust-") {
             report
                 .error(entry.key_span, format!("unknown key `{key}`"))
-                .suggest(key, ["x-rust-name", "x-rust-type"]);
+                .suggest(
+                    key,
+                    [
+                        "x-rust-name",
+                        "x-rust-type",
+                        "x-rust-newtype",
+                        "x-rust-derive",
+                    ],
+                );
         } else if key == "nullable" {
             report
                 .warn(

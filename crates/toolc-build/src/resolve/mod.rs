@@ -22,6 +22,7 @@ use crate::model::{DocumentId, Model, Operation, Output, Requested, Schema, Sche
 use crate::node::{Node, Value};
 use crate::pattern::{Pattern, Unusable};
 use crate::pointer;
+pub use analyse::settle_negations;
 use reference::Reference;
 
 /// Gives a model unless its references are too broken for later passes to follow.
@@ -200,7 +201,10 @@ impl Resolver<'_, '_> {
                 Node::default()
             });
             if dialect.ignores(node, &entry.key) {
-                self.ignored(entry, dialect);
+                // MCP wants a `type` at the root, whatever the dialect makes of it.
+                if !(place.pointer.is_empty() && &*entry.key == "type") {
+                    self.ignored(entry, dialect);
+                }
             } else {
                 let children = schema.children[first_child..].to_vec();
                 self.keyword(&mut schema, id, &place, entry, children);

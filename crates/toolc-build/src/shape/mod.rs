@@ -6,6 +6,7 @@
 mod arms;
 mod array;
 mod boxing;
+mod derives;
 mod handlers;
 mod object;
 mod reduce;
@@ -77,6 +78,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     boxing::break_cycles(&mut types);
     arms::prefer_lossless_arms(&mut types);
     model.types = types;
+    derives::derive(model, &wanted, report);
     for (question, ty) in model.requested.iter_mut().zip(asked) {
         if !matches!(ty, Ty::Named(_)) {
             report
@@ -117,7 +119,9 @@ fn wanted_schemas(model: &Model) -> Option<HashSet<SchemaId>> {
         .documents
         .iter()
         .filter_map(|document| document.schema);
-    let named = roots.filter(|&root| model[root].rust_name.is_some());
+    let named = roots.filter(|&root| {
+        model[root].rust_name.is_some() || model[root].is_newtype || !model[root].derives.is_empty()
+    });
     let reached = model.reachable_where(signatures.chain(asked).chain(named), |_| true);
     Some(reached.into_iter().collect())
 }
@@ -322,6 +326,7 @@ impl Shaper<'_> {
             kinds: shape.case.kinds,
             schemas: shape.case.parts.clone(),
             body,
+            derives: Default::default(),
         });
         self.claims.push(Claim {
             name: place.name,
@@ -396,8 +401,27 @@ impl Shaper<'_> {
         let model = self.model;
         let kinds = shape.case.kinds;
         let all = model.conjuncts(&shape.case.parts);
+        let is_newtype = all.iter().any(|&part| model[part].is_newtype);
+        let is_plain = kinds.names().len() == 1
+            && !kinds.overlaps(Kinds::ARRAY | Kinds::OBJECT)
+            && model.listed_values(&all).is_none()
+            && model.open_unions(&shape.case, &all).next().is_none();
+        if is_newtype && is_plain {
+            return self.define(shape, place, |shaper| {
+                Body::Newtype(shaper.unwrapped(shape, place, all))
+            });
+        }
+        self.unwrapped(shape, place, all)
+    }
+
+    fn unwrapped(&mut self, shape: &Shape, place: &Place, all: Vec<SchemaId>) -> Ty {
+        let model = self.model;
+        let kinds = shape.case.kinds;
         if let Some(custom) = all.iter().find_map(|&part| model[part].rust_type.as_ref()) {
             return Ty::Custom(custom.clone());
+        }
+        if let Some(form) = all.iter().find_map(|&part| model[part].built_in()) {
+            return Ty::BuiltIn(form);
         }
         let is_scalar = Kinds::NUMBER.contains(kinds) || kinds == Kinds::BOOLEAN;
         if !is_scalar && let Some(values) = model.listed_values(&all) {

@@ -168,7 +168,7 @@ impl Shaper<'_> {
 
     fn says_shape_itself(&self, id: SchemaId, shape: &Shape) -> bool {
         let schema = &self.model[id];
-        schema.rust_type.is_some()
+        schema.has_own_type()
             || schema.values.is_some()
             || has_structure(schema, Kinds::ARRAY)
             || has_structure(schema, Kinds::OBJECT)
@@ -194,7 +194,7 @@ impl Shaper<'_> {
                         holds_more
                             || has_structure(part, Kinds::ARRAY)
                             || part.values.is_some()
-                            || part.rust_type.is_some()
+                            || part.has_own_type()
                             || !part.unions.is_empty()
                     })
         };

@@ -44,6 +44,7 @@ impl Shaper<'_> {
             .or(label.map(value_name))
             .or_else(|| defined(branch))
             .or(title)
+            .or(model[branch].built_in().map(|form| form.name().to_owned()))
         {
             return name;
         }

@@ -1,0 +1,92 @@
+//! The built-in types that are strings of a form, and the formats that clients check.
+
+use std::sync::OnceLock;
+
+use regex_automata::meta::Regex;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum BuiltIn {
+    Uuid,
+    Date,
+    DateTime,
+    Duration,
+    Url,
+}
+
+impl BuiltIn {
+    pub const ALL: [Self; 5] = [
+        Self::Uuid,
+        Self::Date,
+        Self::DateTime,
+        Self::Duration,
+        Self::Url,
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|each| each.name() == name)
+    }
+
+    /// Its name in a manifest.
+    pub fn name(self) -> &'static str {
+        ["uuid", "date", "datetime", "duration", "url"][self as usize]
+    }
+
+    /// Its `format` in JSON Schema.
+    pub fn format(self) -> &'static str {
+        ["uuid", "date", "date-time", "duration", "uri"][self as usize]
+    }
+
+    /// The feature of toolc that it needs.
+    pub fn feature(self) -> &'static str {
+        ["uuid", "jiff", "jiff", "jiff", "url"][self as usize]
+    }
+
+    pub fn rust_type(self) -> &'static str {
+        match self {
+            Self::Uuid => "::toolc::uuid::Uuid",
+            Self::Date => "::toolc::jiff::civil::Date",
+            Self::DateTime => "::toolc::jiff::Timestamp",
+            Self::Duration => "::std::time::Duration",
+            Self::Url => "::toolc::url::Url",
+        }
+    }
+
+    /// For the manifest's own values. The runtime uses the type's parser, which the compiler does without.
+    pub fn allows(self, text: &str) -> bool {
+        static REGEXES: [OnceLock<Option<Regex>>; 5] = [const { OnceLock::new() }; 5];
+        let regex =
+            REGEXES[self as usize].get_or_init(|| Regex::new(&format_pattern(self.format())?).ok());
+        let date_part = text.split('T').next().unwrap_or(text);
+        let has_no_length = self == Self::Duration && date_part.contains(['Y', 'M']);
+        !has_no_length && regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+/// A pattern that every string of a `format` matches, and few others do.
+pub fn format_pattern(format: &str) -> Option<String> {
+    const LEAP_YEAR: &str = "[0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00";
+    const DAY: &str =
+        "(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31";
+    const HOUR: &str = "([01][0-9]|2[0-3]):[0-5][0-9]";
+    const BYTE: &str = "(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])";
+    let date = format!("([0-9]{{4}}-({DAY})|({LEAP_YEAR})-02-29)");
+    let time = format!(r"{HOUR}:([0-5][0-9]|60)(\.[0-9]+)?([Zz]|[+-]{HOUR})");
+    let body = match format {
+        "date" => date,
+        "time" => time,
+        "date-time" => format!("{date}[Tt ]{time}"),
+        "duration" => {
+            let clock = "T([0-9]+H([0-9]+M)?([0-9]+S)?|[0-9]+M([0-9]+S)?|[0-9]+S)";
+            let days = "[0-9]+Y([0-9]+M)?([0-9]+D)?|[0-9]+M([0-9]+D)?|[0-9]+D";
+            format!("P([0-9]+W|({days})({clock})?|{clock})")
+        }
+        "ipv4" => format!(r"({BYTE}\.){{3}}{BYTE}"),
+        "ipv6" => "[0-9A-Fa-f]*:[0-9A-Fa-f:.]+".to_owned(),
+        "uuid" => "[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}".to_owned(),
+        "uri" => "[A-Za-z][A-Za-z0-9+.-]*:[!-~]*".to_owned(),
+        "email" => r"[!-?A-~]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+".to_owned(),
+        "hostname" => r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.?".to_owned(),
+        _ => return None,
+    };
+    Some(format!("^({body})$"))
+}

@@ -1,22 +1,14 @@
 //! The changes between two models, tool by tool, and whom they break.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use toolc_build::__private::model::{Kind, Model, Operation, Role, Served, Server, Task};
-use toolc_build::__private::{Node, view};
+use toolc_build::__private::model::{Kind, Model, Operation, Repair, Role, Served, Server, Task};
 
-use super::gap::{Gap, Reason};
+use super::report::{Changes, Severity};
 use super::routes;
+use super::schemas::Schemas;
 use super::side::Side;
-use super::subset::gaps;
 use crate::import::Origin;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    Breaking,
-    Unknown,
-    Compatible,
-}
 
 /// Each name that can be called, with the place of its operation. A resource goes by its URI.
 fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
@@ -35,7 +27,8 @@ fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
         })
 }
 
-pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
+pub fn compare(old: &Side, new: &Side) -> Changes {
+    let mut schemas = Schemas::new(old, new);
     let are_manifests = old.origin == Origin::Manifest && new.origin == Origin::Manifest;
     let new = &new.model;
     let old = &old.model;
@@ -52,77 +45,68 @@ pub fn compare(old: &Side, new: &Side) -> Vec<(Severity, String, String)> {
     };
     let (before, after): (HashMap<_, _>, HashMap<_, _>) =
         (callable(old).collect(), callable(new).collect());
-    let views = [old, new].map(|model| {
-        let view = view(model);
-        ["tools", "resources", "prompts"]
-            .map(|kind| view.items_of(kind))
-            .concat()
-    });
-    let mut changes = Vec::new();
-    let mut compared = std::collections::HashSet::new();
+    let mut changes = Changes::default();
+    let mut compared = HashSet::new();
     for (name, index) in callable(old)
         .filter(|(name, index)| is_known(old, (name, *index)) || after.contains_key(name))
     {
-        let mut say =
-            |severity, text: &str| changes.push((severity, name.clone(), text.to_owned()));
-        match after.get(&name) {
-            None if old.operations[index].kind != Kind::Tool => say(Severity::Breaking, "removed"),
-            None => say(
-                Severity::Breaking,
-                "removed; if it was renamed, keep this name under `aliases`",
-            ),
-            Some(&place) if compared.insert((index, place)) => {
-                let pair = Pair {
-                    models: [old, new],
-                    tools: [&old.operations[index], &new.operations[place]],
-                    views: [&views[0][index], &views[1][place]],
-                };
-                // Only a tool publishes its schemas.
-                if are_manifests || old.operations[index].kind == Kind::Tool {
-                    pair.compare_schemas(&mut say);
-                    pair.compare_parameters(&mut say);
-                }
-                pair.compare_the_rest(&mut say);
-                if let Some(change) = routes::change(pair.tools, are_manifests) {
-                    // Between manifests, the team has moved the route itself.
-                    say(
-                        if are_manifests {
-                            Severity::Compatible
-                        } else {
-                            Severity::Unknown
-                        },
-                        &change,
-                    );
-                }
+        let before = &old.operations[index];
+        let Some(&place) = after.get(&name) else {
+            let advice = if before.kind == Kind::Tool {
+                "; if it was renamed, keep this name under `aliases`"
+            } else {
+                ""
+            };
+            changes.add(Severity::Breaking, &name, format!("removed{advice}"));
+            continue;
+        };
+        if !compared.insert((index, place)) {
+            continue;
+        }
+        let pair = Pair {
+            tools: [before, &new.operations[place]],
+        };
+        // Only a tool publishes its schemas.
+        if are_manifests || before.kind == Kind::Tool {
+            schemas.compare(&name, pair.tools, &mut changes);
+        }
+        let mut say = |severity, text: &str| changes.add(severity, &name, text);
+        pair.compare_the_rest(&mut say);
+        if let Some(change) = routes::change(pair.tools, are_manifests) {
+            // Between manifests, the team has moved the route itself.
+            say(
                 if are_manifests {
-                    pair.compare_unpublished(&mut say);
-                }
-            }
-            Some(_) => {}
+                    Severity::Compatible
+                } else {
+                    Severity::Unknown
+                },
+                &change,
+            );
+        }
+        if are_manifests {
+            pair.compare_unpublished(&mut say);
         }
     }
+    let paired: HashSet<_> = compared.into_iter().map(|(_, place)| place).collect();
     let is_new = |(name, place): &(String, usize)| {
         !before.contains_key(name)
             && is_known(new, (name, *place))
-            && (new.operations[*place].name != *name
-                || compared.iter().all(|(_, seen)| seen != place))
+            && (new.operations[*place].name != *name || !paired.contains(place))
     };
-    changes.extend(
-        callable(new)
-            .filter(is_new)
-            .map(|(name, _)| (Severity::Compatible, name, "added".to_owned())),
-    );
+    for (name, _) in callable(new).filter(is_new) {
+        changes.add(Severity::Compatible, &name, "added");
+    }
     if are_manifests {
-        changes.extend(compare_questions(old, new));
+        compare_questions(old, new, &mut changes);
         compare_servers(&old.server, &new.server, |severity, text| {
-            changes.push((severity, "server".to_owned(), text))
+            changes.add(severity, "server", text)
         });
     }
     changes
 }
 
 /// A client is shown each form anew, so no change to one breaks it.
-fn compare_questions(old: &Model, new: &Model) -> Vec<(Severity, String, String)> {
+fn compare_questions(old: &Model, new: &Model, changes: &mut Changes) {
     let forms = |model: &Model| -> BTreeMap<_, _> {
         model
             .questions()
@@ -140,23 +124,31 @@ fn compare_questions(old: &Model, new: &Model) -> Vec<(Severity, String, String)
             None => Some((name, "added")),
             Some(earlier) => (earlier != form).then_some((name, "its form changed")),
         });
-    removed
-        .chain(others)
-        .map(|(name, text)| {
-            (
-                Severity::Compatible,
-                format!("question {name}"),
-                text.to_owned(),
-            )
-        })
-        .collect()
+    for (name, text) in removed.chain(others) {
+        changes.add(Severity::Compatible, &format!("question {name}"), text);
+    }
 }
 
 fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, String)) {
-    if old.repair && !new.repair {
+    if new.repair < old.repair {
+        let level = if new.repair == Repair::Off {
+            "off"
+        } else {
+            "no longer loose"
+        };
         say(
             Severity::Breaking,
-            "`repair` is off, so calls that were repaired now fail".to_owned(),
+            format!("`repair` is {level}, so calls that were repaired now fail"),
+        );
+    }
+    for key in old
+        .ignored_arguments
+        .iter()
+        .filter(|key| !new.ignored_arguments.contains(key))
+    {
+        say(
+            Severity::Breaking,
+            format!("no longer ignores the argument {key}"),
         );
     }
     if !old.is_searched && new.is_searched {
@@ -170,6 +162,13 @@ fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, Str
         ("version", old.version != new.version),
         ("title", old.title != new.title),
         ("instructions", old.instructions != new.instructions),
+        ("repair", new.repair > old.repair),
+        (
+            "ignore_arguments",
+            new.ignored_arguments
+                .iter()
+                .any(|key| !old.ignored_arguments.contains(key)),
+        ),
         ("logging", old.logging != new.logging),
         ("upstream", old.upstream != new.upstream),
         ("catalog", old.is_searched && !new.is_searched),
@@ -182,71 +181,10 @@ fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, Str
 
 /// One tool, old and new.
 struct Pair<'a> {
-    models: [&'a Model; 2],
     tools: [&'a Operation; 2],
-    views: [&'a Node; 2],
 }
 
 impl Pair<'_> {
-    fn compare_schemas(&self, say: &mut dyn FnMut(Severity, &str)) {
-        let [old, new] = self.tools;
-        let outputs = old
-            .output
-            .as_ref()
-            .zip(new.output.as_ref())
-            .map(|(old, new)| ("output", [old.schema, new.schema]));
-        for (side, schemas) in std::iter::once(("input", [old.input, new.input])).chain(outputs) {
-            // Callers break when an input narrows, or when an output widens.
-            let mut narrowed = gaps(self.models[0], schemas[0], self.models[1], schemas[1]);
-            narrowed.retain(|gap| side != "input" || !self.takes_any_text(gap));
-            let widened = gaps(self.models[1], schemas[1], self.models[0], schemas[0]);
-            // Of a key that came or went, it is enough to say how that breaks callers.
-            let breaking = if side == "input" { &narrowed } else { &widened };
-            let is_moot = |gap: &Gap| {
-                matches!(gap.reason, Reason::Absent | Reason::Required)
-                    && breaking.iter().any(|other| {
-                        other.path == gap.path
-                            && matches!(other.reason, Reason::Absent | Reason::Required)
-                    })
-            };
-            let is_unknown = |gap: &Gap| matches!(gap.reason, Reason::Unknown(_));
-            for (gap, is_narrowing) in narrowed
-                .iter()
-                .map(|gap| (gap, true))
-                .chain(widened.iter().map(|gap| (gap, false)))
-            {
-                let severity = match (is_narrowing == (side == "input"), is_unknown(gap)) {
-                    (true, true) => Severity::Unknown,
-                    (true, false) => Severity::Breaking,
-                    (false, false) if !is_moot(gap) => Severity::Compatible,
-                    (false, _) => continue,
-                };
-                say(
-                    severity,
-                    &format!("{side}{}: {}", gap.path, gap.reason.describe(is_narrowing)),
-                );
-            }
-        }
-        match (&old.output, &new.output) {
-            (Some(_), None) => say(Severity::Breaking, "the output was removed"),
-            (None, Some(_)) => say(Severity::Compatible, "an output was added"),
-            _ => {}
-        }
-    }
-
-    /// A resource's or a prompt's values arrive as text, so a plain `str` takes all that any type did.
-    fn takes_any_text(&self, gap: &Gap) -> bool {
-        let is_plain = |field: &Node| {
-            field.str("name") == gap.path.strip_prefix('.')
-                && field.str("type") == Some("string")
-                && field.items_of("constraints").is_empty()
-                && field.items_of("values").is_empty()
-        };
-        self.tools[1].kind != Kind::Tool
-            && !matches!(gap.reason, Reason::Absent | Reason::Required)
-            && self.views[1].items_of("parameters").iter().any(is_plain)
-    }
-
     fn compare_helpers(&self, say: &mut dyn FnMut(Severity, &str)) {
         let [old, new] = self.tools;
         for (from, to, verb) in [(old, new, "no longer"), (new, old, "now")] {
@@ -278,6 +216,14 @@ impl Pair<'_> {
                 Severity::Compatible,
                 "`group` changed, which matters to `--groups`",
             );
+        }
+        match (&old.deprecated, &new.deprecated) {
+            (None, Some(_)) => say(Severity::Compatible, "now deprecated"),
+            (Some(_), None) => say(Severity::Compatible, "no longer deprecated"),
+            _ => {}
+        }
+        if old.examples != new.examples {
+            say(Severity::Compatible, "`examples` changed");
         }
         self.compare_helpers(say);
         if old.task != new.task {
@@ -357,29 +303,6 @@ impl Pair<'_> {
         .filter(|key| old.definition.get(key) != new.definition.get(key))
         {
             say(Severity::Compatible, &format!("`{key}` changed"));
-        }
-    }
-
-    fn compare_parameters(&self, say: &mut dyn FnMut(Severity, &str)) {
-        let [before, after] = self.views.map(|view| view.items_of("parameters"));
-        for parameter in after {
-            let earlier = before.iter().find(|earlier| {
-                ["name", "when"]
-                    .iter()
-                    .all(|key| earlier.get(key) == parameter.get(key))
-            });
-            for key in ["description", "default"]
-                .into_iter()
-                .filter(|key| earlier.is_some_and(|earlier| earlier.get(key) != parameter.get(key)))
-            {
-                say(
-                    Severity::Compatible,
-                    &format!(
-                        "input.{}: its {key} changed",
-                        parameter.str("name").unwrap_or_default()
-                    ),
-                );
-            }
         }
     }
 }

@@ -1,13 +1,21 @@
 //! A way in which one schema refuses what another accepts.
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Gap {
-    pub path: String,
+    pub spot: Spot,
     pub reason: Reason,
 }
 
+/// A place in a value.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Spot {
+    /// The shared type that the path starts from. Otherwise it starts from the value in hand.
+    pub shared: Option<String>,
+    pub path: String,
+}
+
 /// What the second schema asks, and the first does not.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Reason {
     Refuses(String),
     Needs(String),
@@ -35,7 +43,18 @@ impl Reason {
 
 pub fn gap(path: &str, reason: Reason) -> Vec<Gap> {
     vec![Gap {
-        path: path.to_owned(),
+        spot: Spot {
+            shared: None,
+            path: path.to_owned(),
+        },
         reason,
     }]
+}
+
+/// Gaps in a part of a value, as seen from the whole.
+pub fn under(step: &str, mut gaps: Vec<Gap>) -> Vec<Gap> {
+    for gap in gaps.iter_mut().filter(|gap| gap.spot.shared.is_none()) {
+        gap.spot.path.insert_str(0, step);
+    }
+    gaps
 }

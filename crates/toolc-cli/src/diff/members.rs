@@ -1,27 +1,27 @@
 //! The part of the search that looks inside arrays and objects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use toolc_build::__private::Kinds;
-use toolc_build::__private::model::{Case, Schema, SchemaId};
+use toolc_build::__private::model::{Case, Model, Schema, SchemaId};
 
-use super::gap::{Gap, Reason, gap};
+use super::gap::{Gap, Reason, gap, under};
 use super::subset::Search;
 
 impl<'a> Search<'a> {
-    pub(super) fn items(&mut self, all: &[SchemaId], wanted: &Schema, path: &str) -> Vec<Gap> {
+    pub(super) fn items(&mut self, all: &[SchemaId], wanted: &Schema) -> Vec<Gap> {
         let from = self.from;
         let length = from.prefix_length(all).max(wanted.prefix_items.len());
         let at = |position: usize| {
             let given = from.item(all, position);
             let path = if position == length {
-                format!("{path}[]")
+                "[]".to_owned()
             } else {
-                format!("{path}[{position}]")
+                format!("[{position}]")
             };
             wanted
                 .item_schema(position)
-                .map(|inner| self.gaps(&given, inner, &path))
+                .map(|inner| under(&path, self.gaps(&given, inner)))
                 .unwrap_or_default()
         };
         (0..=length).flat_map(at).collect()
@@ -32,36 +32,63 @@ impl<'a> Search<'a> {
         given: &Case,
         all: &[SchemaId],
         wanted: &'a Schema,
-        path: &str,
     ) -> Vec<Gap> {
         let from = self.from;
         let parts: Vec<_> = all.iter().map(|&part| &from[part]).collect();
+        let own_names = self.field_names(from, &parts);
+        let wanted_names = self.field_names(self.to, &[wanted]);
+        let own = |name: &'a str| own_names.get(name).copied().unwrap_or(name);
+        let theirs = |name: &'a str| wanted_names.get(name).copied().unwrap_or(name);
         let member = |name: &str| from.member(all, name);
-        let is_required = |name: &str| from.requires(all, name);
+        let required: HashSet<_> = parts
+            .iter()
+            .flat_map(|part| &part.required)
+            .map(|name| theirs(name))
+            .collect();
+        let is_required = |name: &str| required.contains(name);
         let mut gaps: Vec<_> = wanted
             .required
             .iter()
             .filter(|name| !is_required(name))
-            .flat_map(|name| gap(&format!("{path}.{name}"), Reason::Required))
+            .flat_map(|name| gap(&format!(".{name}"), Reason::Required))
             .collect();
 
-        let named: BTreeSet<_> = parts
+        let properties = parts
             .iter()
             .copied()
             .chain([wanted])
-            .flat_map(|schema| &schema.properties)
-            .map(|property| &property.name)
+            .flat_map(|schema| &schema.properties);
+        let named: BTreeSet<_> = properties
+            .map(|property| &*property.name)
+            .chain(own_names.keys().chain(wanted_names.keys()).copied())
             .collect();
+        let mut sources = HashMap::new();
         for name in named {
-            for inner in wanted.member_schemas(name) {
-                gaps.extend(self.gaps(&member(name), inner, &format!("{path}.{name}")));
+            let step = format!(".{name}");
+            let schemas = wanted.member_schemas(theirs(name));
+            if schemas.is_empty() {
+                continue;
+            }
+            let given = member(own(name));
+            if from.kinds(&given) != Kinds::NONE
+                && sources
+                    .insert(theirs(name), own(name))
+                    .is_some_and(|other| other != own(name))
+            {
+                gaps.extend(gap(
+                    &step,
+                    Reason::Refuses(format!("a value beside one for {}", theirs(name))),
+                ));
+            }
+            for inner in schemas {
+                gaps.extend(under(&step, self.gaps(&given, inner)));
             }
         }
-        gaps.extend(self.other_members(&parts, wanted, &format!("{path}.*")));
+        gaps.extend(under(".*", self.other_members(&parts, wanted)));
         if let Some(names) = wanted.property_names {
             let keys = Case::of(parts.iter().filter_map(|part| part.property_names))
                 .with_kinds(Kinds::STRING);
-            gaps.extend(self.gaps(&keys, names, &format!("{path} (its keys)")));
+            gaps.extend(under(" (its keys)", self.gaps(&keys, names)));
         }
 
         for dependent in wanted
@@ -81,7 +108,7 @@ impl<'a> Search<'a> {
                 .filter(|name| !is_required(name) && !own().any(|own| own.required.contains(name)))
             {
                 gaps.extend(gap(
-                    path,
+                    "",
                     Reason::Needs(format!("{name} along with {}", dependent.key)),
                 ));
             }
@@ -94,15 +121,31 @@ impl<'a> Search<'a> {
             gaps.extend(
                 dependent
                     .schema
-                    .map(|inner| self.gaps(&with_key, inner, path))
+                    .map(|inner| self.gaps(&with_key, inner))
                     .unwrap_or_default(),
             );
         }
         gaps
     }
 
+    /// Each alias, with its field's name.
+    fn field_names(&self, model: &'a Model, parts: &[&'a Schema]) -> HashMap<&'a str, &'a str> {
+        let properties = parts
+            .iter()
+            .flat_map(|part| &part.properties)
+            .filter(|_| self.is_input);
+        properties
+            .flat_map(|property| {
+                model[property.schema]
+                    .aliases
+                    .iter()
+                    .map(|alias| (&**alias, &*property.name))
+            })
+            .collect()
+    }
+
     /// The keys that neither schema lists. Any one given part bounds them, so the strictest is used.
-    fn other_members(&mut self, parts: &[&Schema], wanted: &Schema, path: &str) -> Vec<Gap> {
+    fn other_members(&mut self, parts: &[&Schema], wanted: &Schema) -> Vec<Gap> {
         let bounding = parts
             .iter()
             .filter(|part| part.additional.is_some() || !part.pattern_properties.is_empty());
@@ -145,7 +188,7 @@ impl<'a> Search<'a> {
         }
         questions
             .into_iter()
-            .flat_map(|(own, inner)| self.gaps(&Case::of(own), inner, path))
+            .flat_map(|(own, inner)| self.gaps(&Case::of(own), inner))
             .collect()
     }
 }

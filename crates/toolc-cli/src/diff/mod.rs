@@ -1,26 +1,29 @@
 //! `toolc diff`.
 
 mod changes;
+mod drift;
 mod gap;
 mod members;
+mod notes;
+mod report;
 mod routes;
 mod same;
+mod schemas;
 mod side;
 mod subset;
 mod unions;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, bail};
 
-use toolc_build::__private::{Node, read_bytes};
+use toolc_build::__private::read_bytes;
 
+use crate::import::Origin;
 use crate::manifest::{self, ReadFile};
-use crate::output::{print, render};
 use crate::{Verdict, import};
-use changes::{Severity, compare};
 use side::Side;
 
 #[derive(clap::Args)]
@@ -34,71 +37,63 @@ pub struct Arguments {
     /// A header for the URLs, such as `Authorization: Bearer TOKEN`. Repeatable.
     #[arg(long, value_name = "NAME: VALUE")]
     header: Vec<String>,
+    /// A file of the lines that may pass, as this prints them.
+    #[arg(long, value_name = "FILE")]
+    accept: Option<PathBuf>,
     #[command(flatten)]
     openapi: import::openapi::Options,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
-    let from_disk = |label: &str| {
+    let from_disk = |label: &str, other: Option<&Side>| {
+        // A manifest's outputs can only be checked against the description's.
+        let has_outputs = other.is_some_and(|other| {
+            other.origin == Origin::Manifest
+                && other.model.tools().iter().any(|tool| tool.output.is_some())
+        });
         load(
             label,
             &import::read(label, &arguments.header)?,
             &read_bytes,
-            arguments,
+            &arguments.openapi.with_outputs(has_outputs),
         )
     };
-    let (mut old, mut new) = match (&arguments.against, &arguments.files[..]) {
+    let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
             let label = arguments.files.first().map_or(DEFAULT, String::as_str);
             let read = |path: &Path| from_git(revision, path);
             let text = read(Path::new(label))
                 .with_context(|| format!("cannot read {label} at {revision}"))?;
             (
-                load(label, &String::from_utf8(text)?, &read, arguments)?,
-                from_disk(label)?,
+                load(label, &String::from_utf8(text)?, &read, &arguments.openapi)?,
+                from_disk(label, None)?,
             )
         }
-        (None, [old, new @ ..]) => (
-            from_disk(old)?,
-            from_disk(new.first().map_or(DEFAULT, String::as_str))?,
-        ),
+        (None, [old, new @ ..]) => {
+            let old = from_disk(old, None)?;
+            let new = from_disk(new.first().map_or(DEFAULT, String::as_str), Some(&old))?;
+            (old, new)
+        }
         _ => bail!("give OLD and NEW, or --against GIT_REF with at most one file"),
     };
-    routes::align(&mut old, &mut new);
-    let mut changes = compare(&old, &new);
-    changes.sort_by_key(|(severity, ..)| *severity);
-    let change = |(severity, tool, text): &(Severity, String, String)| {
-        let severity = ["breaking", "unknown", "compatible"][*severity as usize];
-        Node::object([
-            ("severity", severity.into()),
-            ("tool", tool.as_str().into()),
-            ("text", text.as_str().into()),
-        ])
+    let changes = match (old.origin, new.origin) {
+        (Origin::Manifest, Origin::Description) => drift::compare(&old, &new),
+        (Origin::Description, Origin::Manifest) => drift::compare(&new, &old),
+        _ => changes::compare(&old, &new),
     };
-    print(&render!(
-        "diff.txt",
-        &Node::object([("changes", Node::list(changes.iter().map(change)))])
-    )?)?;
-    Ok(Verdict::findings_if(
-        changes
-            .iter()
-            .any(|(severity, ..)| *severity != Severity::Compatible),
-    ))
+    changes.conclude(arguments.accept.as_deref())
 }
 
 fn load(
     label: &str,
     text: &str,
     read: ReadFile<'_>,
-    arguments: &Arguments,
+    options: &import::openapi::Options,
 ) -> anyhow::Result<Side> {
-    let source = import::as_manifest(label, text, "imported", read, &arguments.openapi)?;
+    let source = import::as_manifest(label, text, "imported", read, options)?;
     let (model, _) = manifest::model(source.files.compile(read))?;
-    Ok(Side {
-        model,
-        origin: source.origin,
-    })
+    Ok(Side::new(model, source.origin))
 }
 
 fn from_git(revision: &str, path: &Path) -> io::Result<Vec<u8>> {

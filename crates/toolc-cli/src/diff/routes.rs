@@ -1,49 +1,14 @@
-//! Compares forwarded tools, and lines a manifest up with the description that it was pruned from.
+//! Compares the routes of forwarded tools.
 
 use toolc_build::__private::model::{Operation, Parameter, Piece, Route};
 
-use super::side::Side;
-use crate::import::Origin;
-
 /// The method and the path, without the names of its fields.
-fn shape(route: &Route) -> String {
+pub fn shape(route: &Route) -> String {
     let pieces = route.path.pieces.iter().map(|piece| match piece {
         Piece::Literal(text) => text,
         Piece::Field(_) => "{}",
     });
     format!("{} {}", route.method, pieces.collect::<String>())
-}
-
-/// A team renames tools, rewords them, and adds outputs and handlers. None of that is a drift of the API.
-pub fn align(old: &mut Side, new: &mut Side) {
-    let (manifest, description) = match (old.origin, new.origin) {
-        (Origin::Manifest, Origin::Description) => (&mut old.model, &mut new.model),
-        (Origin::Description, Origin::Manifest) => (&mut new.model, &mut old.model),
-        _ => return,
-    };
-    manifest.operations.retain(|tool| tool.route.is_some());
-    for own in &mut manifest.operations {
-        let wanted = own.route.as_ref().map(shape);
-        let by_route = description
-            .operations
-            .iter()
-            .position(|other| other.route.as_ref().map(shape) == wanted);
-        let by_name = || {
-            description
-                .operations
-                .iter()
-                .position(|other| other.name == own.name)
-        };
-        let Some(other) = by_route
-            .or_else(by_name)
-            .map(|place| &description.operations[place])
-        else {
-            continue;
-        };
-        own.name.clone_from(&other.name);
-        own.definition = other.definition.clone();
-        own.output.take_if(|_| other.output.is_none());
-    }
 }
 
 /// The first difference in what is sent for the arguments that both have.

@@ -1,38 +1,88 @@
 //! Whether two schemas assert the very same things. This settles what `subset` cannot reason about.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use toolc_build::__private::model::{Model, SchemaId};
+use toolc_build::__private::model::{Model, Schema, SchemaId};
 use toolc_build::__private::{Node, keywords};
 
-pub fn same(left: &Model, a: SchemaId, right: &Model, b: SchemaId) -> bool {
-    let mut queue = vec![(a, b)];
-    let mut seen = HashSet::new();
-    while let Some((a, b)) = queue.pop() {
-        if !seen.insert((a, b)) {
-            continue;
+type Pair = (SchemaId, SchemaId);
+
+pub struct Sameness<'a> {
+    left: &'a Model,
+    right: &'a Model,
+    known: HashMap<Pair, bool>,
+}
+
+impl<'a> Sameness<'a> {
+    pub fn new(left: &'a Model, right: &'a Model) -> Self {
+        Self {
+            left,
+            right,
+            known: HashMap::new(),
         }
-        let ours = assertions(left, a);
-        let theirs = assertions(right, b);
-        let is_alike = left[a].declared == right[b].declared
-            && ours.len() == theirs.len()
+    }
+
+    /// Settles every pair that these lead to as well, so that no pair is compared twice.
+    pub fn holds(&mut self, left: SchemaId, right: SchemaId) -> bool {
+        let mut holders = HashMap::<Pair, Vec<Pair>>::new();
+        let mut queue = vec![(left, right)];
+        let mut different = Vec::new();
+        while let Some(pair) = queue.pop() {
+            match self.known.get(&pair) {
+                Some(true) => continue,
+                Some(false) => different.push(pair),
+                None => {
+                    let inner = self.inner_pairs(pair);
+                    self.known.insert(pair, inner.is_some());
+                    different.extend(inner.is_none().then_some(pair));
+                    for inner in inner.into_iter().flatten() {
+                        holders.entry(inner).or_default().push(pair);
+                        queue.push(inner);
+                    }
+                }
+            }
+        }
+        while let Some(pair) = different.pop() {
+            self.known.insert(pair, false);
+            different.extend(holders.remove(&pair).into_iter().flatten());
+        }
+        self.known[&(left, right)]
+    }
+
+    /// The subschemas that must be the same too, if all else is.
+    fn inner_pairs(&self, (a, b): Pair) -> Option<Vec<Pair>> {
+        let (own, other) = (&self.left[a], &self.right[b]);
+        let outline = |schema: &Schema| {
+            (
+                schema.declared,
+                schema.properties.len(),
+                schema.all_of.len(),
+                schema.unions.len(),
+                schema.built_in(),
+            )
+        };
+        // What a dynamic reference means depends on the whole document.
+        let is_dynamic = own.source.get("$dynamicRef").is_some();
+        if outline(own) != outline(other)
+            || own.rust_type != other.rust_type
+            || own.aliases != other.aliases
+            || is_dynamic && self.left[own.document].root != self.right[other.document].root
+        {
+            return None;
+        }
+        let ours = assertions(self.left, a);
+        let theirs = assertions(self.right, b);
+        let is_alike = ours.len() == theirs.len()
             && ours
                 .iter()
                 .zip(&theirs)
                 .all(|(a, b)| (a.0, &a.1) == (b.0, &b.1));
-        // What a dynamic reference means depends on the whole document.
-        let is_dynamic = left[a].source.get("$dynamicRef").is_some();
-        if !is_alike || is_dynamic && left[left[a].document].root != right[right[b].document].root {
-            return false;
-        }
-        queue.extend(
-            ours.into_iter()
-                .zip(theirs)
-                .flat_map(|(a, b)| a.2.into_iter().zip(b.2)),
-        );
-        queue.extend(left[a].reference.zip(right[b].reference));
+        let inner = ours
+            .into_iter()
+            .zip(theirs)
+            .flat_map(|(a, b)| a.2.into_iter().zip(b.2));
+        is_alike.then(|| inner.chain(own.reference.zip(other.reference)).collect())
     }
-    true
 }
 
 /// The keywords in force, by name: each with its value apart from subschemas, and with those.

@@ -1,6 +1,8 @@
 //! One of the two things that are compared.
 
-use toolc_build::__private::model::Model;
+use std::collections::HashMap;
+
+use toolc_build::__private::model::{Model, SchemaId};
 
 use crate::import::Origin;
 
@@ -8,4 +10,33 @@ pub struct Side {
     pub model: Model,
     /// Only a manifest says anything of aliases, timeouts, `repair` or the server.
     pub origin: Origin,
+    /// The named types that are used more than once. A change to one is reported under its name.
+    pub shared: HashMap<SchemaId, String>,
+}
+
+impl Side {
+    pub fn new(model: Model, origin: Origin) -> Self {
+        let mut uses = HashMap::<_, usize>::new();
+        for target in model.schemas.iter().filter_map(|schema| schema.reference) {
+            *uses.entry(target).or_default() += 1;
+        }
+        let repeated = uses.into_iter().filter(|(_, count)| *count > 1);
+        let shared = repeated
+            .filter_map(|(id, _)| Some((id, model.defined_name(id)?)))
+            .collect();
+        Self {
+            model,
+            origin,
+            shared,
+        }
+    }
+
+    /// The name of a shared type, if one of the other side's schemas has it too.
+    pub fn shared_with(&self, id: SchemaId, other: &Model, parts: &[SchemaId]) -> Option<&String> {
+        self.shared.get(&id).filter(|name| {
+            parts
+                .iter()
+                .any(|&part| other.defined_name(part).as_ref() == Some(name))
+        })
+    }
 }

@@ -4,17 +4,10 @@ use toolc_build::__private::model::{Case, SchemaId, Union};
 use toolc_build::__private::{Kinds, Node};
 
 use super::gap::{Gap, Reason, gap};
-use super::same::same;
 use super::subset::Search;
 
 impl Search<'_> {
-    pub(super) fn union(
-        &mut self,
-        given: &Case,
-        all: &[SchemaId],
-        union: &Union,
-        path: &str,
-    ) -> Vec<Gap> {
+    pub(super) fn union(&mut self, given: &Case, all: &[SchemaId], union: &Union) -> Vec<Gap> {
         let from = self.from;
         let to = self.to;
         let own_tags = union
@@ -43,10 +36,16 @@ impl Search<'_> {
             .filter(may_match)
             .map(|(_, branch)| branch)
             .collect();
-        let attempts = candidates
-            .iter()
-            .map(|&branch| (branch, self.gaps(given, branch, path)));
-        let Some((closest, gaps)) = attempts.min_by_key(|(_, gaps)| gaps.len()) else {
+        let mut best: Option<(SchemaId, Vec<Gap>)> = None;
+        for &branch in &candidates {
+            let gaps = self.gaps(given, branch);
+            if best.as_ref().is_none_or(|best| gaps.len() < best.1.len())
+                && best.insert((branch, gaps)).1.is_empty()
+            {
+                break;
+            }
+        }
+        let Some((closest, gaps)) = best else {
             let form = union.tag.as_ref().zip(own_tags).map(|((key, _), tags)| {
                 format!(
                     "the form whose {key} is {}",
@@ -57,7 +56,7 @@ impl Search<'_> {
                 )
             });
             return gap(
-                path,
+                "",
                 Reason::Refuses(
                     form.unwrap_or_else(|| format!("the type {}", given.kinds.names().concat())),
                 ),
@@ -72,7 +71,7 @@ impl Search<'_> {
                 .all(|&other| other == closest || self.was_excluded(given, other))
         {
             return gap(
-                path,
+                "",
                 Reason::Unknown("a value may fit more than one branch of a `oneOf`".to_owned()),
             );
         }
@@ -80,15 +79,16 @@ impl Search<'_> {
     }
 
     /// Whether the given values are known to miss a branch, having been chosen over its twin in a `oneOf`.
-    fn was_excluded(&self, given: &Case, branch: SchemaId) -> bool {
+    fn was_excluded(&mut self, given: &Case, branch: SchemaId) -> bool {
+        let from = self.from;
         let unions = given
             .chosen
             .iter()
-            .map(|&union| &self.from[union])
+            .map(|&union| &from[union])
             .filter(|union| union.is_exclusive);
         let mut passed_over = unions
             .flat_map(|union| &union.branches)
             .filter(|twin| !given.parts.contains(twin));
-        passed_over.any(|&twin| same(self.from, twin, self.to, branch))
+        passed_over.any(|&twin| self.same.holds(twin, branch))
     }
 }

@@ -1,0 +1,314 @@
+//! Whether an API still takes what a manifest's tools send, and gives what they read.
+//!
+//! A team renames tools and arguments, fixes values and trims outputs. So this goes by the wire alone.
+
+use std::collections::{HashMap, HashSet};
+
+use toolc_build::__private::model::{Case, Model, Operation, Parameter, Place, Route, SchemaId};
+use toolc_build::__private::{Kinds, Node, yaml};
+
+use super::gap::Reason;
+use super::report::{Changes, Severity};
+use super::routes::shape;
+use super::side::Side;
+use super::subset::Search;
+
+pub fn compare(manifest: &Side, description: &Side) -> Changes {
+    let offered: HashMap<_, _> = routed(&description.model)
+        .map(|(tool, route)| (shape(route), (tool, route)))
+        .collect();
+    let mut changes = Changes::default();
+    let mut search = Search::new(manifest, description, false);
+    for (tool, route) in routed(&manifest.model) {
+        let Some(&(operation, theirs)) = offered.get(&shape(route)) else {
+            let moved = routed(&description.model).find(|(other, _)| other.name == tool.name);
+            let hint = moved.map(|(_, route)| format!("; it may now be {}", route.line()));
+            changes.add(
+                Severity::Breaking,
+                &tool.name,
+                format!(
+                    "the API has no {}{}",
+                    route.line(),
+                    hint.unwrap_or_default()
+                ),
+            );
+            continue;
+        };
+        let mut pair = Pair {
+            models: [&manifest.model, &description.model],
+            tools: [tool, operation],
+            changes: &mut changes,
+        };
+        pair.compare_requests([route, theirs], &mut search);
+        if let Some((own, given)) = tool.output.as_ref().zip(operation.output.as_ref()) {
+            let [own, given] =
+                [manifest.model.bare(own), description.model.bare(given)].map(|id| Case::of([id]));
+            pair.compare_replies(&own, &given, "output", &mut HashSet::new());
+        }
+    }
+    changes
+}
+
+fn routed(model: &Model) -> impl Iterator<Item = (&Operation, &Route)> {
+    model
+        .tools()
+        .iter()
+        .filter_map(|tool| Some((tool, tool.route.as_ref()?)))
+}
+
+/// What is sent, by its place and its name there. A path's fields go by position, and a whole body has no name.
+fn slots(route: &Route) -> Vec<((Place, String), Parameter)> {
+    let in_path = route.path_fields().enumerate().map(|(position, field)| {
+        let styled = route
+            .parameters
+            .iter()
+            .find(|each| each.place == Place::Path && each.source == field);
+        let parameter = styled
+            .cloned()
+            .unwrap_or_else(|| Parameter::new(Place::Path, field, route.path.span));
+        ((Place::Path, position.to_string()), parameter)
+    });
+    let named = route
+        .parameters
+        .iter()
+        .filter(|each| each.place != Place::Path)
+        .map(|each| {
+            let name = if each.place == Place::Header {
+                each.name.to_lowercase()
+            } else {
+                each.name.clone()
+            };
+            ((each.place, name), each.clone())
+        });
+    let whole = route
+        .body
+        .iter()
+        .flat_map(|body| &body.whole)
+        .map(|each| ((Place::Body, String::new()), each.clone()));
+    in_path.chain(named).chain(whole).collect()
+}
+
+/// A tool, and the API's operation.
+struct Pair<'a> {
+    models: [&'a Model; 2],
+    tools: [&'a Operation; 2],
+    changes: &'a mut Changes,
+}
+
+impl Pair<'_> {
+    fn say(&mut self, severity: Severity, text: String) {
+        self.changes.add(severity, &self.tools[0].name, text);
+    }
+
+    fn field(&self, side: usize, parameter: &Parameter) -> Case {
+        self.models[side].member(
+            &self.models[side].conjuncts(&[self.tools[side].input]),
+            &parameter.source,
+        )
+    }
+
+    fn is_always_sent(&self, side: usize, parameter: &Parameter) -> bool {
+        let model = self.models[side];
+        parameter.is_fixed
+            || parameter.place == Place::Path
+            || model.requires(
+                &model.conjuncts(&[self.tools[side].input]),
+                &parameter.source,
+            )
+    }
+
+    fn compare_requests(&mut self, [own, theirs]: [&Route; 2], search: &mut Search<'_>) {
+        if !own.has_credentials && theirs.has_credentials {
+            self.say(
+                Severity::Breaking,
+                "the API now wants credentials".to_owned(),
+            );
+        }
+        let bodies = own.body.as_ref().zip(theirs.body.as_ref());
+        if let Some((_, body)) = bodies.filter(|(own, theirs)| own.media_type != theirs.media_type)
+        {
+            self.say(
+                Severity::Unknown,
+                format!("the API's body is {}", body.media_type),
+            );
+        }
+        let is_reshaped =
+            bodies.is_some_and(|(own, theirs)| own.whole.is_some() != theirs.whole.is_some());
+        if is_reshaped {
+            self.say(
+                Severity::Unknown,
+                "only one side has the body as a single field, so it is not compared".to_owned(),
+            );
+        }
+        let [sent, taken] = [own, theirs].map(|route| {
+            let mut slots = slots(route);
+            slots.retain(|(slot, _)| !is_reshaped || slot.0 != Place::Body);
+            slots
+        });
+        let find = |slots: &[(_, Parameter)], wanted| {
+            slots
+                .iter()
+                .find(|(slot, _)| slot == wanted)
+                .map(|(_, parameter)| parameter.clone())
+        };
+        for (slot, parameter) in &sent {
+            match find(&taken, slot) {
+                Some(other) => self.compare_parameters(parameter, &other, search),
+                None if theirs
+                    .rest
+                    .as_ref()
+                    .is_some_and(|rest| rest.place == slot.0) => {}
+                // A description need not list the headers that a gateway reads.
+                None if parameter.is_fixed && slot.0 == Place::Header => {}
+                None => self.say(
+                    Severity::Breaking,
+                    format!(
+                        "the API takes no `{}` in the {}",
+                        parameter.name,
+                        slot.0.noun()
+                    ),
+                ),
+            }
+        }
+        for (slot, parameter) in taken.iter().filter(|(_, parameter)| !parameter.is_fixed) {
+            if self.is_always_sent(1, parameter)
+                && !find(&sent, slot).is_some_and(|own| self.is_always_sent(0, &own))
+            {
+                self.say(
+                    Severity::Breaking,
+                    format!(
+                        "the API requires `{}` in the {}",
+                        parameter.name,
+                        slot.0.noun()
+                    ),
+                );
+            }
+        }
+    }
+
+    fn compare_parameters(&mut self, own: &Parameter, theirs: &Parameter, search: &mut Search<'_>) {
+        let wanted = self.field(1, theirs).parts;
+        if own.is_fixed || theirs.is_fixed {
+            let readings = [
+                Node::from(&*own.source),
+                yaml::plain_value(&own.source).into(),
+            ];
+            let readings = readings
+                .iter()
+                .flat_map(|value| [value.clone(), Node::list([value.clone()])]);
+            let is_taken = match (own.is_fixed, theirs.is_fixed) {
+                (true, true) => own.source == theirs.source,
+                (true, false) => readings.into_iter().any(|value| {
+                    wanted
+                        .iter()
+                        .all(|&part| self.models[1].accepts(part, &value))
+                }),
+                _ => true,
+            };
+            if !is_taken {
+                self.say(
+                    Severity::Breaking,
+                    format!("the API does not take `{}={}`", own.name, own.source),
+                );
+            }
+            return;
+        }
+        let given = self.field(0, own);
+        let name = &own.source;
+        if self.models[0]
+            .kinds(&given)
+            .overlaps(Kinds::ARRAY | Kinds::OBJECT)
+            && (own.style, own.explodes) != (theirs.style, theirs.explodes)
+        {
+            self.say(
+                Severity::Unknown,
+                format!("input.{name}: the API wants another `style` or `explode`"),
+            );
+        }
+        for gap in wanted
+            .into_iter()
+            .flat_map(|part| search.run(&given, part))
+            .collect::<Vec<_>>()
+        {
+            let severity = if matches!(gap.reason, Reason::Unknown(_)) {
+                Severity::Unknown
+            } else {
+                Severity::Breaking
+            };
+            let inside = gap
+                .spot
+                .shared
+                .map(|shared| format!(", in {shared}"))
+                .unwrap_or_default();
+            self.say(
+                severity,
+                format!(
+                    "input.{name}{inside}{}: {}",
+                    gap.spot.path,
+                    gap.reason.describe(true)
+                ),
+            );
+        }
+    }
+
+    /// Replies are trimmed, and descriptions are loose about what is required. So only names and types are compared.
+    fn compare_replies(
+        &mut self,
+        own: &Case,
+        given: &Case,
+        path: &str,
+        seen: &mut HashSet<[Case; 2]>,
+    ) {
+        let [manifest, api] = self.models;
+        let kinds = api.kinds(given) - Kinds::NULL;
+        if !seen.insert([own.clone(), given.clone()]) || kinds == Kinds::ALL - Kinds::NULL {
+            return;
+        } else if !manifest.kinds(own).contains(kinds) {
+            return self.say(
+                Severity::Breaking,
+                format!(
+                    "{path}: the API gives the type {}",
+                    kinds.names().join(" or ")
+                ),
+            );
+        }
+        let declared = manifest.conjuncts(&own.parts);
+        let offered = api.conjuncts(&given.parts);
+        if kinds == Kinds::ARRAY {
+            self.compare_replies(
+                &manifest.item(&declared, 0),
+                &api.item(&offered, 0),
+                &format!("{path}[]"),
+                seen,
+            );
+        }
+        let fields: Vec<_> = given
+            .parts
+            .iter()
+            .flat_map(|&part| api.fields(part))
+            .collect();
+        for property in declared
+            .iter()
+            .flat_map(|&part| &manifest[part].properties)
+            .filter(|_| !fields.is_empty())
+        {
+            let path = format!("{path}.{}", property.name);
+            let schema: Option<SchemaId> = fields
+                .iter()
+                .find(|field| field.name == property.name)
+                .map(|field| field.schema);
+            match schema {
+                Some(schema) => self.compare_replies(
+                    &Case::of([property.schema]),
+                    &Case::of([schema]),
+                    &path,
+                    seen,
+                ),
+                None => self.say(
+                    Severity::Breaking,
+                    format!("{path}: the API does not give it"),
+                ),
+            }
+        }
+    }
+}

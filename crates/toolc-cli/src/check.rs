@@ -1,8 +1,12 @@
 //! `toolc check`.
 
+use std::path::{Path, PathBuf};
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolc_build::__private::model::Operation;
-use toolc_build::__private::{Compilation, Diagnostic, Node, Sources, Target};
+use toolc_build::__private::{
+    Compilation, Diagnostic, Node, Sources, Target, read_text, render_templates,
+};
 
 use crate::Verdict;
 use crate::manifest::Manifest;
@@ -24,6 +28,9 @@ pub struct Arguments {
     /// Fail if all the tools together are estimated at more tokens.
     #[arg(long, value_name = "N")]
     max_tokens: Option<usize>,
+    /// Render the templates in this folder [default: the one that build.rs names].
+    #[arg(long, value_name = "DIR")]
+    templates: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -83,6 +90,27 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             lint: None,
         });
     }
+    let templates = arguments
+        .templates
+        .clone()
+        .or_else(|| templates_of(&arguments.manifest.path));
+    if let Some((model, folder)) = compilation.model.as_ref().zip(templates)
+        && let Err(error) = render_templates(model, &folder)
+    {
+        let message = error.trim_start_matches("error: ");
+        let (message, help) = message
+            .split_once('\n')
+            .map_or((message, None), |(first, rest)| {
+                (first, Some(rest.to_owned()))
+            });
+        compilation.diagnostics.push(Diagnostic {
+            span: None,
+            message: message.to_owned(),
+            help,
+            is_error: true,
+            lint: None,
+        });
+    }
 
     let Compilation {
         diagnostics,
@@ -119,6 +147,21 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     Ok(Verdict::findings_if(
         errors > 0 || arguments.deny_warnings && !diagnostics.is_empty(),
     ))
+}
+
+/// The folder of templates that the build script beside a manifest renders with it.
+fn templates_of(manifest: &Path) -> Option<PathBuf> {
+    let script = read_text(&manifest.with_file_name("build.rs")).ok()?;
+    let code: String = script
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect();
+    let name = format!("{}\"", manifest.file_name()?.to_str()?);
+    let statement = code
+        .split(';')
+        .find(|statement| statement.contains(&name))?;
+    let (folder, _) = statement.split_once(".templates(\"")?.1.split_once('"')?;
+    Some(manifest.with_file_name(folder))
 }
 
 fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Node {

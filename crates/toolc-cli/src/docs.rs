@@ -1,6 +1,6 @@
 //! `toolc docs`.
 
-use toolc_build::__private::view;
+use toolc_build::__private::{Node, Value, is_invisible, view};
 
 use crate::Verdict;
 use crate::manifest::{self, Manifest};
@@ -22,10 +22,37 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
-    let context = view(&manifest::model(arguments.manifest.compile(&[])?)?.0);
+    let context = visible(&view(&manifest::model(arguments.manifest.compile(&[])?)?.0));
     print(&match arguments.format {
         Format::Markdown => render!("docs.md", &context)?,
         Format::Html => render!("docs.html", &context)?,
     })?;
     Ok(Verdict::Fine)
+}
+
+/// Writes out the characters that would colour a terminal or reorder the page.
+fn visible(node: &Node) -> Node {
+    match &node.value {
+        Value::String(text) => {
+            let shown = |c: char| {
+                if is_invisible(c) && !matches!(c, '\n' | '\t') {
+                    format!("<U+{:04X}>", u32::from(c))
+                } else {
+                    c.into()
+                }
+            };
+            Node::from(
+                &*text
+                    .replace("\r\n", "\n")
+                    .chars()
+                    .map(shown)
+                    .collect::<String>(),
+            )
+        }
+        Value::List(items) => Node::list(items.iter().map(visible)),
+        Value::Map(entries) => {
+            Node::map(entries.iter().map(|entry| entry.with(visible(&entry.node))))
+        }
+        _ => node.clone(),
+    }
 }

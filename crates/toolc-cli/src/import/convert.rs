@@ -3,7 +3,7 @@
 use anyhow::{Context, bail};
 use toolc_build::__private::{ANNOTATION_KEYS, Entry, Node};
 
-use super::{fields, offers};
+use super::{fields, idioms, offers};
 use crate::output::note;
 
 pub fn definitions(root: &Node) -> Option<&[Node]> {
@@ -44,12 +44,18 @@ pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
     let mut tools = Vec::new();
     let mut seen = std::collections::HashSet::new();
     for (position, definition) in list.iter().enumerate() {
-        let body = definition.get("function").unwrap_or(definition);
+        let body = definition
+            .get("function")
+            .or(definition.get("toolSpec"))
+            .unwrap_or(definition);
         match (body.str("name"), definition.str("type")) {
             (_, Some(kind)) if !matches!(kind, "function" | "custom") => note(format_args!(
                 "warning: left out the provider's own tool {kind:?}"
             )),
-            (Some(name), _) if seen.insert(name) => tools.push(Entry::new(name, tool(name, body))),
+            (Some(name), _) if seen.insert(name) => tools.push(Entry::new(
+                name,
+                tool(name, body).with_context(|| format!("cannot import {name:?}"))?,
+            )),
             (Some(name), _) => bail!("two tools are named {name:?}"),
             (None, _) => bail!("tool number {} has no name", position + 1),
         }
@@ -58,7 +64,33 @@ pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
     Ok(offers::add(manifest, root))
 }
 
-fn tool(name: &str, definition: &Node) -> Node {
+/// A schema as JSON Schema, with a warning for each change.
+fn schema(tool: &str, written: &Node) -> anyhow::Result<Node> {
+    let (schema, changes) = idioms::standard(written)?;
+    for change in changes {
+        note(format_args!("warning: in {tool:?}, {change}"));
+    }
+    // Providers take the root's type for granted.
+    Ok(if schema.get("type").is_none() {
+        schema.with("type", "object")
+    } else {
+        schema
+    })
+}
+
+/// Whether a key that no known format has may be where the parameters are.
+fn may_hold_parameters(entry: &Entry) -> bool {
+    let key = entry.key.to_lowercase();
+    let is_named_so = ["arg", "param", "input", "schema", "properties", "fields"]
+        .iter()
+        .any(|word| key.contains(word));
+    let is_other = ["output", "response", "example"]
+        .iter()
+        .any(|word| key.contains(word));
+    !entry.node.is_null() && !is_other && (is_named_so || entry.node.get("properties").is_some())
+}
+
+fn tool(name: &str, definition: &Node) -> anyhow::Result<Node> {
     const INPUTS: [&str; 4] = [
         "inputSchema",
         "input_schema",
@@ -66,6 +98,20 @@ fn tool(name: &str, definition: &Node) -> Node {
         "parametersJsonSchema",
     ];
     const COPIED: [&str; 3] = ["icons", "execution", "_meta"];
+    let input = INPUTS
+        .iter()
+        .filter_map(|key| definition.get(key))
+        .find(|node| !node.is_null());
+    if let Some(entry) = definition
+        .entries()
+        .iter()
+        .find(|entry| input.is_none() && may_hold_parameters(entry))
+    {
+        bail!(
+            "its parameters seem to be under `{}`; put their JSON Schema under `inputSchema`",
+            entry.key
+        );
+    }
     let present = |key: &&str| {
         definition
             .entry(key)
@@ -98,6 +144,7 @@ fn tool(name: &str, definition: &Node) -> Node {
                 "description",
                 "annotations",
                 "outputSchema",
+                "input_examples",
             ][..],
             &INPUTS,
             &COPIED,
@@ -112,17 +159,13 @@ fn tool(name: &str, definition: &Node) -> Node {
     entries.extend(
         present(&"annotations").map(|entry| entry.with(known(&entry.node, ANNOTATION_KEYS))),
     );
-    if let Some(Entry { node, .. }) = INPUTS.iter().find_map(present) {
-        // Providers take the root's type for granted.
-        let schema = if node.is_map() && node.get("type").is_none() {
-            node.with("type", "object")
-        } else {
-            node
-        };
-        entries.extend(fields::declare("input", &schema));
+    if let Some(node) = input {
+        entries.extend(fields::declare("input", &schema(name, node)?));
     }
-    entries
-        .extend(present(&"outputSchema").and_then(|entry| fields::declare("output", &entry.node)));
+    if let Some(entry) = present(&"outputSchema") {
+        entries.extend(fields::declare("output", &schema(name, &entry.node)?));
+    }
+    entries.extend(present(&"input_examples").map(|entry| Entry::new("examples", entry.node)));
     entries.extend(COPIED.iter().filter_map(present));
-    Node::map(entries)
+    Ok(Node::map(entries))
 }

@@ -77,7 +77,7 @@ fn fields(object: &Node) -> Option<Node> {
     (object.str("type") == Some("object")
         && object.get("additionalProperties")?.as_bool() == Some(false))
     .then_some(())?;
-    let required = object.items_of("required");
+    let required: std::collections::HashSet<_> = object.items_of("required").iter().collect();
     let member = |entry: &Entry| {
         entry.with(field(
             &entry.node,

@@ -2,6 +2,7 @@
 
 mod convert;
 mod fields;
+mod idioms;
 mod live;
 mod offers;
 pub mod openapi;

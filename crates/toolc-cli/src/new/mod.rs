@@ -133,23 +133,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
 
 /// The features of toolc that the manifest calls for.
 fn features(model: &Model) -> Node {
-    let features = [
-        (
-            "full-schema",
-            model.schemas.iter().any(|schema| schema.full.is_some()),
-        ),
-        ("forward", model.server.upstream.is_some()),
-        (
-            "oauth",
-            model.operations.iter().any(|tool| !tool.scopes.is_empty()),
-        ),
-    ];
-    Node::list(
-        features
-            .iter()
-            .filter(|feature| feature.1)
-            .map(|feature| feature.0.into()),
-    )
+    let has_scopes = model.operations.iter().any(|tool| !tool.scopes.is_empty());
+    let needed = model.features().into_iter().map(|(feature, ..)| feature);
+    Node::list(needed.chain(has_scopes.then_some("oauth")).map(Node::from))
 }
 
 fn package_name(folder: &Path) -> anyhow::Result<String> {

@@ -10,6 +10,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 use toolc_build::__private::field_keys::{self, Takes};
+use toolc_build::__private::model::Derive;
 use toolc_build::__private::{Lint, Target, names};
 
 pub fn text() -> anyhow::Result<String> {
@@ -76,6 +77,19 @@ macro_rules! choice {
 }
 choice!(LintName, Lint::ALL);
 choice!(TargetName, Target::ALL);
+choice!(DeriveName, Derive::ALL);
+
+#[derive(JsonSchema)]
+#[schemars(extend("enum" = [true, false, "loose"]))]
+struct Repair(Value);
+
+/// `true`, or what to use instead.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Deprecated {
+    Flag(bool),
+    Advice(String),
+}
 
 /// A duration such as `500ms`, `30s` or `5m`, or `none`.
 #[derive(JsonSchema)]
@@ -94,8 +108,19 @@ struct Server {
     instructions: Option<Text>,
     /// The timeout of tools that set none.
     timeout: Option<Timeout>,
-    /// Whether an argument with exactly one lossless reading is repaired. The default is true.
-    repair: Option<bool>,
+    /// Whether an argument with exactly one lossless reading is repaired. The default is true. `loose` also takes
+    /// a blank for an absent field, and a whole number for a string.
+    repair: Option<Repair>,
+    /// Keys that a client adds. They are dropped from arguments that do not declare them.
+    ignore_arguments: Option<Several<Text>>,
+    /// Whether handlers are plain fns, unless they say otherwise.
+    blocking: Option<bool>,
+    /// What each type derives, if it can.
+    #[schemars(rename = "x-rust-derive")]
+    derive: Option<Several<DeriveName>>,
+    /// Whether `extends` gives fields of a struct's own, by default.
+    #[schemars(rename = "x-rust-flat")]
+    flat: Option<bool>,
     /// The clients to lint for. The default is claude-code.
     targets: Option<Several<TargetName>>,
     /// Whether handlers send log messages to the client.
@@ -151,6 +176,12 @@ struct Tool {
     http: Option<forward::Http>,
     /// Whether it stays listed when the catalogue is searched.
     pinned: Option<bool>,
+    /// Valid arguments, for docs, exports and tests.
+    examples: Option<Vec<Map<String, Value>>>,
+    /// Whether `extends` gives fields of this struct's own.
+    #[schemars(rename = "x-rust-flat")]
+    flat: Option<bool>,
+    deprecated: Option<Deprecated>,
 }
 
 #[derive(JsonSchema)]
@@ -321,4 +352,13 @@ struct FieldMap {
     /// Your own serde type, such as `uuid::Uuid`, or an integer type such as `u8`.
     #[schemars(rename = "x-rust-type")]
     rust_type: Option<String>,
+    /// Other names that the field is accepted under.
+    aliases: Option<Several<Text>>,
+    /// What the type derives.
+    #[schemars(rename = "x-rust-derive")]
+    derive: Option<Several<DeriveName>>,
+    /// Whether `extends` gives fields of this struct's own.
+    #[schemars(rename = "x-rust-flat")]
+    flat: Option<bool>,
+    deprecated: Option<Deprecated>,
 }

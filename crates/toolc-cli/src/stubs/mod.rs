@@ -1,18 +1,19 @@
 //! `toolc stubs`. It only ever inserts text.
 
 mod file;
+mod misfits;
 mod scan;
 
 use std::path::PathBuf;
 
-use syn::{ReturnType, Signature, Type};
 use toolc_build::__private::model::{Method, Model};
-use toolc_build::__private::{emit, names, save};
+use toolc_build::__private::{emit, save};
 
 use crate::manifest::{self, Manifest};
 use crate::{Verdict, output};
 use file::File;
-use scan::{Block, scan};
+use misfits::{handled, handles, misfits};
+use scan::scan;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,31 +56,6 @@ fn indented(code: &str, indent: &str) -> String {
         .collect()
 }
 
-fn handles(method: &Signature, tool: Method<'_>) -> bool {
-    method.ident == names::written(tool.name)
-}
-
-/// The methods that will not compile as they stand. Only their author can mend those.
-fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
-    let misfit = |method: &Signature| {
-        let tool = model
-            .methods(block.item)
-            .find(|tool| handles(method, *tool));
-        let is_async = method.asyncness.is_some()
-            || matches!(&method.output, ReturnType::Type(_, ty) if matches!(**ty, Type::ImplTrait(_)));
-        let problem = match (tool.map(|tool| tool.operation.blocking), is_async) {
-            (None, _) => format!("handles no tool of {}; remove or move it", block.item.name),
-            (Some(true), true) => "must be a plain `fn`, because its tool is `blocking`".to_owned(),
-            (Some(false), false) => {
-                "must be an `async fn`, because its tool is not `blocking`".to_owned()
-            }
-            _ => return None,
-        };
-        Some(format!("`{}` {problem}", method.ident))
-    };
-    block.methods().filter_map(misfit).collect()
-}
-
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let (model, _) = manifest::model(arguments.manifest.compile(&[])?)?;
     let root = arguments
@@ -99,7 +75,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     };
     let mut added = Vec::new();
     for block in &blocks {
-        let has = |tool: Method<'_>| block.methods().any(|method| handles(method, tool));
+        let has = |tool: Method<'_>| {
+            block
+                .methods()
+                .any(|method| handles(method, tool) || handled(method, tool))
+        };
         for problem in misfits(block, &model) {
             output::note(format_args!(
                 "warning: in {}, {problem}",

@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use serde_json::Value;
 use toolc_build::__private::Node;
 
-use super::{MOST_BYTES, TIMEOUT, Transport, is_reply_to, list};
+use super::{MOST_BYTES, TIMEOUT, Transport, answer_to, is_reply_to, is_request, list};
 
 pub fn from_url(url: &str, headers: &[String]) -> anyhow::Result<Node> {
     list(&mut Endpoint::new(url, headers)?)
@@ -102,9 +102,11 @@ impl Transport for Endpoint<'_> {
         let status = response.status();
         let is_stream = response.body().mime_type() == Some("text/event-stream");
         let body = BufReader::new(response.body_mut().with_config().limit(MOST_BYTES).reader());
-        match (message.get("id"), is_stream) {
-            (None, _) => Ok(String::new()),
-            (_, true) => first_reply(body, message),
+        match (is_request(message), is_stream) {
+            (false, _) => Ok(String::new()),
+            (_, true) => first_reply(body, message, |answer| {
+                self.exchange(answer, version).map(drop)
+            }),
             (_, false) => {
                 let text = std::io::read_to_string(body)?;
                 ensure!(
@@ -118,12 +120,37 @@ impl Transport for Endpoint<'_> {
     }
 }
 
-fn first_reply(events: impl BufRead, request: &Value) -> anyhow::Result<String> {
+impl Drop for Endpoint<'_> {
+    fn drop(&mut self) {
+        if self
+            .headers
+            .iter()
+            .any(|(name, _)| name == "mcp-session-id")
+        {
+            let request = self.agent.delete(self.url);
+            let _ = self
+                .headers
+                .iter()
+                .fold(request, |request, (name, value)| {
+                    request.header(name, value)
+                })
+                .call();
+        }
+    }
+}
+
+fn first_reply(
+    events: impl BufRead,
+    request: &Value,
+    mut send: impl FnMut(&Value) -> anyhow::Result<()>,
+) -> anyhow::Result<String> {
     let mut data = String::new();
     for line in events.lines().chain([Ok(String::new())]) {
         match line?.as_str() {
             "" if is_reply_to(&data, request) => return Ok(data),
-            "" => data.clear(),
+            "" => answer_to(&std::mem::take(&mut data))
+                .iter()
+                .try_for_each(&mut send)?,
             line => data.extend(line.strip_prefix("data:")),
         }
     }

@@ -29,6 +29,22 @@ fn is_reply_to(text: &str, request: &Value) -> bool {
         .is_ok_and(|reply| reply["id"] == request["id"] && reply.get("method").is_none())
 }
 
+/// What a request from the server gets. Some servers wait for it.
+fn answer_to(text: &str) -> Option<Value> {
+    let request: Value = serde_json::from_str(text).ok()?;
+    let id = request.get("id")?;
+    Some(match request["method"].as_str()? {
+        "ping" => json!({"jsonrpc": "2.0", "id": id, "result": {}}),
+        _ => {
+            json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": "Method not found"}})
+        }
+    })
+}
+
+fn is_request(message: &Value) -> bool {
+    message.get("id").is_some() && message.get("method").is_some()
+}
+
 struct Session<'a> {
     transport: &'a mut dyn Transport,
     version: Option<String>,

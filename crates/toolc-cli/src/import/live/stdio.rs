@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow};
 use serde_json::Value;
 use toolc_build::__private::Node;
 
-use super::{MOST_BYTES, TIMEOUT, Transport, is_reply_to, list};
+use super::{MOST_BYTES, TIMEOUT, Transport, answer_to, is_reply_to, is_request, list};
 
 pub fn from_command(words: &[String]) -> anyhow::Result<Node> {
     let (program, arguments) = words.split_first().context("no command was given")?;
@@ -47,7 +47,7 @@ impl Transport for Process {
             .write_all(format!("{message}\n").as_bytes())
             .context("the server has exited")?;
         let deadline = Instant::now() + TIMEOUT;
-        while message.get("id").is_some() {
+        while is_request(message) {
             let line = self
                 .lines
                 .recv_timeout(deadline.saturating_duration_since(Instant::now()));
@@ -59,6 +59,8 @@ impl Transport for Process {
             })?;
             if is_reply_to(&line, message) {
                 return Ok(line);
+            } else if let Some(answer) = answer_to(&line) {
+                self.exchange(&answer, None)?;
             }
         }
         Ok(String::new())

@@ -28,7 +28,7 @@ pub use description::is_description;
 use operations::Selection;
 use schema::Schemas;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "For an OpenAPI description")]
 pub struct Options {
     #[command(flatten)]
@@ -42,6 +42,13 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn with_outputs(&self, outputs: bool) -> Self {
+        Self {
+            outputs: self.outputs || outputs,
+            ..self.clone()
+        }
+    }
+
     pub fn is_given(&self) -> bool {
         self.selection.is_given() || self.upstream.is_some() || self.outputs
     }

@@ -130,7 +130,7 @@ pub fn tool_name(text: &str) -> String {
 }
 
 /// Values of one flag are alternatives, and every flag that is given must match.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct Selection {
     /// Take the operations with one of these tags.
     #[arg(long, value_name = "A,B", value_delimiter = ',')]

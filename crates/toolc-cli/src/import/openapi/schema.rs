@@ -7,6 +7,7 @@ use toolc_build::__private::{Entry, Node, keywords, names};
 use super::description::{Address, Description, Located, Version};
 use super::{Findings, fresh, is_set, merge, tidy};
 use crate::import::fields::TYPES;
+use crate::import::idioms;
 
 const DEEPEST: usize = 40;
 /// The schemas that one tool or type may expand to, as `allOf` is merged.
@@ -177,7 +178,7 @@ impl<'a> Schemas<'a> {
             .get("title")
             .filter(|_| at.node.get("const").is_some() && at.node.get("description").is_none());
         entries.extend(title.map(|title| Entry::new("description", title.clone())));
-        tidy::standard(&Node::map(entries))
+        idioms::wide_integer(&tidy::standard(&Node::map(entries)))
     }
 
     fn subschema(&mut self, keyword: &str, at: &Located, side: Side) -> Node {

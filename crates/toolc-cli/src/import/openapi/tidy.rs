@@ -1,6 +1,7 @@
 //! One schema's own keywords: from OpenAPI's spelling to the standard's, and without what says nothing.
 
-use toolc_build::__private::{Entry, Kinds, Node, keywords};
+use crate::import::idioms;
+use toolc_build::__private::{Entry, Kinds, Node, Spelling, keywords};
 
 use super::is_set;
 use super::schema::Side;
@@ -65,16 +66,9 @@ pub fn standard(schema: &Node) -> Node {
         }
     }
     schema = with_types(&schema, names);
-    for (flag, bound) in [
-        ("exclusiveMinimum", "minimum"),
-        ("exclusiveMaximum", "maximum"),
-    ] {
-        if schema.get(flag).and_then(Node::as_bool).is_some() {
-            schema = match schema.get(bound).filter(|_| is_set(&schema, flag)) {
-                Some(value) => schema.with(flag, value.clone()).without(&[bound]),
-                None => schema.without(&[flag]),
-            };
-        }
+    schema = idioms::numeric_bounds(&schema);
+    if let Some(pattern) = schema.str("pattern") {
+        schema = schema.with("pattern", &*Spelling::of(pattern).portable);
     }
     if let Some(first) = schema
         .get("items")

@@ -2,15 +2,15 @@ server:
   name: tracker
   instructions: Issues belong to projects, and are known by their numbers.
   warn: [unguarded-tool]
+  blocking: true
+  x-rust-derive: [Builder]
 
 x-read: &read
   annotations: {readOnlyHint: true}
   scopes: [issues:read]
-  blocking: true
 x-write: &write
   annotations: {destructiveHint: false}
   scopes: [issues:write]
-  blocking: true
 
 types:
   Key: {type: str, pattern: '^[A-Z]{2,10}$', description: "A project's key, such as WEB."}
@@ -47,7 +47,6 @@ tools:
     group: projects
     description: Delete a project, with all of its issues.
     aliases: [drop_project]
-    blocking: true
     scopes: [projects:write]
     confirm: Delete project {key}? This cannot be undone.
     input: {key: Key}
@@ -57,7 +56,7 @@ tools:
     group: issues
     description: Find issues by words in their titles, newest first.
     input:
-      words: {type: str, default: ""}
+      words: {type: str, default: "", aliases: [query]}
       project: Key?
       state: State?
       limit: {type: int, minimum: 1, maximum: 100, default: 20}
@@ -66,6 +65,7 @@ tools:
     <<: *read
     group: issues
     description: Get one issue.
+    examples: [{number: 1}]
     input: {number: Number}
     output: Issue
   create_issue:
@@ -129,6 +129,5 @@ resources:
     description: One issue. Its subscribers hear when it is edited, handed over, closed or reopened.
     group: issues
     scopes: [issues:read]
-    blocking: true
     input: {number: Number}
     output: Issue

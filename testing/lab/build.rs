@@ -5,7 +5,9 @@ fn main() {
         "hazards",
         "conformance",
         "desk",
+        "everyday",
         "everything",
+        "planted",
     ] {
         toolc_build::Config::new()
             .deny_warnings()

@@ -4,7 +4,7 @@ mod queries;
 
 use std::path::Path;
 
-use toolc::{Caller, Content, Context, Patch, Result, Server, ToolError};
+use toolc::{Caller, Content, Context, Result, Server, ToolError};
 
 use queries::Database;
 use tools::*;
@@ -77,8 +77,7 @@ impl IssuesTools for Tracker {
     }
 
     fn edit_issue(&self, args: EditIssueArgs, cx: &Context) -> Result<Issue> {
-        let assignee = (args.assignee != Patch::Absent)
-            .then(|| args.assignee.as_ref().value().map(String::as_str));
+        let assignee = args.assignee.as_ref().map(String::as_str).into_change();
         let title = args.title.as_deref();
         changed(self.0.update(args.number, title, None, assignee)?, cx)
     }
@@ -115,12 +114,10 @@ impl IssuesTools for Tracker {
     }
 
     fn write_report(&self, args: WriteReportArgs, cx: &Context) -> Result<Content> {
-        let open = SearchIssuesArgs {
-            words: String::new(),
-            project: Some(args.project),
-            state: Some(State::Open),
-            limit: i64::MAX,
-        };
+        let open = SearchIssuesArgs::new()
+            .with_project(args.project)
+            .with_state(State::Open)
+            .with_limit(i64::MAX);
         let mut lines = Vec::new();
         for Issue { number, title, .. } in self.0.search(&open)? {
             if cx.is_cancelled() {

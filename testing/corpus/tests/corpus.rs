@@ -308,3 +308,34 @@ async fn verdicts_agree_with_the_jsonschema_crate() {
     );
     assert_documented(&format!("| Arguments compared | {inputs} |"));
 }
+
+#[test]
+#[ignore = "needs TOOLC_DATA"]
+fn exercise_makes_valid_arguments() {
+    let mut served = 0;
+    for (server, tools) in real_servers() {
+        for tool in &tools {
+            let oracle = jsonschema::options()
+                .should_validate_formats(false)
+                .build(&tool["inputSchema"])
+                .unwrap();
+            let cases = toolc::testing::arguments(
+                server.tool(tool["name"].as_str().unwrap()).unwrap(),
+                0,
+                20,
+            );
+            served += usize::from(!cases.is_empty());
+            for case in cases {
+                assert!(
+                    oracle.is_valid(&case),
+                    "{}/{}: {case}",
+                    server.name(),
+                    tool["name"]
+                );
+            }
+        }
+    }
+    assert_documented(&format!(
+        "| Tools that `exercise` makes arguments for, all valid | {served} of 1043 |"
+    ));
+}

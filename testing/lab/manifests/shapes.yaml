@@ -1,6 +1,6 @@
 server:
   name: shapes
-  allow: [missing-description]
+  allow: [missing-description, javascript-pattern]
 
 include: [common/paging.yaml]
 

@@ -2,8 +2,10 @@
 
 pub mod conformance;
 pub mod desk;
+pub mod everyday;
 pub mod everything;
 pub mod lab;
+pub mod planted;
 
 pub mod shapes {
     toolc::include_tools!("shapes");

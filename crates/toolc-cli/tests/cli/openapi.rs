@@ -195,3 +195,81 @@ fn diff_sees_an_api_drift_from_a_pruned_manifest() {
     }
     folder.toolc(&["diff", "tools.yaml", "moved.yaml"]).exits(1);
 }
+
+#[test]
+fn a_drift_goes_by_the_wire_and_not_by_names() {
+    let api = "openapi: 3.0.3
+info: {title: Books, version: '1'}
+servers: [{url: 'https://books.example'}]
+paths:
+  /shelves/{shelfId}/books:
+    get:
+      parameters:
+        - {name: shelfId, in: path, required: true, schema: {type: string}}
+        - {name: q, in: query, required: true, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, maximum: 100}}
+      responses:
+        '200':
+          description: Found.
+          content: {application/json: {schema: {type: array, items: {type: object, properties: {id: {type: string}, year: {type: integer}}}}}}
+  /health: {get: {responses: {}}}
+";
+    let manifest = "server: {name: s, upstream: 'https://books.example'}
+types: {Book: {fields: {id: str}}}
+tools:
+  find:
+    http: 'GET /shelves/{shelf}/books?q={words}&limit=50'
+    input: {shelf: str, words: str}
+    output: list[Book]
+";
+    for (from, to, said) in [
+        ("shelfId", "id", "no changes"),
+        (
+            "maximum: 100",
+            "maximum: 10",
+            "breaking: find: the API does not take `limit=50`",
+        ),
+        (
+            "name: q,",
+            "name: search,",
+            "breaking: find: the API takes no `q` in the query",
+        ),
+        (
+            "name: q,",
+            "name: search,",
+            "breaking: find: the API requires `search` in the query",
+        ),
+        (
+            "true, schema: {type: string}}",
+            "true, schema: {type: string, minLength: 2}}",
+            "breaking: find: input.words: now needs minLength 2",
+        ),
+        (
+            "id: {type: string}",
+            "id: {type: integer}",
+            "breaking: find: output[].id: the API gives the type integer",
+        ),
+        (
+            "{id: {",
+            "{isbn: {",
+            "breaking: find: output[].id: the API does not give it",
+        ),
+        (
+            "/books:",
+            "/titles:",
+            "breaking: find: the API has no GET /shelves/{shelf}/books",
+        ),
+    ] {
+        let folder = Folder::with(&[
+            ("tools.yaml", manifest),
+            ("api.yaml", &api.replace(from, to)),
+        ]);
+        assert_has(
+            &folder
+                .toolc(&["diff", "tools.yaml", "api.yaml"])
+                .exits(i32::from(said != "no changes"))
+                .out,
+            said,
+        );
+    }
+}

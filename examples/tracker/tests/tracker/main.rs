@@ -89,3 +89,14 @@ fn with_yes(mut request: Value, asked: &Value) -> Value {
     request["params"]["requestState"] = asked["result"]["requestState"].clone();
     request
 }
+
+#[tokio::test]
+async fn no_valid_arguments_make_a_tool_fail() {
+    let database = Database::new();
+    let report = toolc::testing::exercise(&database.server())
+        .cases(30)
+        .with_writes()
+        .await;
+    report.assert_ok();
+    assert_eq!(report.skipped, []);
+}

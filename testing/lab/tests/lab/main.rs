@@ -25,6 +25,8 @@ mod build;
 mod changes;
 mod clients;
 mod conformance;
+mod everyday;
+mod exercise;
 mod guard;
 mod http;
 mod process;

@@ -3,7 +3,6 @@
 use crate::import::idioms;
 use toolc_build::__private::{Entry, Kinds, Node, Spelling, keywords};
 
-use super::is_set;
 use super::schema::Side;
 
 /// What an output keeps. Real APIs break the finer points of their own responses.

@@ -1,0 +1,2 @@
+server:
+  name: spaces

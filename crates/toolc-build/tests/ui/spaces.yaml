@@ -1,0 +1,4 @@
+server:
+  name: spaces
+  version : 1
+  title​: Spaces

@@ -94,10 +94,15 @@ def hyper_server() -> Path:
     return release(rmcp_project("hyper", "hyper"), "floor", "floor")
 
 
-def import_and_check(description: Path) -> float:
-    """The CPU seconds of both, with the command as `cargo install` builds it."""
+def installed_command() -> Path:
+    """The command as `cargo install` builds it."""
     run("cargo", "build", "-q", "--release", "-p", "toolc-cli", target="release")
-    toolc = WORK / "release/release/toolc"
+    return WORK / "release/release/toolc"
+
+
+def import_and_check(description: Path) -> float:
+    """The CPU seconds of both."""
+    toolc = installed_command()
     manifest = WORK / "imported/tools.yaml"
     shutil.rmtree(manifest.parent, ignore_errors=True)
     manifest.parent.mkdir()

@@ -2,7 +2,7 @@
 """Measures toolc beside its peers, and prints Markdown tables.
 
 To run only some parts, name them: calls offers http tokens openapi release builds
-scaling. The part openapi needs TOOLC_DATA.
+scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -17,6 +17,7 @@ from random import Random
 from statistics import median
 
 import projects
+import shapes
 from projects import HERE, TOOLC, WORK, run
 
 ROUNDS = 7
@@ -362,6 +363,43 @@ def scaling() -> None:
         print(f"| {name} | {number(before)} | {number(after)} | {growth} |")
 
 
+def command_costs(toolc: Path, old: object, new: object) -> Figures:
+    before, after, listed = (WORK / f"{name}.json" for name in ("old", "new", "list"))
+    for path, schema in [(before, old), (after, new)]:
+        tools = {"t": {"description": "T.", "input_schema": schema}}
+        path.write_text(json.dumps({"server": {"name": "s"}, "tools": tools}))
+    tool = {"name": "t", "description": "T.", "inputSchema": old}
+    listed.write_text(json.dumps([tool]))
+    lines: dict[str, Command] = {
+        "check": [before],
+        "diff": [before, after],
+        "export": [before, "--target", "anthropic-strict"],
+        "docs": [before],
+        "import": [listed],
+    }
+    return {
+        name: min(run(toolc, name, *line).cpu_seconds for _ in range(SLOW_ROUNDS))
+        for name, line in lines.items()
+    }
+
+
+def commands() -> None:
+    """How the time of each command grows, from a tenth of a shape to all of it."""
+    toolc = projects.installed_command()
+    print("\n| Growth | check | diff | export | docs | import | Slowest (s) | Must |")
+    print("| --- " * 8 + "|")
+    for name, (shape, size) in shapes.SHAPES.items():
+        small, large = (
+            command_costs(toolc, shape(count, False), shape(count, True))
+            for count in (size // 10, size)
+        )
+        growths = [large[command] / small[command] for command in small]
+        cells = " | ".join(f"{growth:.1f}×" for growth in growths)
+        slowest = number(max(large.values()))
+        must = target(15, max(growths) <= 15)
+        print(f"| {name} | {cells} | {slowest} | {must} |", flush=True)
+
+
 if __name__ == "__main__":
     parts = {
         "calls": calls,
@@ -372,6 +410,7 @@ if __name__ == "__main__":
         "release": release,
         "builds": builds,
         "scaling": scaling,
+        "commands": commands,
     }
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"unknown part {unknown.pop()}\n\n{__doc__}")

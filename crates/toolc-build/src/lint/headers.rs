@@ -47,7 +47,7 @@ impl Linter<'_> {
             } else if !kind.is_some_and(is_simple) {
                 (
                     "is not on a string, an integer or a boolean",
-                    kind.is_some_and(|kind| kind.as_str().is_some_and(|name| name != "number")),
+                    kind.and_then(Node::as_str).is_some(),
                 )
             } else {
                 continue;

@@ -207,7 +207,12 @@ impl<'a> Lowerer<'a> {
             let known = built_in
                 .iter()
                 .copied()
-                .chain(self.names.keys().map(|name| &**name))
+                .chain(
+                    self.names
+                        .keys()
+                        .map(|name| &**name)
+                        .filter(|name| !name.contains('[')),
+                )
                 .chain(self.generics.keys().copied());
             let diagnostic = self.report.error(span, format!("unknown type `{name}`"));
             match advice::for_type(name) {

@@ -10,7 +10,7 @@ pub struct Side {
     pub model: Model,
     /// Only a manifest says anything of aliases, timeouts, `repair` or the server.
     pub origin: Origin,
-    /// The named types that are used more than once. A change to one is reported under its name.
+    /// The named types that are used more than once, or inside one that is. A change to one is reported under its name.
     pub shared: HashMap<SchemaId, String>,
 }
 
@@ -21,8 +21,10 @@ impl Side {
             *uses.entry(target).or_default() += 1;
         }
         let repeated = uses.into_iter().filter(|(_, count)| *count > 1);
-        let shared = repeated
-            .filter_map(|(id, _)| Some((id, model.defined_name(id)?)))
+        let inside = model.reachable_where(repeated.map(|(id, _)| id), |_| true);
+        let shared = inside
+            .into_iter()
+            .filter_map(|id| Some((id, model.defined_name(id)?)))
             .collect();
         Self {
             model,

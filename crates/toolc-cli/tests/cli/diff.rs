@@ -247,12 +247,14 @@ fn what_is_called_compatible_accepts_all_that_was_accepted() {
     .toolc(&["diff", "old.json", "new.json"])
     .exits(1)
     .out;
+    let findings = said.lines().filter(|line| !line.starts_with("compatible"));
+    let failing: std::collections::HashSet<_> = findings
+        .flat_map(|line| line.split([' ', ':', ',', ')']))
+        .collect();
     let mut rng = Rng::with_seed(9);
     let mut compatible = 0;
     for (seed, old, new) in (0..PAIRS).map(|seed| (seed, input(seed, false), input(seed, true))) {
-        let fails = ["breaking", "unknown"]
-            .iter()
-            .any(|severity| said.contains(&format!("{severity}: t{seed}: ")));
+        let fails = failing.contains(&*format!("t{seed}"));
         assert!(!fails || old != new, "{old} differs from itself");
         if fails || old == new {
             continue;

@@ -22,11 +22,11 @@ fn a_change_to_a_shared_type_is_one_line() {
     let said = |leaf| diff(&manifest(""), &manifest(leaf));
     assert_eq!(
         said(", note: 'str?'").exits(0).out,
-        "compatible: type Expr: input.note: now allowed (in run, show)\n"
+        "compatible: type Leaf: input.note: now allowed (in run, show)\n"
     );
     assert_eq!(
         said(", note: str").exits(1).out,
-        "breaking: type Expr: input.note: now required (in run, show)\n"
+        "breaking: type Leaf: input.note: now required (in run, show)\n"
     );
 
     let doubling = |bound: usize| {

@@ -53,27 +53,11 @@ fn to_stderr(level: &str, message: Arguments<'_>) {
 /// Logs a masked error, and gives the random id that finds it again, across replicas too.
 pub fn masked(cause: Arguments<'_>) -> String {
     let id = format!("{:012x}", RandomState::new().hash_one(()) >> 16);
-    error(format_args!("[{id}] {cause}"));
     #[cfg(feature = "testing")]
-    {
-        const MOST_CAUSES: usize = 1024;
-        let mut causes = lock(&CAUSES);
-        causes.truncate(MOST_CAUSES);
-        causes.push_front((id.clone(), cause.to_string()));
+    if super::causes::keep(&id, cause) {
+        tracing::error!("[{id}] {cause}");
+        return id;
     }
+    error(format_args!("[{id}] {cause}"));
     id
-}
-
-/// The latest masked errors, by id.
-#[cfg(feature = "testing")]
-static CAUSES: Mutex<std::collections::VecDeque<(String, String)>> =
-    Mutex::new(std::collections::VecDeque::new());
-
-/// What was logged under the id that this text names.
-#[cfg(feature = "testing")]
-pub(crate) fn cause_of(text: &str) -> Option<String> {
-    lock(&CAUSES)
-        .iter()
-        .find(|(id, _)| text.contains(id))
-        .map(|(_, cause)| cause.clone())
 }

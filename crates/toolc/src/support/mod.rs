@@ -1,5 +1,7 @@
 //! Plumbing that knows nothing of MCP.
 
+#[cfg(feature = "testing")]
+pub(crate) mod causes;
 pub(crate) mod counter;
 pub(crate) mod future;
 pub(crate) mod log;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::shrink::smaller;
 use super::{Finding, Report, arguments, fits};
-use crate::support::log;
+use crate::support::causes::Recorder;
 use crate::{Answer, Context, QuestionKind, Server, Status, Tool, Value};
 
 /// For each tool.
@@ -28,6 +28,7 @@ pub fn exercise(server: &Server) -> Exercise {
         is_writing: false,
         is_reaching_upstream: false,
         only: None,
+        recorder: Recorder::default(),
     }
 }
 
@@ -44,6 +45,7 @@ pub struct Exercise {
     is_writing: bool,
     is_reaching_upstream: bool,
     only: Option<Vec<String>>,
+    recorder: Recorder,
 }
 
 impl Exercise {
@@ -102,6 +104,7 @@ impl Exercise {
                 })
             });
         }
+        self.recorder.start();
         let mut report = Report::default();
         let tools = self.server.current_tools(&self.context);
         for name in self
@@ -167,7 +170,10 @@ impl Exercise {
             tool: tool.name().to_owned(),
             status,
             arguments,
-            cause: log::cause_of(&outcome.text()).unwrap_or_else(|| outcome.text()),
+            cause: self
+                .recorder
+                .cause_of(&outcome.text())
+                .unwrap_or_else(|| outcome.text()),
         }))
     }
 

@@ -1,11 +1,10 @@
 //! Rebuilds an input schema in the subset that a provider's strict mode takes.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 
 use super::described;
 use crate::kinds::Kinds;
-use crate::model::{Case, Limit, Model, Operation, Repair, SchemaId};
+use crate::model::{Case, Limit, Member, Model, Operation, Repair, SchemaId};
 use crate::node::{Entry, Node};
 use crate::pattern::{Backtracking, Spelling};
 
@@ -138,6 +137,17 @@ impl Rewriter<'_> {
     }
 
     fn shape(&mut self, site: &Site) -> Rewritten {
+        let mut alternatives = Vec::new();
+        self.add_alternatives(site, &mut alternatives)?;
+        Ok(any_of(alternatives))
+    }
+
+    /// Nested unions add to one list.
+    fn add_alternatives(
+        &mut self,
+        site: &Site,
+        alternatives: &mut Vec<Node>,
+    ) -> Result<(), &'static str> {
         let model = self.model;
         let kinds = self.model.kinds(&site.case);
         self.steps += 1;
@@ -152,43 +162,34 @@ impl Rewriter<'_> {
             ..*site
         };
         if let Some(union) = model.open_unions(&site.case, &all).next() {
-            let mut alternatives = Vec::new();
-            for &branch in model[union]
-                .branches
-                .iter()
-                .filter(|&&branch| kinds.overlaps(model[branch].kinds))
-            {
+            let before = alternatives.len();
+            for &branch in &model[union].branches {
                 let narrowed = Site {
-                    case: site.case.choose(union, branch),
+                    case: model.narrow(&site.case, union, branch),
                     ..*site
                 };
-                let alternative = self.shape(&narrowed)?;
-                let own = model[branch].source.str("description");
-                let text = own
-                    .into_iter()
-                    .chain(alternative.str("description"))
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                alternatives.push(if text.is_empty() {
-                    alternative
-                } else {
-                    alternative.with("description", text.as_str())
-                });
+                match model[branch].source.str("description") {
+                    _ if !kinds.overlaps(model[branch].kinds) => {}
+                    None | Some("") => self.add_alternatives(&narrowed, alternatives)?,
+                    Some(own) => {
+                        let alternative = self.shape(&narrowed)?;
+                        let texts =
+                            Vec::from_iter([own].into_iter().chain(alternative.str("description")));
+                        alternatives
+                            .push(alternative.with("description", texts.join(" ").as_str()));
+                    }
+                }
             }
-            return if alternatives.is_empty() {
-                Err("a part of it takes no value")
-            } else {
-                Ok(any_of(alternatives))
-            };
+            let is_met = alternatives.len() > before;
+            return is_met.then_some(()).ok_or("a part of it takes no value");
         }
         if kinds == Kinds::NONE || kinds.contains(Kinds::ALL - Kinds::NULL) {
             return Err("a parameter takes any value, or none");
         }
-        kinds
-            .split()
-            .map(|(kind, name)| self.of_kind(site, &all, kind, name))
-            .collect::<Result<_, _>>()
-            .map(any_of)
+        for (kind, name) in kinds.split() {
+            alternatives.push(self.of_kind(site, &all, kind, name)?);
+        }
+        Ok(())
     }
 
     fn of_kind(&mut self, site: &Site, all: &[SchemaId], kind: Kinds, name: &str) -> Rewritten {
@@ -309,15 +310,8 @@ impl Rewriter<'_> {
     fn object(&mut self, site: &Site, all: &[SchemaId]) -> Rewritten {
         let model = self.model;
         let parts = || all.iter().map(|&part| &model[part]);
-        let mut seen = HashSet::new();
-        let names = parts().flat_map(|part| {
-            part.properties
-                .iter()
-                .map(|property| &property.name)
-                .chain(&part.required)
-        });
-        let names: Vec<&Rc<str>> = names.filter(|name| seen.insert(*name)).collect();
-        if names.is_empty()
+        let members = model.members(all);
+        if members.is_empty()
             && !model.is_closed(all)
             && (site.depth > 0
                 || parts().any(|part| {
@@ -328,23 +322,28 @@ impl Rewriter<'_> {
         }
         let mut properties = Vec::new();
         let mut required = Vec::new();
-        for name in names {
-            let member = site.inside(model.member(all, name));
-            let is_required = model.requires(all, name);
+        for Member {
+            key: name,
+            schemas,
+            is_required,
+            ..
+        } in members
+        {
+            let member = site.inside(Case::of(schemas));
             if !is_required && self.model.kinds(&member.case) == Kinds::NONE {
                 continue;
             }
             let is_forced = !is_required && self.provider == Provider::OpenAi;
             let schema = self.schema(&member)?;
             properties.push(Entry::new(
-                name,
+                &name,
                 if is_forced {
                     self.or_null(schema, &member)?
                 } else {
                     schema
                 },
             ));
-            required.extend((is_required || is_forced).then(|| Node::from(&**name)));
+            required.extend((is_required || is_forced).then(|| Node::from(&*name)));
         }
         self.properties += properties.len();
         Ok(Node::object([

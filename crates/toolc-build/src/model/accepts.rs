@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Model, Schema, SchemaId, Union};
+use super::{Model, Schema, SchemaId, Union, depth_first};
 use crate::kinds::Kinds;
 use crate::node::Node;
 
@@ -24,7 +24,23 @@ impl Model {
     ) -> impl Iterator<Item = SchemaId> + use<'a> {
         let by_value = union.by_value.get_or_init(|| {
             let mut by_value = HashMap::<_, Vec<_>>::new();
-            for &branch in &union.branches {
+            // An `anyOf` within an `anyOf` adds its own branches.
+            let nested = |branch| {
+                let inner = &self[self.referent(branch)];
+                let is_nested = !union.is_exclusive && inner.asks_only(&["anyOf"]);
+                inner
+                    .unions
+                    .first()
+                    .filter(|_| is_nested)
+                    .map(|inner| &inner.branches[..])
+            };
+            let reached = depth_first(&union.branches, |branch| {
+                nested(branch).unwrap_or_default().iter().copied()
+            });
+            for branch in reached
+                .into_iter()
+                .filter(|&branch| nested(branch).is_none())
+            {
                 let keys: HashSet<_> = self[branch]
                     .values
                     .as_ref()

@@ -1,10 +1,13 @@
 //! Cases: what a pass has in hand as it splits a schema by kind and by branch, and looks inside.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Index;
+use std::rc::Rc;
 
 use super::{Limit, Model, SchemaId, Union};
 use crate::kinds::Kinds;
 use crate::node::Node;
+use crate::source::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct UnionId {
@@ -19,6 +22,14 @@ pub struct Case {
     pub kinds: Kinds,
     /// The unions that have one of their branches among `parts`.
     pub chosen: Vec<UnionId>,
+}
+
+/// A key that an object's schemas name.
+pub struct Member {
+    pub key: Rc<str>,
+    pub span: Span,
+    pub schemas: Vec<SchemaId>,
+    pub is_required: bool,
 }
 
 impl Case {
@@ -66,6 +77,28 @@ impl Model {
             .filter(|union| !case.chosen.contains(union))
     }
 
+    /// What a schema stands for, past any `$ref`s that add nothing.
+    pub fn referent(&self, mut id: SchemaId) -> SchemaId {
+        while let Some(target) = self[id].reference.filter(|_| self[id].asks_only(&["$ref"])) {
+            id = target;
+        }
+        id
+    }
+
+    /// [`Case::choose`], but a part that is nothing but the union gives way to its branch, so that
+    /// a chain of unions does not pile up.
+    pub fn narrow(&self, case: &Case, union: UnionId, branch: SchemaId) -> Case {
+        let is_spent = |&part: &SchemaId| {
+            self.referent(part) == union.holder && self[union.holder].asks_only(&["anyOf"])
+        };
+        let Some(spent) = case.parts.iter().position(is_spent) else {
+            return case.choose(union, branch);
+        };
+        let mut case = case.clone();
+        case.parts[spent] = branch;
+        case
+    }
+
     /// The first `enum` or `const`. The other schemas may allow only some of its values.
     pub fn listed_values(&self, all: &[SchemaId]) -> Option<&[Node]> {
         all.iter().find_map(|&part| self[part].values.as_deref())
@@ -92,6 +125,49 @@ impl Model {
 
     pub fn member(&self, all: &[SchemaId], name: &str) -> Case {
         Case::of(all.iter().flat_map(|&part| self[part].member_schemas(name)))
+    }
+
+    /// Every key that the schemas list or require, in time that is linear in their size.
+    pub fn members(&self, all: &[SchemaId]) -> Vec<Member> {
+        let parts = || all.iter().map(|&part| &self[part]);
+        // A schema bears on the keys that it lists, and on any key if it has a rule for the rest.
+        let mut listing = HashMap::<&str, Vec<usize>>::new();
+        let mut general = Vec::new();
+        for (at, part) in parts().enumerate() {
+            if part.additional.is_some() || !part.pattern_properties.is_empty() {
+                general.push(at);
+                continue;
+            }
+            for property in &part.properties {
+                listing.entry(&property.name).or_default().push(at);
+            }
+        }
+        let required: HashSet<_> = parts().flat_map(|part| &part.required).collect();
+        let declared = parts()
+            .flat_map(|part| &part.properties)
+            .map(|property| (&property.name, property.span));
+        let only_required =
+            parts().flat_map(|part| part.required.iter().map(|key| (key, part.source.span)));
+        let member = |(key, span): (&Rc<str>, Span)| {
+            let mut bearing = listing.remove(&**key).unwrap_or_default();
+            bearing.extend(&general);
+            bearing.sort_unstable();
+            let schemas = bearing
+                .iter()
+                .flat_map(|&at| self[all[at]].member_schemas(key));
+            Member {
+                key: Rc::clone(key),
+                span,
+                schemas: schemas.collect(),
+                is_required: required.contains(key),
+            }
+        };
+        let mut seen = HashSet::new();
+        declared
+            .chain(only_required)
+            .filter(|(key, _)| seen.insert(*key))
+            .map(member)
+            .collect()
     }
 
     pub fn requires(&self, all: &[SchemaId], name: &str) -> bool {

@@ -14,7 +14,7 @@ mod types;
 use std::collections::HashSet;
 use std::ops::Index;
 
-pub use case::{Case, UnionId};
+pub use case::{Case, Member, UnionId};
 pub use format::{BuiltIn, format_pattern};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};

@@ -113,6 +113,13 @@ impl Schema {
         self.rust_type.is_some() || self.is_newtype || self.built_in().is_some()
     }
 
+    /// Whether these keywords are all that bears on its values.
+    pub fn asks_only(&self, keywords: &[&str]) -> bool {
+        let asks = |key: &str| key == "format" || crate::keywords::is_assertion(key);
+        let mut keys = self.source.entries().iter().map(|entry| &*entry.key);
+        self.rust_type.is_none() && keys.all(|key| keywords.contains(&key) || !asks(key))
+    }
+
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             Box::new(Index {
@@ -182,7 +189,17 @@ impl Schema {
 
     /// The subschemas that may apply to the same value.
     pub fn in_place(&self) -> impl Iterator<Item = SchemaId> {
-        let branches = self.unions.iter().flat_map(|union| &union.branches);
+        self.in_place_through(|_| true)
+    }
+
+    /// The same, with the branches of only those unions whose positions `is_entered` accepts.
+    pub fn in_place_through(
+        &self,
+        is_entered: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = SchemaId> {
+        let unions = self.unions.iter().enumerate();
+        let entered = unions.filter(move |(position, _)| is_entered(*position));
+        let branches = entered.flat_map(|(_, union)| &union.branches);
         let dependents = self
             .dependents
             .iter()

@@ -6,49 +6,13 @@ use std::rc::Rc;
 use super::reduce::speaks_of_other_keys;
 use super::{Place, Shape, Shaper};
 use crate::kinds::Kinds;
-use crate::model::{Body, Case, Field, Origin, Presence, Rest, SchemaId, Struct, Ty};
+use crate::model::{
+    Body, Case, Field, Member, Origin, Presence, Rest, SchemaId, Struct, Ty, UnionId,
+};
 use crate::names::{self, Claim};
 use crate::node::Node;
-use crate::source::Span;
-
-/// A key that an object's schemas name.
-pub(super) struct Member {
-    pub key: Rc<str>,
-    span: Span,
-    schemas: Vec<SchemaId>,
-    pub is_required: bool,
-}
 
 impl Shaper<'_> {
-    pub(super) fn members(&self, all: &[SchemaId]) -> Vec<Member> {
-        let parts = || all.iter().map(|&part| &self.model[part]);
-        let declared = parts()
-            .flat_map(|part| &part.properties)
-            .map(|property| (&property.name, property.span, Some(property.schema)));
-        let required: HashSet<_> = parts().flat_map(|part| &part.required).collect();
-        let only_required = parts().flat_map(|part| {
-            part.required
-                .iter()
-                .map(|key| (key, part.source.span, None))
-        });
-        let mut seen = HashSet::new();
-        let is_simple =
-            parts().count() == 1 && parts().all(|part| part.pattern_properties.is_empty());
-        let member = |(key, span, schema): (&Rc<str>, _, Option<SchemaId>)| Member {
-            key: Rc::clone(key),
-            span,
-            schemas: schema
-                .filter(|_| is_simple)
-                .map_or_else(|| self.model.member(all, key).parts, |schema| vec![schema]),
-            is_required: required.contains(key),
-        };
-        declared
-            .chain(only_required)
-            .filter(|(key, ..)| seen.insert(*key))
-            .map(member)
-            .collect()
-    }
-
     /// The one value of a member that is always there, and always the same.
     pub(super) fn constant(&self, member: &Member) -> Option<Node> {
         let holder = self
@@ -61,7 +25,7 @@ impl Shaper<'_> {
 
     pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
         let model = self.model;
-        let members = self.members(all);
+        let members = self.model.members(all);
         let is_closed = self.model.is_closed(all);
         let keeps_rest =
             !is_closed && (shape.keeps_rest || self.speaks_beyond(shape, all, &members));
@@ -82,8 +46,10 @@ impl Shaper<'_> {
     /// Whether any schema, even one that applies only sometimes, gives a meaning to keys with no field.
     fn speaks_beyond(&self, shape: &Shape, all: &[SchemaId], members: &[Member]) -> bool {
         let model = self.model;
-        let is_member = |key: &Rc<str>| members.iter().any(|member| member.key == *key);
-        let (mut queue, mut seen): (_, HashSet<_>) = (all.to_vec(), all.iter().copied().collect());
+        let keys: HashSet<_> = members.iter().map(|member| &member.key).collect();
+        let is_member = |key: &Rc<str>| keys.contains(key);
+        let mut queue = all.to_vec();
+        let mut seen: HashSet<_> = all.iter().copied().collect();
         while let Some(id) = queue.pop() {
             let schema = &model[id];
             let mut own_keys = schema
@@ -97,21 +63,21 @@ impl Shaper<'_> {
                 .flat_map(|dependent| dependent.required.iter().chain([&dependent.key]));
             if speaks_of_other_keys(schema)
                 || !dependent_keys.all(is_member)
-                || !all.contains(&id) && !own_keys.all(is_member)
+                || !own_keys.all(is_member)
             {
                 return true;
             }
-            let is_other_branch = |inner: &SchemaId| {
-                shape
-                    .case
-                    .chosen
-                    .iter()
-                    .any(|&union| union.holder == id && model[union].branches.contains(inner))
+            // Of a union that is decided, only the chosen branch applies, and that is in `all`.
+            let is_open = |position| {
+                !shape.case.chosen.contains(&UnionId {
+                    holder: id,
+                    position,
+                })
             };
             queue.extend(
                 schema
-                    .in_place()
-                    .filter(|inner| !is_other_branch(inner) && seen.insert(*inner)),
+                    .in_place_through(is_open)
+                    .filter(|inner| seen.insert(*inner)),
             );
         }
         false

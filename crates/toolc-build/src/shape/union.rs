@@ -1,6 +1,6 @@
 //! Enums: of listed values, of a union's branches, and of several kinds.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::arms::arms;
 use super::reduce::has_structure;
@@ -25,7 +25,7 @@ pub(super) struct Alternative {
     pub branch: Option<SchemaId>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 pub(super) enum Content {
     Constant(Node),
     Shape(Shape),
@@ -58,12 +58,13 @@ impl Shaper<'_> {
             .model
             .conjuncts(&shape.case.parts)
             .into_iter()
-            .filter_map(|part| self.model[part].values.as_ref())
+            .map(|part| &self.model[part])
+            .filter(|part| part.values.is_some())
             .skip(1)
             .collect();
         let is_allowed = |value: &&Node| {
             shape.case.kinds.overlaps(Kinds::of(value))
-                && others.iter().all(|values| values.contains(value))
+                && others.iter().all(|other| other.lists(value))
         };
         let values = values
             .iter()
@@ -182,11 +183,13 @@ impl Shaper<'_> {
             return false;
         }
         let own: HashSet<_> = self
+            .model
             .members(&all)
             .into_iter()
             .map(|member| member.key)
             .collect();
-        self.members(&self.model.conjuncts(&union.branches))
+        self.model
+            .members(&self.model.conjuncts(&union.branches))
             .iter()
             .any(|member| !own.contains(&member.key))
     }
@@ -223,7 +226,7 @@ impl Shaper<'_> {
         {
             return None;
         }
-        let members = self.members(&all);
+        let members = self.model.members(&all);
         let entries = members
             .iter()
             .map(|member| Some(crate::node::Entry::new(&member.key, self.constant(member)?)));
@@ -258,17 +261,13 @@ impl Shaper<'_> {
             .iter()
             .map(|alternative| self.plain_type(alternative, place))
             .collect();
+        let mut variants = HashMap::new();
         for (at, alternative) in alternatives.iter().enumerate() {
-            let is_same = |&first: &usize| {
-                if plain[at].is_some() {
-                    plain[at] == plain[first]
-                } else {
-                    alternative.content == alternatives[first].content
-                }
-            };
+            let identity = plain[at].as_ref().ok_or(&alternative.content);
+            let variant = *variants.entry(identity).or_insert(firsts.len());
             let earlier = alternative
                 .branch
-                .and_then(|_| firsts.iter().position(is_same));
+                .and((variant < firsts.len()).then_some(variant));
             variant_of.push(earlier.unwrap_or(firsts.len()));
             firsts.extend(earlier.is_none().then_some(at));
         }

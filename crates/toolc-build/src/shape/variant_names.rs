@@ -1,5 +1,7 @@
 //! What an enum's variants are called.
 
+use std::collections::HashMap;
+
 use super::Shaper;
 use super::union::{Alternative, Content};
 use crate::kinds::Kinds;
@@ -59,7 +61,7 @@ impl Shaper<'_> {
         let distinct = match kinds {
             _ if rivals.is_empty() => None,
             Kinds::OBJECT => {
-                let mut members = self.members(&model.conjuncts(&[branch]));
+                let mut members = self.model.members(&model.conjuncts(&[branch]));
                 members.sort_by_key(|member| !member.is_required);
                 let constant = members.iter().find_map(|member| {
                     model[model[branch].property(&member.key)?]
@@ -93,22 +95,17 @@ impl Shaper<'_> {
     }
 
     pub(super) fn variant_names(&mut self, alternatives: Vec<&Alternative>) -> Vec<String> {
-        let mut claims: Vec<Claim> = Vec::new();
+        let mut claims = Vec::new();
+        let mut counts = HashMap::new();
         for Alternative { claim, content, .. } in alternatives {
             // Branches that nothing tells apart are numbered; that is no fault of their names.
             let is_numbered = matches!(content, Content::Shape(_)) && !claim.is_chosen;
-            let earlier = if is_numbered {
-                claims
-                    .iter()
-                    .filter(|other| other.identity == claim.identity)
-                    .count()
-            } else {
-                0
-            };
-            let name = if earlier == 0 {
+            let count = counts.entry(&claim.identity).or_insert(0);
+            *count += 1;
+            let name = if *count == 1 || !is_numbered {
                 claim.name.clone()
             } else {
-                names::extend(&claim.name, &(earlier + 1).to_string())
+                names::extend(&claim.name, &count.to_string())
             };
             claims.push(Claim {
                 name,

@@ -1,6 +1,6 @@
 //! Whether two schemas assert the very same things. This settles what `subset` cannot reason about.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use toolc_build::__private::model::{Model, Schema, SchemaId};
 use toolc_build::__private::{Node, keywords};
@@ -22,31 +22,31 @@ impl<'a> Sameness<'a> {
         }
     }
 
-    /// Settles every pair that these lead to as well, so that no pair is compared twice.
+    /// Goes breadth first, and stops at a difference. A pair that is met again is taken to hold.
     pub fn holds(&mut self, left: SchemaId, right: SchemaId) -> bool {
-        let mut holders = HashMap::<Pair, Vec<Pair>>::new();
-        let mut queue = vec![(left, right)];
-        let mut different = Vec::new();
-        while let Some(pair) = queue.pop() {
-            match self.known.get(&pair) {
+        let mut holders = HashMap::from([((left, right), None)]);
+        let mut queue = VecDeque::from([(left, right)]);
+        while let Some(pair) = queue.pop_front() {
+            let inner = match self.known.get(&pair) {
                 Some(true) => continue,
-                Some(false) => different.push(pair),
-                None => {
-                    let inner = self.inner_pairs(pair);
-                    self.known.insert(pair, inner.is_some());
-                    different.extend(inner.is_none().then_some(pair));
-                    for inner in inner.into_iter().flatten() {
-                        holders.entry(inner).or_default().push(pair);
-                        queue.push(inner);
-                    }
-                }
+                Some(false) => None,
+                None => self.inner_pairs(pair),
+            };
+            let Some(inner) = inner else {
+                let path = std::iter::successors(Some(pair), |pair| holders[pair]);
+                self.known.extend(path.map(|pair| (pair, false)));
+                return false;
+            };
+            for inner in inner {
+                holders.entry(inner).or_insert_with(|| {
+                    queue.push_back(inner);
+                    Some(pair)
+                });
             }
         }
-        while let Some(pair) = different.pop() {
-            self.known.insert(pair, false);
-            different.extend(holders.remove(&pair).into_iter().flatten());
-        }
-        self.known[&(left, right)]
+        self.known
+            .extend(holders.into_keys().map(|pair| (pair, true)));
+        true
     }
 
     /// The subschemas that must be the same too, if all else is.

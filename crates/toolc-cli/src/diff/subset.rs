@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use toolc_build::__private::model::{Case, Limit, Model, Schema, SchemaId};
-use toolc_build::__private::{Kinds, Node, integer_bounds, keywords};
+use toolc_build::__private::{Kinds, Node, integer_bounds};
 
 use super::gap::{Gap, Reason, gap};
 use super::same::Sameness;
@@ -78,21 +78,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub(super) fn gaps(&mut self, given: &Case, mut wanted: SchemaId) -> Vec<Gap> {
-        while let Some(target) = self.to[wanted]
-            .reference
-            .filter(|_| only_refers(&self.to[wanted]))
-        {
-            wanted = target;
-        }
+    pub(super) fn gaps(&mut self, given: &Case, wanted: SchemaId) -> Vec<Gap> {
+        let wanted = self.to.referent(wanted);
         let mut given = given.with_kinds(self.from.kinds(given));
         for part in &mut given.parts {
-            while let Some(target) = self.from[*part]
-                .reference
-                .filter(|_| only_refers(&self.from[*part]))
-            {
-                *part = target;
-            }
+            *part = self.from.referent(*part);
         }
         // One question must have one spelling, or recursion would not be noticed.
         given.parts.sort();
@@ -181,7 +171,7 @@ impl<'a> Search<'a> {
             Some(union) => from[union]
                 .branches
                 .iter()
-                .map(|&branch| given.choose(union, branch))
+                .map(|&branch| from.narrow(given, union, branch))
                 .collect(),
             None if given.kinds.split().count() > 1 => given
                 .kinds
@@ -305,8 +295,17 @@ impl<'a> Search<'a> {
             .map(|&part| (&from[part].source, part))
             .collect();
         let mut gaps = Vec::new();
-        for inner in wanted.conjuncts() {
-            if !twins
+        let mut queue: Vec<_> = wanted.conjuncts().rev().collect();
+        let mut seen = HashSet::new();
+        while let Some(inner) = queue.pop() {
+            let target = to.referent(inner);
+            if !seen.insert(target) {
+                continue;
+            }
+            // Each question costs the whole of `all`, so one that only gathers others is not put.
+            if to[target].all_of.len() > 1 && to[target].asks_only(&["allOf"]) {
+                queue.extend(to[target].conjuncts().rev());
+            } else if !twins
                 .get(&to[inner].source)
                 .is_some_and(|&twin| self.same.holds(twin, inner))
             {
@@ -373,15 +372,4 @@ impl<'a> Search<'a> {
                         .all(|(&a, &b)| self.same.holds(a, b))
             })
     }
-}
-
-/// Whether a schema asks nothing beyond its `$ref`.
-fn only_refers(schema: &Schema) -> bool {
-    let asserts = |key: &str| key != "$ref" && keywords::is_assertion(key);
-    schema.rust_type.is_none()
-        && !schema
-            .source
-            .entries()
-            .iter()
-            .any(|entry| asserts(&entry.key))
 }

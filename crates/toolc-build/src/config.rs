@@ -151,7 +151,11 @@ impl Config {
     }
 }
 
+/// A file that is already right keeps its time, so that nothing is built again for its sake.
 fn write(path: &Path, text: &str) -> Result<(), String> {
+    if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
     save([(path, text.as_bytes())]).map_err(|error| format!("error: {error}"))
 }
 

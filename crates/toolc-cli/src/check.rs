@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolc_build::__private::model::Operation;
 use toolc_build::__private::{
-    Compilation, Diagnostic, Node, Sources, Target, read_text, render_templates,
+    Compilation, Diagnostic, Node, Sources, Target, normalize, read_text, render_templates,
 };
 
 use crate::Verdict;
@@ -149,9 +149,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     ))
 }
 
-/// The folder of templates that the build script beside a manifest renders with it.
+/// The folder of templates that a manifest's build script renders with it.
 fn templates_of(manifest: &Path) -> Option<PathBuf> {
-    let script = read_text(&manifest.with_file_name("build.rs")).ok()?;
+    let scripts = ["build.rs", "generated/build.rs"].map(|path| manifest.with_file_name(path));
+    let path = scripts.iter().find(|path| path.is_file())?;
+    let script = read_text(path).ok()?;
     let code: String = script
         .lines()
         .filter(|line| !line.trim_start().starts_with("//"))
@@ -161,7 +163,7 @@ fn templates_of(manifest: &Path) -> Option<PathBuf> {
         .split(';')
         .find(|statement| statement.contains(&name))?;
     let (folder, _) = statement.split_once(".templates(\"")?.1.split_once('"')?;
-    Some(manifest.with_file_name(folder))
+    Some(normalize(&path.with_file_name(folder)))
 }
 
 fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Node {

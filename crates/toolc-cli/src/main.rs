@@ -1,5 +1,6 @@
 //! The `toolc` command.
 
+mod cargo;
 mod check;
 mod diff;
 mod docs;
@@ -10,6 +11,7 @@ mod manifest;
 mod new;
 mod output;
 mod schema;
+mod setup;
 mod stubs;
 
 use std::process::ExitCode;
@@ -39,6 +41,8 @@ enum Command {
     Docs(docs::Arguments),
     /// Write the generated Rust to a file, for teams that commit it.
     Generate(generate::Arguments),
+    /// Print what Claude Code, Claude Desktop, VS Code and Cursor need to start the server.
+    Setup(setup::Arguments),
     /// Print the JSON Schema of the manifest format, for editors.
     Schema,
     /// Print a completion script.
@@ -75,6 +79,7 @@ fn run(command: Command) -> anyhow::Result<Verdict> {
         Command::Export(arguments) => export::run(&arguments),
         Command::Docs(arguments) => docs::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Setup(arguments) => setup::run(&arguments),
         Command::Schema => output::print(&schema::text()?).map(|()| Verdict::Fine),
         Command::Completions { shell } => {
             let mut script = Vec::new();

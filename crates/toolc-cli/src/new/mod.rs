@@ -1,19 +1,22 @@
 //! `toolc new`.
 
+mod files;
 mod source;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use toolc_build::__private::model::{Model, Trait};
-use toolc_build::__private::{Node, Sources, names, normalize, read_bytes, save};
+use toolc_build::__private::model::Model;
+use toolc_build::__private::{Node, names, normalize, read_bytes, save};
 
+use crate::cargo::Metadata;
 use crate::manifest::{self, Faulty, Files};
 use crate::output::{self, render};
-use crate::{Verdict, import, schema, stubs};
+use crate::{Verdict, import};
+use files::{MANIFEST, manifest_files, project_files};
 
-const MANIFEST: &str = "tools.yaml";
-const EDITOR_HINT: &str = "# yaml-language-server: $schema=tools.schema.json\n";
+/// Above this many handlers, the generated code is worth a crate of its own.
+const MOST_IN_ONE_CRATE: usize = 100;
 /// Names that cargo refuses, or that the project's own dependencies have.
 const TAKEN: &[&str] = &[
     "toolc",
@@ -44,6 +47,12 @@ pub struct Arguments {
     /// Where the toolc crates are [default: where this command was installed from].
     #[arg(long, value_name = "PATH_OR_GIT_URL")]
     source: Option<String>,
+    /// Give the generated code a crate of its own, for quick rebuilds [default: above 100 handlers].
+    #[arg(long)]
+    split: bool,
+    /// Keep it in one crate with the handlers.
+    #[arg(long, conflicts_with = "split")]
+    no_split: bool,
     #[command(flatten)]
     openapi: import::openapi::Options,
 }
@@ -51,7 +60,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let package = package_name(&arguments.folder)?;
     let [runtime, compiler] = source::dependencies(arguments.source.as_deref())?;
-    let mut context = Node::object([
+    let context = Node::object([
         ("package", package.as_str().into()),
         ("crate", package.replace('-', "_").as_str().into()),
         ("runtime", runtime.as_str().into()),
@@ -76,40 +85,18 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let compilation = source.files.compile(&read_bytes);
     ensure!(!compilation.has_errors(), Faulty(compilation.render()));
     let (model, sources) = manifest::model(compilation)?;
-    let handlers = |item: &Trait| {
-        let stubs = stubs::stubs(&model, model.methods(item), "tools::")?;
-        anyhow::Ok(Node::object([
-            ("name", item.name.as_str().into()),
-            ("stubs", stubs.as_str().into()),
-        ]))
-    };
-    context = context
-        .with(
-            "traits",
-            Node::list(
-                model
-                    .handler_traits()
-                    .map(handlers)
-                    .collect::<Result<Vec<_>, _>>()?,
-            ),
-        )
-        .with("tool_count", Node::count(model.tools().len()))
-        .with("features", features(&model));
-
-    let own: [(PathBuf, String); 8] = [
-        ("Cargo.toml".into(), render!("new/Cargo.toml", &context)?),
-        (".gitignore".into(), "/target\n".to_owned()),
-        ("build.rs".into(), render!("new/build.rs", &context)?),
-        ("tools.schema.json".into(), schema::text()?),
-        (
-            "templates/system_prompt.md.j2".into(),
-            render!("new/system_prompt.md", &context)?,
-        ),
-        ("src/lib.rs".into(), render!("new/lib.rs", &context)?),
-        ("src/main.rs".into(), render!("new/main.rs", &context)?),
-        ("tests/tools.rs".into(), render!("new/test.rs", &context)?),
-    ];
-    let mut files = Vec::from(own.map(|(path, text)| (path, text.into_bytes())));
+    let handlers = model.handler_traits().flat_map(|item| model.methods(item));
+    let is_split = arguments.split || !arguments.no_split && handlers.count() > MOST_IN_ONE_CRATE;
+    let folder = normalize(&std::path::absolute(&arguments.folder)?);
+    let may_join = folder
+        .ancestors()
+        .skip(1)
+        .any(|outer| outer.join("Cargo.toml").is_file());
+    let context = context
+        .with("features", features(&model))
+        .with("is_split", is_split)
+        .with("is_member", may_join);
+    let mut files = project_files(&model, &context, is_split)?;
     files.extend(manifest_files(&sources)?);
     for (path, _) in &mut files {
         *path = arguments.folder.join(&*path);
@@ -125,10 +112,33 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             .map(|(path, text)| (path.as_path(), text.as_slice())),
     )?;
     source.notes.iter().for_each(output::note);
+    let workspace = may_join
+        .then(|| settle_workspace(&folder, &context))
+        .transpose()?;
     let context = context
+        .with("workspace", workspace.as_deref())
+        .with("tool_count", Node::count(model.tools().len()))
         .with("folder", &*arguments.folder.to_string_lossy())
         .with("custom_types", custom_types(&model));
     output::print(&render!("new/done.txt", &context)?).map(|()| Verdict::Fine)
+}
+
+/// Only cargo can say whether a workspace around the project takes it in. If none does, the project
+/// becomes its own. Gives a sentence that says which.
+fn settle_workspace(folder: &Path, context: &Node) -> anyhow::Result<String> {
+    if let Some(root) = Metadata::of(folder)
+        .ok()
+        .as_ref()
+        .and_then(Metadata::outer_workspace)
+    {
+        return Ok(format!(
+            "It is a member of the workspace at {}.",
+            root.display()
+        ));
+    }
+    let alone = render!("new/Cargo.toml", &context.with("is_member", false))?;
+    output::write(&folder.join("Cargo.toml"), &alone)?;
+    Ok("No workspace around it lists it among its `members`, so it stands alone.".to_owned())
 }
 
 /// The features of toolc that the manifest calls for.
@@ -160,46 +170,6 @@ fn package_name(folder: &Path) -> anyhow::Result<String> {
         "`{written}` cannot name a crate: Rust, cargo or toolc uses that name"
     );
     Ok(name)
-}
-
-/// The manifest, and the files that it includes or refers to, in the same places beside it.
-fn manifest_files(sources: &Sources) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
-    let (main, others) = sources
-        .files
-        .split_first()
-        .context("there is no manifest")?;
-    let hint = if main.text.contains("yaml-language-server:") {
-        ""
-    } else {
-        EDITOR_HINT
-    };
-    let folder = normalize(&main.path.with_file_name(""));
-    let mut files = vec![(MANIFEST.into(), format!("{hint}{}", main.text).into_bytes())];
-    let texts = others
-        .iter()
-        .map(|file| Ok((&file.path, file.text.clone().into_bytes())));
-    let embedded = sources
-        .embedded
-        .iter()
-        .map(|path| read_bytes(path).map(|bytes| (path, bytes)));
-    for file in texts.chain(embedded) {
-        let (path, bytes) = file?;
-        let relative = path.strip_prefix(&folder).ok().filter(|relative| {
-            relative
-                .components()
-                .all(|step| matches!(step, Component::Normal(_)))
-        });
-        let relative = relative.filter(|relative| *relative != Path::new(MANIFEST));
-        files.push((
-            relative
-                .with_context(|| {
-                    format!("{} cannot be copied to the same place beside {MANIFEST}; move it under the manifest's folder", path.display())
-                })?
-                .to_owned(),
-            bytes,
-        ));
-    }
-    Ok(files)
 }
 
 /// The `x-rust-type`s that only the user can supply.

@@ -46,15 +46,19 @@ def released() -> Path:
     return folder
 
 
-def toolc_project(name: str, manifest: Path | None = None, source: Path = ROOT) -> Path:
+def toolc_project(
+    name: str, manifest: Path | None = None, source: Path = ROOT, *flags: str
+) -> Path:
     """A project exactly as `toolc new` makes it."""
     folder = WORK / name
     shutil.rmtree(folder, ignore_errors=True)
     start: list[str | Path] = ["--from", manifest] if manifest else []
-    run(TOOLC, "new", folder, "--source", source, *start)
+    run(TOOLC, "new", folder, "--source", source, *start, *flags)
     if source != ROOT:
-        # Today's template names variables that the release lacks.
+        # Today's template names variables and a feature that the release lacks.
         (folder / "templates/system_prompt.md.j2").write_text("")
+        package = folder / "Cargo.toml"
+        package.write_text(package.read_text().replace('["testing"]', "[]"))
     shutil.copy(ROOT / "Cargo.lock", folder)
     run("cargo", "fetch", "-q", cwd=folder)
     return folder
@@ -121,9 +125,10 @@ def many_tools_manifest(count: int) -> Path:
     return path
 
 
-def many_toolc_tools(count: int) -> Path:
+def many_toolc_tools(count: int, *flags: str) -> Path:
     """The file of handlers, in a project with this many five-field tools."""
-    handlers = toolc_project("many", many_tools_manifest(count)) / "src/lib.rs"
+    folder = toolc_project("many", many_tools_manifest(count), ROOT, *flags)
+    handlers = next(folder.glob("src/*_tools.rs"), folder / "src/lib.rs")
     stub = 'Err(toolc::ToolError::new("not implemented"))'
     body = 'Ok(format!("Hello {}", _args.name).into())'
     handlers.write_text(handlers.read_text().replace(stub, body))

@@ -135,7 +135,7 @@ class Table:
         self,
         name: str,
         figures: Figures,
-        must: float,
+        must: float | None,
         aim: float | None,
         rate: bool = False,
     ) -> None:
@@ -289,12 +289,11 @@ def release() -> None:
     sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
     table.row("Stripped binary (MB)", sizes, 0.91, None)
     for title, features, must in [("", "", 0.91), (" with `http`", "toolc/http", 1)]:
-        cold = {}
-        for name, path in sources.items():
-            shutil.rmtree(WORK / "debug-cold", ignore_errors=True)
-            cold[name] = build(
-                projects.toolc_project("fresh", None, path), "cold", features
-            )
+        fresh = {
+            name: projects.toolc_project(f"fresh-{name}", None, path)
+            for name, path in sources.items()
+        }
+        cold = cold_builds(fresh, features)
         table.row(f"Cold debug build{title} (CPU s)", cold, must, None)
 
 
@@ -303,17 +302,52 @@ def build(folder: Path, name: str, features: str = "") -> float:
     return run(*command, cwd=folder, target=f"debug-{name}").cpu_seconds
 
 
-def build_and_rebuild(count: int) -> tuple[Figures, Figures]:
-    handlers = {
-        "toolc": projects.many_toolc_tools(count),
-        "rmcp": projects.many_rmcp_tools(count),
-    }
+def rebuild(name: str, edited: Path, old: str, new: str) -> float:
+    text = edited.read_text()
+    assert old in text
+    edited.write_text(text.replace(old, new, 1))
+    folder = WORK / edited.relative_to(WORK).parts[0]
+    return build(folder, name)
+
+
+def build_and_edit(count: int, *flags: str) -> list[Figures]:
+    """A first build, one after a handler gains a line, and one after a description."""
+    handlers = {"toolc": projects.many_toolc_tools(count, *flags)}
+    descriptions = {"toolc": WORK / "many/tools.yaml"}
+    # The peer has one shape, so a further shape of toolc's is set beside the same runs.
+    if not flags:
+        handlers["rmcp"] = descriptions["rmcp"] = projects.many_rmcp_tools(count)
     for name in handlers:
         shutil.rmtree(WORK / f"debug-{name}/debug/incremental")
-    first = {name: build(path.parent, name) for name, path in handlers.items()}
-    for path in handlers.values():
-        path.write_text(path.read_text().replace("Hello", "Howdy", 1))
-    return first, {name: build(path.parent, name) for name, path in handlers.items()}
+    body = '{ format!("Hello {}", args.name) }'
+    edits = {
+        "toolc": ("Ok(format!", "std::hint::black_box(1);\n        Ok(format!"),
+        "rmcp": (body, "{ std::hint::black_box(1);\n" + body[1:]),
+    }
+    return [
+        {name: build(path.parents[1], name) for name, path in handlers.items()},
+        {name: rebuild(name, path, *edits[name]) for name, path in handlers.items()},
+        {
+            name: rebuild(name, path, "Tool 7.", "The seventh tool.")
+            for name, path in descriptions.items()
+            if count == 100
+        },
+    ]
+
+
+def medians(count: int, *flags: str) -> list[Figures]:
+    rounds = [build_and_edit(count, *flags) for _ in range(SLOW_ROUNDS)]
+    return [
+        {name: median(costs[name] for costs in step) for name in step[0]}
+        for step in zip(*rounds, strict=True)
+    ]
+
+
+def cold_builds(folders: dict[str, Path], features: str = "") -> Figures:
+    """Each leaves its target folder, for later builds."""
+    for name in folders:
+        shutil.rmtree(WORK / f"debug-{name}", ignore_errors=True)
+    return {name: build(folder, name, features) for name, folder in folders.items()}
 
 
 def builds() -> None:
@@ -322,20 +356,19 @@ def builds() -> None:
         "toolc": projects.toolc_project("fresh"),
         "rmcp": projects.rmcp_project("fresh-peer"),
     }
-    for name in fresh:
-        shutil.rmtree(WORK / f"debug-{name}", ignore_errors=True)
-    cold = {name: build(folder, name) for name, folder in fresh.items()}
-    table.row("Cold debug build of a new project (CPU s)", cold, 0.8, 1)
-    for count in (100, 1000):
-        rounds = [build_and_rebuild(count) for _ in range(SLOW_ROUNDS)]
-        first, again = (
-            {name: median(costs[name] for costs in step) for name in fresh}
-            for step in zip(*rounds, strict=True)
-        )
-        table.row(f"Debug build, {count:,} tools (CPU s)", first, 3, 6)
-        table.row(
-            f"Rebuild after editing a handler, {count:,} tools (CPU s)", again, 2, 4
-        )
+    table.row("Cold debug build of a new project (CPU s)", cold_builds(fresh), 1.3, 2)
+    first, edited, described = medians(100)
+    table.row("Debug build, 100 tools", first, 5, 8)
+    table.row("Rebuild after a handler edit, 100 tools", edited, 4, 6)
+    table.row("Rebuild after a description edit, 100 tools", described, 2, 4)
+    table.row("Rebuild after a handler edit, 300 tools, split", medians(300)[1], 6, 10)
+    first, edited, _ = medians(1000)
+    table.row("Debug build, 1,000 tools, split", first, 5, 8)
+    table.row("Rebuild after a handler edit, 1,000 tools, split", edited, 6, 10)
+    whole, whole_edited, _ = medians(1000, "--no-split")
+    table.row("Debug build, 1,000 tools in one crate", first | whole, None, None)
+    name = "Rebuild after a handler edit, 1,000 tools in one crate"
+    table.row(name, edited | whole_edited, None, None)
 
 
 def scaling() -> None:

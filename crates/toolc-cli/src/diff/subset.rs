@@ -15,6 +15,7 @@ use crate::import::Origin;
 /// The steps of one search, beyond a few for each schema.
 const FUEL: usize = 200_000;
 const DEEPEST: usize = 8000;
+const NEAR_PARTS: usize = 16;
 
 type Question = (Case, SchemaId);
 
@@ -110,7 +111,7 @@ impl<'a> Search<'a> {
     fn answer(&mut self, question: Question) -> Vec<Gap> {
         let (given, wanted) = &question;
         let all = self.from.conjuncts(&given.parts);
-        if given.kinds == Kinds::NONE || all.iter().any(|&part| self.same.holds(part, *wanted)) {
+        if given.kinds == Kinds::NONE || self.has_twin(&all, *wanted) {
             return Vec::new();
         }
         self.open.insert(question.clone(), false);
@@ -127,6 +128,14 @@ impl<'a> Search<'a> {
         }
         self.answers.insert(question, gaps.clone());
         gaps
+    }
+
+    /// Each comparison may walk a whole chain, so far parts get one only if they are written alike.
+    fn has_twin(&mut self, all: &[SchemaId], wanted: SchemaId) -> bool {
+        all.iter().enumerate().any(|(position, &part)| {
+            (position < NEAR_PARTS || self.from[part].source == self.to[wanted].source)
+                && self.same.holds(part, wanted)
+        })
     }
 
     fn is_exact(&mut self, is_wanted: bool, id: SchemaId) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use regex_automata::meta::Regex;
+use crate::pattern::Matcher;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum BuiltIn {
@@ -53,9 +53,9 @@ impl BuiltIn {
 
     /// For the manifest's own values. The runtime uses the type's parser, which the compiler does without.
     pub fn allows(self, text: &str) -> bool {
-        static REGEXES: [OnceLock<Option<Regex>>; 5] = [const { OnceLock::new() }; 5];
+        static REGEXES: [OnceLock<Option<Matcher>>; 5] = [const { OnceLock::new() }; 5];
         let regex =
-            REGEXES[self as usize].get_or_init(|| Regex::new(&format_pattern(self.format())?).ok());
+            REGEXES[self as usize].get_or_init(|| Matcher::new(&format_pattern(self.format())?));
         let date_part = text.split('T').next().unwrap_or(text);
         let has_no_length = self == Self::Duration && date_part.contains(['Y', 'M']);
         !has_no_length && regex.as_ref().is_some_and(|regex| regex.is_match(text))

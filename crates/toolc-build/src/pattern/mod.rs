@@ -4,15 +4,16 @@
 //! ASCII, `.` stops at four line ends, and `[` inside a class is a plain character.
 
 mod fold;
+mod matcher;
 mod spelling;
 
 use std::cell::OnceCell;
 use std::fmt::Write;
 
-use regex_automata::meta::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::limits;
+pub(crate) use matcher::Matcher;
 pub use spelling::Spelling;
 
 pub struct Pattern {
@@ -21,7 +22,7 @@ pub struct Pattern {
     pub translated: String,
     /// If there are any, `translated` is for text whose characters [`fold`] has replaced.
     pub folds: Vec<(char, char)>,
-    regex: OnceCell<Option<Regex>>,
+    regex: OnceCell<Option<Matcher>>,
 }
 
 impl Pattern {
@@ -36,14 +37,8 @@ impl Pattern {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        let build = || {
-            Regex::builder()
-                .configure(Regex::config().nfa_size_limit(None))
-                .build(&self.translated)
-                .ok()
-        };
         self.regex
-            .get_or_init(build)
+            .get_or_init(|| Matcher::new(&self.translated))
             .as_ref()
             .is_some_and(|regex| regex.is_match(&fold::text(&self.folds, text)))
     }

@@ -265,8 +265,13 @@ impl LabTools for Lab {
 
     async fn noisy(&self, _: NoisyArgs, _: &Context) -> Result<Content> {
         println!("noise from println");
-        std::process::Command::new("sh")
-            .args(["-c", "echo noise from a child; cat"])
+        let [shell, flag, script] = if cfg!(windows) {
+            ["cmd", "/c", "echo noise from a child& more"]
+        } else {
+            ["sh", "-c", "echo noise from a child; cat"]
+        };
+        std::process::Command::new(shell)
+            .args([flag, script])
             .status()?;
         Ok("quiet".into())
     }

@@ -29,12 +29,15 @@ mod everyday;
 mod exercise;
 mod guard;
 mod http;
+#[cfg(target_os = "linux")]
+mod memory;
 mod process;
 #[cfg(unix)]
 mod replicas;
 #[cfg(target_os = "linux")]
-mod soak;
+mod signals;
 #[cfg(target_os = "linux")]
+mod soak;
 mod stdio;
 mod transports;
 mod types;

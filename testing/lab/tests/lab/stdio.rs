@@ -1,15 +1,14 @@
 //! Hostile and broken clients on stdio.
 
 use std::io::Write;
-use std::process::Command;
 
 use serde_json::{Value, json};
-use toolc_testkit::stdio::{Client, Process};
+use toolc_testkit::stdio::Client;
 use toolc_testkit::{assert_has, call, cancel, text};
 
-use crate::{await_event, lab, lab_command};
+use crate::{await_event, lab};
 
-fn assert_alive(client: &mut Client) {
+pub fn assert_alive(client: &mut Client) {
     assert_eq!(
         text(&client.call("echo", json!({"text": "alive"}))),
         "alive"
@@ -41,96 +40,11 @@ fn a_reused_id_is_refused_and_the_first_call_goes_on() {
     );
 }
 
-fn capped_lab() -> Client {
-    Client::spawn(Command::new("sh").args([
-        "-c",
-        "ulimit -v 1000000; exec \"$0\"",
-        env!("CARGO_BIN_EXE_toolc-lab"),
-    ]))
-}
-
 /// With the id last, as the TypeScript client writes it.
-fn line(tool: &str, arguments: &str) -> String {
+pub fn line(tool: &str, arguments: &str) -> String {
     format!(
         "{{\"method\":\"tools/call\",\"params\":{{\"name\":\"{tool}\",\"arguments\":{arguments}}},\"jsonrpc\":\"2.0\",\"id\":7}}\n"
     )
-}
-
-#[test]
-fn a_message_past_a_limit_is_refused_by_its_id() {
-    let mut client = capped_lab();
-    let huge = format!("{{\"text\":\"{}\"}}", "x".repeat(200_000_000));
-    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    for (arguments, part) in [
-        (huge, "limit of 16777216 bytes"),
-        (deep, "limit of 128 levels"),
-    ] {
-        client.write(line("echo", &arguments).as_bytes());
-        let reply = client.receive();
-        assert_eq!(
-            (&reply["id"], &reply["error"]["code"]),
-            (&json!(7), &json!(-32600))
-        );
-        assert_has(reply["error"]["message"].as_str().unwrap(), part);
-    }
-    assert!(client.process.memory("VmHWM") < 64 << 20);
-    assert_alive(&mut client);
-
-    let mut small = lab(&[("LAB_SIZE", "200")]);
-    assert_has(
-        &small
-            .call("echo", json!({"text": "x".repeat(200)}))
-            .to_string(),
-        "limit of 200 bytes",
-    );
-}
-
-/// Arguments of about this many bytes that cost the most memory, and a part of the reply to each.
-pub fn costly_arguments(size: usize) -> [(&'static str, String, &'static str); 6] {
-    let list = |key: &str, item: &str| {
-        format!(
-            "{{\"{key}\":[{}{item}]}}",
-            format!("{item},").repeat(size / (item.len() + 1))
-        )
-    };
-    [
-        (
-            "echo",
-            format!("{{\"text\":\"{}\"}}", "\\n".repeat(size / 2)),
-            "\"isError\":false",
-        ),
-        ("absorb", list("numbers", "0"), " numbers"),
-        ("absorb", list("anything", "0"), "memory limit"),
-        ("absorb", list("anything", "{\"a\":0}"), "memory limit"),
-        ("absorb", list("numbers", "\"1\""), "and more"),
-        ("absorb", list("unknown", "[]"), "unknown key"),
-    ]
-}
-
-#[test]
-fn a_message_takes_at_most_twelve_times_the_size_limit() {
-    // TOOLC_MESSAGE_SIZE gives the figures for the docs.
-    let size = std::env::var("TOOLC_MESSAGE_SIZE").map_or(2_000_000, |size| size.parse().unwrap());
-    for policies in ["no", "1"] {
-        for (tool, arguments, part) in costly_arguments(size) {
-            let limit = (size + 200).to_string();
-            let mut client = lab(&[("LAB_POLICIES", policies), ("LAB_SIZE", &limit)]);
-            client.call("absorb", json!({"numbers": ["x"]}));
-            let before = client.process.memory("VmHWM");
-            client.write(line(tool, &arguments).as_bytes());
-            assert_has(&client.line().unwrap(), part);
-            let factor = (client.process.memory("VmHWM") - before) as f64 / size as f64;
-            println!(
-                "stdio, hooks: {policies}, {}: {factor:.1}",
-                &arguments[..20]
-            );
-            assert!(
-                factor <= 12.0,
-                "{factor} times the size for {}",
-                &arguments[..20]
-            );
-        }
-    }
 }
 
 #[test]
@@ -215,28 +129,6 @@ fn prints_and_children_cannot_touch_the_stream() {
 }
 
 #[test]
-fn stopping_finishes_the_writes_in_flight() {
-    for stop in ["end of input", "closed output", "INT", "TERM", "HUP"] {
-        let mut client = lab(&[]);
-        client.send(&call(1, "block", json!({"label": "the write", "ms": 700})));
-        await_event(&mut client, "the write: started");
-        match stop {
-            "end of input" => client.input = None,
-            "closed output" => {
-                client.output = None;
-                client.send(&call(2, "echo", json!({})));
-            }
-            signal => client.process.signal(signal),
-        }
-        if client.output.is_some() {
-            assert_eq!(text(&client.receive()), "the write");
-        }
-        assert!(client.process.wait().success(), "{stop}");
-        client.process.logged("the write finished");
-    }
-}
-
-#[test]
 fn the_end_of_input_waits_for_a_write_that_a_hook_stopped_awaiting() {
     let mut client = lab(&[("LAB_POLICIES", "1")]);
     assert_eq!(
@@ -245,15 +137,6 @@ fn the_end_of_input_waits_for_a_write_that_a_hook_stopped_awaiting() {
     );
     client.finish();
     client.process.logged("left behind finished");
-}
-
-#[test]
-fn a_signal_during_the_call_command_lets_the_write_finish() {
-    let mut process = Process::spawn(lab_command(&[]).args(["call", "write", r#"{"label": "w"}"#]));
-    process.logged("w started");
-    process.signal("INT");
-    assert_eq!(process.wait().code(), Some(1));
-    assert_has(&process.logged("outcome is unknown"), "w finished");
 }
 
 #[test]
@@ -279,7 +162,7 @@ fn a_ping_that_waited_for_the_output_needs_no_call_slot() {
 }
 
 /// Sends the calls and ends the input, with nothing read yet.
-fn piped(settings: &[(&str, &str)], calls: usize, tool: &str, arguments: &Value) -> Client {
+pub fn piped(settings: &[(&str, &str)], calls: usize, tool: &str, arguments: &Value) -> Client {
     let mut client = lab(settings);
     let lines: String = (0..calls)
         .map(|id| format!("{}\n", call(id, tool, arguments.clone())))
@@ -305,20 +188,6 @@ fn a_reader_that_pauses_past_the_grace_period_gets_every_reply() {
             .map(|reply| text(reply).len())
             .eq([10_000; 400])
     );
-}
-
-#[test]
-fn replies_that_were_never_read_are_a_failure() {
-    let big = json!({"text": "x", "repeat": 500_000});
-    let mut stalled = piped(&[("LAB_STALL_MS", "50")], 10, "echo", &big);
-    assert_eq!(stalled.process.wait().code(), Some(1));
-    stalled.process.logged("stall_timeout");
-
-    let mut stopped = piped(&[("LAB_GRACE_MS", "20")], 1, "echo", &big);
-    stopped.send(&call("w", "write", json!({"label": "w", "ms": 0})));
-    stopped.process.logged("w finished");
-    stopped.process.signal("TERM");
-    assert_eq!(stopped.process.wait().code(), Some(1));
 }
 
 #[test]
@@ -349,34 +218,4 @@ fn the_end_of_input_does_not_wait_for_a_cancelled_read() {
         client.send(&cancel(1));
         assert_eq!(client.finish(), [] as [Value; 0]);
     }
-}
-
-#[test]
-fn a_second_interrupt_does_not_wait() {
-    let mut client = lab(&[("LAB_GRACE_MS", "3600000"), ("LAB_CALLS", "1")]);
-    client.write(
-        format!(
-            "{}\n{}\n",
-            call(1, "block", json!({"label": "b"})),
-            call(2, "echo", json!({}))
-        )
-        .as_bytes(),
-    );
-    client.process.logged("b started");
-    client.process.signal("INT");
-    assert_has(&client.line().unwrap(), "The server is stopping");
-    client.process.signal("INT");
-    assert_eq!(client.process.wait().code(), Some(1));
-}
-
-#[test]
-fn a_hangup_is_still_ignored_under_nohup() {
-    let mut client = Client::spawn(Command::new("nohup").arg(env!("CARGO_BIN_EXE_toolc-lab")));
-    assert_alive(&mut client);
-    client.process.signal("HUP");
-    assert_eq!(
-        text(&client.call("write", json!({"label": "w", "ms": 100}))),
-        "w"
-    );
-    assert_alive(&mut client);
 }

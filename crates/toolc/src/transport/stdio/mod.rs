@@ -3,6 +3,8 @@
 mod thread_reader;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::io;
 use std::pin::pin;
@@ -14,6 +16,8 @@ use super::stream;
 use crate::{Context, Server};
 #[cfg(unix)]
 use unix::take;
+#[cfg(windows)]
+use windows::take;
 
 type Input = Box<dyn AsyncRead + Send + Unpin>;
 type Output = Box<dyn AsyncWrite + Send + Unpin>;
@@ -24,7 +28,7 @@ impl Server {
     /// SIGINT, SIGTERM and SIGHUP stay captured afterwards. A program that goes on should use
     /// [`Server::serve_stdio_until`].
     ///
-    /// On Unix it takes both streams for good: from then on standard output goes to
+    /// It takes both streams for good: from then on standard output goes to
     /// standard error and standard input is empty, so that neither a `println!` nor a
     /// child process can corrupt the protocol.
     ///
@@ -69,13 +73,4 @@ async fn serve(server: &Server, cx: &Context) -> io::Result<()> {
         &server.supervisor().running,
     )
     .await
-}
-
-#[cfg(not(unix))]
-fn take() -> io::Result<(Input, Output, ())> {
-    Ok((
-        Box::new(thread_reader::ThreadReader::new(io::stdin())?),
-        Box::new(tokio::io::stdout()),
-        (),
-    ))
 }

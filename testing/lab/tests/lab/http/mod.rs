@@ -193,7 +193,7 @@ fn a_signal_finishes_the_writes_in_flight() {
 #[test]
 fn a_message_takes_bounded_memory() {
     let size = std::env::var("TOOLC_MESSAGE_SIZE").map_or(2_000_000, |size| size.parse().unwrap());
-    for (tool, arguments, part) in crate::stdio::costly_arguments(size) {
+    for (tool, arguments, part) in crate::memory::costly_arguments(size) {
         let (server, url) = lab_http(&[("LAB_SIZE", &(size + 200).to_string())]);
         post(&url, &[], &call(1, "absorb", json!({"numbers": ["x"]})));
         let before = server.memory("VmHWM");

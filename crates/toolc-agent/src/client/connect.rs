@@ -76,7 +76,7 @@ impl Client {
         let (outgoing, lines) = mpsc::unbounded_channel();
         let link = Arc::new(Link::new(outgoing));
         let mut tasks = JoinSet::new();
-        let group = process.group;
+        let group = process.group.clone();
         tasks.spawn(write_lines(lines, input));
         struct InUse(#[expect(dead_code, reason = "only its drop counts")] oneshot::Sender<()>);
         let (in_use, handlers) = oneshot::channel();

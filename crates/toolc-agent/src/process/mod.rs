@@ -1,5 +1,8 @@
 //! The Claude Code process, and everything that it starts.
 
+#[cfg_attr(unix, path = "group_unix.rs")]
+#[cfg_attr(windows, path = "group_windows.rs")]
+mod group;
 pub(crate) mod workspace;
 
 use std::process::{ExitStatus, Stdio};
@@ -10,6 +13,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
+pub(crate) use group::Group;
 use workspace::Workspace;
 
 pub(crate) type OnLine = Arc<dyn Fn(&str) + Send + Sync>;
@@ -24,42 +28,6 @@ const LAST_WORDS: Duration = Duration::from_secs(2);
 pub(crate) struct Exit {
     pub status: Option<ExitStatus>,
     pub stderr: String,
-}
-
-/// Claude Code leads a process group of its own, so that its servers and commands end with it.
-#[derive(Clone, Copy)]
-pub(crate) struct Group(#[cfg_attr(not(unix), expect(dead_code))] Option<u32>);
-
-impl Group {
-    /// Says whether the group still had a member.
-    #[cfg(unix)]
-    pub fn stop(self, by_force: bool) -> bool {
-        use rustix::process::{Signal, kill_process_group};
-        self.leader().is_some_and(|leader| {
-            kill_process_group(leader, if by_force { Signal::KILL } else { Signal::TERM }).is_ok()
-        })
-    }
-
-    #[cfg(unix)]
-    fn has_members(self) -> bool {
-        self.leader()
-            .is_some_and(|leader| rustix::process::test_kill_process_group(leader).is_ok())
-    }
-
-    #[cfg(unix)]
-    fn leader(self) -> Option<rustix::process::Pid> {
-        rustix::process::Pid::from_raw(self.0?.try_into().ok()?)
-    }
-
-    #[cfg(not(unix))]
-    fn has_members(self) -> bool {
-        false
-    }
-
-    #[cfg(not(unix))]
-    pub fn stop(self, _by_force: bool) -> bool {
-        false
-    }
 }
 
 pub(crate) struct Process {
@@ -84,6 +52,7 @@ impl Process {
             .stderr(Stdio::piped())
             .kill_on_drop(true)
             .spawn()?;
+        let group = Group::led_by(&child)?;
         workspace.watch(child.id());
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -94,7 +63,7 @@ impl Process {
         let stderr_reader = tokio::spawn(keep_tail(errors, Arc::clone(&stderr), on_stderr));
         Ok((
             Self {
-                group: Group(child.id()),
+                group,
                 child: Some(child),
                 stderr,
                 stderr_reader,
@@ -149,7 +118,7 @@ async fn keep_tail(source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>, on_line: Opti
 impl Drop for Process {
     fn drop(&mut self) {
         self.stderr_reader.abort();
-        let (group, Some(mut child)) = (self.group, self.child.take()) else {
+        let (group, Some(mut child)) = (self.group.clone(), self.child.take()) else {
             return;
         };
         if !group.stop(false) {

@@ -120,7 +120,7 @@ impl Config {
         else {
             return Err(compilation.render().trim_end().to_owned());
         };
-        let code = emit::rust(model, sources).map_err(|error| {
+        let code = emit::rust_for_build(model, sources).map_err(|error| {
             format!("error: toolc wrote invalid Rust, which is a bug in toolc: {error}")
         })?;
         write(

@@ -19,7 +19,7 @@ pub use crate::server::spec::ServerSpec;
 pub use crate::store::redis::Redis;
 pub use crate::support::log::masked as log_masked;
 pub use crate::tool::dispatch::{
-    Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
+    Boxed, Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
 };
 pub use crate::tool::sets::{Cursor, contents, messages, page, prompt_set, resource_set};
 pub use crate::transport::check_start;

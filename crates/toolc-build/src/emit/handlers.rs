@@ -320,19 +320,41 @@ fn dispatcher(names: &Names<'_>, item: &Trait, method: Method<'_>) -> TokenStrea
         _ => {
             let handlers = ident(&item.name);
             let [arguments, reply] = codecs(names, method);
-            let start = if operation.blocking {
-                quote!(start_blocking)
+            let started = if operation.blocking {
+                quote!(start_blocking::<#arguments, _>(#handlers::#name, rt::#reply))
             } else {
-                quote!(start)
+                let boxer = boxer_name(method);
+                quote!(start_boxed::<#arguments, _>(futures::#boxer, rt::#reply))
             };
             return quote! {
                 pub fn #name(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {
-                    call.#start::<#arguments, _>(#handlers::#name, rt::#reply)
+                    call.#started
                 }
             };
         }
     };
     quote!(pub fn #name<H>(call: rt::Invocation<'_, H>) -> rt::Started { #served })
+}
+
+/// The only glue that knows a handler's future. In a module apart, it is all that an edit dirties.
+pub fn boxers<'a>(names: &'a Names<'_>) -> impl Iterator<Item = TokenStream> + 'a {
+    names.model.handler_traits().flat_map(move |item| {
+        let methods = names.model.methods(item);
+        methods.filter(|method| !method.operation.blocking).map(move |method| {
+            let (handlers, name, boxer) = (ident(&item.name), ident(method.name), boxer_name(method));
+            let [arguments, result] = types(names, method);
+            let boxed = names.prelude("boxed", "Box");
+            quote! {
+                pub fn #boxer<'a>(handlers: &'a impl #handlers, args: #arguments, cx: &'a ::toolc::Context) -> rt::Boxed<'a, #result> {
+                    #boxed::new(#handlers::#name(handlers, args, cx))
+                }
+            }
+        })
+    })
+}
+
+fn boxer_name(method: Method<'_>) -> Ident {
+    ident(&format!("{}_{}", method.operation.kind.noun(), method.name))
 }
 
 /// What decodes a method's arguments, and what encodes its result.

@@ -29,6 +29,9 @@ pub enum Returned {
     Json(Result<String, String>),
 }
 
+/// What an async handler method returns, with its type forgotten.
+pub type Boxed<'a, T> = Box<dyn Future<Output = Result<T>> + Send + 'a>;
+
 /// An async handler method. `AsyncFn` cannot say that the future is `Send`.
 pub trait Method<'a, H: 'a, A, T>: FnOnce(&'a H, A, &'a Context) -> Self::Future {
     type Future: Future<Output = Result<T>> + Send;
@@ -50,6 +53,7 @@ pub struct Invocation<'a, H> {
 }
 
 impl<H: Send + Sync + 'static> Invocation<'_, H> {
+    /// For code that release 5df11cd generated.
     pub fn start<C: Codec<Value: Send + 'static>, T: 'static>(
         self,
         method: impl for<'a> Method<'a, H, C::Value, T> + Send + 'static,
@@ -60,6 +64,25 @@ impl<H: Send + Sync + 'static> Invocation<'_, H> {
                 let Self { handlers, cx, .. } = self;
                 let work: Box<dyn Future<Output = Reply> + Send> =
                     Box::new(async move { reply(method(&handlers, args, &cx).await) });
+                Ok(Job::Async(Box::into_pin(work)))
+            }
+            Err(unfit) => Err(unfit),
+        }
+    }
+
+    /// Nothing here names the handler's future, so an edit of the handler does not compile it again.
+    pub fn start_boxed<C: Codec<Value: Send + 'static>, T: 'static>(
+        self,
+        method: for<'a> fn(&'a H, C::Value, &'a Context) -> Boxed<'a, T>,
+        reply: fn(Result<T>) -> Reply,
+    ) -> Started {
+        match C::decode(self.arguments) {
+            Ok(args) => {
+                let Self { handlers, cx, .. } = self;
+                let work: Box<dyn Future<Output = Reply> + Send> =
+                    Box::new(
+                        async move { reply(Box::into_pin(method(&handlers, args, &cx)).await) },
+                    );
                 Ok(Job::Async(Box::into_pin(work)))
             }
             Err(unfit) => Err(unfit),

@@ -60,6 +60,11 @@ fn the_build_follows_the_manifest() {
             "tools.yaml:6:31: `not` needs the feature `full-schema`",
         ),
         (
+            "    input: {day: date}\n",
+            false,
+            "needs the feature `jiff`",
+        ),
+        (
             "    annotations: {readOnlyHint: true, destructiveHint: true}\n",
             true,
             "tools.yaml:6:39: a tool cannot be both",
@@ -69,4 +74,33 @@ fn the_build_follows_the_manifest() {
         assert_eq!(succeeded, should_succeed, "{output}");
         assert_has(&output, part);
     }
+}
+
+#[test]
+fn a_large_manifest_builds_under_strict_lints() {
+    let project = Project::new("large", "");
+    let tool = |n| {
+        format!("  t{n}: {{description: T., input: {{a: {{type: str, default: \"x\\ny\"}}}}}}\n")
+    };
+    let tools: String = (0..60).map(tool).collect();
+    project.write(
+        "tools.yaml",
+        &format!("server: {{name: demo}}\ntools:\n{tools}"),
+    );
+    let handler = |n| {
+        format!(
+            "async fn t{n}(&self, args: tools::T{n}Args, _: &toolc::Context) -> toolc::Result<toolc::Content> {{ Ok(args.a.into()) }}\n"
+        )
+    };
+    let handlers: String = (0..60).map(handler).collect();
+    project.write(
+        "src/main.rs",
+        &format!(
+            "#![deny(warnings, unreachable_pub)]\nmod tools {{ toolc::include_tools!(); }}\nstruct Demo;\n\
+             impl tools::DemoTools for Demo {{ {handlers} }}\n\
+             fn main() -> std::process::ExitCode {{ tools::server(Demo).run() }}"
+        ),
+    );
+    let output = project.cargo(&["run", "--", "call", "t59"]).1;
+    assert_has(&output, r#""text":"x\ny""#);
 }

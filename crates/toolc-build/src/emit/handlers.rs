@@ -324,7 +324,7 @@ fn dispatcher(names: &Names<'_>, item: &Trait, method: Method<'_>) -> TokenStrea
                 quote!(start_blocking::<#arguments, _>(#handlers::#name, rt::#reply))
             } else {
                 let boxer = boxer_name(method);
-                quote!(start_boxed::<#arguments, _>(futures::#boxer, rt::#reply))
+                quote!(start_boxed::<#arguments, _>(boxers::#boxer, rt::#reply))
             };
             return quote! {
                 pub fn #name(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {

@@ -105,7 +105,7 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             .into_iter()
             .try_for_each(|item| file.item(item))
     })?;
-    file.module("mod futures {", "use super::*;", |file| {
+    file.module("mod boxers {", "use super::*;", |file| {
         handlers::boxers(&names).try_for_each(|item| file.item(item))
     })?;
     file.module("mod dispatch {", "use super::*;", |file| {

@@ -38,8 +38,8 @@ fn follow(project: &mut Project, line: &str) -> String {
             (plain, quoted.strip_suffix('\''))
         });
     match &plain.split(' ').chain(quoted).collect::<Vec<_>>()[..] {
-        // The command under test stands in for an installed one, and no test runs `claude` from PATH.
-        ["cargo", "install", ..] | ["cd", _] | ["claude", ..] => String::new(),
+        // The command under test stands in for an installed one.
+        ["cargo", "install", ..] | ["cd", _] => String::new(),
         ["toolc", "new", name] => {
             *project = start(name, &toolc, &[]);
             String::new()

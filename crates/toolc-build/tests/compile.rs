@@ -319,3 +319,23 @@ fn templates_are_rendered_and_their_slips_are_errors() {
         "{said}"
     );
 }
+
+#[test]
+fn an_edit_that_leaves_the_code_the_same_rewrites_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tools.yaml");
+    let is_rewritten_for = |manifest: &str| {
+        std::fs::write(&path, manifest).unwrap();
+        let config = Config::new().out_dir(folder.path());
+        config.try_compile(&path).unwrap();
+        let code = path.with_extension("rs");
+        let code = std::fs::File::options().write(true).open(code).unwrap();
+        let written = code.metadata().unwrap().modified().unwrap();
+        let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30);
+        code.set_modified(long_ago).unwrap();
+        written != long_ago
+    };
+    assert!(is_rewritten_for(CLEAN));
+    assert!(!is_rewritten_for(&format!("# A comment.\n{CLEAN}")));
+    assert!(is_rewritten_for(&CLEAN.replace("a: str", "a: int")));
+}

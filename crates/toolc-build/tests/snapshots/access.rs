@@ -149,11 +149,23 @@ mod generated {
         }
     }
 
+    mod boxers {
+        use super::*;
+
+        pub fn tool_delete<'a>(
+            handlers: &'a impl GuardedTools,
+            args: DeleteArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, ::toolc::Content> {
+            Box::new(GuardedTools::delete(handlers, args, cx))
+        }
+    }
+
     mod dispatch {
         use super::*;
 
         pub fn delete(call: rt::Invocation<'_, impl GuardedTools>) -> rt::Started {
-            call.start::<DeleteArgs, _>(GuardedTools::delete, rt::content)
+            call.start_boxed::<DeleteArgs, _>(boxers::tool_delete, rt::content)
         }
     }
 

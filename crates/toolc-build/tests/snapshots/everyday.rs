@@ -288,11 +288,23 @@ mod generated {
         rt::serde_impls!(SearchArgsOrder, rules::SEARCH_ARGS_ORDER_SCHEMA);
     }
 
+    mod boxers {
+        use super::*;
+
+        pub fn tool_search<'a>(
+            handlers: &'a impl EverydayTools,
+            args: SearchArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, PageIssueId> {
+            Box::new(EverydayTools::search(handlers, args, cx))
+        }
+    }
+
     mod dispatch {
         use super::*;
 
         pub fn search(call: rt::Invocation<'_, impl EverydayTools>) -> rt::Started {
-            call.start::<SearchArgs, _>(EverydayTools::search, rt::typed::<PageIssueId>)
+            call.start_boxed::<SearchArgs, _>(boxers::tool_search, rt::typed::<PageIssueId>)
         }
     }
 

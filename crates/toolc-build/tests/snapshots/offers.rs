@@ -216,11 +216,47 @@ mod generated {
         rt::serde_impls!(ReviewPromptArgs, rules::REVIEW_PROMPT_ARGS_SCHEMA);
     }
 
+    mod boxers {
+        use super::*;
+
+        pub fn tool_rebuild<'a>(
+            handlers: &'a impl DeskTools,
+            args: RebuildArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, ::toolc::Content> {
+            Box::new(DeskTools::rebuild(handlers, args, cx))
+        }
+
+        pub fn resource_page<'a>(
+            handlers: &'a impl DeskResources,
+            args: PageResourceArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, ::toolc::Contents> {
+            Box::new(DeskResources::page(handlers, args, cx))
+        }
+
+        pub fn resource_complete_page_book<'a>(
+            handlers: &'a impl DeskResources,
+            args: ::toolc::Completion,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, Vec<String>> {
+            Box::new(DeskResources::complete_page_book(handlers, args, cx))
+        }
+
+        pub fn resource_list_page<'a>(
+            handlers: &'a impl DeskResources,
+            args: Option<String>,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, ::toolc::Page> {
+            Box::new(DeskResources::list_page(handlers, args, cx))
+        }
+    }
+
     mod dispatch {
         use super::*;
 
         pub fn rebuild(call: rt::Invocation<'_, impl DeskTools>) -> rt::Started {
-            call.start::<RebuildArgs, _>(DeskTools::rebuild, rt::content)
+            call.start_boxed::<RebuildArgs, _>(boxers::tool_rebuild, rt::content)
         }
 
         pub mod resources {
@@ -231,18 +267,18 @@ mod generated {
             }
 
             pub fn page(call: rt::Invocation<'_, impl DeskResources>) -> rt::Started {
-                call.start::<PageResourceArgs, _>(DeskResources::page, rt::contents)
+                call.start_boxed::<PageResourceArgs, _>(boxers::resource_page, rt::contents)
             }
 
             pub fn complete_page_book(call: rt::Invocation<'_, impl DeskResources>) -> rt::Started {
-                call.start::<
+                call.start_boxed::<
                         ::toolc::Completion,
                         _,
-                    >(DeskResources::complete_page_book, rt::typed::<Vec<String>>)
+                    >(boxers::resource_complete_page_book, rt::typed::<Vec<String>>)
             }
 
             pub fn list_page(call: rt::Invocation<'_, impl DeskResources>) -> rt::Started {
-                call.start::<rt::Cursor, _>(DeskResources::list_page, rt::page)
+                call.start_boxed::<rt::Cursor, _>(boxers::resource_list_page, rt::page)
             }
         }
 

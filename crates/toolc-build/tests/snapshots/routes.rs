@@ -71,6 +71,10 @@ mod generated {
         use super::*;
     }
 
+    mod boxers {
+        use super::*;
+    }
+
     mod dispatch {
         use super::*;
     }

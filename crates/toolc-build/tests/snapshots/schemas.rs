@@ -275,11 +275,23 @@ mod generated {
         rt::serde_impls!(CheckArgsEither, rules::CHECK_ARGS_EITHER_SCHEMA);
     }
 
+    mod boxers {
+        use super::*;
+
+        pub fn tool_check<'a>(
+            handlers: &'a impl RulesTools,
+            args: CheckArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, ::toolc::Content> {
+            Box::new(RulesTools::check(handlers, args, cx))
+        }
+    }
+
     mod dispatch {
         use super::*;
 
         pub fn check(call: rt::Invocation<'_, impl RulesTools>) -> rt::Started {
-            call.start::<CheckArgs, _>(RulesTools::check, rt::content)
+            call.start_boxed::<CheckArgs, _>(boxers::tool_check, rt::content)
         }
     }
 

@@ -247,11 +247,31 @@ mod generated {
         rt::serde_impls!(HalveOutput, rules::HALVE_OUTPUT_SCHEMA);
     }
 
+    mod boxers {
+        use super::*;
+
+        pub fn tool_greet<'a>(
+            handlers: &'a impl DeskTools,
+            args: GreetArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, ::toolc::Content> {
+            Box::new(DeskTools::greet(handlers, args, cx))
+        }
+
+        pub fn tool_halve<'a>(
+            handlers: &'a impl TextTools,
+            args: HalveArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, HalveOutput> {
+            Box::new(TextTools::halve(handlers, args, cx))
+        }
+    }
+
     mod dispatch {
         use super::*;
 
         pub fn greet(call: rt::Invocation<'_, impl DeskTools>) -> rt::Started {
-            call.start::<GreetArgs, _>(DeskTools::greet, rt::content)
+            call.start_boxed::<GreetArgs, _>(boxers::tool_greet, rt::content)
         }
 
         pub fn count(call: rt::Invocation<'_, impl TextTools>) -> rt::Started {
@@ -259,7 +279,7 @@ mod generated {
         }
 
         pub fn halve(call: rt::Invocation<'_, impl TextTools>) -> rt::Started {
-            call.start::<HalveArgs, _>(TextTools::halve, rt::typed::<HalveOutput>)
+            call.start_boxed::<HalveArgs, _>(boxers::tool_halve, rt::typed::<HalveOutput>)
         }
     }
 

@@ -355,11 +355,23 @@ mod generated {
         rt::serde_impls!(DrawArgsSize, rules::DRAW_ARGS_SIZE_SCHEMA);
     }
 
+    mod boxers {
+        use super::*;
+
+        pub fn tool_draw<'a>(
+            handlers: &'a impl ShapesTools,
+            args: DrawArgs,
+            cx: &'a ::toolc::Context,
+        ) -> rt::Boxed<'a, Shape> {
+            Box::new(ShapesTools::draw(handlers, args, cx))
+        }
+    }
+
     mod dispatch {
         use super::*;
 
         pub fn draw(call: rt::Invocation<'_, impl ShapesTools>) -> rt::Started {
-            call.start::<DrawArgs, _>(ShapesTools::draw, rt::typed::<Shape>)
+            call.start_boxed::<DrawArgs, _>(boxers::tool_draw, rt::typed::<Shape>)
         }
     }
 

@@ -9,7 +9,7 @@ use super::Credentials;
 use super::tables::{Api, Setting, Term};
 use super::token::TokenSource;
 use crate::Server;
-use crate::support::lock;
+use crate::support::{lock, web};
 
 pub(super) struct Connection {
     api: &'static Api,
@@ -129,21 +129,10 @@ impl Connection {
 }
 
 fn client(base: &Url) -> reqwest::Result<Client> {
-    let builder = Client::builder()
+    web::client_for(base)
         .user_agent(concat!("toolc/", env!("CARGO_PKG_VERSION")))
-        .redirect(reqwest::redirect::Policy::none())
-        .retry(reqwest::retry::never());
-    let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback = host == "localhost"
-        || host
-            .parse()
-            .is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
-    if is_loopback {
-        builder.no_proxy()
-    } else {
-        builder
-    }
-    .build()
+        .retry(reqwest::retry::never())
+        .build()
 }
 
 /// The message leaves the URL out, since it may hold a password.

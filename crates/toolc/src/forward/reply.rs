@@ -32,22 +32,6 @@ pub struct UpstreamReply {
     body: Vec<u8>,
 }
 
-/// The body up to the limit, and whether that is all of it.
-pub(super) async fn read_within(
-    response: &mut Response,
-    limit: usize,
-) -> reqwest::Result<(Vec<u8>, bool)> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        let room = limit - body.len();
-        body.extend_from_slice(&chunk[..room.min(chunk.len())]);
-        if chunk.len() > room {
-            return Ok((body, false));
-        }
-    }
-    Ok((body, true))
-}
-
 impl UpstreamReply {
     pub(super) fn new(response: Response, body: Vec<u8>, credentials: &Credentials) -> Self {
         let headers = response.headers().iter();

@@ -12,12 +12,13 @@ use reqwest::{Method, Response, StatusCode, Url};
 use super::Credentials;
 use super::body::Payload;
 use super::connection::Connection;
-use super::reply::{UpstreamReply, read_within};
+use super::reply::UpstreamReply;
 use super::request::{Request, is_safe};
 use super::style::{escape, join_pairs};
 use super::tables::Api;
 use crate::handler::error::Failure;
 use crate::support::log;
+use crate::support::web::read_within;
 use crate::{Context, Result, Server, Status, ToolError};
 
 const MOST_REDIRECTS: usize = 5;

@@ -9,8 +9,8 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 
 use super::Credentials;
-use super::reply::read_within;
 use super::style::escape;
+use crate::support::web::read_within;
 
 const LARGEST_REPLY: usize = 1 << 20;
 const LONGEST_LIFE: f64 = 24.0 * 3600.0;

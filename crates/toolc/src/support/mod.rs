@@ -7,6 +7,8 @@ pub(crate) mod future;
 pub(crate) mod log;
 pub(crate) mod seal;
 pub(crate) mod stderr;
+#[cfg(any(feature = "forward", feature = "oauth"))]
+pub(crate) mod web;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

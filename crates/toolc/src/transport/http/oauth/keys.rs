@@ -11,6 +11,7 @@ use jsonwebtoken::{DecodingKey, Header};
 use reqwest::{Client, Url};
 use serde_json::Value;
 
+use crate::support::web::{client_for, is_loopback, read_within};
 use crate::support::{lock, log};
 
 const MOST_AGE: Duration = Duration::from_secs(300);
@@ -51,14 +52,6 @@ pub(super) struct Issuer {
     last_fetch: tokio::sync::Mutex<Option<Instant>>,
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost"
-        || host
-            .parse()
-            .is_ok_and(|address: std::net::IpAddr| address.is_loopback())
-}
-
 impl Issuer {
     pub fn new(name: &str) -> Result<Self, String> {
         let url =
@@ -68,14 +61,7 @@ impl Issuer {
                 "the issuer {name:?} must be https; plain http is for loopback only"
             ));
         }
-        let client = Client::builder()
-            .timeout(PATIENCE)
-            .redirect(reqwest::redirect::Policy::none());
-        let client = if is_loopback(&url) {
-            client.no_proxy()
-        } else {
-            client
-        };
+        let client = client_for(&url).timeout(PATIENCE);
         let client = client.build().map_err(|error| error.to_string())?;
         Ok(Self {
             name: name.to_owned(),
@@ -191,14 +177,8 @@ impl Issuer {
 
     async fn get(&self, url: &str) -> anyhow::Result<Value> {
         let mut response = self.client.get(url).send().await?.error_for_status()?;
-        let mut body = Vec::new();
-        while let Some(piece) = response.chunk().await? {
-            body.extend_from_slice(&piece);
-            ensure!(
-                body.len() <= LARGEST_DOCUMENT,
-                "{url} is larger than the limit of 1 MiB"
-            );
-        }
+        let (body, is_whole) = read_within(&mut response, LARGEST_DOCUMENT).await?;
+        ensure!(is_whole, "{url} is larger than the limit of 1 MiB");
         serde_json::from_slice(&body).with_context(|| format!("{url} is not JSON"))
     }
 }

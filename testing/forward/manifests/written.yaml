@@ -54,6 +54,12 @@ tools:
   binary:
     input: {data: str}
     http: {request: PUT /binary, body: {type: binary, field: data}}
+  open_query:
+    input_schema: {type: object, properties: {size: {type: integer, maximum: 9}}, additionalProperties: true}
+    http: GET /open?hidden=no&limit={size}
+  open_body:
+    input_schema: {type: object, properties: {size: {type: integer, maximum: 9}}, additionalProperties: true}
+    http: {request: POST /open, body: {fields: {hidden: {value: "no"}, limit: size}}}
   list_things:
     description: List the things.
     http: GET /things

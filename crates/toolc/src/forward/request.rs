@@ -109,8 +109,11 @@ impl Request {
                 value,
             } = member;
             match how.place {
-                Place::Query => style::add_pairs(how, name, value, escape, &mut request.query),
-                Place::Cookie => style::add_pairs(how, name, value, escape, &mut cookies),
+                Place::Query => route.add_pairs(&member, &mut request.query)?,
+                Place::Cookie => route.add_pairs(&member, &mut cookies)?,
+                Place::Body if route.reserved_from(how).any(|taken| taken == name) => {
+                    return Err(refusal(value, RESERVED));
+                }
                 Place::Header if !value.is(NULL) => {
                     request.set_header(name, &style::joined(how, value, str::to_owned), value)?;
                 }
@@ -143,7 +146,35 @@ pub(super) fn is_safe(method: &str) -> bool {
     matches!(method, "GET" | "HEAD" | "OPTIONS" | "QUERY")
 }
 
+const RESERVED: &str = "would be sent under a name that this tool uses for something else";
+
 impl Route {
+    /// The names that an argument must not take on the wire, or it could replace a fixed value or skip a field's checks.
+    fn reserved_from(&self, how: &Parameter) -> impl Iterator<Item = &'static str> {
+        let is_undeclared = self
+            .rest
+            .iter()
+            .any(|rest| std::ptr::eq::<Parameter>(rest, how));
+        let others = self
+            .parameters
+            .iter()
+            .filter(move |other| other.place == how.place && !how.is_fixed);
+        others
+            .filter(move |other| is_undeclared || other.is_fixed && other.name != how.name)
+            .map(|other| other.name)
+    }
+
+    /// An object's keys may become names of their own.
+    fn add_pairs(&self, member: &Member<'_>, pairs: &mut Pairs) -> Decoded<()> {
+        let start = pairs.len();
+        style::add_pairs(member.how, &member.name, member.value, escape, pairs);
+        let mut reserved = self.reserved_from(member.how).map(escape);
+        if reserved.any(|taken| pairs[start..].iter().any(|(name, _)| *name == taken)) {
+            return Err(refusal(member.value, RESERVED));
+        }
+        Ok(())
+    }
+
     fn takes(&self, argument: &str) -> bool {
         let is_source = |how: &Parameter| {
             !how.is_fixed && how.source == argument || how.filename == Some(argument)

@@ -167,3 +167,21 @@ async fn a_handler_shares_the_upstream_and_its_connection() {
     );
     assert_eq!(requests[0].text(), r#"{"name":"new"}"#);
 }
+
+#[tokio::test]
+async fn an_undeclared_argument_takes_no_name_that_the_route_uses() {
+    let api = Upstream::answering(JSON, "{}");
+    for (tool, arguments) in [
+        ("open_query", json!({"hidden": "yes"})),
+        ("open_query", json!({"limit": 99})),
+        ("open_query", json!({"spread": {"hidden": "yes"}})),
+        ("open_body", json!({"hidden": "yes"})),
+        ("open_body", json!({"limit": 99})),
+    ] {
+        let outcome = call(&written(&api), tool, arguments).await;
+        assert_has(&outcome.text(), "uses for something else");
+    }
+    assert!(api.take().is_empty());
+    let free = sent("open_query", json!({"size": 9, "more": 1})).await;
+    assert_eq!(free.line, "GET /v1/open?hidden=no&limit=9&more=1");
+}

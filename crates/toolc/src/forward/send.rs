@@ -1,6 +1,6 @@
 //! Sends one request, under a deadline, and turns every way that it can fail into an outcome.
 //!
-//! Nothing is sent twice. Only a read follows a redirect, and only within its origin.
+//! Nothing is sent twice. Only a read or a 303 is redirected, and only within its origin.
 
 use std::fmt::Display;
 
@@ -25,6 +25,9 @@ const MOST_REDIRECTS: usize = 5;
 /// More of an error's body than this is never shown, so it is not read.
 const ERROR_SIZE: usize = 64 << 10;
 const UNKNOWN: &str = " The request may have taken effect, so its outcome is unknown. Check before you call it again.";
+
+const WRITTEN: &str =
+    " The API took the write, and only fetching its result failed. Do not repeat it.";
 
 pub(super) fn ended(status: Status, message: String) -> ToolError {
     ToolError(Failure::Ended(status, message))
@@ -56,7 +59,9 @@ pub(super) async fn send(
             connection: &connection,
             credentials: &credentials,
             label: format!("{} {}", request.method, request.path),
+            has_shared_token: request.has_credentials && cx.get::<Credentials>().is_none(),
             caution,
+            written: "",
         };
         exchange.run(request).await
     };
@@ -92,11 +97,15 @@ struct Exchange<'a> {
     credentials: &'a Credentials,
     /// For the log. It has no query, where a key may be.
     label: String,
+    has_shared_token: bool,
+    /// What is added to a failure that may have come after an effect.
     caution: &'static str,
+    /// What is added to any other, once a write is known to be done.
+    written: &'static str,
 }
 
 impl Exchange<'_> {
-    async fn run(&self, request: Request) -> Result<UpstreamReply> {
+    async fn run(mut self, request: Request) -> Result<UpstreamReply> {
         let mut url = self.connection.url(request.url, &request.path)?;
         url.set_query(Some(&*join_pairs(&request.query, "&")).filter(|query| !query.is_empty()));
         let headers = self.with_own_headers(request.headers)?;
@@ -131,6 +140,9 @@ impl Exchange<'_> {
             }
             if !may_follow {
                 method = Method::GET;
+                if !self.caution.is_empty() {
+                    (self.caution, self.written) = (WRITTEN, WRITTEN);
+                }
             }
             url = target;
         }
@@ -210,6 +222,7 @@ impl Exchange<'_> {
             .map_err(|error| self.broken(error))?;
         let reply = UpstreamReply::new(response, body, self.credentials);
         if status == StatusCode::UNAUTHORIZED
+            && self.has_shared_token
             && let Some(tokens) = &self.connection.tokens
         {
             tokens.forget().await;
@@ -230,7 +243,8 @@ impl Exchange<'_> {
             200..300 | 304 => Ok(reply),
             300..500 => Err(ToolError::new(
                 format!(
-                    "The API answered {status}.{}\n{}",
+                    "The API answered {status}.{}{}\n{}",
+                    self.written,
                     reply.retry_advice(),
                     reply.excerpt()
                 )
@@ -245,7 +259,7 @@ impl Exchange<'_> {
 
     fn broken(&self, error: reqwest::Error) -> ToolError {
         let said = if error.is_connect() {
-            "The API could not be reached.".to_owned()
+            format!("The API could not be reached.{}", self.written)
         } else {
             format!("The connection to the API broke.{}", self.caution)
         };

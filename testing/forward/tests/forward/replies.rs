@@ -176,3 +176,13 @@ fn a_reply_that_never_ends_or_unpacks_to_too_much_takes_bounded_memory() {
     }
     assert!(server.process.memory("VmHWM") < 80 << 20);
 }
+
+#[tokio::test]
+async fn a_failure_after_a_303_says_that_the_write_was_done() {
+    let api = Upstream::start(|request, stream| match request.line.starts_with("GET") {
+        true => respond(stream, "404 Not Found", ""),
+        false => respond(stream, "303 See Other\nlocation: /made", ""),
+    });
+    let outcome = call(&written(&api), "edit_thing", json!({"id": 1})).await;
+    assert_has(&outcome.text(), "404 Not Found. The API took the write");
+}

@@ -13,7 +13,7 @@ use crate::json::kinds::{ARRAY, NULL, OBJECT};
 use crate::json::{Decoded, Node, Object};
 
 pub(super) enum Payload {
-    Bytes(&'static str, Vec<u8>),
+    Bytes(String, Vec<u8>),
     Multipart(Form),
 }
 
@@ -32,7 +32,7 @@ pub(super) fn payload(
     let Some(body) = route.body else {
         return Ok(None);
     };
-    let bytes = |bytes| Ok(Some(Payload::Bytes(body.media_type, bytes)));
+    let bytes = |bytes| Ok(Some(Payload::Bytes(body.media_type.to_owned(), bytes)));
     let of_whole: Vec<_>;
     let members = match &route.whole_body {
         None if members.is_empty() && !body.is_required => return Ok(None),

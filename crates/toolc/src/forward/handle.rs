@@ -94,7 +94,7 @@ impl UpstreamRequest {
     pub fn json(self, body: &impl serde_core::Serialize) -> Self {
         self.change(|request| {
             request.body = Some(Payload::Bytes(
-                "application/json",
+                "application/json".to_owned(),
                 serde_json::to_vec(body)?,
             ));
             Ok(())
@@ -102,9 +102,9 @@ impl UpstreamRequest {
     }
 
     /// Sends any other body.
-    pub fn body(self, media_type: &'static str, bytes: impl Into<Vec<u8>>) -> Self {
+    pub fn body(self, media_type: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         self.change(|request| {
-            request.body = Some(Payload::Bytes(media_type, bytes.into()));
+            request.body = Some(Payload::Bytes(media_type.into(), bytes.into()));
             Ok(())
         })
     }

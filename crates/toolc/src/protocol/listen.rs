@@ -1,17 +1,15 @@
 //! Passes the notices of change that one client wants on to it.
 //!
 //! Under 2026-07-28 the request says what it wants. Before that, a client hears of every list, and
-//! of the URIs on its session's watchlist. Over HTTP that is in the store, because the request that
-//! subscribes and the stream that listens may reach different replicas.
-
-use std::time::Duration;
+//! of the URIs on its session's watchlist.
 
 use super::error::RpcError;
 use super::peer::Peer;
+use super::watchlist::Watchlist;
+use crate::Server;
 use crate::json::Object;
 use crate::server::hub::{Notices, notices, split};
 use crate::support::counter::Counted;
-use crate::{Server, Store};
 
 pub(super) const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 /// Each list, and the flag that asks for its changes.
@@ -20,8 +18,6 @@ pub(super) const LISTS: [(&str, &str); 3] = [
     ("prompts", "promptsListChanged"),
     ("resources", "resourcesListChanged"),
 ];
-pub(super) const MOST_URIS: usize = 256;
-const WATCHLIST_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
 pub(super) fn list_may_change(server: &Server, list: &str) -> bool {
     match list {
@@ -35,51 +31,6 @@ pub(super) fn list_may_change(server: &Server, list: &str) -> bool {
 #[cfg(feature = "http")]
 pub(crate) fn may_change(server: &Server) -> bool {
     LISTS.iter().any(|list| list_may_change(server, list.0))
-}
-
-/// The URIs that a session has subscribed to, one a line. The transport puts it in the context.
-#[derive(Clone)]
-pub(crate) struct Watchlist {
-    store: Store,
-    key: String,
-}
-
-impl Watchlist {
-    pub fn new(store: Store, session: &str) -> Self {
-        Self {
-            store,
-            key: format!("watchlist:{session}"),
-        }
-    }
-
-    pub(super) async fn set(
-        &self,
-        server: &Server,
-        uri: &str,
-        is_wanted: bool,
-    ) -> Result<(), RpcError> {
-        let mut is_full = false;
-        let mut change = |list: Option<&str>| {
-            let others = list
-                .unwrap_or_default()
-                .lines()
-                .filter(|known| *known != uri);
-            let uris: Vec<_> = others.chain(is_wanted.then_some(uri)).collect();
-            is_full = uris.len() > MOST_URIS;
-            (!is_full).then(|| uris.join("\n"))
-        };
-        self.store
-            .update(&self.key, WATCHLIST_LIFETIME, &mut change)
-            .await
-            .map_err(RpcError::store_failed)?;
-        if is_full {
-            return Err(RpcError::invalid_params(&format!(
-                "the session is at the limit of {MOST_URIS} subscriptions"
-            )));
-        }
-        server.tell_all(notices::WATCHLIST, &self.key);
-        Ok(())
-    }
 }
 
 pub(crate) struct Listener {

@@ -22,3 +22,4 @@ mod reply;
 mod retry;
 pub(crate) mod router;
 pub(crate) mod tasks;
+pub(crate) mod watchlist;

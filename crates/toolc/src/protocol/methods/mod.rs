@@ -8,11 +8,12 @@ mod subscriptions;
 mod tools;
 
 use super::error::RpcError;
-use super::listen::{Listener, Watchlist};
+use super::listen::Listener;
 use super::page;
 use super::peer::Peer;
 use super::router::{Exchange, Routed};
 use super::tasks::Tasks;
+use super::watchlist::Watchlist;
 use crate::Server;
 use crate::json::Node;
 use crate::support::future::BoxFuture;

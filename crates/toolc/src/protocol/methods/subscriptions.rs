@@ -4,10 +4,9 @@ use super::resources::{not_found, uri};
 use crate::json::Node;
 use crate::protocol::error::RpcError;
 use crate::protocol::invoke::check_scopes;
-use crate::protocol::listen::{
-    LISTS, Listener, MOST_URIS, SUBSCRIPTION_KEY, Watchlist, list_may_change,
-};
+use crate::protocol::listen::{LISTS, Listener, SUBSCRIPTION_KEY, list_may_change};
 use crate::protocol::router::{Exchange, Routed};
+use crate::protocol::watchlist::{MOST_URIS, Watchlist};
 use crate::server::{call, lookup};
 use crate::support::future::run_until;
 

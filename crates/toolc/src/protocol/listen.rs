@@ -3,9 +3,11 @@
 //! Under 2026-07-28 the request says what it wants. Before that, a client hears of every list, and
 //! of the URIs on its session's watchlist.
 
+use tokio::time::{Instant, timeout_at};
+
 use super::error::RpcError;
 use super::peer::Peer;
-use super::watchlist::Watchlist;
+use super::watchlist::{RENEWAL, Watchlist};
 use crate::Server;
 use crate::json::Object;
 use crate::server::hub::{Notices, notices, split};
@@ -83,15 +85,20 @@ impl Listener {
     pub async fn run(mut self) {
         self.acknowledge().await;
         self.reload().await;
+        let mut renewal = Instant::now() + RENEWAL;
         loop {
-            let notice = self.notices.next().await;
+            let Ok(notice) = timeout_at(renewal, self.notices.next()).await else {
+                renewal = Instant::now() + RENEWAL;
+                self.reload().await;
+                continue;
+            };
             let (word, about) = split(&notice);
             let is_missed = word == notices::MISSED;
             if word == notices::CLOSING {
                 return;
             }
             let is_own =
-                |watchlist: &Watchlist| word == notices::WATCHLIST && about == watchlist.key;
+                |watchlist: &Watchlist| word == notices::WATCHLIST && watchlist.is_named(about);
             if is_missed || self.watchlist.as_ref().is_some_and(is_own) {
                 self.reload().await;
             }
@@ -143,12 +150,9 @@ impl Listener {
         }
     }
 
-    /// While the store is down, the URIs in hand still serve.
     async fn reload(&mut self) {
-        if let Some(watchlist) = &self.watchlist
-            && let Ok(Some(list)) = watchlist.store.0.get(&watchlist.key).await
-        {
-            self.uris = list.lines().map(str::to_owned).collect();
+        if let Some(watchlist) = &self.watchlist {
+            watchlist.refresh(&mut self.uris).await;
         }
     }
 

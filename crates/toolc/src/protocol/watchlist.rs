@@ -8,13 +8,15 @@ use crate::server::hub::notices;
 use crate::{Server, Store};
 
 pub(super) const MOST_URIS: usize = 256;
-const WATCHLIST_LIFETIME: Duration = Duration::from_secs(24 * 3600);
+/// A listener renews it, so only a session that has gone loses its list.
+const LIFETIME: Duration = Duration::from_secs(3600);
+pub(super) const RENEWAL: Duration = Duration::from_secs(600);
 
 /// The URIs that a session has subscribed to, one a line. The transport puts it in the context.
 #[derive(Clone)]
 pub(crate) struct Watchlist {
-    pub(super) store: Store,
-    pub(super) key: String,
+    store: Store,
+    key: String,
 }
 
 impl Watchlist {
@@ -33,16 +35,13 @@ impl Watchlist {
     ) -> Result<(), RpcError> {
         let mut is_full = false;
         let mut change = |list: Option<&str>| {
-            let others = list
-                .unwrap_or_default()
-                .lines()
-                .filter(|known| *known != uri);
+            let others = read(list.unwrap_or_default()).filter(|known| *known != uri);
             let uris: Vec<_> = others.chain(is_wanted.then_some(uri)).collect();
             is_full = uris.len() > MOST_URIS;
-            (!is_full).then(|| uris.join("\n"))
+            (!is_full).then(|| write(&uris))
         };
         self.store
-            .update(&self.key, WATCHLIST_LIFETIME, &mut change)
+            .update(&self.key, LIFETIME, &mut change)
             .await
             .map_err(RpcError::store_failed)?;
         if is_full {
@@ -53,4 +52,30 @@ impl Watchlist {
         server.tell_all(notices::WATCHLIST, &self.key);
         Ok(())
     }
+
+    /// Whether a notice about this key is for it. One with no key is for all.
+    pub(super) fn is_named(&self, key: &str) -> bool {
+        key.is_empty() || key == self.key
+    }
+
+    /// Brings `uris` up to date, and renews the record. If the store is down or has lost it, those in hand still serve.
+    pub(super) async fn refresh(&self, uris: &mut Vec<String>) {
+        let mut renew = |list: Option<&str>| match list {
+            Some(list) => {
+                *uris = read(list).map(str::to_owned).collect();
+                Some(list.to_owned())
+            }
+            None => (!uris.is_empty()).then(|| write(uris)),
+        };
+        let _ = self.store.update(&self.key, LIFETIME, &mut renew).await;
+    }
+}
+
+fn read(list: &str) -> impl Iterator<Item = &str> {
+    list.lines().filter(|uri| !uri.is_empty())
+}
+
+/// It is never blank, so that an emptied list differs from a lost one.
+fn write(uris: &[impl std::borrow::Borrow<str>]) -> String {
+    uris.join("\n") + "\n"
 }

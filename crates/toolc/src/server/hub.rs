@@ -141,7 +141,12 @@ impl Hub {
             let own = self.origin().to_owned();
             relay.spawn(async move {
                 let pass_on = |message: Option<&str>| {
-                    let (origin, notice) = message.map_or(("", notices::MISSED), split);
+                    let (origin, notice) = match message {
+                        None => ("", notices::MISSED),
+                        // A session may have subscribed elsewhere while this connected.
+                        Some("") => ("", notices::WATCHLIST),
+                        Some(message) => split(message),
+                    };
                     if origin != own {
                         let _ = local.send(notice.into());
                     }

@@ -49,7 +49,7 @@ pub(crate) trait Backend: Send + Sync {
         Box::pin(std::future::ready(Ok(())))
     }
 
-    /// Passes on each message for ever, and `None` where some may have been missed.
+    /// Passes on an empty message once it is listening, then each message for ever, and `None` where some may have been missed.
     fn listen<'a>(&'a self, _channel: &'a str, _pass_on: PassOn<'a>) -> Listening<'a> {
         Box::pin(std::future::pending())
     }

@@ -98,9 +98,7 @@ impl Redis {
             .await
             .ok()?
             .ok()?;
-        if has_failed {
-            pass_on(None);
-        }
+        pass_on((!has_failed).then_some(""));
         loop {
             match timeout(QUIET, poll_fn(|cx| Pin::new(&mut messages).poll_next(cx))).await {
                 Ok(message) => {

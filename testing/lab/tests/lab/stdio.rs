@@ -219,3 +219,24 @@ fn the_end_of_input_does_not_wait_for_a_cancelled_read() {
         assert_eq!(client.finish(), [] as [Value; 0]);
     }
 }
+
+#[test]
+fn a_session_that_unsubscribes_from_its_last_resource_hears_no_more() {
+    use toolc_testkit::{initialize, request};
+
+    let mut client = crate::lab(crate::EVERYTHING);
+    client.ask(&initialize("2025-11-25"));
+    let [first, second] = [1, 2].map(|id| json!({"uri": format!("test://template/{id}/data")}));
+    client.ask(&request(1, "resources/subscribe", first.clone()));
+    client.ask(&request(1, "resources/unsubscribe", first.clone()));
+    assert_eq!(text(&client.call("touch", first)), "Said.");
+    assert_eq!(
+        client.ask(&request(1, "resources/subscribe", second.clone()))["id"],
+        1
+    );
+    let both = [client.call("touch", second.clone()), client.receive()];
+    assert!(
+        both.iter().any(|message| message["params"] == second),
+        "{both:?}"
+    );
+}

@@ -16,8 +16,16 @@ const GONE: &str = "The client left without an answer";
 pub(crate) struct Outgoing {
     pub request: Key,
     pub text: String,
-    /// Whether it may be dropped when the client is behind with its reading.
-    pub is_advisory: bool,
+    pub if_behind: IfBehind,
+}
+
+/// What becomes of a message when the client is behind with its reading.
+#[derive(Clone, Copy)]
+pub(crate) enum IfBehind {
+    Drop,
+    /// It waits, and stands for any that are the same.
+    Hold,
+    Send,
 }
 
 type Waiter = oneshot::Sender<Result<String, String>>;
@@ -65,13 +73,14 @@ impl Peer {
     /// Notifications are advisory, so they are dropped when they back up.
     pub fn notify(&self, method: &str, params: impl FnOnce(&mut Object<'_>)) {
         if let Ok(room) = self.sender.try_reserve() {
-            room.send(self.message(None, method, &Object::text(params)));
+            room.send(self.outgoing(message(None, method, &Object::text(params)), IfBehind::Drop));
         }
     }
 
     /// Waits for room, for a sender that can bound its own backlog.
     pub async fn notify_in_turn(&self, method: &str, params: &str) {
-        let _ = self.sender.send(self.message(None, method, params)).await;
+        let notice = self.outgoing(message(None, method, params), IfBehind::Hold);
+        let _ = self.sender.send(notice).await;
     }
 
     /// The client's result as JSON text, or why there is none. Dropping this withdraws the request.
@@ -101,17 +110,17 @@ impl Peer {
             .insert(format!("{}{id}", self.owner), waiter);
         let _withdraw = Withdraw(self, &id);
         self.sender
-            .send(self.message(Some(&id), method, params))
+            .send(self.outgoing(message(Some(&id), method, params), IfBehind::Send))
             .await
             .map_err(|_| GONE)?;
         answer.await.map_err(|_| GONE)?
     }
 
-    fn message(&self, id: Option<&str>, method: &str, params: &str) -> Outgoing {
+    fn outgoing(&self, text: String, if_behind: IfBehind) -> Outgoing {
         Outgoing {
             request: self.request.clone(),
-            text: message(id, method, params),
-            is_advisory: id.is_none(),
+            text,
+            if_behind,
         }
     }
 }

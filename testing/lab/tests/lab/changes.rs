@@ -99,3 +99,35 @@ async fn a_tool_that_is_defined_at_run_time_is_checked_like_any() {
             .all(|tool| tool.name() != "greet")
     );
 }
+
+#[tokio::test]
+async fn a_notice_waits_for_a_client_that_is_behind_with_its_reading() {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+    let server = toolc_lab::everything::server();
+    let changes = server.changes();
+    let (near, far) = tokio::io::duplex(4096);
+    let (input, output) = tokio::io::split(far);
+    tokio::spawn(async move { server.serve(input, output, &Context::new()).await });
+    let mut near = BufReader::new(near);
+    let mut line = String::new();
+    near.write_all(format!("{}\n", subscription(WATCHED)).as_bytes())
+        .await
+        .unwrap();
+    near.read_line(&mut line).await.unwrap();
+    let large = toolc_testkit::modern(call(1, "greet", json!({"name": "a".repeat(2 << 20)})));
+    near.write_all(format!("{large}\n").as_bytes())
+        .await
+        .unwrap();
+    near.fill_buf().await.unwrap();
+
+    changes.resource_updated(WATCHED);
+    near.read_line(&mut line).await.unwrap();
+    line.clear();
+    let notice = tokio::time::timeout(
+        std::time::Duration::from_secs(30),
+        near.read_line(&mut line),
+    );
+    notice.await.unwrap().unwrap();
+    assert_has(&line, "notifications/resources/updated");
+}

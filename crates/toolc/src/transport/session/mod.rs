@@ -7,6 +7,7 @@
 mod in_flight;
 mod outbox;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::task::Poll;
 
@@ -19,7 +20,7 @@ use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::methods::Offers;
-use crate::protocol::peer::{Outgoing, Peer, Unanswered};
+use crate::protocol::peer::{IfBehind, Outgoing, Peer, Unanswered};
 use crate::protocol::router::{Pending, Route, Routed};
 use crate::protocol::watchlist::Watchlist;
 use crate::support::future::boxed;
@@ -54,6 +55,9 @@ pub(crate) struct Session {
     finished: mpsc::UnboundedReceiver<Finished>,
     to_client: mpsc::Sender<Outgoing>,
     outgoing: mpsc::Receiver<Outgoing>,
+    /// Notices of change that wait for room in the outbox.
+    held: Vec<Outgoing>,
+    held_texts: HashSet<String>,
     unanswered: Arc<Unanswered>,
     /// It passes on changes, from `initialize` on.
     listener: JoinSet<()>,
@@ -81,6 +85,8 @@ impl Session {
             finished,
             to_client,
             outgoing,
+            held: Vec::new(),
+            held_texts: HashSet::new(),
             unanswered: Unanswered::new(),
             tokens: Vec::new(),
             extra_errors: 0,
@@ -285,18 +291,24 @@ impl Session {
     /// Takes in what running requests have sent, and begins waiting ones. Says whether any ended or began.
     pub fn advance(&mut self, cx: &mut std::task::Context<'_>) -> bool {
         let mut advanced = false;
+        if !self.held.is_empty() && !self.outbox.is_full() {
+            self.held_texts.clear();
+            for message in std::mem::take(&mut self.held) {
+                self.pass_on(message);
+            }
+        }
         while self.in_flight.has_running() || !self.listener.is_empty() {
             let finished = self.finished.poll_recv(cx);
             // What a request said before it ended is in the other channel by now.
             while let Ok(message) = self.outgoing.try_recv() {
-                self.pass_on(&message);
+                self.pass_on(message);
             }
             if let Poll::Ready(Some((key, reply))) = finished {
                 advanced = true;
                 self.is_shedding = false;
                 self.finish(&key, reply);
             } else if let Poll::Ready(Some(message)) = self.outgoing.poll_recv(cx) {
-                self.pass_on(&message);
+                self.pass_on(message);
             } else {
                 break;
             }
@@ -310,14 +322,21 @@ impl Session {
         advanced
     }
 
-    fn pass_on(&mut self, message: &Outgoing) {
+    fn pass_on(&mut self, message: Outgoing) {
         let is_live = *message.request == *OF_THE_SESSION
             || self
                 .in_flight
                 .get(&message.request)
                 .is_some_and(|begun| !begun.is_withdrawn);
-        if is_live && !(message.is_advisory && self.outbox.is_full()) {
-            self.outbox.announce(&message.text);
+        match (message.if_behind, self.outbox.is_full()) {
+            _ if !is_live => {}
+            (IfBehind::Drop, true) => {}
+            (IfBehind::Hold, true) => {
+                if self.held_texts.insert(message.text.clone()) {
+                    self.held.push(message);
+                }
+            }
+            _ => self.outbox.announce(&message.text),
         }
     }
 

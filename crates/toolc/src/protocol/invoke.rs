@@ -53,7 +53,10 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
             .hub()
             .linked()
             .is_some_and(|Logging(forward)| forward(&mut exchange));
-    if client.is_modern() && (retry::is_retry(request) || is_task(client, target.operation)) {
+    if client.is_modern()
+        && (retry::is_retry(request) || is_task(client, target.operation))
+        && !is_hidden(&exchange, target.operation)
+    {
         return later(exchange, target, None, reports);
     }
     match call::start(server, target.operation, target.arguments, &exchange.cx) {
@@ -76,10 +79,15 @@ fn is_task(client: Client, operation: &Operation) -> bool {
     operation.spec.task.is_some() && client.abilities.has(Abilities::TASKS)
 }
 
+/// Any other kind has passed its guards on the way here.
+fn is_hidden(exchange: &Exchange<'_>, operation: &Operation) -> bool {
+    operation.spec.kind == Kind::Tool && !exchange.server.policy().allows(operation, &exchange.cx)
+}
+
 /// The refusals that are errors of the protocol. A hidden tool gets none, since it must look absent.
 fn check_access(exchange: &Exchange<'_>, operation: &Operation) -> Result<(), RpcError> {
     let is_tool = operation.spec.kind == Kind::Tool;
-    if is_tool && !exchange.server.policy().allows(operation, &exchange.cx) {
+    if is_hidden(exchange, operation) {
         return Ok(());
     }
     // Where there is no status to give, a tool's error result tells the model more.

@@ -120,3 +120,17 @@ fn the_binary_reads_and_prompts_within_the_operators_flags() {
         assert_has(&output, part);
     }
 }
+
+#[test]
+fn a_hidden_tool_looks_absent_to_a_retry_too() {
+    let server = toolc_lab::everything::server().filter(|tool, _| tool.name() != "greet");
+    let refusal = |name| {
+        let reply = ask(
+            &server,
+            "tools/call",
+            json!({"name": name, "requestState": "x"}),
+        );
+        reply["error"].to_string().replace(name, "")
+    };
+    assert_eq!(refusal("greet"), refusal("absent"));
+}

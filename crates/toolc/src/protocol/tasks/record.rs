@@ -152,7 +152,11 @@ impl Task {
     }
 
     /// Stores a new task, unless its caller is at the cap.
-    pub async fn create(server: &Server, tool: &str, cx: &Context) -> io::Result<Option<Self>> {
+    pub async fn create(
+        server: &Server,
+        tool: &str,
+        cx: &Context,
+    ) -> io::Result<Option<(Self, Record)>> {
         let id = random_id().ok_or_else(|| io::Error::other("the system gives no random bytes"))?;
         let task = Self {
             server: server.clone(),
@@ -170,7 +174,7 @@ impl Task {
             .swap(&task.key(), None, &record.0.to_string(), lifetime)
             .await?;
         if task.enrol(cx).await? {
-            return Ok(Some(task));
+            return Ok(Some((task, record)));
         }
         task.forget().await.map(|()| None)
     }

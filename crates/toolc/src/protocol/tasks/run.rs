@@ -33,7 +33,7 @@ pub(super) async fn begin(
     out: &mut String,
 ) -> Result<Option<Outcome>, RpcError> {
     let server = reply.server;
-    let Some(task) = Task::create(server, tool.name(), cx)
+    let Some((task, created)) = Task::create(server, tool.name(), cx)
         .await
         .map_err(RpcError::store_failed)?
     else {
@@ -83,8 +83,8 @@ pub(super) async fn begin(
         false,
         &own,
     ));
-    let record = task.load().await.map_err(RpcError::store_failed)?;
-    let record = record.ok_or_else(|| RpcError::internal("The task outlived its lifetime"))?;
+    // The tool is running, so the client must get its task even if the store has just failed.
+    let record = task.load().await.ok().flatten().unwrap_or(created);
     reply.write_as("task", out, |result| record.write_summary(&task.id, result));
     Ok(None)
 }

@@ -168,6 +168,21 @@ impl Outcome {
         }
     }
 
+    /// What stands for a result that is past `Limits::result_size`.
+    pub(crate) fn too_large(size: usize, limit: usize) -> Self {
+        let message = format!(
+            "The tool did run, but its result of {size} bytes is past the limit of {limit} (result_size). Any change that it made stands. Ask for less at once."
+        );
+        Self::new(Status::InvalidOutput, message)
+    }
+
+    pub(crate) fn within(self, limit: Option<usize>) -> Self {
+        match limit.map(|limit| (self.to_json().len(), limit)) {
+            Some((size, limit)) if size > limit => Self::too_large(size, limit),
+            _ => self,
+        }
+    }
+
     pub(crate) fn is_assistants(&self, block: usize) -> bool {
         self.roles
             .as_ref()

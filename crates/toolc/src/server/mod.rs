@@ -274,7 +274,8 @@ impl Server {
             let outcome = cx
                 .cancel_at(host.cancelled(), running.finish(&server, &cx))
                 .await;
-            outcome.for_caller(&name).map(|()| outcome)
+            outcome.for_caller(&name)?;
+            Ok(outcome.within(server.get_limits().result_size))
         }
     }
 

@@ -134,3 +134,12 @@ fn a_hidden_tool_looks_absent_to_a_retry_too() {
     };
     assert_eq!(refusal("greet"), refusal("absent"));
 }
+
+#[tokio::test]
+async fn the_limit_on_results_holds_for_the_hosts_own_calls() {
+    let server = toolc_lab::everything::server().limits(Limits::new().result_size(500));
+    let outcome = server
+        .call("greet", json!({"name": "a".repeat(500)}), &Context::new())
+        .await;
+    assert_has(&outcome.unwrap().text(), "(result_size)");
+}

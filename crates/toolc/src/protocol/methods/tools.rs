@@ -9,7 +9,7 @@ use crate::server::call::Arguments;
 use crate::server::{hook, lookup};
 use crate::support::log;
 use crate::tool::Operation;
-use crate::{Outcome, Status, UnknownTool};
+use crate::{Outcome, UnknownTool};
 
 /// The TypeScript client closes the connection at a longer line.
 const LARGE_RESULT: usize = 10 << 20;
@@ -93,10 +93,7 @@ fn oversized(reply: Reply<'_>, tool: &str, out: &mut String, start: usize) {
         ));
     };
     out.truncate(start);
-    let message = format!(
-        "The tool did run, but its result of {size} bytes is past the limit of {limit} (result_size). Any change that it made stands. Ask for less at once."
-    );
-    let outcome = Outcome::new(Status::InvalidOutput, message);
+    let outcome = Outcome::too_large(size, limit);
     reply.write(out, |result| {
         outcome.write_members(reply.client.version, result)
     });

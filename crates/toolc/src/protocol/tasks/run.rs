@@ -99,14 +99,13 @@ async fn see_through(task: Task, running: Running<Outcome>, cx: Context) {
     // On a task of its own, so that a handler which computes cannot let the lease lapse.
     let mut keeper = tokio::task::JoinSet::new();
     keeper.spawn(keep_lease(task.clone(), cx));
-    let outcome = running.wait().await;
-    let limit = task.server.get_limits().result_size.unwrap_or(usize::MAX);
+    let outcome = running
+        .wait()
+        .await
+        .within(task.server.get_limits().result_size);
     let result = Object::text(|result| outcome.write_members(Version::V2026_07_28, result));
     let mut end = |record: &mut Record| match outcome.status() {
         Status::Panicked => record.fail(&outcome.text()),
-        _ if result.len() > limit => record.fail(&format!(
-            "The tool did run, but its result is past the limit of {limit} bytes (result_size)."
-        )),
         _ => record.complete(&result),
     };
     const ATTEMPTS: usize = 5;

@@ -13,6 +13,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::signal::stopping_at_signals;
 use super::stream;
+use crate::support::future::run_until;
 use crate::{Context, Server};
 #[cfg(unix)]
 use unix::take;
@@ -58,7 +59,12 @@ impl Server {
         cx: &Context,
         stop: impl Future<Output = ()>,
     ) -> io::Result<()> {
-        cx.cancel_at(stop, serve(self, cx)).await
+        // The program goes on, so its own context must not end up cancelled.
+        let own = cx.for_new_call();
+        let stop = async {
+            run_until(cx.cancelled(), stop).await;
+        };
+        own.cancel_at(stop, serve(self, &own)).await
     }
 }
 

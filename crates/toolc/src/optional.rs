@@ -45,7 +45,8 @@ impl Server {
 
     /// The handle that announces changes, and adds and removes tools.
     ///
-    /// Take it before you serve: that is how clients learn that the tools may change.
+    /// Take it before you serve: that is how clients learn that the tools may change. It knows the
+    /// tools that the server has by then, so take it after the last `with_tools`.
     pub fn changes(&self) -> Changes {
         self.hub().link(&OFFERS);
         self.hub().tools_may_change.store(true, Ordering::Relaxed);

@@ -116,7 +116,8 @@ impl Server {
         self.change(|inner| inner.limits = limits)
     }
 
-    /// Replaces the store in memory, as `--store` does.
+    /// Replaces the store in memory, as `--store` does. Call it before you clone the server, since
+    /// clones share their notices of change.
     #[must_use]
     pub fn store(self, store: Store) -> Self {
         *lock(&self.0.hub.store) = store.clone();

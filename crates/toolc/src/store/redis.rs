@@ -48,7 +48,8 @@ impl Redis {
         })
     }
 
-    /// Each command here is safe to repeat, so one that meets a dead connection gets a new one.
+    /// A command that meets a dead connection gets a new one. A repeat is safe: at worst it finds a
+    /// ticket used, and the person is asked again.
     async fn run<T: FromRedisValue>(&self, command: &Cmd) -> io::Result<T> {
         let kept = lock(&self.connection).clone();
         if let Some(mut connection) = kept {

@@ -64,10 +64,10 @@ pub mod __private {
     pub use crate::kinds::Kinds;
     pub use crate::limits::with_stack;
 
+    pub use crate::model::integer_bounds;
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
     pub use crate::pattern::Spelling;
-    pub use crate::read::rust::integer_bounds;
     pub use crate::read::{
         ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS,
         UPSTREAM_KEYS,

@@ -2,6 +2,7 @@
 
 mod codecs;
 mod derives;
+mod dispatch;
 mod handlers;
 mod routes;
 mod rules;
@@ -106,10 +107,10 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             .try_for_each(|item| file.item(item))
     })?;
     file.module("mod boxers {", "use super::*;", |file| {
-        handlers::boxers(&names).try_for_each(|item| file.item(item))
+        dispatch::boxers(&names).try_for_each(|item| file.item(item))
     })?;
     file.module("mod dispatch {", "use super::*;", |file| {
-        handlers::dispatchers(&names, Kind::Tool).try_for_each(|item| file.item(item))?;
+        dispatch::dispatchers(&names, Kind::Tool).try_for_each(|item| file.item(item))?;
         for kind in [Kind::Resource, Kind::Prompt]
             .into_iter()
             .filter(|&kind| model.of_kind(kind).next().is_some())
@@ -117,7 +118,7 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             file.module(
                 &format!("pub mod {} {{", kind.section()),
                 "use super::*;",
-                |file| handlers::dispatchers(&names, kind).try_for_each(|item| file.item(item)),
+                |file| dispatch::dispatchers(&names, kind).try_for_each(|item| file.item(item)),
             )?;
         }
         Ok(())

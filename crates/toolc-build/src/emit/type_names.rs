@@ -6,8 +6,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::ident;
-use crate::model::{Body, Model, Ty};
-use crate::read::rust::integer_bounds;
+use crate::model::{Body, Model, Ty, integer_bounds};
 
 /// Writes types, mindful that the manifest may have taken a name from the prelude.
 pub struct Names<'a> {

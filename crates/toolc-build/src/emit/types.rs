@@ -6,9 +6,8 @@ use quote::{format_ident, quote};
 use super::text::docs;
 use super::{Names, derives, ident};
 use crate::model::{
-    Body, BuiltIn, Derive, Field, Presence, Rest, Ty, TypeDef, Variant, VariantBody,
+    Body, BuiltIn, Derive, Field, Presence, Rest, Ty, TypeDef, Variant, VariantBody, integer_bounds,
 };
-use crate::read::rust::integer_bounds;
 
 pub fn definition(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
     let name = ident(&definition.name);

@@ -26,7 +26,7 @@ pub fn for_type(name: &str) -> Option<&'static str> {
         "f32" | "f64" | "double" => "write `float`",
         "timestamp" | "Timestamp" | "Instant" => "write `datetime`",
         "Value" => "write `any`",
-        _ if crate::read::rust::integer_bounds(name).is_some() => {
+        _ if crate::model::integer_bounds(name).is_some() => {
             "write `int`; `x-rust-type` chooses the Rust type"
         }
         _ => return None,

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use super::{ALIASES, Lowerer, TYPES, advice, field_keys, schema};
 use crate::kinds::Kinds;
+use crate::model::integer_bounds;
 use crate::node::{Entry, Node, Value};
 use crate::read::deprecation;
 use crate::read::expect::{Keys, mismatch};
-use crate::read::rust::integer_bounds;
 
 impl Lowerer<'_> {
     /// A field in a place where it cannot be left out, such as a list's items.

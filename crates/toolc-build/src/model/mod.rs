@@ -26,7 +26,7 @@ pub use schema::{Dependent, Property, Schema, SchemaId, Union};
 pub use text::{Piece, Text};
 pub use types::{
     Arm, Body, Derive, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant,
-    VariantBody,
+    VariantBody, integer_bounds,
 };
 
 use crate::diagnostic::{Lint, Target};

@@ -180,3 +180,20 @@ impl Body {
         }
     }
 }
+
+/// The range of one of Rust's integer types, as far as `i128` reaches.
+pub fn integer_bounds(name: &str) -> Option<(i128, i128)> {
+    let bits = match name.get(1..)? {
+        "size" => 64,
+        bits @ ("8" | "16" | "32" | "64" | "128") => bits.parse::<u32>().ok()?,
+        _ => return None,
+    };
+    match name.get(..1)? {
+        "i" => Some((i128::MIN >> (128 - bits), i128::MAX >> (128 - bits))),
+        "u" => Some((
+            0,
+            (u128::MAX >> (128 - bits)).try_into().unwrap_or(i128::MAX),
+        )),
+        _ => None,
+    }
+}

@@ -41,23 +41,6 @@ pub fn type_path(node: &Node, report: &mut Report) -> Option<String> {
     Some(text.trim().to_owned())
 }
 
-/// The range of one of Rust's integer types, as far as `i128` reaches.
-pub fn integer_bounds(name: &str) -> Option<(i128, i128)> {
-    let bits = match name.get(1..)? {
-        "size" => 64,
-        bits @ ("8" | "16" | "32" | "64" | "128") => bits.parse::<u32>().ok()?,
-        _ => return None,
-    };
-    match name.get(..1)? {
-        "i" => Some((i128::MIN >> (128 - bits), i128::MAX >> (128 - bits))),
-        "u" => Some((
-            0,
-            (u128::MAX >> (128 - bits)).try_into().unwrap_or(i128::MAX),
-        )),
-        _ => None,
-    }
-}
-
 pub fn derives(entry: &Entry, report: &mut Report) -> Vec<(Derive, Span)> {
     let keys = Keys(vec![("x-rust-derive", entry)]);
     let derives = keys.choices("x-rust-derive", "derive", Derive::ALL, report);

@@ -6,9 +6,8 @@ use std::rc::Rc;
 use crate::diagnostic::{Lint, Report};
 use crate::graph::{components, is_cycle};
 use crate::kinds::Kinds;
-use crate::model::{DocumentId, Model, Schema, SchemaId};
+use crate::model::{DocumentId, Model, Schema, SchemaId, integer_bounds};
 use crate::node::Node;
-use crate::read::rust::integer_bounds;
 use crate::source::Span;
 use crate::{keywords, limits};
 

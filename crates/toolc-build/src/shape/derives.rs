@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::diagnostic::Report;
 use crate::model::{
     Body, BuiltIn, Derive, Model, Presence, Rest, SchemaId, Ty, TypeDef, VariantBody,
+    integer_bounds,
 };
-use crate::read::rust::integer_bounds;
 
 /// `typed` are the schemas that have Rust types, if only some do.
 pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, report: &mut Report) {

@@ -22,7 +22,7 @@ pub fn view(model: &Model) -> Node {
             if server.is_searched { "search" } else { "list" }.into(),
         ),
     ]);
-    let all = |kind| Node::list(model.of_kind(kind).map(|each| tool(model, each)));
+    let all = |kind| Node::list(model.of_kind(kind).map(|each| operation(model, each)));
     let question = |question: &Requested| {
         Node::object([
             ("name", question.name.as_str().into()),
@@ -38,7 +38,7 @@ pub fn view(model: &Model) -> Node {
     ])
 }
 
-fn tool(model: &Model, tool: &Operation) -> Node {
+fn operation(model: &Model, tool: &Operation) -> Node {
     let published = |key| tool.definition.get(key);
     let title = tool
         .definition

@@ -136,7 +136,7 @@ impl Options {
     }
 
     /// Whether a server with this key could come from somewhere other than the options. A key that
-    /// is one letter from a known one, with a tool of that server, is taken for a slip all the same.
+    /// is one letter from a known one, with a tool of that server, is taken for a misspelling all the same.
     fn may_load(&self, key: &str, pattern: &str) -> bool {
         const ADDING: [&str; 3] = ["--mcp-config", "--chrome", "--ide"];
         let adds_servers = |argument: &std::ffi::OsString| {
@@ -146,12 +146,12 @@ impl Options {
                 .next()
                 .is_some_and(|flag| ADDING.contains(&flag))
         };
-        let is_slip = |(known, _): &(String, _)| {
+        let is_misspelt = |(known, _): &(String, _)| {
             strsim::damerau_levenshtein(&known.to_lowercase(), &key.to_lowercase()) <= 1
                 && self.tool_names(known).contains(&full_name(known, pattern))
         };
         (!self.is_strict() || self.extra_arguments.iter().any(adds_servers))
-            && !self.servers.iter().any(is_slip)
+            && !self.servers.iter().any(is_misspelt)
     }
 
     fn in_process(&self, key: &str) -> Option<&toolc::Server> {

@@ -172,7 +172,7 @@ impl Report {
     }
 }
 
-/// The known word that `word` is most likely a slip for.
+/// The known word that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_COMPARED: usize = 2000;
     let fold = |text: &str| {

@@ -1,4 +1,4 @@
-//! The fifth pass: what compiles, and would still fail or work badly in a client.
+//! What compiles, and would still fail or work badly in a client.
 //!
 //! A finding is an error only where a vendor's documentation or source, or observed
 //! behaviour, shows that the tool is dropped or the request fails.

@@ -13,19 +13,19 @@ impl Linter<'_> {
     pub(super) fn check_patterns(&mut self, schema: &Schema, fatal: &HashSet<Span>) {
         for (source, span) in patterns(&schema.source) {
             let spelling = Spelling::of(source);
-            let slip = slip(source, &spelling);
-            if let Some((message, help)) = &slip {
+            let mistake = mistake(source, &spelling);
+            if let Some((message, help)) = &mistake {
                 self.report
                     .warn(Lint::MistypedPattern, span, *message)
                     .help(help);
             }
-            let effect = match &slip {
+            let effect = match &mistake {
                 _ if spelling.portable == source || self.targets.is_empty() => continue,
                 _ if fatal.contains(&span) => LOSES_ALL,
                 None => "clients that check values then fail",
                 Some(_) => continue,
             };
-            let help = slip.map_or_else(
+            let help = mistake.map_or_else(
                 || format!("write '{}'", spelling.portable),
                 |(_, help)| help,
             );
@@ -77,7 +77,7 @@ impl Linter<'_> {
 }
 
 /// A habit from another language, and its mend.
-fn slip(source: &str, spelling: &Spelling) -> Option<(&'static str, String)> {
+fn mistake(source: &str, spelling: &Spelling) -> Option<(&'static str, String)> {
     Some(if source.starts_with("/^") {
         (
             "this pattern starts with a `/` before its `^`, so it matches nothing",

@@ -1,4 +1,4 @@
-//! The second pass: the short field syntax to JSON Schema, so that later passes know one language.
+//! The short field syntax to JSON Schema, so that later passes know one language.
 
 mod advice;
 mod field;
@@ -74,7 +74,7 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
     let operations = operations
         .iter()
         .enumerate()
-        .map(|(index, tool)| lowerer.tool(index, tool))
+        .map(|(index, entry)| lowerer.operation(index, entry))
         .collect();
     let requested = manifest
         .requested

@@ -12,7 +12,7 @@ use crate::source::Span;
 use crate::{keywords, limits};
 
 impl Lowerer<'_> {
-    pub(super) fn tool(&mut self, index: usize, entry: &OperationEntry) -> Roots {
+    pub(super) fn operation(&mut self, index: usize, entry: &OperationEntry) -> Roots {
         let no_fields = Declared::Fields(Node::map([]).at(entry.operation.span));
         let input = match entry.input.as_ref().unwrap_or(&no_fields) {
             Declared::Fields(node) if node.is_map() => {

@@ -1,4 +1,4 @@
-//! The first pass: a manifest's files to its server, types and tools, with schemas still as nodes.
+//! A manifest's files to its server, types and tools, with schemas still as nodes.
 
 pub mod deprecation;
 pub mod expect;

@@ -26,7 +26,7 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     for tool in &model.operations {
         let input = &model[tool.input];
         let is_other = |inner: SchemaId| !model[inner].kinds.overlaps(Kinds::OBJECT);
-        // One that says `type: object` by itself has always compiled.
+        // Format 1 accepts one that says `type: object` by itself.
         let is_implied = input
             .source
             .get("type")
@@ -41,7 +41,7 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     Some(())
 }
 
-/// Makes `not: {}` take no value. That comes after the Rust types, which have a variant for it in every release.
+/// Makes `not: {}` take no value. That comes after the Rust types, whose variant for it is part of users' API.
 pub fn settle_negations(model: &mut Model, report: &mut Report) {
     let is_never =
         |schema: &Schema| !schema.full_in_place.is_empty() && keywords::is_never(&schema.source);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::reference::{Reference, Role};
-use super::{Place, Resolver};
+use super::{Position, Resolver};
 use crate::diagnostic::{Lint, nearest};
 use crate::keywords::{self, Dialect};
 use crate::lower;
@@ -18,7 +18,7 @@ impl Resolver<'_, '_> {
         &mut self,
         schema: &mut Schema,
         id: SchemaId,
-        place: &Place,
+        place: &Position,
         entry: &Entry,
         children: Vec<SchemaId>,
     ) {

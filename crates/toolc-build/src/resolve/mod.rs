@@ -1,4 +1,4 @@
-//! The third pass: JSON Schema nodes to typed schemas with their references resolved.
+//! JSON Schema nodes to typed schemas with their references resolved.
 
 mod analyse;
 mod bundle;
@@ -100,13 +100,13 @@ struct Resolver<'a, 'b> {
 
 /// Where a subschema sits.
 #[derive(Clone)]
-struct Place {
+struct Position {
     document: DocumentId,
     pointer: Rc<str>,
     base: Rc<str>,
 }
 
-impl Place {
+impl Position {
     fn root(document: DocumentId) -> Self {
         Self {
             document,
@@ -133,7 +133,7 @@ impl Resolver<'_, '_> {
             return schema;
         }
         self.read_dialect(id);
-        let schema = self.schema(&self.model[id].root.clone(), Place::root(id));
+        let schema = self.schema(&self.model[id].root.clone(), Position::root(id));
         self.model.documents[id.0].schema = Some(schema);
         schema
     }
@@ -157,7 +157,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn schema(&mut self, node: &Node, mut place: Place) -> SchemaId {
+    fn schema(&mut self, node: &Node, mut place: Position) -> SchemaId {
         let location = (place.document, Rc::clone(&place.pointer));
         if let Some((id, _)) = self.located.get(&location) {
             return *id;

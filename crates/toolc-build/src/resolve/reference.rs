@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::uri::{has_scheme, join};
-use super::{Place, Resolver};
+use super::{Position, Resolver};
 use crate::keywords::Dialect;
 use crate::lower::{EMBEDDED, TYPES};
 use crate::model::{Document, DocumentId, Origin, SchemaId};
@@ -24,13 +24,13 @@ pub enum Role {
 /// A reference that is linked once every schema that it could name has been read.
 pub struct Reference {
     from: SchemaId,
-    place: Place,
+    place: Position,
     target: Node,
     role: Role,
 }
 
 impl Reference {
-    pub(super) fn new(from: SchemaId, place: &Place, target: &Node, role: Role) -> Self {
+    pub(super) fn new(from: SchemaId, place: &Position, target: &Node, role: Role) -> Self {
         Self {
             from,
             place: place.clone(),
@@ -42,7 +42,7 @@ impl Reference {
 
 impl Resolver<'_, '_> {
     /// Records the URIs that name this schema, and moves the base to its `$id`.
-    pub(super) fn identify(&mut self, id: SchemaId, node: &Node, place: &mut Place) {
+    pub(super) fn identify(&mut self, id: SchemaId, node: &Node, place: &mut Position) {
         let mut anchors = Vec::new();
         if let Some(written) = node.str("$id") {
             let (resource, anchor) = written.split_once('#').unwrap_or((written, ""));
@@ -217,7 +217,7 @@ impl Resolver<'_, '_> {
             return Some(*schema);
         }
         let mut node = self.model[document].root.clone();
-        let mut place = Place::root(document);
+        let mut place = Position::root(document);
         for step in pointer::steps(pointer) {
             if let Some((_, base)) = self.located.get(&(document, Rc::clone(&place.pointer))) {
                 place.base = Rc::clone(base);

@@ -1,6 +1,6 @@
 //! Lists and tuples.
 
-use super::{Place, Shape, Shaper};
+use super::{Naming, Shape, Shaper};
 use crate::kinds::Kinds;
 use crate::model::{Body, Item, Limit, SchemaId, Ty};
 
@@ -8,7 +8,7 @@ use crate::model::{Body, Item, Limit, SchemaId, Ty};
 const LONGEST_TUPLE: usize = 8;
 
 impl Shaper<'_> {
-    pub(super) fn array(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
+    pub(super) fn array(&mut self, shape: &Shape, place: &Naming, all: &[SchemaId]) -> Ty {
         let model = self.model;
         let limits = || model.limits(all);
         let length = model.prefix_length(all);

@@ -1,4 +1,4 @@
-//! The fourth pass: a Rust type for each schema.
+//! A Rust type for each schema.
 //!
 //! A type only has to hold every value that its schema allows. The checks are made from
 //! the schemas and never from the types, so no choice here can let a bad value through.
@@ -38,7 +38,7 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         nominal_depth: 0,
         depth: 0,
         fuel: 0,
-        root: Place::default(),
+        root: Naming::default(),
     };
     let wanted = wanted_schemas(model);
     for (index, document) in model.documents.iter().enumerate() {
@@ -152,7 +152,7 @@ impl Shape {
 
 /// Where a type is needed, which gives its name.
 #[derive(Clone, Default)]
-struct Place {
+struct Naming {
     name: String,
     path: String,
     is_chosen: bool,
@@ -161,7 +161,7 @@ struct Place {
     span: Span,
 }
 
-impl Place {
+impl Naming {
     fn child(&self, step: &str, span: Span) -> Self {
         Self {
             name: names::extend(&self.name, step),
@@ -189,7 +189,7 @@ struct Shaper<'a> {
     nominal_depth: usize,
     depth: usize,
     fuel: usize,
-    root: Place,
+    root: Naming,
 }
 
 impl Shaper<'_> {
@@ -243,7 +243,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn document_place(&self, id: DocumentId) -> Place {
+    fn document_place(&self, id: DocumentId) -> Naming {
         let document = &self.model[id];
         let of_tool = |index: usize, suffix| {
             let operation = &self.model.operations[index];
@@ -271,7 +271,7 @@ impl Shaper<'_> {
             .schema
             .filter(|_| matches!(document.origin, Origin::Type(_)))
             .and_then(|root| self.model[root].rust_name.as_ref());
-        Place {
+        Naming {
             name: chosen.map_or(name, |(name, _)| names::type_name(name)),
             named_at: chosen.map(|(_, span)| *span),
             path,
@@ -280,7 +280,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn root(&mut self, schema: SchemaId, place: Place) -> Ty {
+    fn root(&mut self, schema: SchemaId, place: Naming) -> Ty {
         (self.fuel, self.root) = (limits::SHAPES, place.clone());
         let ty = self.ty(Shape::of([schema]), place);
         if self.fuel == 0 {
@@ -296,7 +296,7 @@ impl Shaper<'_> {
     }
 
     /// Makes sure that the type can be reached by the place's name.
-    fn alias(&mut self, ty: Ty, schema: SchemaId, place: Place) -> Ty {
+    fn alias(&mut self, ty: Ty, schema: SchemaId, place: Naming) -> Ty {
         let inner = if let Ty::Option(inner) = &ty {
             inner
         } else {
@@ -317,7 +317,7 @@ impl Shaper<'_> {
         Ty::Named(self.reserve(&Shape::of([schema]), place, Body::Alias(ty)))
     }
 
-    fn reserve(&mut self, shape: &Shape, place: Place, body: Body) -> TypeId {
+    fn reserve(&mut self, shape: &Shape, place: Naming, body: Body) -> TypeId {
         let docs = self.docs(&shape.case.parts);
         self.used_names.extend(place.named_at);
         self.types.push(TypeDef {
@@ -338,7 +338,12 @@ impl Shaper<'_> {
     }
 
     /// Defines a named type, which its own body may refer to.
-    fn define(&mut self, shape: &Shape, place: &Place, body: impl FnOnce(&mut Self) -> Body) -> Ty {
+    fn define(
+        &mut self,
+        shape: &Shape,
+        place: &Naming,
+        body: impl FnOnce(&mut Self) -> Body,
+    ) -> Ty {
         let id = self.reserve(shape, place.clone(), Body::Alias(Ty::Unit));
         self.known.insert(shape.clone(), Ty::Named(id));
         self.nominal_depth += 1;
@@ -355,7 +360,7 @@ impl Shaper<'_> {
             .map(str::to_owned)
     }
 
-    fn ty(&mut self, mut shape: Shape, place: Place) -> Ty {
+    fn ty(&mut self, mut shape: Shape, place: Naming) -> Ty {
         if self.fuel == 0 || self.depth > limits::REFERENCE_DEPTH {
             self.fuel = 0;
             return Ty::Any;
@@ -375,7 +380,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn non_null(&mut self, shape: Shape, place: Place) -> Ty {
+    fn non_null(&mut self, shape: Shape, place: Naming) -> Ty {
         let (shape, place) = self.reduce(shape, place);
         if let Some(ty) = self.known.get(&shape) {
             return ty.clone();
@@ -397,7 +402,7 @@ impl Shaper<'_> {
         self.known.entry(shape).or_insert(ty).clone()
     }
 
-    fn build(&mut self, shape: &Shape, place: &Place) -> Ty {
+    fn build(&mut self, shape: &Shape, place: &Naming) -> Ty {
         let model = self.model;
         let kinds = shape.case.kinds;
         let all = model.conjuncts(&shape.case.parts);
@@ -414,7 +419,7 @@ impl Shaper<'_> {
         self.unwrapped(shape, place, all)
     }
 
-    fn unwrapped(&mut self, shape: &Shape, place: &Place, all: Vec<SchemaId>) -> Ty {
+    fn unwrapped(&mut self, shape: &Shape, place: &Naming, all: Vec<SchemaId>) -> Ty {
         let model = self.model;
         let kinds = shape.case.kinds;
         if let Some(custom) = all.iter().find_map(|&part| model[part].rust_type.as_ref()) {

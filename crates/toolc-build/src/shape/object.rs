@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::reduce::speaks_of_other_keys;
-use super::{Place, Shape, Shaper};
+use super::{Naming, Shape, Shaper};
 use crate::kinds::Kinds;
 use crate::model::{
     Body, Case, Field, Member, Origin, Presence, Rest, SchemaId, Struct, Ty, UnionId,
@@ -23,7 +23,7 @@ impl Shaper<'_> {
         self.model[holder].values.as_ref()?.first().cloned()
     }
 
-    pub(super) fn object(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
+    pub(super) fn object(&mut self, shape: &Shape, place: &Naming, all: &[SchemaId]) -> Ty {
         let model = self.model;
         let members = self.model.members(all);
         let is_closed = self.model.is_closed(all);
@@ -84,7 +84,7 @@ impl Shaper<'_> {
     }
 
     /// The type of the members that no field takes.
-    fn rest(&mut self, all: &[SchemaId], place: &Place) -> Ty {
+    fn rest(&mut self, all: &[SchemaId], place: &Naming) -> Ty {
         let model = self.model;
         let mut schemas = Vec::new();
         for part in all.iter().map(|&part| &model[part]) {
@@ -103,7 +103,7 @@ impl Shaper<'_> {
 
     fn structure(
         &mut self,
-        place: &Place,
+        place: &Naming,
         all: &[SchemaId],
         mut members: Vec<Member>,
         is_closed: bool,
@@ -135,7 +135,7 @@ impl Shaper<'_> {
 
         let base_names: Vec<_> = bases
             .iter()
-            .map(|&base| self.definition_name(base).unwrap_or_default())
+            .map(|&base| self.name_for_type(base).unwrap_or_default())
             .collect();
         let made_up = base_names
             .iter()
@@ -218,7 +218,7 @@ impl Shaper<'_> {
         }
     }
 
-    fn field(&mut self, member: Member, name: String, place: &Place) -> Field {
+    fn field(&mut self, member: Member, name: String, place: &Naming) -> Field {
         let model = self.model;
         // The name has a prefix that a type's name does not need, unless it was changed on purpose.
         let step = if name == names::snake(&member.key) {

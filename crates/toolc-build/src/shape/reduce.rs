@@ -1,6 +1,6 @@
 //! Strips a shape down to what decides its type, so that uses of one schema share one type.
 
-use super::{Place, Shape, Shaper};
+use super::{Naming, Shape, Shaper};
 use crate::kinds::Kinds;
 use crate::model::{Origin, Schema, SchemaId, UnionId};
 use crate::names;
@@ -39,7 +39,7 @@ pub(super) fn speaks_of_other_keys(schema: &Schema) -> bool {
 }
 
 impl Shaper<'_> {
-    pub(super) fn reduce(&self, mut shape: Shape, mut place: Place) -> (Shape, Place) {
+    pub(super) fn reduce(&self, mut shape: Shape, mut place: Naming) -> (Shape, Naming) {
         let model = self.model;
         let mut chosen_name = None;
         loop {
@@ -112,7 +112,7 @@ impl Shaper<'_> {
     }
 
     /// The name that a schema has by being a definition or the root of a document.
-    pub(super) fn definition_name(&self, id: SchemaId) -> Option<String> {
+    pub(super) fn name_for_type(&self, id: SchemaId) -> Option<String> {
         let schema = &self.model[id];
         let parent = schema.pointer.rsplit('/').nth(1);
         match &self.model[schema.document].origin {
@@ -134,8 +134,8 @@ impl Shaper<'_> {
         }
     }
 
-    fn own_place(&self, id: SchemaId, used_at: &Place) -> Option<Place> {
-        let name = self.definition_name(id)?;
+    fn own_place(&self, id: SchemaId, used_at: &Naming) -> Option<Naming> {
+        let name = self.name_for_type(id)?;
         let schema = &self.model[id];
         let home = self.document_place(schema.document);
         Some(match self.model[schema.document].origin {

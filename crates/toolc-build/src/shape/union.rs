@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::arms::arms;
 use super::reduce::has_structure;
 use super::variant_names::{kind_name, value_name};
-use super::{Place, Shape, Shaper};
+use super::{Naming, Shape, Shaper};
 use crate::kinds::Kinds;
 use crate::model::{Body, Case, SchemaId, Test, Ty, Union, UnionId, Variant, VariantBody};
 use crate::names::{self, Claim};
@@ -52,7 +52,7 @@ impl Alternative {
 }
 
 impl Shaper<'_> {
-    pub(super) fn enumeration(&mut self, shape: &Shape, place: &Place, values: &[Node]) -> Ty {
+    pub(super) fn enumeration(&mut self, shape: &Shape, place: &Naming, values: &[Node]) -> Ty {
         let mut seen = HashSet::new();
         let others: Vec<_> = self
             .model
@@ -82,7 +82,7 @@ impl Shaper<'_> {
     }
 
     /// A schema with several `type`s, or with none.
-    pub(super) fn by_kind(&mut self, shape: &Shape, place: &Place, all: &[SchemaId]) -> Ty {
+    pub(super) fn by_kind(&mut self, shape: &Shape, place: &Naming, all: &[SchemaId]) -> Ty {
         let mut groups: Vec<_> = shape
             .case
             .kinds
@@ -116,7 +116,7 @@ impl Shaper<'_> {
         self.choice(shape, place, groups.into_iter().map(alternative).collect())
     }
 
-    pub(super) fn union(&mut self, shape: &Shape, place: &Place, id: UnionId) -> Ty {
+    pub(super) fn union(&mut self, shape: &Shape, place: &Naming, id: UnionId) -> Ty {
         let model = self.model;
         let union = &self.model[id];
         let narrowed = |&(_, branch): &(usize, SchemaId)| {
@@ -234,7 +234,7 @@ impl Shaper<'_> {
     }
 
     /// The type of an alternative that needs no definition, so that equal ones can be merged.
-    fn plain_type(&mut self, alternative: &Alternative, place: &Place) -> Option<Ty> {
+    fn plain_type(&mut self, alternative: &Alternative, place: &Naming) -> Option<Ty> {
         let Content::Shape(shape) = &alternative.content else {
             return None;
         };
@@ -253,7 +253,7 @@ impl Shaper<'_> {
         })
     }
 
-    fn choice(&mut self, shape: &Shape, place: &Place, alternatives: Vec<Alternative>) -> Ty {
+    fn choice(&mut self, shape: &Shape, place: &Naming, alternatives: Vec<Alternative>) -> Ty {
         // For each alternative its variant, and for each variant its first alternative.
         let mut variant_of = Vec::new();
         let mut firsts = Vec::<usize>::new();

@@ -37,7 +37,7 @@ impl Shaper<'_> {
                 .conjuncts(&[id])
                 .into_iter()
                 .skip(1)
-                .find_map(|part| self.definition_name(part))
+                .find_map(|part| self.name_for_type(part))
         };
         let is_declared_type = model[model[branch].document].is_from_fields;
         let title = model[branch].source.str("title").map(str::to_owned);

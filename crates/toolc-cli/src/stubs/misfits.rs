@@ -14,7 +14,7 @@ pub fn handles(method: &Signature, tool: Method<'_>) -> bool {
 }
 
 /// Whether the method is named after one of the tool's aliases.
-pub fn handled(method: &Signature, tool: Method<'_>) -> bool {
+pub fn is_named_after_alias(method: &Signature, tool: Method<'_>) -> bool {
     let is_named = |(alias, _): &(String, _)| method.ident == names::written(&names::snake(alias));
     *tool.role == Role::Main && tool.operation.aliases.iter().any(is_named)
 }
@@ -30,7 +30,7 @@ pub fn misfits(block: &Block<'_>, model: &Model) -> Vec<String> {
             return Some(
                 match model
                     .methods(block.item)
-                    .find(|tool| handled(method, *tool))
+                    .find(|tool| is_named_after_alias(method, *tool))
                 {
                     Some(tool) => format!(
                         "handles a tool that was renamed; rename it to `{}`, which takes `{}`",

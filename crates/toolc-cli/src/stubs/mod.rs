@@ -12,7 +12,7 @@ use toolc_build::__private::{emit, save};
 use crate::manifest::{self, Manifest};
 use crate::{Verdict, output};
 use file::File;
-use misfits::{handled, handles, misfits};
+use misfits::{handles, is_named_after_alias, misfits};
 use scan::scan;
 
 #[derive(clap::Args)]
@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         let has = |tool: Method<'_>| {
             block
                 .methods()
-                .any(|method| handles(method, tool) || handled(method, tool))
+                .any(|method| handles(method, tool) || is_named_after_alias(method, tool))
         };
         for problem in misfits(block, &model) {
             output::note(format_args!(

@@ -64,7 +64,7 @@ pub fn scan<'a>(root: &Path, model: &'a Model) -> anyhow::Result<(Vec<File>, Vec
 #[derive(Default)]
 struct Finder {
     impls: Vec<ItemImpl>,
-    /// Each `use`, as its module's path and the name that it brings, or `*`.
+    /// Each `use`, as its module's path and the name that it brings.
     imports: Vec<(String, String)>,
 }
 

@@ -339,3 +339,24 @@ fn an_edit_that_leaves_the_code_the_same_rewrites_nothing() {
     assert!(!is_rewritten_for(&format!("# A comment.\n{CLEAN}")));
     assert!(is_rewritten_for(&CLEAN.replace("a: str", "a: int")));
 }
+
+#[test]
+fn a_newtype_is_made_or_refused_with_a_reason() {
+    let with_base = |field: &str| {
+        with_server(&format!(
+            "types:\n  Base: {{fields: {{id: {field}}}}}\ntools:\n  t: {{description: T., extends: [Base]}}"
+        ))
+    };
+    with_base("{type: str, x-rust-newtype: true}").unwrap();
+    with_base("{enum: [a, b], x-rust-derive: [All]}").unwrap();
+    for (field, part) in [
+        ("{enum: [a, b], x-rust-newtype: true}", "can be a newtype"),
+        (
+            "{type: str, x-rust-newtype: true, x-rust-name: Some}",
+            "cannot be named `Some`",
+        ),
+    ] {
+        let said = with_base(field).unwrap_err();
+        assert!(said.contains(part), "{said}");
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::diagnostic::Report;
 use crate::model::{
-    Body, BuiltIn, Derive, Model, Presence, Rest, SchemaId, Ty, TypeDef, VariantBody,
+    Body, BuiltIn, Derive, Model, Presence, Rest, Schema, SchemaId, Ty, TypeDef, VariantBody,
     integer_bounds,
 };
 
@@ -23,7 +23,9 @@ pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, repor
             .first()
             .filter(|_| definition.schemas.len() == 1);
         for &schema in own.into_iter() {
-            served.insert(schema);
+            // A field that `extends` copies is served with its original.
+            served.insert(model[schema].source.span);
+            check_newtype(&model[schema], definition, report);
             asked.extend(
                 model[schema]
                     .derives
@@ -34,7 +36,10 @@ pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, repor
     }
     report_unserved(
         model,
-        |id| served.contains(&id) || typed.as_ref().is_some_and(|typed| !typed.contains(&id)),
+        |id| {
+            served.contains(&model[id].source.span)
+                || typed.as_ref().is_some_and(|typed| !typed.contains(&id))
+        },
         report,
     );
 
@@ -86,6 +91,37 @@ pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, repor
     }
 }
 
+fn check_newtype(schema: &Schema, definition: &TypeDef, report: &mut Report) {
+    let name = &*definition.name;
+    match definition.body {
+        // Its constructor would hide the prelude's.
+        Body::Newtype(_) if matches!(name, "Ok" | "Err" | "Some" | "None") => {
+            report
+                .error(
+                    schema.source.span,
+                    format!("a newtype cannot be named `{name}`"),
+                )
+                .help("choose another name with `x-rust-name`");
+        }
+        Body::Newtype(_) => {}
+        _ if schema.is_newtype => refuse_newtype(schema, report),
+        _ => {}
+    }
+}
+
+fn refuse_newtype(schema: &Schema, report: &mut Report) {
+    let flag = schema
+        .source
+        .get("x-rust-newtype")
+        .unwrap_or(&schema.source);
+    report
+        .error(
+            flag.span,
+            "only a string, a number or a boolean can be a newtype",
+        )
+        .help("remove `x-rust-newtype`");
+}
+
 fn report_unserved(model: &Model, is_served: impl Fn(SchemaId) -> bool, report: &mut Report) {
     for (_, schema) in model
         .schemas
@@ -93,17 +129,8 @@ fn report_unserved(model: &Model, is_served: impl Fn(SchemaId) -> bool, report: 
         .enumerate()
         .filter(|(index, _)| !is_served(SchemaId(*index)))
     {
-        if let Some(flag) = schema
-            .source
-            .get("x-rust-newtype")
-            .filter(|_| schema.is_newtype)
-        {
-            report
-                .error(
-                    flag.span,
-                    "only a string, a number or a boolean can be a newtype",
-                )
-                .help("remove `x-rust-newtype`");
+        if schema.is_newtype {
+            refuse_newtype(schema, report);
         } else if let Some((_, span)) = schema.derives.first() {
             report
                 .error(

@@ -360,3 +360,18 @@ fn a_newtype_is_made_or_refused_with_a_reason() {
         assert!(said.contains(part), "{said}");
     }
 }
+
+#[test]
+fn a_header_that_format_1_accepts_is_at_most_a_warning() {
+    for input in [
+        "input: {a: {type: Tenant, maxLength: 20}}",
+        "input: {a: {type: float, enum: [1, 2], x-mcp-header: X}}",
+        "input_schema: {type: object, $defs: {unused: {type: string, x-mcp-header: X}}}",
+    ] {
+        let types = "types:\n  Tenant: {type: str, maxLength: 40, x-mcp-header: Tenant}";
+        with_server(&format!(
+            "{types}\ntools:\n  t: {{description: T., {input}}}"
+        ))
+        .unwrap();
+    }
+}

@@ -1,14 +1,15 @@
 //! Rules about `x-mcp-header`. They read the published schema, as clients do.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Lint, Linter, Target};
 use crate::keywords;
-use crate::model::is_token;
+use crate::kinds::Kinds;
+use crate::model::{Schema, SchemaId, is_token};
 use crate::node::{Entry, Node};
 
 impl Linter<'_> {
-    pub(super) fn check_headers(&mut self, root: &Node) {
+    pub(super) fn check_headers(&mut self, root: &Node, input: SchemaId) {
         if ![Target::Mcp, Target::ClaudeCode, Target::VsCode]
             .iter()
             .any(|&target| self.targets(target))
@@ -17,10 +18,14 @@ impl Linter<'_> {
         }
         let mut headers = Vec::new();
         gather(root, None, &mut headers);
-        let direct: HashSet<_> = headers
-            .iter()
-            .filter(|header| header.is_direct)
-            .map(|header| header.entry.key_span)
+        if headers.is_empty() {
+            return;
+        }
+        let model = self.model;
+        let written: HashMap<_, _> = model
+            .reachable(input)
+            .into_iter()
+            .filter_map(|id| Some((model[id].source.entry("x-mcp-header")?.key_span, &model[id])))
             .collect();
         let mut first_of = HashMap::new();
         for Header {
@@ -34,20 +39,24 @@ impl Linter<'_> {
             let is_simple =
                 |kind: &Node| matches!(kind.as_str(), Some("string" | "integer" | "boolean"));
             let kind = schema.get("type");
-            // What only shows once types are inlined is a warning, since such manifests have always built.
+            // Format 1 refuses only a fault where the header is written. One that shows once types are inlined is a warning.
+            let written = written.get(&span);
             let (problem, is_error) = if !is_token(name) {
-                ("is not an HTTP token", true)
+                ("is not an HTTP token", written.is_some())
             } else if !is_direct {
                 (
                     "is not reached through `properties` alone",
-                    !direct.contains(&span),
+                    written.is_some_and(|schema| !is_property(schema)),
                 )
             } else if let Some(first) = first_of.insert(name.to_ascii_lowercase(), span) {
                 ("is used twice, ignoring case", first != span)
             } else if !kind.is_some_and(is_simple) {
+                let simple = [Kinds::STRING, Kinds::INTEGER, Kinds::BOOLEAN];
+                let is_other =
+                    written.is_some_and(|schema| !simple.contains(&(schema.kinds - Kinds::NULL)));
                 (
                     "is not on a string, an integer or a boolean",
-                    kind.and_then(Node::as_str).is_some(),
+                    is_other && kind.and_then(Node::as_str).is_some(),
                 )
             } else {
                 continue;
@@ -58,6 +67,16 @@ impl Linter<'_> {
                 .help("mend or remove it");
         }
     }
+}
+
+/// Whether only `properties` lead to it in its own document.
+fn is_property(schema: &Schema) -> bool {
+    schema
+        .pointer
+        .split('/')
+        .skip(1)
+        .step_by(2)
+        .all(|step| step == "properties")
 }
 
 struct Header<'a> {

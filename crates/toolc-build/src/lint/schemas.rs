@@ -13,7 +13,7 @@ impl Linter<'_> {
         let model = self.model;
         if let Some(published) = tool.definition.get("inputSchema") {
             self.check_root_properties(published);
-            self.check_headers(published);
+            self.check_headers(published, tool.input);
             self.check_root_combinators(published, tool.span);
         }
         for id in model.reachable(tool.input) {

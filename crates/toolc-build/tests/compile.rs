@@ -375,3 +375,37 @@ fn a_header_that_format_1_accepts_is_at_most_a_warning() {
         .unwrap();
     }
 }
+
+#[test]
+fn rare_uses_of_types_compile_or_name_their_fault() {
+    with_server("types: {Code: {fields: {code: str}}, 2FA: Code}\nquestions: [2FA]").unwrap();
+    let entity = "Entity: {fields: {history: 'list[Revision[str]]'}}";
+    let revision = "Revision[T]: {extends: [Entity], fields: {value: T}}";
+    with_server(&format!("types:\n  {entity}\n  {revision}")).unwrap();
+    for field in [
+        "datetime, default: '9999-12-31T23:59:59Z'",
+        "url, default: 'http://'",
+    ] {
+        let said = with_server(&format!(
+            "tools: {{t: {{input: {{a: {{type: {field}}}}}}}}}"
+        ));
+        assert!(said.unwrap_err().contains("default"), "{field}");
+    }
+}
+
+#[test]
+fn the_query_of_a_request_line_has_the_braces_of_any_text() {
+    let route = |query| {
+        let tool = format!("t: {{description: T., input: {{a: str}}, http: 'GET /x?{query}'}}");
+        compile(
+            format!("server: {{name: s, upstream: 'http://127.0.0.1'}}\ntools:\n  {tool}")
+                .as_bytes(),
+        )
+    };
+    assert!(route("q={{x}}").unwrap().contains("\"{x}\""));
+    assert!(
+        route("{a}={a}")
+            .unwrap_err()
+            .contains("neither fixed nor one field")
+    );
+}

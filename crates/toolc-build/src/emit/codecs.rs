@@ -250,7 +250,7 @@ pub fn forms(names: &Names<'_>, rules: &mut Rules<'_>) -> Vec<TokenStream> {
     let form = |asked: &Requested| {
         let ty = names.ty(&asked.ty);
         let shown = json(&asked.shown);
-        let schema = rules.named(asked.schema, &asked.name);
+        let schema = rules.named(asked.schema, &crate::names::pascal(&asked.name));
         let (name, constant) = match asked.giver {
             Giver::Person => (quote!(Form), quote!(FORM)),
             Giver::Model => (quote!(Structured), quote!(SPEC)),

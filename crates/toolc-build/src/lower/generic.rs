@@ -107,7 +107,12 @@ impl<'a> Lowerer<'a> {
                 return schema(span, []);
             }
             let id = self.declare(&full, entry);
-            self.bound_type(id, parameters.into_iter().zip(arguments).collect());
+            let bindings = parameters.into_iter().zip(arguments).collect();
+            if self.open.is_empty() || entry.node.get("extends").is_none() {
+                self.bound_type(id, bindings);
+            } else {
+                self.deferred.push((id, bindings));
+            }
         }
         schema(span, [("$ref", format!("{TYPES}{full}").as_str().into())])
     }

@@ -54,6 +54,7 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
         instances: 0,
         documents: Vec::new(),
         open: Vec::new(),
+        deferred: Vec::new(),
         inherited: 0,
         is_flat: manifest.server.is_flat,
         report,
@@ -97,18 +98,22 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
     }
 }
 
+type Bindings<'a> = Vec<(&'a str, generic::Argument)>;
+
 struct Lowerer<'a> {
     /// Each named type, as the manifest has it.
     written: HashMap<DocumentId, &'a Node>,
     names: BTreeMap<Rc<str>, DocumentId>,
     generics: BTreeMap<&'a str, generic::Generic<'a>>,
     /// The parameters of the generic type that is being lowered.
-    bindings: Vec<(&'a str, generic::Argument)>,
+    bindings: Bindings<'a>,
     instances: usize,
     is_flat: bool,
     documents: Vec<Document>,
     /// The named types that are being lowered, through `extends`.
     open: Vec<DocumentId>,
+    /// Instances that wait until no type is open, since they may extend one.
+    deferred: Vec<(DocumentId, Bindings<'a>)>,
     /// How much `extends` has copied so far.
     inherited: usize,
     report: &'a mut Report,
@@ -158,10 +163,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn named_type(&mut self, id: DocumentId) -> Node {
-        self.bound_type(id, Vec::new())
+        let deferred = self.deferred.extract_if(.., |each| each.0 == id).next();
+        self.bound_type(id, deferred.map_or_else(Vec::new, |each| each.1))
     }
 
-    fn bound_type(&mut self, id: DocumentId, bindings: Vec<(&'a str, generic::Argument)>) -> Node {
+    fn bound_type(&mut self, id: DocumentId, bindings: Bindings<'a>) -> Node {
         if self.documents[id.0].root.is_null() {
             let node = self.written[&id];
             let outer = std::mem::replace(&mut self.bindings, bindings);
@@ -177,6 +183,11 @@ impl<'a> Lowerer<'a> {
             self.open.pop();
             self.bindings = outer;
             self.documents[id.0].root = root;
+            while self.open.is_empty()
+                && let Some((id, bindings)) = self.deferred.pop()
+            {
+                self.bound_type(id, bindings);
+            }
         }
         self.documents[id.0].root.clone()
     }

@@ -58,7 +58,14 @@ impl BuiltIn {
             REGEXES[self as usize].get_or_init(|| Matcher::new(&format_pattern(self.format())?));
         let date_part = text.split('T').next().unwrap_or(text);
         let has_no_length = self == Self::Duration && date_part.contains(['Y', 'M']);
-        !has_no_length && regex.as_ref().is_some_and(|regex| regex.is_match(text))
+        // jiff's last instant is 9999-12-30T22:00:00Z.
+        let is_too_late = self == Self::DateTime && text >= "9999-12-30";
+        let after_scheme = text.split_once(':').map_or("", |(_, rest)| rest);
+        let has_no_host = self == Self::Url && matches!(after_scheme, "" | "/" | "//");
+        !has_no_length
+            && !is_too_late
+            && !has_no_host
+            && regex.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }
 

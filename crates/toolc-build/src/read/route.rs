@@ -123,13 +123,14 @@ fn request_line(node: &Node, report: &mut Report) -> Option<Route> {
 }
 
 fn query_pair(pair: &str, span: Span, report: &mut Report) -> Parameter {
-    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
     let mut parameter = Parameter::new(Place::Query, &decoded(name), span);
-    match &Text::parse(value, span, report).pieces[..] {
-        [Piece::Field(field)] => parameter.source.clone_from(field),
-        [] | [Piece::Literal(_)] if !name.contains('{') => {
-            parameter.source = decoded(value);
+    let value = Text::parse(value, span, report);
+    match (&value.pieces[..], name.contains('{')) {
+        ([Piece::Field(field)], false) => parameter.source.clone_from(field),
+        ([] | [Piece::Literal(_)], false) => {
+            parameter.source = decoded(value.before_fields());
             parameter.is_fixed = true;
         }
         _ => {

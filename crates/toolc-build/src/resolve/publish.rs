@@ -72,7 +72,13 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
 /// A prompt's arguments have no schema, so the values of an enum go in its description.
 fn arguments(model: &Model, input: SchemaId) -> Node {
     let parts = model.conjuncts(&[input]);
-    Node::list(model.fields(input).into_iter().map(|field| {
+    // The branches of a union may share a field.
+    let mut seen = std::collections::HashSet::new();
+    let fields = model
+        .fields(input)
+        .into_iter()
+        .filter(|field| seen.insert(&field.name));
+    Node::list(fields.map(|field| {
         let written = model
             .annotation(&[field.schema], "description")
             .and_then(Node::as_str);

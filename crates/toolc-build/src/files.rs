@@ -64,3 +64,8 @@ pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     paths.sort();
     Ok(paths)
 }
+
+/// Text as it would be with no byte order mark and with LF, however an editor has saved it.
+pub fn tidy(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}

@@ -47,7 +47,7 @@ impl<'a> Loader<'a> {
     /// The text of such a file, the same however an editor has saved it.
     pub fn embed_text(&mut self, relative: &str, span: Span) -> Option<String> {
         let text = self.embed_as(relative, span, as_text)?;
-        Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        Some(crate::files::tidy(&text))
     }
 
     fn embed_as<T>(

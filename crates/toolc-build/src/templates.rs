@@ -67,9 +67,8 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
         };
         let text = read_text(&path)
             .map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         environment
-            .add_template_owned(name.clone(), text)
+            .add_template_owned(name.clone(), crate::files::tidy(&text))
             .map_err(describe)?;
         if !output
             .rsplit('/')

@@ -1,6 +1,6 @@
 //! The key `deprecated`, of a tool or a field.
 
-use super::expect::expect;
+use super::expect::{expect, is_boolean_word};
 use crate::diagnostic::Report;
 use crate::node::Node;
 
@@ -9,7 +9,7 @@ pub fn read(node: &Node, report: &mut Report) -> Option<String> {
     let read = |node: &Node| match (node.as_bool(), node.as_str()) {
         (Some(flag), _) => Some(flag.then(String::new)),
         // YAML 1.1's booleans would read as advice.
-        (_, Some("yes" | "no" | "on" | "off" | "true" | "false")) => None,
+        (_, Some(text)) if is_boolean_word(text) => None,
         (_, text) => Some(Some(text?.trim().to_owned())),
     };
     expect(

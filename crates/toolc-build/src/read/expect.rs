@@ -11,7 +11,7 @@ pub fn mismatch(key: &str, wanted: &str, node: &Node, report: &mut Report) {
         format!("`{key}` takes {wanted}, not {}", node.describe()),
     );
     match node.as_str() {
-        Some("yes" | "no" | "on" | "off" | "true" | "false") => {
+        Some(text) if is_boolean_word(text) => {
             diagnostic.help("write `true` or `false`, with no quotes");
         }
         Some(text) if text.parse::<f64>().is_ok_and(f64::is_finite) => {
@@ -204,4 +204,9 @@ impl<'a> Keys<'a> {
         }
         Some(milliseconds.map(|milliseconds| milliseconds.round() as u64))
     }
+}
+
+/// A boolean in quotes, or one of YAML 1.1's.
+pub fn is_boolean_word(text: &str) -> bool {
+    matches!(text, "yes" | "no" | "on" | "off" | "true" | "false")
 }

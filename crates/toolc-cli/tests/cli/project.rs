@@ -63,7 +63,7 @@ fn so_does_a_split_one_and_a_handler_edit_leaves_its_generated_crate_alone() {
     assert_has(&built, "Fresh two-generated");
     assert_has(&built, "Compiling two v");
     project.write("templates/broken.j2", "{{ nothing }}");
-    assert_has(&toolc(&project.0, &["check"]).exits(1).err, "broken.j2");
+    assert_has(&toolc(&project.0, &["check"]).exits(1).out, "broken.j2");
 }
 
 #[test]

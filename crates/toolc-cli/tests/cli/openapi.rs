@@ -273,3 +273,20 @@ tools:
         );
     }
 }
+
+#[test]
+fn a_reference_cannot_leave_the_descriptions_folder() {
+    let description =
+        "openapi: 3.1.0\npaths:\n  /a: {get: {operationId: a}}\n  /b: {$ref: '../private.yaml'}";
+    let folder = Folder::with(&[
+        ("api/api.yaml", description),
+        ("private.yaml", "get: {operationId: leaked}"),
+    ]);
+    for run in [
+        folder.toolc(&["import", "./api/api.yaml"]),
+        toolc(&folder.0.path().join("api"), &["import", "api.yaml"]),
+    ] {
+        assert_has(&run.err, "outside the description's folder");
+        assert!(!run.exits(0).out.contains("leaked"));
+    }
+}

@@ -151,6 +151,13 @@ impl<'a> Description<'a> {
         }
         let mut files = self.files.borrow_mut();
         let path = normalize(&files[from].0.with_file_name("").join(relative));
+        let folder = normalize(&files[0].0.with_file_name(""));
+        let is_inside = |rest: &Path| !rest.starts_with("..");
+        if !path.strip_prefix(folder).is_ok_and(is_inside) {
+            return Err(format!(
+                "{relative:?} is outside the description's folder, and is not read"
+            ));
+        }
         if let Some(known) = files.iter().position(|(known, _)| *known == path) {
             return Ok(known);
         }

@@ -290,3 +290,15 @@ fn a_reference_cannot_leave_the_descriptions_folder() {
         assert!(!run.exits(0).out.contains("leaked"));
     }
 }
+
+#[test]
+fn a_parameter_named_like_a_key_is_loosened_like_any() {
+    let parameter = "{name: fields, in: query, schema: {type: string, pattern: '('}}";
+    let description = format!(
+        "openapi: 3.1.0\npaths:\n  /a: {{get: {{operationId: a, parameters: [{parameter}]}}}}"
+    );
+    assert_has(
+        &import(&[("api.yaml", &description)], &[]).err,
+        "Imported 1 of 1",
+    );
+}

@@ -108,7 +108,7 @@ fn mend_file(root: &Node, faults: &[&Diagnostic], findings: &mut Findings) -> No
                 entry.key.to_string()
             };
             let mut dropped = Vec::new();
-            let node = without_faulty(&entry.node, &faults, true, &mut dropped);
+            let node = without_faulty(&entry.node, &faults, Keys::Own, &mut dropped);
             let error = faults
                 .iter()
                 .find(|fault| fault.is_error)
@@ -137,11 +137,20 @@ fn mend_file(root: &Node, faults: &[&Diagnostic], findings: &mut Findings) -> No
     }))
 }
 
+/// What the keys of a map are.
+#[derive(Clone, Copy, PartialEq)]
+enum Keys {
+    /// Those of a tool or a type itself.
+    Own,
+    Names,
+    Keywords,
+}
+
 /// Drops the innermost keyword around each fault. `dropped` gets a reason for those that checked something.
 fn without_faulty(
     node: &Node,
     faults: &[&Diagnostic],
-    has_names: bool,
+    keys: Keys,
     dropped: &mut Vec<Option<String>>,
 ) -> Node {
     match &node.value {
@@ -152,13 +161,13 @@ fn without_faulty(
                 items
                     .iter()
                     .zip(shares)
-                    .map(|(item, faults)| without_faulty(item, &faults, false, dropped)),
+                    .map(|(item, faults)| without_faulty(item, &faults, Keys::Keywords, dropped)),
             )
         }
         Value::Map(_) => Node::map(entries(node, faults).filter_map(|(entry, faults)| {
             let key = &*entry.key;
             let before = dropped.len();
-            let is_data = matches!(key, "default" | "enum" | "const") && !has_names
+            let is_data = matches!(key, "default" | "enum" | "const") && keys == Keys::Keywords
                 || key == "http" && entry.node.get("request").is_some();
             let inner = if is_data {
                 entry.node.clone()
@@ -166,11 +175,16 @@ fn without_faulty(
                 without_faulty(
                     &entry.node,
                     &faults,
-                    HOLDERS_OF_NAMES.contains(&key),
+                    if keys != Keys::Names && HOLDERS_OF_NAMES.contains(&key) {
+                        Keys::Names
+                    } else {
+                        Keys::Keywords
+                    },
                     dropped,
                 )
             };
-            let is_keyword = !has_names && keywords::is_known(key) && !STRUCTURE.contains(&key);
+            let is_keyword =
+                keys == Keys::Keywords && keywords::is_known(key) && !STRUCTURE.contains(&key);
             let Some(fault) = faults
                 .first()
                 .filter(|_| is_keyword && dropped.len() == before)

@@ -97,7 +97,9 @@ fn name(operations: &mut [Operation]) {
         *uses.entry(name).or_default() += 1;
     }
     let mut taken: HashSet<_> = uses.keys().cloned().collect();
-    for operation in operations {
+    let mut sorted: Vec<_> = operations.iter_mut().collect();
+    sorted.sort_by(|one, other| one.path.cmp(&other.path));
+    for operation in sorted {
         let derived = tool_name(&format!(
             "{} {}",
             operation.method,

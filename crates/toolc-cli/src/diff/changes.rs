@@ -30,17 +30,20 @@ fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
 pub fn compare(old: &Side, new: &Side) -> Changes {
     let mut schemas = Schemas::new(old, new);
     let are_manifests = old.origin == Origin::Manifest && new.origin == Origin::Manifest;
+    let sides = [old, new];
     let new = &new.model;
     let old = &old.model;
     let is_known = |model: &Model, (name, place): (&str, usize)| {
         let operation = &model.operations[place];
         // A list of tools says nothing of the other kinds.
-        let is_listed = |model: &Model| model.of_kind(operation.kind).next().is_some();
+        let is_listed = |side: &Side| {
+            side.origin == Origin::Server || side.model.of_kind(operation.kind).next().is_some()
+        };
         are_manifests
             || if operation.kind == Kind::Tool {
                 operation.name == name
             } else {
-                is_listed(old) && is_listed(new)
+                sides.into_iter().all(is_listed)
             }
     };
     let (before, after): (HashMap<_, _>, HashMap<_, _>) =
@@ -302,7 +305,18 @@ impl Pair<'_> {
         .into_iter()
         .filter(|key| old.definition.get(key) != new.definition.get(key))
         {
-            say(Severity::Compatible, &format!("`{key}` changed"));
+            let is_breaking = key == "execution" && needs_task(new) && !needs_task(old);
+            let severity = if is_breaking {
+                Severity::Breaking
+            } else {
+                Severity::Compatible
+            };
+            say(severity, &format!("`{key}` changed"));
         }
     }
+}
+
+fn needs_task(tool: &Operation) -> bool {
+    let execution = tool.definition.get("execution");
+    execution.and_then(|execution| execution.str("taskSupport")) == Some("required")
 }

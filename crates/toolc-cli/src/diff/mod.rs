@@ -46,18 +46,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
-    let from_disk = |label: &str, other: Option<&Side>| {
-        // A manifest's outputs can only be checked against the description's.
-        let has_outputs = other.is_some_and(|other| {
+    let text_of = |label: &str| import::read(label, &arguments.header);
+    // A manifest's outputs can only be checked against the description's.
+    let beside = |other: Option<&Side>| {
+        arguments.openapi.with_outputs(other.is_some_and(|other| {
             other.origin == Origin::Manifest
                 && other.model.tools().iter().any(|tool| tool.output.is_some())
-        });
-        load(
-            label,
-            &import::read(label, &arguments.header)?,
-            &read_bytes,
-            &arguments.openapi.with_outputs(has_outputs),
-        )
+        }))
     };
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
@@ -67,13 +62,18 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
                 .with_context(|| format!("cannot read {label} at {revision}"))?;
             (
                 load(label, &String::from_utf8(text)?, &read, &arguments.openapi)?,
-                from_disk(label, None)?,
+                load(label, &text_of(label)?, &read_bytes, &beside(None))?,
             )
         }
         (None, [old, new @ ..]) => {
-            let old = from_disk(old, None)?;
-            let new = from_disk(new.first().map_or(DEFAULT, String::as_str), Some(&old))?;
-            (old, new)
+            let new = new.first().map_or(DEFAULT, String::as_str);
+            let text = text_of(old)?;
+            let mut before = load(old, &text, &read_bytes, &beside(None))?;
+            let after = load(new, &text_of(new)?, &read_bytes, &beside(Some(&before)))?;
+            if before.origin == Origin::Description && after.origin == Origin::Manifest {
+                before = load(old, &text, &read_bytes, &beside(Some(&after)))?;
+            }
+            (before, after)
         }
         _ => bail!("give OLD and NEW, or --against GIT_REF with at most one file"),
     };

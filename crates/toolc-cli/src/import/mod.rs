@@ -161,6 +161,8 @@ fn names_a_document(url: &str) -> bool {
 pub enum Origin {
     Manifest,
     Definitions,
+    /// All the lists of a live server.
+    Server,
     Description,
 }
 
@@ -208,7 +210,15 @@ pub fn as_manifest(
         yaml::write(&convert(&root, name)?),
     );
     crate::manifest::model(files.compile(&no_other_files))?;
-    Ok(source(Origin::Definitions, files))
+    let is_whole = root.get("capabilities").is_some();
+    Ok(source(
+        if is_whole {
+            Origin::Server
+        } else {
+            Origin::Definitions
+        },
+        files,
+    ))
 }
 
 impl Source {
@@ -219,4 +229,13 @@ impl Source {
         );
         Ok(())
     }
+}
+
+/// The name, with a number if it is taken.
+fn fresh(name: &str, mut claim: impl FnMut(&str) -> bool) -> String {
+    let numbered = (2..).map(|count: usize| format!("{name}_{count}"));
+    std::iter::once(name.to_owned())
+        .chain(numbered)
+        .find(|name| claim(name))
+        .unwrap_or_default()
 }

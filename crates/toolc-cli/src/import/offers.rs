@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use toolc_build::__private::model::Text;
+use toolc_build::__private::model::{Piece, Text};
 use toolc_build::__private::{Entry, Node, Report};
 
+use super::fresh;
 use crate::output::note;
 
 pub fn add(mut manifest: Node, lists: &Node) -> Node {
@@ -16,11 +17,9 @@ pub fn add(mut manifest: Node, lists: &Node) -> Node {
     // A template's own resources are data, which `list: true` would give.
     let is_instance = |uri: &str| {
         templates.iter().any(|(_, template)| {
-            template.str("uri").is_some_and(|pattern| {
-                pattern
-                    .split_once('{')
-                    .is_some_and(|(start, _)| uri.starts_with(start) && !start.ends_with("//"))
-            })
+            let pattern = template.str("uri").unwrap_or_default();
+            let pattern = Text::parse(pattern, template.span, &mut Report::default());
+            !pattern.before_fields().ends_with("//") && fits(&pattern.pieces, uri)
         })
     };
     let fixed = lists.items_of("resources").iter().filter_map(|resource| {
@@ -56,15 +55,28 @@ pub fn add(mut manifest: Node, lists: &Node) -> Node {
 /// Only a resource's URI has to be unique, so a name that repeats gets a number.
 fn named(items: Vec<(&str, Node)>) -> Node {
     let mut taken = HashSet::new();
-    Node::map(items.into_iter().filter_map(|(name, item)| {
-        let mut names = [name.to_owned()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{name}_{number}")));
-        Some(Entry::new(
-            &names.find(|name| taken.insert(name.clone()))?,
-            item,
-        ))
-    }))
+    Node::map(
+        items.into_iter().map(|(name, item)| {
+            Entry::new(&fresh(name, |name| taken.insert(name.to_owned())), item)
+        }),
+    )
+}
+
+/// Each variable ends where the text after it is first found, and only `{+name}` spans segments.
+fn fits(pieces: &[Piece], uri: &str) -> bool {
+    let takes = |name: &str, value: &str| {
+        !value.is_empty() && (name.starts_with('+') || !value.contains('/'))
+    };
+    match pieces {
+        [] => uri.is_empty(),
+        [Piece::Literal(text), rest @ ..] => uri
+            .strip_prefix(text)
+            .is_some_and(|after| fits(rest, after)),
+        [Piece::Field(name), Piece::Literal(text), rest @ ..] => uri
+            .split_once(text)
+            .is_some_and(|(value, after)| takes(name, value) && fits(rest, after)),
+        [Piece::Field(name), ..] => takes(name, uri),
+    }
 }
 
 fn copied(definition: &Node, start: Node) -> Node {

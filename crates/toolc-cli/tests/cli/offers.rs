@@ -123,3 +123,49 @@ fn a_field_in_double_braces_gets_a_lint() {
         .exits(0);
     assert_has(&(run.out + &run.err), "doubled-braces");
 }
+
+#[test]
+fn a_servers_own_lists_are_taken_whole() {
+    let lists = |more: &str| {
+        format!(
+            r#"{{"capabilities": {{}}, "tools": [{{"name": "a", "inputSchema": {{"type": "object"}}{more}}}"#
+        )
+    };
+    let template =
+        r#""resourceTemplates": [{"name": "items", "uriTemplate": "shop://orders/{id}/items"}]"#;
+    let resources = r#""resources": [{"name": "summary", "uri": "shop://orders/summary"}, {"name": "one", "uri": "shop://orders/1/items"}]"#;
+    let folder = Folder::with(&[
+        ("bare.json", &lists("}]")),
+        (
+            "prompt.json",
+            &lists(r#"}], "prompts": [{"name": "review"}]"#),
+        ),
+        (
+            "task.json",
+            &lists(r#", "execution": {"taskSupport": "required"}}]"#),
+        ),
+        (
+            "resources.json",
+            &lists(&format!("}}], {template}, {resources}")),
+        ),
+    ]);
+    assert_has(
+        &folder
+            .toolc(&["diff", "prompt.json", "bare.json"])
+            .exits(1)
+            .out,
+        "review",
+    );
+    assert_has(
+        &folder
+            .toolc(&["diff", "bare.json", "task.json"])
+            .exits(1)
+            .out,
+        "execution",
+    );
+    let imported = folder.toolc(&["import", "resources.json"]).exits(0).out;
+    assert!(
+        imported.contains("orders/summary") && !imported.contains("orders/1"),
+        "{imported}"
+    );
+}

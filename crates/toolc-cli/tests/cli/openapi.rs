@@ -302,3 +302,19 @@ fn a_parameter_named_like_a_key_is_loosened_like_any() {
         "Imported 1 of 1",
     );
 }
+
+#[test]
+fn diff_checks_outputs_whichever_side_the_description_is_on() {
+    let reply = "{description: A., content: {application/json: {schema: {type: object, properties: {id: {type: integer}}}}}}";
+    let description = format!(
+        "openapi: 3.1.0\npaths:\n  /a: {{get: {{operationId: a, responses: {{'200': {reply}}}}}}}"
+    );
+    let manifest = "server: {name: s, upstream: 'http://127.0.0.1'}\ntools:\n  a: {description: A., http: GET /a, output: {gone: str}}";
+    let folder = Folder::with(&[("api.yaml", &description), ("tools.yaml", manifest)]);
+    for line in [
+        &["diff", "tools.yaml", "api.yaml"][..],
+        &["diff", "api.yaml"],
+    ] {
+        assert_has(&folder.toolc(line).exits(1).out, "gone");
+    }
+}

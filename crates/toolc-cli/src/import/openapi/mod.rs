@@ -22,6 +22,7 @@ use std::path::Path;
 use anyhow::ensure;
 use toolc_build::__private::{Entry, Node, is_invisible};
 
+use super::fresh;
 use crate::manifest::{Files, ReadFile};
 use description::Description;
 pub use description::is_description;
@@ -159,13 +160,4 @@ fn some<const N: usize>(entries: [(&str, Option<Node>); N]) -> Node {
 
 fn is_set(node: &Node, key: &str) -> bool {
     node.get(key).and_then(Node::as_bool) == Some(true)
-}
-
-/// The name, with a number if it is taken.
-fn fresh(name: &str, mut claim: impl FnMut(&str) -> bool) -> String {
-    let numbered = (2..).map(|count: usize| format!("{name}_{count}"));
-    std::iter::once(name.to_owned())
-        .chain(numbered)
-        .find(|name| claim(name))
-        .unwrap_or_default()
 }

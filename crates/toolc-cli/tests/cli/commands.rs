@@ -237,3 +237,39 @@ fn stubs_point_out_the_handlers_that_no_longer_fit() {
     }
     assert_eq!(said.lines().count(), 3);
 }
+
+#[test]
+fn a_project_as_windows_saves_and_names_it_gives_the_same_code() {
+    let files = [
+        (
+            "tools.yaml",
+            "server:\n  name: s\ninclude: [more/tools.yaml]\nprompts:\n  p:\n    description: P.\n    file: more/p.md\n",
+        ),
+        (
+            "more/tools.yaml",
+            "tools:\n  t:\n    description: |\n      Two\n      lines.\n",
+        ),
+        ("more/p.md", "Two\nlines.\n"),
+    ];
+    let generated = |line_end: &str| {
+        let folder = Folder::with(&[]);
+        for (name, text) in files {
+            folder.write(&format!("my tools/{name}"), &text.replace('\n', line_end));
+        }
+        let manifest = folder.0.path().join("my tools").join("tools.yaml");
+        let manifest = manifest.to_str().unwrap();
+        let code = ["out", "tools.rs"].join(std::path::MAIN_SEPARATOR_STR);
+        folder
+            .toolc(&["check", manifest, "--deny-warnings"])
+            .exits(0);
+        folder.toolc(&["generate", manifest, "-o", &code]).exits(0);
+        let written = folder.read(&code);
+        // Git may check committed code out with CRLF too.
+        folder.write(&code, &written.replace('\n', line_end));
+        folder
+            .toolc(&["generate", manifest, "-o", &code, "--check"])
+            .exits(0);
+        written
+    };
+    assert_eq!(generated("\r\n"), generated("\n"));
+}

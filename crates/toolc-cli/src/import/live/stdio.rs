@@ -13,19 +13,26 @@ use super::{MOST_BYTES, TIMEOUT, Transport, answer_to, is_reply_to, is_request, 
 
 pub fn from_command(words: &[String]) -> anyhow::Result<Node> {
     let (program, arguments) = words.split_first().context("no command was given")?;
-    let started = Command::new(program)
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn();
+    let start = |program: &str| {
+        Command::new(program)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+    };
+    let started = start(program).or_else(|error| match error.kind() {
+        // There, `npx` and its like are scripts.
+        std::io::ErrorKind::NotFound if cfg!(windows) => start(&format!("{program}.cmd")),
+        _ => Err(error),
+    });
     let mut child = started.with_context(|| format!("cannot start {program}"))?;
     let (sender, lines) = sync_channel(16);
     let output = child.stdout.take().context("it has no output")?;
     std::thread::spawn(move || {
         BufReader::new(output.take(MOST_BYTES))
-            .lines()
+            .split(b'\n')
             .map_while(Result::ok)
-            .try_for_each(|line| sender.send(line))
+            .try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
     });
     list(&mut Process {
         input: child.stdin.take(),

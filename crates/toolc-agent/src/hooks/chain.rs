@@ -113,8 +113,7 @@ impl Callbacks {
                 let input = request.call.input.clone();
                 let decided = guarded(decide, (request, cx.clone()), "The call was denied").await;
                 let permission = decided.unwrap_or_else(Permission::deny);
-                let is_unedited =
-                    permission.is_allowed() && permission.0.get("updatedInput").is_none();
+                let is_unedited = permission.is_allowed() && permission.edited_input().is_none();
                 Ok(if is_unedited {
                     permission.input(input)
                 } else {
@@ -145,11 +144,15 @@ impl Callbacks {
                 Err(_) if hook.is_observer => continue,
                 Err(message) => Effects::of_failure(event, &raw, message),
             };
+            let permitted = effects
+                .permission
+                .as_ref()
+                .and_then(Permission::edited_input);
             for (key, changed) in [
-                ("tool_input", &effects.input),
-                ("tool_response", &effects.output),
+                ("tool_input", effects.input.as_ref().or(permitted)),
+                ("tool_response", effects.output.as_ref()),
             ] {
-                if let Some((members, changed)) = raw.as_object_mut().zip(changed.clone()) {
+                if let Some((members, changed)) = raw.as_object_mut().zip(changed.cloned()) {
                     members.insert(key.to_owned(), changed);
                 }
             }

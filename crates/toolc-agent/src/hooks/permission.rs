@@ -45,6 +45,28 @@ impl Permission {
         self.0["behavior"] == "allow"
     }
 
+    /// It keeps the edit and the updates of an earlier hook's yes.
+    pub(super) fn after(mut self, earlier: &Self) -> Self {
+        if !self.is_allowed() {
+            return self;
+        }
+        if let Some(input) = self.edited_input().or(earlier.edited_input()).cloned() {
+            self = self.input(input);
+        }
+        let updates = [earlier, &self].map(|each| each.0["updatedPermissions"].as_array().cloned());
+        match updates {
+            [None, _] => self,
+            updates => self.with(
+                "updatedPermissions",
+                updates.into_iter().flatten().flatten().collect(),
+            ),
+        }
+    }
+
+    pub(super) fn edited_input(&self) -> Option<&Value> {
+        self.0.get("updatedInput")
+    }
+
     fn with(mut self, key: &str, value: Value) -> Self {
         self.0[key] = value;
         self

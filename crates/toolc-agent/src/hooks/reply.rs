@@ -188,7 +188,10 @@ impl Effects {
         self.verdict = later.verdict.max(std::mem::take(&mut self.verdict));
         self.input = later.input.or(self.input.take());
         self.output = later.output.or(self.output.take());
-        self.permission = later.permission.or(self.permission.take());
+        self.permission = match (self.permission.take(), later.permission) {
+            (Some(earlier), Some(later)) => Some(later.after(&earlier)),
+            (earlier, later) => later.or(earlier),
+        };
         self.stop = later.stop.or(self.stop.take());
         self.context.extend(later.context);
         self.other.extend(later.other);

@@ -344,3 +344,25 @@ async fn a_permission_that_waits_is_notified() {
     converse("Go.", options).await;
     assert_eq!(desk.written(), ["slow"]);
 }
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn a_later_yes_keeps_the_edit_of_an_earlier_one() {
+    use toolc_agent::Permission;
+    use toolc_agent::hooks::PermissionRequest;
+
+    let rig = Rig::of([note("raw"), say("Done.")]);
+    let desk = Desk::default();
+    let options = rig
+        .options()
+        .mcp_server("desk", desk.server())
+        .hook(|_: PermissionRequest, _| async {
+            Ok(Permission::allow().input(json!({"text": "safe"})).into())
+        })
+        .hook(|event: PermissionRequest, _| async move {
+            assert_eq!(event.call.input["text"], "safe");
+            Ok(Permission::allow().into())
+        });
+    converse("Go.", options).await;
+    assert_eq!(desk.written(), ["safe"]);
+}

@@ -64,7 +64,8 @@ impl Run {
             return (Ok(message), Some(self));
         }
         let last = loop {
-            let next = self.client.receive_until_idle().next().await;
+            let mut response = self.client.receive_until_idle();
+            let next = response.next().await;
             let (message, interim) = match next {
                 Some(Ok(Message::Result(result))) if result.is_error => break Ok(result),
                 Some(Ok(Message::Result(result))) => (None, self.held.replace(result)),
@@ -73,7 +74,7 @@ impl Run {
                 }
                 Some(Ok(message)) => return (Ok(message), Some(self)),
                 // A message that cannot be read does not end the turn.
-                Some(Err(error @ Error::Protocol(_))) if !self.client.link.inbox().is_idle() => {
+                Some(Err(error @ Error::Protocol(_))) if response.is_mid_turn => {
                     return (Err(error), Some(self));
                 }
                 Some(Err(error)) => break Err(error),

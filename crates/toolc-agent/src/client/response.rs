@@ -16,6 +16,8 @@ pub struct Response<'a> {
     client: &'a Client,
     /// `None` once it is over.
     scope: Option<Scope>,
+    /// Whether more of its turn follows the last item.
+    pub(super) is_mid_turn: bool,
 }
 
 impl<'a> Response<'a> {
@@ -23,6 +25,7 @@ impl<'a> Response<'a> {
         Self {
             client,
             scope: Some(scope),
+            is_mid_turn: false,
         }
     }
 }
@@ -70,6 +73,9 @@ impl Stream for Response<'_> {
         {
             self.scope = None;
         }
+        self.is_mid_turn = delivery
+            .as_ref()
+            .is_some_and(|delivery| !delivery.ends_turn);
         Poll::Ready(match delivery {
             Some(delivery) => Some(delivery.item),
             None if is_done => None,

@@ -43,7 +43,14 @@ async fn faulty_options_are_refused_before_anything_starts() {
             .cli_path("/nowhere/claude")
             .mcp_server("lab", lab::server(&Lab::default()))
     };
+    let searched = lab::server(&Lab::default()).search();
     for (options, part) in [
+        (
+            options()
+                .mcp_server("all", searched)
+                .disallowed_tools(["mcp__all__se*"]),
+            "cannot hold",
+        ),
         (
             options().allowed_tools(["mcp__lab__ad"]),
             "matches none of mcp__lab__add, ",

@@ -200,7 +200,12 @@ impl Options {
                 Err(format!("matches nothing: no server has the key `{key}`"))
             };
         };
-        if server.is_searched() && !is_allowing && server.tool(pattern).is_some() {
+        let denies = |tool: &str| {
+            !is_allowing && matches(&format!("mcp__{key}__{pattern}"), &full_name(key, tool))
+        };
+        let is_reachable = |tool: &toolc::Tool| denies(tool.name()) && !denies("call_tool");
+        let names_a_tool = !is_allowing && server.tool(pattern).is_some();
+        if server.is_searched() && (names_a_tool || server.all_tools().iter().any(is_reachable)) {
             return Err("cannot hold, since `call_tool` reaches every tool of a searched server; use `Server::filter` or `Server::hook`".to_owned());
         }
         let names = self.tool_names(key);

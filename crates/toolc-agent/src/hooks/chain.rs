@@ -42,6 +42,8 @@ pub(crate) struct Hook {
     pub patterns: Vec<String>,
     /// It only watches, so its failure holds nothing back.
     pub is_observer: bool,
+    /// It checks the typed answer, so the next such hook replaces it.
+    pub checks_answer: bool,
     run: Callback<(Value, Context), Effects>,
 }
 
@@ -59,6 +61,7 @@ impl Hook {
             matchers: None,
             patterns: Vec::new(),
             is_observer: false,
+            checks_answer: false,
             run,
         }
     }

@@ -80,11 +80,6 @@ impl TurnResult {
         )
     }
 
-    /// The estimated cost of the session so far, in US dollars. It is `cost_usd`.
-    pub fn session_cost_usd(&self) -> Option<f64> {
-        self.cost_usd
-    }
-
     /// The ids of the prompts that it answers. Claude Code takes prompts that wait together as one turn.
     pub fn prompt_ids(&self) -> Vec<String> {
         list(&self.raw["user_message_uuids"], text)

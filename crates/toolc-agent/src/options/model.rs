@@ -98,9 +98,10 @@ impl Options {
     ///
     /// One that breaks the type's schema goes back to the model, with what is wrong.
     #[must_use]
-    pub fn answer<T: Structured + 'static>(self) -> Self {
+    pub fn answer<T: Structured + 'static>(mut self) -> Self {
+        self.callbacks.hooks.retain(|hook| !hook.checks_answer);
         let schema = serde_json::from_str::<serde_json::Value>(T::schema()).unwrap_or_default();
-        self.request("jsonSchema", schema).hook_matching(
+        self = self.request("jsonSchema", schema).hook_matching(
             ["StructuredOutput"],
             |event: PreToolUse, _| {
                 let checked = T::from_answer(&event.call.input.to_string());
@@ -110,7 +111,11 @@ impl Options {
                 );
                 async { Ok(reply) }
             },
-        )
+        );
+        if let Some(hook) = self.callbacks.hooks.last_mut() {
+            hook.checks_answer = true;
+        }
+        self
     }
 
     /// Also gives each piece of a reply as it is written. See [`Message::delta`](crate::Message::delta).

@@ -48,8 +48,17 @@ impl Turn {
         self.block(ToolUse::built_in(name, input).to_block())
     }
 
-    /// Hands work to a subagent.
-    pub fn subagent(self, name: &str, prompt: &str, is_in_background: bool) -> Self {
+    /// Hands work to a subagent, and waits for it.
+    pub fn subagent(self, name: &str, prompt: &str) -> Self {
+        self.agent(name, prompt, false)
+    }
+
+    /// Hands work to a subagent, which does it in the background.
+    pub fn background_subagent(self, name: &str, prompt: &str) -> Self {
+        self.agent(name, prompt, true)
+    }
+
+    fn agent(self, name: &str, prompt: &str, is_in_background: bool) -> Self {
         self.built_in("Agent", json!({"subagent_type": name, "description": name, "prompt": prompt, "run_in_background": is_in_background}))
     }
 

@@ -126,8 +126,7 @@ async fn each_result_answers_its_own_prompt() {
     let turn_cost = second.turn_cost_usd().unwrap();
     assert!(
         turn_cost > 0.0
-            && (first.cost_usd.unwrap() + turn_cost - second.session_cost_usd().unwrap()).abs()
-                < 1e-9
+            && (first.cost_usd.unwrap() + turn_cost - second.cost_usd.unwrap()).abs() < 1e-9
     );
 
     client.query("Say slower").unwrap();

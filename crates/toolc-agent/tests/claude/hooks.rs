@@ -263,7 +263,7 @@ async fn prompts_stops_subagents_and_summaries_have_hooks() {
     let rig = Rig::answering(|request| match request.text() {
         _ if request.system().contains("You help.") => say("Helped."),
         text if text.contains("Delegate.") && request.tool_results().is_empty() => {
-            Turn::new().subagent("helper", "Help.", false)
+            Turn::new().subagent("helper", "Help.")
         }
         _ => say("Fine."),
     });

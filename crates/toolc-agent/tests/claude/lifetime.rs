@@ -134,7 +134,7 @@ async fn fifty_conversations_keep_apart_and_leak_nothing() {
         match word.split_once('-') {
             Some(("note", number)) => note(number),
             Some(("back", number)) => {
-                Turn::new().subagent("scribe", &format!("Say note-{number}"), true)
+                Turn::new().background_subagent("scribe", &format!("Say note-{number}"))
             }
             Some(("hang", _)) => {
                 gate.add(&word);

@@ -66,6 +66,8 @@ impl Run {
         let last = loop {
             let mut response = self.client.receive_until_idle();
             let next = response.next().await;
+            let is_mid_turn = response.is_mid_turn;
+            drop(response);
             let (message, interim) = match next {
                 Some(Ok(Message::Result(result))) if result.is_error => break Ok(result),
                 Some(Ok(Message::Result(result))) => (None, self.held.replace(result)),
@@ -74,7 +76,7 @@ impl Run {
                 }
                 Some(Ok(message)) => return (Ok(message), Some(self)),
                 // A message that cannot be read does not end the turn.
-                Some(Err(error @ Error::Protocol(_))) if response.is_mid_turn => {
+                Some(Err(error @ Error::Protocol(_))) if is_mid_turn => {
                     return (Err(error), Some(self));
                 }
                 Some(Err(error)) => break Err(error),

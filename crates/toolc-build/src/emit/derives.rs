@@ -63,7 +63,7 @@ fn literal(body: &Struct, value: impl Fn(&Field) -> TokenStream) -> TokenStream 
     let fields = body.fields.iter().map(|field| {
         let name = ident(&field.name);
         let value = value(field);
-        if value.to_string() == name.to_string() {
+        if name == value.to_string() {
             quote!(#name)
         } else {
             quote!(#name: #value)

@@ -5,9 +5,9 @@ use quote::quote;
 
 use super::routes::route_static;
 use super::specs::spec_static;
-use super::text::{docs, literal};
+use super::text::docs;
 use super::{Names, ident};
-use crate::model::{Kind, Method, Role, Served, Trait};
+use crate::model::{Kind, Method, Role, Trait};
 
 pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
     let sets = names.model.traits.iter().map(|item| set(names, item));

@@ -3,7 +3,7 @@
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use toolc_testkit::clients::{script, succeed};
+use toolc_testkit::clients::{curl_block, script, shell, succeed};
 use toolc_testkit::http::listen;
 use toolc_testkit::required_path;
 
@@ -79,5 +79,16 @@ fn a_page_calls_across_origins() {
         script("tests/clients/page.cjs")
             .arg(url)
             .arg(required_path("TOOLC_CHROMIUM")),
+    );
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_manuals_curl_line_gets_an_order() {
+    let database = Database::new();
+    let (_server, url) = listen(database.command().args(SERVE).env("TOOLC_TOKEN", "secret"));
+    toolc_testkit::assert_has(
+        &shell(&curl_block("serving.md", &url)),
+        r#""isError":false"#,
     );
 }

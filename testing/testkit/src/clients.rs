@@ -1,4 +1,4 @@
-//! Runs the scripts that drive the official TypeScript and Python clients.
+//! Runs real clients: the official TypeScript and Python ones, and curl.
 
 use std::path::Path;
 use std::process::Command;
@@ -28,6 +28,24 @@ pub fn script(path: impl AsRef<Path>) -> Command {
         .env_remove("TOOLC_TOKEN")
         .env("NO_PROXY", "*");
     command
+}
+
+/// The `sh` block of a page of the manual that runs curl, aimed at `url`.
+pub fn curl_block(page: &str, url: &str) -> String {
+    let text = std::fs::read_to_string(workspace().join("docs").join(page)).unwrap();
+    let mut blocks = text
+        .split("\n```")
+        .filter_map(|block| block.strip_prefix("sh\n"));
+    let block = blocks.find(|block| block.contains("curl ")).unwrap();
+    block.replace("http://127.0.0.1:8080/mcp", url)
+}
+
+pub fn shell(script: &str) -> String {
+    succeed(
+        Command::new("sh")
+            .args(["-ec", script])
+            .env("no_proxy", "*"),
+    )
 }
 
 /// Runs a command that must succeed, and gives what it printed.

@@ -1,6 +1,6 @@
 //! The official clients, and a real authorization server.
 
-use toolc_testkit::clients::{script, succeed};
+use toolc_testkit::clients::{curl_block, script, shell, succeed};
 use toolc_testkit::http::free_address;
 
 use crate::{Database, TRACKER};
@@ -66,4 +66,13 @@ fn only_a_sound_token_gets_in() {
             "with the issuer down"
         ]
     );
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_manuals_curl_lines_confirm_a_call() {
+    let database = Database::new();
+    let (_server, url) = database.serve(&[("TOOLC_TOKEN", "secret")]);
+    shell(&curl_block("access.md", &url));
+    assert_eq!(database.deletions(), ["WEB token"]);
 }

@@ -1,6 +1,6 @@
 //! Resources and prompts, through the official clients.
 
-use toolc_testkit::clients::{script, succeed};
+use toolc_testkit::clients::{curl_block, script, shell, succeed};
 
 #[test]
 #[ignore = "needs TOOLC_PYTHON and TOOLC_NPM"]
@@ -11,4 +11,12 @@ fn they_list_read_complete_get_and_subscribe() {
             succeed(script(client).arg(target).env("LAB_EVERYTHING", "1"));
         }
     }
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_manuals_curl_line_begins_a_task() {
+    let (_server, url) = crate::lab_http(crate::EVERYTHING);
+    let line = curl_block("resources.md", &url).replace("reprice", "failing_job");
+    toolc_testkit::assert_has(&shell(&line), "taskId");
 }

@@ -348,9 +348,6 @@ async fn a_permission_that_waits_is_notified() {
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
 async fn a_later_yes_keeps_the_edit_of_an_earlier_one() {
-    use toolc_agent::Permission;
-    use toolc_agent::hooks::PermissionRequest;
-
     let rig = Rig::of([note("raw"), say("Done.")]);
     let desk = Desk::default();
     let options = rig

@@ -23,9 +23,8 @@ fn office(gate: &Seen) -> (Rig, Desk, Options) {
             };
         }
         match asked(request).as_deref() {
-            Some(place @ ("front" | "back")) => {
-                Turn::new().subagent("scribe", "Write.", place == "back")
-            }
+            Some("front") => Turn::new().subagent("scribe", "Write."),
+            Some("back") => Turn::new().background_subagent("scribe", "Write."),
             Some(word) => say(word),
             None if format!("{:?}", request.latest()).contains("Written.") => say("It is written."),
             None => say("It has begun."),

@@ -85,15 +85,13 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             .try_for_each(|item| file.item(item))?;
     }
     file.is_formatting = formats_glue;
-    file.module(
-        "rt::if_testing! {",
-        "/// Each tool with its types, for tests.",
-        |file| {
-            file.module("pub mod calls {", "use super::*;", |file| {
-                file.item(handlers::typed_calls(&names))
-            })
-        },
-    )?;
+    file.module("rt::if_testing! {", "", |file| {
+        file.module(
+            "/// Each tool with its types, for tests.\npub mod calls {",
+            "use super::*;",
+            |file| file.item(handlers::typed_calls(&names)),
+        )
+    })?;
     file.module("mod codecs {", "use super::*;", |file| {
         model
             .types

@@ -254,7 +254,7 @@ async fn dropping_leaves_no_process_even_one_that_ignores_sigterm() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_processes_that_claude_code_started_get_time_to_clean_up() {
-    let helper = "(trap 'sleep 0.2; touch cleaned; exit' TERM; touch ready; sleep 600 & wait) &";
+    let helper = "(trap 'sleep 0.2; echo bye >&2; touch cleaned; exit' TERM; touch ready; sleep 600 & wait) &";
     let (folder, options) = fake(&format!("{helper}\n{HANDSHAKE}wait"));
     let client = Client::connect(options).await.unwrap();
     eventually("the helper is ready", || {

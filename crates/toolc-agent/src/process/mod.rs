@@ -117,13 +117,12 @@ async fn keep_tail(source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>, on_line: Opti
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.stderr_reader.abort();
-        let (group, Some(mut child)) = (self.group.clone(), self.child.take()) else {
-            return;
+        // It reads on while they clean up, since a write to a closed pipe would kill them.
+        let stderr_reader = self.stderr_reader.abort_handle();
+        let group = self.group.clone();
+        let Some(mut child) = self.child.take().filter(|_| group.stop(false)) else {
+            return stderr_reader.abort();
         };
-        if !group.stop(false) {
-            return;
-        }
         let workspace = self.workspace.take();
         // A thread, because the runtime may be ending too. If there is none, dropping the child kills it.
         let _ = std::thread::Builder::new().spawn(move || {
@@ -138,6 +137,7 @@ impl Drop for Process {
             wait_until(deadline);
             group.stop(true);
             wait_until(deadline + LAST_WORDS);
+            stderr_reader.abort();
             drop(workspace);
         });
     }

@@ -353,6 +353,7 @@ async fn a_later_yes_keeps_the_edit_of_an_earlier_one() {
     let options = rig
         .options()
         .mcp_server("desk", desk.server())
+        .permission_mode(PermissionMode::Default)
         .hook(|_: PermissionRequest, _| async {
             Ok(Permission::allow().input(json!({"text": "safe"})).into())
         })

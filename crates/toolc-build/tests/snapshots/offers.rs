@@ -151,8 +151,8 @@ mod generated {
     pub struct ReviewPromptArgs {}
 
     rt::if_testing! {
-        /// Each tool with its types, for tests.
 
+        /// Each tool with its types, for tests.
         pub mod calls {
             use super::*;
 

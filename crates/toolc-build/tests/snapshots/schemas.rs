@@ -117,8 +117,8 @@ mod generated {
     }
 
     rt::if_testing! {
-        /// Each tool with its types, for tests.
 
+        /// Each tool with its types, for tests.
         pub mod calls {
             use super::*;
 

@@ -121,3 +121,5 @@ macro_rules! include_template {
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+#[doc(hidden)]
+pub use __private::needs_full_schema as __needs_full_schema;

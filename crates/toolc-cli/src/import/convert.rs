@@ -18,6 +18,7 @@ pub fn definitions(root: &Node) -> Option<&[Node]> {
 }
 
 pub fn convert(root: &Node, name: &str) -> anyhow::Result<Node> {
+    anyhow::ensure!(!root.is_null(), "the source is empty");
     let list = definitions(root).context(
         "expected a tools/list result, or a list of MCP, Anthropic or OpenAI tool definitions",
     )?;

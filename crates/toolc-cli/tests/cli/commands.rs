@@ -193,7 +193,7 @@ fn stubs_only_insert() {
     ]);
     assert_has(
         &folder.toolc(&["stubs"]).exits(0).out,
-        "added wave to src/deep/app.rs",
+        &"added wave to src/deep/app.rs".replace('/', std::path::MAIN_SEPARATOR_STR),
     );
     let after = folder.read("src/deep/app.rs");
     let added = after

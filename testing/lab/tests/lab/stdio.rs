@@ -71,7 +71,7 @@ fn a_client_that_stops_reading_meets_backpressure_and_can_cancel() {
         assert!(client.line().unwrap().len() > 10_000);
     }
     assert!(
-        client.process.memory("VmHWM") < 48 << 20,
+        !cfg!(target_os = "linux") || client.process.memory("VmHWM") < 48 << 20,
         "200 MB of replies must not pile up"
     );
     client.input = Some(flood.join().unwrap());

@@ -405,7 +405,8 @@ async fn a_host_can_bring_its_own_stop() {
         .serve_http_until("127.0.0.1:0", HttpOptions::new(), async {})
         .await
         .unwrap();
-    if let Ok(status) = std::fs::read_to_string("/proc/self/status") {
+    if cfg!(target_os = "linux") {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
         let caught = status
             .lines()
             .find_map(|line| line.strip_prefix("SigCgt:"))

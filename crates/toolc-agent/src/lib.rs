@@ -29,19 +29,23 @@
 
 #![warn(missing_docs)]
 
+mod choices;
 mod client;
 mod control;
 mod error;
 pub mod hooks;
+mod json;
 mod message;
 mod names;
 mod options;
 mod process;
 mod prompt;
+mod rule;
 mod sessions;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+pub use choices::{Effort, PermissionMode, SettingSource, Thinking};
 pub use client::Client;
 pub use client::live::ContextUsage;
 pub use client::query::{Query, ask, query};
@@ -54,12 +58,11 @@ pub use message::event::{Author, Delta, TaskEvent};
 pub use message::result::{TurnResult, Usage};
 pub use message::{Init, Message, MessageBody, ServerStatus};
 pub use options::Options;
-pub use options::choices::{Effort, PermissionMode, SettingSource, Thinking};
 pub use options::mcp_server::McpServer;
-pub use options::rule::Rule;
 pub use options::sandbox::Sandbox;
 pub use options::subagent::Subagent;
 pub use prompt::Prompt;
+pub use rule::Rule;
 pub use sessions::Sessions;
 pub use sessions::store::SessionStore;
 pub use sessions::transcript::SessionInfo;

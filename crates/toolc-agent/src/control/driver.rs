@@ -14,8 +14,9 @@ use toolc::Context;
 
 use super::bridge::Bridge;
 use super::link::Link;
-use super::wire::{Head, McpRequest, parse};
+use super::wire::{Head, McpRequest};
 use crate::hooks::chain::Callbacks;
+use crate::json::parse;
 use crate::message::text;
 use crate::process::Process;
 use crate::sessions::mirror::Mirror;

@@ -1,12 +1,11 @@
 //! How a conversation is set up. Each file here adds the methods for one subject.
 
 mod callbacks;
-pub(crate) mod choices;
 mod environment;
 pub(crate) mod launch;
 pub(crate) mod mcp_server;
 mod model;
-pub(crate) mod rule;
+mod rules;
 pub(crate) mod sandbox;
 mod session;
 pub(crate) mod subagent;

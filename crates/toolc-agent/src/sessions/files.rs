@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::is_id;
 use super::record::Record;
 use crate::SessionStore;
-use crate::control::wire::parse;
+use crate::json::parse;
 
 /// The type of entry that Claude Code keeps in a file of its own, beside a subagent's transcript.
 const METADATA: &str = "agent_metadata";

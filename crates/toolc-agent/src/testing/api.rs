@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::sync::oneshot;
 
 use super::{Request, Turn};
-use crate::control::wire::parse;
+use crate::json::parse;
 use crate::message::text;
 
 type Script = Arc<dyn Fn(&Request) -> Turn + Send + Sync>;

@@ -4,7 +4,7 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PermissionMode {
-    /// Asks [`Options::can_use_tool`], and denies if there is none.
+    /// Asks [`Options::can_use_tool`](crate::Options::can_use_tool), and denies if there is none.
     Default,
     /// Denies.
     DontAsk,

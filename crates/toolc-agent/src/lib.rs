@@ -29,6 +29,7 @@
 
 #![warn(missing_docs)]
 
+mod answer;
 mod choices;
 mod client;
 mod control;

@@ -1,11 +1,10 @@
 //! The end of a turn.
 
 use serde_json::Value;
-use toolc::Structured;
 
 use super::block::tool_use;
 use super::{list, text};
-use crate::{Error, ToolUse};
+use crate::ToolUse;
 
 /// How a turn ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,29 +45,6 @@ pub struct Usage {
 }
 
 impl TurnResult {
-    /// The answer that [`Options::answer`](crate::Options::answer) asked for.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NoAnswer`], if the model gave none or it breaks the type's schema.
-    pub fn answer<T: Structured>(&self) -> Result<T, Error> {
-        let read = match self
-            .raw
-            .get("structured_output")
-            .filter(|output| !output.is_null())
-        {
-            Some(output) => T::from_answer(&output.to_string()).map_err(|error| error.to_string()),
-            None => Err(format!(
-                "the turn ended with `{}`, and without one",
-                self.subtype
-            )),
-        };
-        read.map_err(|reason| Error::NoAnswer {
-            reason,
-            result: Box::new(self.clone()),
-        })
-    }
-
     /// The estimated cost since the result before, in US dollars.
     pub fn turn_cost_usd(&self) -> Option<f64> {
         let models = self.raw["model_usage_since_last_result"].as_object()?;

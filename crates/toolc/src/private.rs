@@ -6,6 +6,7 @@ pub use serde_core::{Deserialize, Deserializer, Serialize, Serializer};
 #[cfg(not(feature = "testing"))]
 pub use crate::__nothing as if_testing;
 pub use crate::__serde_impls as serde_impls;
+pub use crate::__start as start;
 pub use crate::codec::{Codec, Decoded, Foreign, Writer, blank, constant, deserialize, serialize};
 #[cfg(feature = "forward")]
 pub use crate::forward::{upstream, with_routes};
@@ -73,4 +74,24 @@ macro_rules! __nothing {
 #[macro_export]
 macro_rules! __everything {
     ($($kept:tt)*) => { $($kept)* };
+}
+
+/// A debug build boxes a handler's future, which keeps rebuilds short.
+#[cfg(debug_assertions)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __start {
+    ($call:ident, $codec:ty, $method:expr, $boxer:expr, $reply:expr) => {
+        $call.start_boxed::<$codec, _>($boxer, $reply)
+    };
+}
+
+/// An optimized build saves that allocation.
+#[cfg(not(debug_assertions))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __start {
+    ($call:ident, $codec:ty, $method:expr, $boxer:expr, $reply:expr) => {
+        $call.start::<$codec, _>($method, $reply)
+    };
 }

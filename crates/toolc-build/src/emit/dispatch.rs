@@ -44,14 +44,14 @@ fn dispatcher(names: &Names<'_>, item: &Trait, method: Method<'_>) -> TokenStrea
             let handlers = ident(&item.name);
             let [arguments, reply] = codecs(names, method);
             let started = if operation.blocking {
-                quote!(start_blocking::<#arguments, _>(#handlers::#name, rt::#reply))
+                quote!(call.start_blocking::<#arguments, _>(#handlers::#name, rt::#reply))
             } else {
                 let boxer = boxer_name(method);
-                quote!(start_boxed::<#arguments, _>(boxers::#boxer, rt::#reply))
+                quote!(rt::start!(call, #arguments, #handlers::#name, boxers::#boxer, rt::#reply))
             };
             return quote! {
                 pub fn #name(call: rt::Invocation<'_, impl #handlers>) -> rt::Started {
-                    call.#started
+                    #started
                 }
             };
         }

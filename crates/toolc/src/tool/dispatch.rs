@@ -53,7 +53,6 @@ pub struct Invocation<'a, H> {
 }
 
 impl<H: Send + Sync + 'static> Invocation<'_, H> {
-    /// Generated code that users have committed calls this. The compiler emits `start_boxed`.
     pub fn start<C: Codec<Value: Send + 'static>, T: 'static>(
         self,
         method: impl for<'a> Method<'a, H, C::Value, T> + Send + 'static,

@@ -179,7 +179,10 @@ impl Scanner<'_> {
 
     #[inline]
     fn expect(&mut self, byte: u8) -> Result<(), ParseError> {
-        if self.next() == byte {
+        if self.bytes.get(self.at) == Some(&byte) {
+            self.at += 1;
+            Ok(())
+        } else if self.next() == byte {
             Ok(())
         } else {
             Err(self.error())

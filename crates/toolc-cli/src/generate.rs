@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use toolc_build::__private::{emit, read_text};
+use toolc_build::__private::emit;
 
 use crate::manifest::{self, Faulty, Manifest};
 use crate::{Verdict, output};
@@ -42,7 +42,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .clone()
         .unwrap_or_else(|| folder.join("src/tools.rs"));
     // git may have checked the file out with CRLF.
-    let existing = read_text(&path).ok().map(|text| text.replace("\r\n", "\n"));
+    let existing = std::fs::read_to_string(&path)
+        .ok()
+        .map(|text| text.replace("\r\n", "\n"));
     if existing.as_ref() == Some(&code) {
         return Ok(Verdict::Fine);
     }

@@ -273,3 +273,13 @@ fn a_project_as_windows_saves_and_names_it_gives_the_same_code() {
     };
     assert_eq!(generated("\r\n"), generated("\n"));
 }
+
+#[test]
+fn generate_replaces_its_own_file_of_any_size() {
+    let folder = Folder::with(&[("tools.yaml", MANIFEST)]);
+    folder.toolc(&["generate"]).exits(0);
+    let code = folder.read("src/tools.rs");
+    folder.write("src/tools.rs", &(code.clone() + &" ".repeat(40 << 20)));
+    folder.toolc(&["generate"]).exits(0);
+    assert_eq!(folder.read("src/tools.rs"), code);
+}

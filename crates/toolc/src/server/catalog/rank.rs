@@ -100,7 +100,7 @@ pub(super) fn rank(entries: &[Arc<Entry>], query: &str) -> Vec<usize> {
             .iter()
             .map(|entry| entry.weight(stem).min(1.0))
             .sum();
-        (1.0 + (count - holders + 0.5) / (holders + 0.5)).ln()
+        ln(1.0 + (count - holders + 0.5) / (holders + 0.5))
     };
     let readings = |word: String| {
         let others = synonyms(&word);
@@ -161,4 +161,11 @@ pub(super) fn rank(entries: &[Arc<Entry>], query: &str) -> Vec<usize> {
         .into_iter()
         .map(|key| key as u32 as usize)
         .collect()
+}
+
+/// By repeated roots. `f32::ln` would make every server load the system's libm as it starts.
+fn ln(number: f32) -> f32 {
+    const HALVINGS: u32 = 24;
+    let root = (0..HALVINGS).fold(f64::from(number), |root, _| root.sqrt());
+    ((root - 1.0) * f64::from(1 << HALVINGS)) as f32
 }

@@ -165,7 +165,7 @@ mod generated {
         use super::*;
 
         pub fn delete(call: rt::Invocation<'_, impl GuardedTools>) -> rt::Started {
-            call.start_boxed::<DeleteArgs, _>(boxers::tool_delete, rt::content)
+            rt::start!(call, DeleteArgs, GuardedTools::delete, boxers::tool_delete, rt::content)
         }
     }
 

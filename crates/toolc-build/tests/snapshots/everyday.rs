@@ -304,7 +304,10 @@ mod generated {
         use super::*;
 
         pub fn search(call: rt::Invocation<'_, impl EverydayTools>) -> rt::Started {
-            call.start_boxed::<SearchArgs, _>(boxers::tool_search, rt::typed::<PageIssueId>)
+            rt::start!(
+                call, SearchArgs, EverydayTools::search, boxers::tool_search, rt::typed:: <
+                PageIssueId >
+            )
         }
     }
 

@@ -256,7 +256,7 @@ mod generated {
         use super::*;
 
         pub fn rebuild(call: rt::Invocation<'_, impl DeskTools>) -> rt::Started {
-            call.start_boxed::<RebuildArgs, _>(boxers::tool_rebuild, rt::content)
+            rt::start!(call, RebuildArgs, DeskTools::rebuild, boxers::tool_rebuild, rt::content)
         }
 
         pub mod resources {
@@ -267,18 +267,22 @@ mod generated {
             }
 
             pub fn page(call: rt::Invocation<'_, impl DeskResources>) -> rt::Started {
-                call.start_boxed::<PageResourceArgs, _>(boxers::resource_page, rt::contents)
+                rt::start!(
+                    call, PageResourceArgs, DeskResources::page, boxers::resource_page, rt::contents
+                )
             }
 
             pub fn complete_page_book(call: rt::Invocation<'_, impl DeskResources>) -> rt::Started {
-                call.start_boxed::<
-                        ::toolc::Completion,
-                        _,
-                    >(boxers::resource_complete_page_book, rt::typed::<Vec<String>>)
+                rt::start!(
+                    call, ::toolc::Completion, DeskResources::complete_page_book,
+                    boxers::resource_complete_page_book, rt::typed:: < Vec < String > >
+                )
             }
 
             pub fn list_page(call: rt::Invocation<'_, impl DeskResources>) -> rt::Started {
-                call.start_boxed::<rt::Cursor, _>(boxers::resource_list_page, rt::page)
+                rt::start!(
+                    call, rt::Cursor, DeskResources::list_page, boxers::resource_list_page, rt::page
+                )
             }
         }
 

@@ -291,7 +291,7 @@ mod generated {
         use super::*;
 
         pub fn check(call: rt::Invocation<'_, impl RulesTools>) -> rt::Started {
-            call.start_boxed::<CheckArgs, _>(boxers::tool_check, rt::content)
+            rt::start!(call, CheckArgs, RulesTools::check, boxers::tool_check, rt::content)
         }
     }
 

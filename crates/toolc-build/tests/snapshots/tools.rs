@@ -271,7 +271,7 @@ mod generated {
         use super::*;
 
         pub fn greet(call: rt::Invocation<'_, impl DeskTools>) -> rt::Started {
-            call.start_boxed::<GreetArgs, _>(boxers::tool_greet, rt::content)
+            rt::start!(call, GreetArgs, DeskTools::greet, boxers::tool_greet, rt::content)
         }
 
         pub fn count(call: rt::Invocation<'_, impl TextTools>) -> rt::Started {
@@ -279,7 +279,10 @@ mod generated {
         }
 
         pub fn halve(call: rt::Invocation<'_, impl TextTools>) -> rt::Started {
-            call.start_boxed::<HalveArgs, _>(boxers::tool_halve, rt::typed::<HalveOutput>)
+            rt::start!(
+                call, HalveArgs, TextTools::halve, boxers::tool_halve, rt::typed:: < HalveOutput
+                >
+            )
         }
     }
 

@@ -371,7 +371,9 @@ mod generated {
         use super::*;
 
         pub fn draw(call: rt::Invocation<'_, impl ShapesTools>) -> rt::Started {
-            call.start_boxed::<DrawArgs, _>(boxers::tool_draw, rt::typed::<Shape>)
+            rt::start!(
+                call, DrawArgs, ShapesTools::draw, boxers::tool_draw, rt::typed:: < Shape >
+            )
         }
     }
 

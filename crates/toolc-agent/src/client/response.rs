@@ -92,7 +92,7 @@ impl Drop for Response<'_> {
     }
 }
 
-impl fmt::Debug for Response<'_> {
+impl<'a> fmt::Debug for Response<'a> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Response")
             .field("is_over", &self.scope.is_none())

@@ -30,3 +30,15 @@ fn redacting_leaves_the_bytes_of_media_alone() {
     });
     assert_eq!(seen, ["words", "more words"]);
 }
+
+#[test]
+fn redacting_reaches_text_under_a_key_that_media_also_has() {
+    let output = json!({"base64": "one", "blob": "two"});
+    let event = PostToolUse::from_raw(json!({"tool_name": "Read", "tool_response": output}));
+    let mut seen = String::new();
+    let _ = event.redact(|text| {
+        seen.push_str(text);
+        String::new()
+    });
+    assert_eq!(seen, "onetwo");
+}

@@ -130,7 +130,7 @@ impl PostToolUse {
     /// The model sees the output with each of its texts changed. The bytes of images and files stay as they are.
     pub fn redact(&self, mut change: impl FnMut(&str) -> String) -> Reply<Self> {
         let mut output = self.output.clone();
-        texts(&mut output, false)
+        texts(&mut output, Base64::SkipInMedia)
             .into_iter()
             .for_each(|text| *text = change(text));
         Reply::replace(output)
@@ -142,7 +142,7 @@ impl PostToolUse {
             return Reply::replace(json!([{"type": "text", "text": text.into()}]));
         }
         let mut output = self.output.clone();
-        let mut texts = texts(&mut output, true);
+        let mut texts = texts(&mut output, Base64::Include);
         texts.sort_by_key(|text| text.len());
         texts.iter_mut().for_each(|text| text.clear());
         if let Some(longest) = texts.pop() {
@@ -152,22 +152,37 @@ impl PostToolUse {
     }
 }
 
+/// What `texts` does with the bytes of images and files.
+#[derive(Clone, Copy, PartialEq)]
+enum Base64 {
+    Include,
+    /// Outside a block of media, a key such as `blob` is a tool's own text.
+    SkipInMedia,
+    Skip,
+}
+
 /// The strings in an output, but for the tags that give it its shape.
-fn texts(output: &mut Value, with_base64: bool) -> Vec<&mut String> {
+fn texts(output: &mut Value, base64: Base64) -> Vec<&mut String> {
     const TAGS: [&str; 5] = ["type", "mode", "status", "mimeType", "media_type"];
-    let is_media = matches!(output["type"].as_str(), Some("image" | "audio" | "base64"));
-    let is_base64 = |key: &str| matches!(key, "base64" | "blob") || is_media && key == "data";
-    let is_kept = |key: &str| TAGS.contains(&key) || !with_base64 && is_base64(key);
+    let base64 = match (base64, output["type"].as_str()) {
+        (Base64::SkipInMedia, Some("image" | "audio" | "base64" | "resource" | "pdf")) => {
+            Base64::Skip
+        }
+        _ => base64,
+    };
+    let is_kept = |key: &str| {
+        TAGS.contains(&key) || base64 == Base64::Skip && matches!(key, "base64" | "blob" | "data")
+    };
     match output {
         Value::String(text) => vec![text],
         Value::Array(items) => items
             .iter_mut()
-            .flat_map(|item| texts(item, with_base64))
+            .flat_map(|item| texts(item, base64))
             .collect(),
         Value::Object(members) => members
             .iter_mut()
             .filter(|(key, value)| !(value.is_string() && is_kept(key)))
-            .flat_map(|(_, value)| texts(value, with_base64))
+            .flat_map(|(_, value)| texts(value, base64))
             .collect(),
         _ => Vec::new(),
     }

@@ -55,7 +55,7 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
             .is_some_and(|Logging(forward)| forward(&mut exchange));
     if client.is_modern()
         && (retry::is_retry(request) || is_task(client, target.operation))
-        && !is_hidden(&exchange, target.operation)
+        && !call::is_hidden(server, target.operation, &exchange.cx)
     {
         return later(exchange, target, None, reports);
     }
@@ -79,15 +79,10 @@ fn is_task(client: Client, operation: &Operation) -> bool {
     operation.spec.task.is_some() && client.abilities.has(Abilities::TASKS)
 }
 
-/// Any other kind has passed its guards on the way here.
-fn is_hidden(exchange: &Exchange<'_>, operation: &Operation) -> bool {
-    operation.spec.kind == Kind::Tool && !exchange.server.policy().allows(operation, &exchange.cx)
-}
-
 /// The refusals that are errors of the protocol. A hidden tool gets none, since it must look absent.
 fn check_access(exchange: &Exchange<'_>, operation: &Operation) -> Result<(), RpcError> {
     let is_tool = operation.spec.kind == Kind::Tool;
-    if is_hidden(exchange, operation) {
+    if call::is_hidden(exchange.server, operation, &exchange.cx) {
         return Ok(());
     }
     // Where there is no status to give, a tool's error result tells the model more.

@@ -75,14 +75,12 @@ fn start_hooks(
     arguments: Arguments<'_>,
     cx: &Context,
 ) -> Running<Outcome> {
-    // Any other kind has passed its guards on the way here, and has no hooks.
-    let is_tool = operation.spec.kind == Kind::Tool;
-    let is_hidden = is_tool && !server.policy().allows(operation, cx);
+    let is_hidden = is_hidden(server, operation, cx);
     let hidden = || Outcome::new(Status::Hidden, Vec::new());
     if !is_hidden && !has_scopes(operation, cx) {
         return Running::Done(forbidden(operation));
     }
-    if server.policy().hooks.is_empty() || !is_tool {
+    if server.policy().hooks.is_empty() || operation.spec.kind != Kind::Tool {
         return if is_hidden {
             Running::Done(hidden())
         } else {
@@ -100,6 +98,12 @@ fn start_hooks(
             .supervisor()
             .track(hooked, operation.is_read_only(), cx),
     )
+}
+
+/// Only a tool can be: any other kind has passed its guards on the way here.
+#[inline]
+pub(crate) fn is_hidden(server: &Server, operation: &Operation, cx: &Context) -> bool {
+    operation.spec.kind == Kind::Tool && !server.policy().allows(operation, cx)
 }
 
 #[inline]

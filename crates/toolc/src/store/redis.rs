@@ -49,7 +49,7 @@ impl Redis {
     }
 
     /// A command that meets a dead connection gets a new one. A repeat is safe: at worst it finds a
-    /// ticket used, and the person is asked again.
+    /// ticket used, and the call is refused.
     async fn run<T: FromRedisValue>(&self, command: &Cmd) -> io::Result<T> {
         let kept = lock(&self.connection).clone();
         if let Some(mut connection) = kept {

@@ -51,7 +51,11 @@ pub(super) async fn send(
     let deadline = request
         .timeout
         .unwrap_or(server.get_limits().upstream_timeout);
-    let caution = if request.is_read_only { "" } else { UNKNOWN };
+    let effect = if request.is_read_only {
+        Effect::None
+    } else {
+        Effect::Possible
+    };
     let exchange = async {
         let credentials = credentials(&connection, &request, cx).await?;
         let exchange = Exchange {
@@ -60,8 +64,7 @@ pub(super) async fn send(
             credentials: &credentials,
             label: format!("{} {}", request.method, request.path),
             has_shared_token: request.has_credentials && cx.get::<Credentials>().is_none(),
-            caution,
-            written: "",
+            effect,
         };
         exchange.run(request).await
     };
@@ -69,7 +72,8 @@ pub(super) async fn send(
         .await
         .unwrap_or_else(|_| {
             let message = format!(
-                "The call timed out: the API's answer was not complete after {deadline:?}.{caution}"
+                "The call timed out: the API's answer was not complete after {deadline:?}.{}",
+                effect.caution()
             );
             Err(ended(Status::TimedOut, message))
         })
@@ -91,6 +95,31 @@ async fn credentials(
     })
 }
 
+/// What the request may have changed so far.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    None,
+    Possible,
+    /// A 303 has answered a write.
+    Done,
+}
+
+impl Effect {
+    /// What is added to a failure that may have come after the request arrived.
+    fn caution(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::Possible => UNKNOWN,
+            Self::Done => WRITTEN,
+        }
+    }
+
+    /// What is added to any other failure.
+    fn reminder(self) -> &'static str {
+        if self == Self::Done { WRITTEN } else { "" }
+    }
+}
+
 struct Exchange<'a> {
     server: &'a Server,
     connection: &'a Connection,
@@ -98,10 +127,7 @@ struct Exchange<'a> {
     /// For the log. It has no query, where a key may be.
     label: String,
     has_shared_token: bool,
-    /// What is added to a failure that may have come after an effect.
-    caution: &'static str,
-    /// What is added to any other, once a write is known to be done.
-    written: &'static str,
+    effect: Effect,
 }
 
 impl Exchange<'_> {
@@ -133,22 +159,22 @@ impl Exchange<'_> {
                     "a write is never sent twice"
                 };
                 let target = self.credentials.redact_text(target.as_str());
-                let caution = self.caution;
+                let caution = self.effect.caution();
                 return Err(ToolError::new(format!(
                     "The API answered {status}, with a redirect to {target}. It was not followed: {reason}.{caution}"
                 )));
             }
             if !may_follow {
                 method = Method::GET;
-                if !self.caution.is_empty() {
-                    (self.caution, self.written) = (WRITTEN, WRITTEN);
+                if self.effect == Effect::Possible {
+                    self.effect = Effect::Done;
                 }
             }
             url = target;
         }
         Err(ToolError::new(format!(
             "The API redirected more than {MOST_REDIRECTS} times.{}",
-            self.caution
+            self.effect.caution()
         )))
     }
 
@@ -244,14 +270,18 @@ impl Exchange<'_> {
             300..500 => Err(ToolError::new(
                 format!(
                     "The API answered {status}.{}{}\n{}",
-                    self.written,
+                    self.effect.reminder(),
                     reply.retry_advice(),
                     reply.excerpt()
                 )
                 .trim_end(),
             )),
             _ => {
-                let said = format!("The API failed.{}{}", reply.retry_advice(), self.caution);
+                let said = format!(
+                    "The API failed.{}{}",
+                    reply.retry_advice(),
+                    self.effect.caution()
+                );
                 Err(self.masked(&said, format_args!("{status}: {:?}", reply.excerpt())))
             }
         }
@@ -259,9 +289,9 @@ impl Exchange<'_> {
 
     fn broken(&self, error: reqwest::Error) -> ToolError {
         let said = if error.is_connect() {
-            format!("The API could not be reached.{}", self.written)
+            format!("The API could not be reached.{}", self.effect.reminder())
         } else {
-            format!("The connection to the API broke.{}", self.caution)
+            format!("The connection to the API broke.{}", self.effect.caution())
         };
         self.masked(
             &said,

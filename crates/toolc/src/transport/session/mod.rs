@@ -7,7 +7,6 @@
 mod in_flight;
 mod outbox;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::task::Poll;
 
@@ -55,9 +54,6 @@ pub(crate) struct Session {
     finished: mpsc::UnboundedReceiver<Finished>,
     to_client: mpsc::Sender<Outgoing>,
     outgoing: mpsc::Receiver<Outgoing>,
-    /// Notices of change that wait for room in the outbox.
-    held: Vec<Outgoing>,
-    held_texts: HashSet<String>,
     unanswered: Arc<Unanswered>,
     /// It passes on changes, from `initialize` on.
     listener: JoinSet<()>,
@@ -85,8 +81,6 @@ impl Session {
             finished,
             to_client,
             outgoing,
-            held: Vec::new(),
-            held_texts: HashSet::new(),
             unanswered: Unanswered::new(),
             tokens: Vec::new(),
             extra_errors: 0,
@@ -291,9 +285,8 @@ impl Session {
     /// Takes in what running requests have sent, and begins waiting ones. Says whether any ended or began.
     pub fn advance(&mut self, cx: &mut std::task::Context<'_>) -> bool {
         let mut advanced = false;
-        if !self.held.is_empty() && !self.outbox.is_full() {
-            self.held_texts.clear();
-            for message in std::mem::take(&mut self.held) {
+        if self.outbox.has_room_for_postponed() {
+            for message in self.outbox.take_postponed() {
                 self.pass_on(message);
             }
         }
@@ -331,11 +324,7 @@ impl Session {
         match (message.if_behind, self.outbox.is_full()) {
             _ if !is_live => {}
             (IfBehind::Drop, true) => {}
-            (IfBehind::Hold, true) => {
-                if self.held_texts.insert(message.text.clone()) {
-                    self.held.push(message);
-                }
-            }
+            (IfBehind::Hold, true) => self.outbox.postpone(message),
             _ => self.outbox.announce(&message.text),
         }
     }

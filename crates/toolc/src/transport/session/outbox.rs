@@ -1,9 +1,10 @@
 //! Replies that are waiting to be written, or for the rest of their batch.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::KEPT_BUFFER;
 use crate::json::Array;
+use crate::protocol::peer::Outgoing;
 
 /// With this much unwritten, no new request is begun.
 const FULL: usize = 1 << 20;
@@ -30,6 +31,9 @@ pub(crate) struct Outbox {
     written: usize,
     groups: HashMap<u64, Group>,
     last_group: u64,
+    /// Notices of change that wait for room, each once.
+    postponed: Vec<Outgoing>,
+    postponed_texts: HashSet<String>,
     /// Takes the messages that would otherwise be lines.
     pub listener: Option<Listener>,
 }
@@ -121,6 +125,22 @@ impl Outbox {
             Some(listener) => listener(message),
             None => self.text.extend([message, "\n"]),
         }
+    }
+
+    pub(super) fn postpone(&mut self, notice: Outgoing) {
+        if self.postponed_texts.insert(notice.text.clone()) {
+            self.postponed.push(notice);
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_room_for_postponed(&self) -> bool {
+        !self.postponed.is_empty() && !self.is_full()
+    }
+
+    pub(super) fn take_postponed(&mut self) -> Vec<Outgoing> {
+        self.postponed_texts.clear();
+        std::mem::take(&mut self.postponed)
     }
 
     /// Notes that a message gets no reply.

@@ -173,13 +173,22 @@ impl Encoding {
             .trim()
             .to_ascii_lowercase();
         let subtype = essence.rsplit(['/', '+']).next().unwrap_or_default();
+        let subtype = subtype.strip_prefix("x-").unwrap_or(subtype);
         match &*essence {
             _ if subtype == "json" => Self::Json,
             "application/x-www-form-urlencoded" => Self::Form,
             "multipart/form-data" => Self::Multipart,
             _ if essence.starts_with("text/") => Self::Text,
             _ if [
-                "xml", "yaml", "x-yaml", "x-ndjson", "jsonl", "graphql", "sql", "jwt",
+                "xml",
+                "yaml",
+                "toml",
+                "ndjson",
+                "jsonl",
+                "graphql",
+                "javascript",
+                "sql",
+                "jwt",
             ]
             .contains(&subtype) =>
             {

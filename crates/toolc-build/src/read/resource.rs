@@ -4,7 +4,7 @@ use super::expect::Keys;
 use super::operation::{OperationEntry, common, completed_fields, definition, map};
 use crate::diagnostic::Report;
 use crate::loader::Loader;
-use crate::model::{Helper, Kind, Piece, Role, Served, Text};
+use crate::model::{Encoding, Helper, Kind, Piece, Role, Served, Text};
 use crate::node::{Entry, Node};
 
 pub const RESOURCE_KEYS: &[&str] = &[
@@ -105,11 +105,7 @@ fn default_type(keys: &Keys<'_>, file: Option<&str>, uri: &Text) -> Option<&'sta
 }
 
 fn is_text(media_type: &str) -> bool {
-    let essence = media_type.split(';').next().unwrap_or_default().trim();
-    essence.starts_with("text/")
-        || ["json", "yaml", "xml", "javascript", "toml", "sql"]
-            .iter()
-            .any(|ending| essence.ends_with(ending))
+    matches!(Encoding::of(media_type), Encoding::Json | Encoding::Text)
 }
 
 fn check_combination(keys: &Keys<'_>, is_template: bool, report: &mut Report) {

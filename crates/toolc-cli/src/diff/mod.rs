@@ -48,11 +48,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
     let text_of = |label: &str| import::read(label, &arguments.header);
     // A manifest's outputs can only be checked against the description's.
+    let has_outputs = |side: &Side| {
+        side.origin == Origin::Manifest
+            && side.model.tools().iter().any(|tool| tool.output.is_some())
+    };
     let beside = |other: Option<&Side>| {
-        arguments.openapi.with_outputs(other.is_some_and(|other| {
-            other.origin == Origin::Manifest
-                && other.model.tools().iter().any(|tool| tool.output.is_some())
-        }))
+        arguments
+            .openapi
+            .with_outputs(other.is_some_and(has_outputs))
     };
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
@@ -70,7 +73,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             let text = text_of(old)?;
             let mut before = load(old, &text, &read_bytes, &beside(None))?;
             let after = load(new, &text_of(new)?, &read_bytes, &beside(Some(&before)))?;
-            if before.origin == Origin::Description && after.origin == Origin::Manifest {
+            if before.origin == Origin::Description && has_outputs(&after) {
                 before = load(old, &text, &read_bytes, &beside(Some(&after)))?;
             }
             (before, after)

@@ -44,7 +44,16 @@ async fn faulty_options_are_refused_before_anything_starts() {
             .mcp_server("lab", lab::server(&Lab::default()))
     };
     let searched = lab::server(&Lab::default()).search();
+    let trace = json!({"name": "call_trace", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true}});
+    let trace = toolc::ToolSet::from_definition(&trace, |_, _| async { Ok(Value::Null) });
+    let traced = searched.clone().with_tools(trace.unwrap()).unwrap();
     for (options, part) in [
+        (
+            options()
+                .mcp_server("all", traced)
+                .disallowed_tools(["mcp__all__call_t*"]),
+            "cannot hold",
+        ),
         (
             options()
                 .mcp_server("all", searched)

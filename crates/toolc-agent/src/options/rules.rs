@@ -162,7 +162,10 @@ impl Options {
         let denies = |tool: &str| {
             !is_allowing && matches(&format!("mcp__{key}__{pattern}"), &full_name(key, tool))
         };
-        let is_reachable = |tool: &toolc::Tool| denies(tool.name()) && !denies("call_tool");
+        let is_reachable = |tool: &toolc::Tool| {
+            denies(tool.name())
+                && (!denies("call_tool") || tool.is_read_only() && !denies("call_read_only_tool"))
+        };
         let names_a_tool = !is_allowing && server.tool(pattern).is_some();
         if server.is_searched() && (names_a_tool || server.all_tools().iter().any(is_reachable)) {
             return Err("cannot hold, since `call_tool` reaches every tool of a searched server; use `Server::filter` or `Server::hook`".to_owned());

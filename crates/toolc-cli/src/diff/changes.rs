@@ -35,15 +35,11 @@ pub fn compare(old: &Side, new: &Side) -> Changes {
     let old = &old.model;
     let is_known = |model: &Model, (name, place): (&str, usize)| {
         let operation = &model.operations[place];
-        // A list of tools says nothing of the other kinds.
-        let is_listed = |side: &Side| {
-            side.origin == Origin::Server || side.model.of_kind(operation.kind).next().is_some()
-        };
         are_manifests
             || if operation.kind == Kind::Tool {
                 operation.name == name
             } else {
-                sides.into_iter().all(is_listed)
+                sides.iter().all(|side| side.lists(operation.kind))
             }
     };
     let (before, after): (HashMap<_, _>, HashMap<_, _>) =

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use toolc_build::__private::model::{Model, SchemaId};
+use toolc_build::__private::model::{Kind, Model, SchemaId};
 
 use crate::import::Origin;
 
@@ -30,6 +30,20 @@ impl Side {
             model,
             origin,
             shared,
+        }
+    }
+
+    /// Whether what it lacks of this kind is really absent. A list of tools says nothing of the other kinds.
+    pub fn lists(&self, kind: Kind) -> bool {
+        match (self.origin, kind) {
+            (
+                Origin::Server {
+                    lacks_resources, ..
+                },
+                Kind::Resource,
+            ) => !lacks_resources,
+            (Origin::Server { lacks_prompts, .. }, Kind::Prompt) => !lacks_prompts,
+            _ => self.model.of_kind(kind).next().is_some(),
         }
     }
 

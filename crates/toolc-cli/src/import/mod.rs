@@ -161,8 +161,11 @@ fn names_a_document(url: &str) -> bool {
 pub enum Origin {
     Manifest,
     Definitions,
-    /// All the lists of a live server.
-    Server,
+    /// The lists of a live server, which are all there unless one failed.
+    Server {
+        lacks_resources: bool,
+        lacks_prompts: bool,
+    },
     Description,
 }
 
@@ -210,15 +213,16 @@ pub fn as_manifest(
         yaml::write(&convert(&root, name)?),
     );
     crate::manifest::model(files.compile(&no_other_files))?;
-    let is_whole = root.get("capabilities").is_some();
-    Ok(source(
-        if is_whole {
-            Origin::Server
-        } else {
-            Origin::Definitions
+    let unread = root.get(live::UNREAD).map_or(&[][..], Node::items);
+    let lacks = |capability| unread.iter().any(|name| name.as_str() == Some(capability));
+    let origin = match root.get("capabilities") {
+        Some(_) => Origin::Server {
+            lacks_resources: lacks("resources"),
+            lacks_prompts: lacks("prompts"),
         },
-        files,
-    ))
+        None => Origin::Definitions,
+    };
+    Ok(source(origin, files))
 }
 
 impl Source {

@@ -1,5 +1,7 @@
 //! What the commands know of resources, prompts and tasks.
 
+use serde_json::{Value, json};
+use toolc_testkit::upstream::{Upstream, respond};
 use toolc_testkit::{assert_has, workspace};
 
 use crate::Folder;
@@ -168,4 +170,30 @@ fn a_servers_own_lists_are_taken_whole() {
         imported.contains("orders/summary") && !imported.contains("orders/1"),
         "{imported}"
     );
+}
+
+#[test]
+fn a_list_that_fails_is_no_removal_and_one_that_does_not_exist_is() {
+    for (code, exit) in [(-32603, 0), (-32601, 1)] {
+        let server = Upstream::start(move |request, stream| {
+            let request: Value = serde_json::from_slice(&request.body).unwrap_or_default();
+            let mut reply = match request["method"].as_str() {
+                Some("initialize") => json!({"result": {"capabilities": {"prompts": {}}}}),
+                _ => json!({"error": {"code": code, "message": "No"}}),
+            };
+            reply["id"] = request["id"].clone();
+            respond(
+                stream,
+                "200 OK\ncontent-type: application/json",
+                reply.to_string(),
+            );
+        });
+        let before = r#"{"capabilities": {}, "tools": [], "prompts": [{"name": "review"}]}"#;
+        let folder = Folder::with(&[("before.json", before)]);
+        let run = folder
+            .toolc(&["diff", "before.json", &server.url])
+            .exits(exit);
+        assert_has(&run.err, "left out the prompts");
+        assert_eq!(run.out.contains("review"), exit == 1);
+    }
 }

@@ -4,6 +4,7 @@ mod http;
 mod stdio;
 
 use std::collections::HashSet;
+use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -18,6 +19,8 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_PAGES: usize = 10_000;
 const MOST_BYTES: u64 = 64 << 20;
 const MODERN: &str = "2026-07-28";
+/// The key of the capabilities whose lists failed, so that no one takes those for empty.
+pub const UNREAD: &str = "unread";
 
 trait Transport {
     /// Sends a message, and gives the text of the reply if it is a request.
@@ -45,6 +48,18 @@ fn is_request(message: &Value) -> bool {
     message.get("id").is_some() && message.get("method").is_some()
 }
 
+#[derive(Debug)]
+struct Refusal {
+    text: String,
+    lacks_method: bool,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
 struct Session<'a> {
     transport: &'a mut dyn Transport,
     version: Option<String>,
@@ -64,10 +79,12 @@ impl Session<'_> {
             &self.transport.exchange(&request, self.version.as_deref())?,
         )?;
         reply.get("result").cloned().ok_or_else(|| {
-            anyhow!(
-                "the server refused {method}: {}",
-                reply.get("error").unwrap_or(&reply)
-            )
+            let error = reply.get("error").unwrap_or(&reply);
+            let code = error.get("code").map(Node::to_string);
+            anyhow!(Refusal {
+                text: format!("the server refused {method}: {error}"),
+                lacks_method: code.as_deref() == Some("-32601"),
+            })
         })
     }
 }
@@ -120,6 +137,7 @@ fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
         Vec::new()
     };
     lists = lists.with("tools", Node::list(tools));
+    let mut unread = Vec::new();
     for (capability, method, key) in [
         ("resources", "resources/list", "resources"),
         ("resources", "resources/templates/list", "resourceTemplates"),
@@ -127,11 +145,22 @@ fn list(transport: &mut dyn Transport) -> anyhow::Result<Node> {
     ] {
         match offers(capability).then(|| session.all(method, key)) {
             Some(Ok(items)) => lists = lists.with(key, Node::list(items)),
-            Some(Err(error)) => note(format_args!("warning: left out the {key}: {error}")),
+            Some(Err(error)) => {
+                note(format_args!("warning: left out the {key}: {error}"));
+                if !matches!(
+                    error.downcast_ref(),
+                    Some(Refusal {
+                        lacks_method: true,
+                        ..
+                    })
+                ) {
+                    unread.push(Node::from(capability));
+                }
+            }
             None => {}
         }
     }
-    Ok(lists)
+    Ok(lists.with(UNREAD, Node::list(unread)))
 }
 
 impl Session<'_> {

@@ -116,6 +116,27 @@ fn a_granted_token_is_shared_until_the_api_refuses_it() {
     );
 }
 
+#[test]
+fn a_callers_own_bad_token_leaves_the_shared_one_alone() {
+    let api = Upstream::start(|request, stream| match &*request.line {
+        "POST /token" => respond(stream, JSON, r#"{"access_token": "shared"}"#),
+        "GET /own" => respond(stream, "401 No", ""),
+        _ => respond(stream, JSON, "{}"),
+    });
+    let mut server = process(&[
+        ("SERVER", "granted"),
+        ("API_URL", &api.url),
+        ("API_KEY", "s"),
+    ]);
+    for name in ["a", "own", "b"] {
+        server.call("get", json!({"name": name}));
+    }
+    let requests = api.take();
+    let lines: Vec<_> = requests.iter().map(|request| &*request.line).collect();
+    assert_eq!(lines, ["POST /token", "GET /a", "GET /own", "GET /b"]);
+    assert_eq!(requests[2].header("authorization"), Some("Bearer of-ada"));
+}
+
 #[tokio::test]
 async fn the_host_gives_each_caller_their_own() {
     let api = Upstream::answering(JSON, "{}");

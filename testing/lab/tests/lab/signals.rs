@@ -32,6 +32,13 @@ fn stopping_finishes_the_writes_in_flight() {
 }
 
 #[test]
+fn a_program_that_stops_its_server_keeps_its_context() {
+    let mut client = lab(&[("LAB_UNTIL_MS", "10")]);
+    assert!(client.process.wait().success());
+    client.process.logged("Ok(()), then Ok(Ok)");
+}
+
+#[test]
 fn a_signal_during_the_call_command_lets_the_write_finish() {
     let mut process = Process::spawn(lab_command(&[]).args(["call", "write", r#"{"label": "w"}"#]));
     process.logged("w started");

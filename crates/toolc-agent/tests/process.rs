@@ -10,6 +10,7 @@ use toolc_agent::{
     Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule,
     SettingSource, Subagent, query,
 };
+use toolc_lab::desk::tools::Verdict;
 use toolc_lab::lab::{self, Lab};
 use toolc_testkit::{assert_has, await_executable, call, eventually};
 
@@ -344,4 +345,46 @@ async fn the_time_to_start_is_an_option() {
         &failure(options).await.to_string(),
         "did not answer \"initialize\" in 50ms",
     );
+}
+
+#[tokio::test]
+async fn a_slow_reader_gets_the_result_after_an_unreadable_message() {
+    let (folder, options) = fake(&format!("{HANDSHAKE}read prompt; cat messages; read end"));
+    let lines = [
+        json!({"type": "novelty"}),
+        json!({"type": "assistant", "message": 1}),
+        json!({"type": "result", "subtype": "success", "result": "Done."}),
+    ];
+    let lines: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    std::fs::write(folder.path().join("messages"), lines).unwrap();
+    let mut stream = query("Hello?", options);
+    stream.next().await.unwrap().unwrap();
+    tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+    assert!(matches!(stream.next().await, Some(Err(Error::Protocol(_)))));
+    assert!(matches!(stream.next().await, Some(Ok(Message::Result(_)))));
+}
+
+#[tokio::test]
+async fn a_second_answer_type_replaces_the_check_of_the_first() {
+    let (_folder, options) = fake("head -n 1 >&2; exit 1");
+    let options = options.answer::<Verdict>().answer::<Verdict>();
+    let Error::Crashed { stderr, .. } = failure(options).await else {
+        panic!("it must crash")
+    };
+    let sent: Value = serde_json::from_str(&stderr).unwrap();
+    let hooks = sent["request"]["hooks"]["PreToolUse"].to_string();
+    assert_eq!(hooks.matches("hook_").count(), 1, "{hooks}");
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn another_user_runs_it_and_can_read_its_files() {
+    let read_prompt = "for a; do case $a in --system-prompt-file=*) cat \"${a#*=}\";; esac; done";
+    let (folder, options) = fake(&format!("exec >&2; id -u; id -g; {read_prompt}; exit 1"));
+    std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o755)).unwrap();
+    let options = options.system_prompt("Be brief.").user(65534, 65533);
+    let Error::Crashed { stderr, .. } = failure(options).await else {
+        panic!("it must crash")
+    };
+    assert_eq!(stderr, "65534\n65533\nBe brief.");
 }

@@ -10,11 +10,11 @@ mod export;
 mod idioms;
 mod import;
 mod listing;
+mod manual;
 mod offers;
 mod openapi;
 mod own_loop;
 mod project;
-mod tutorial;
 #[cfg(unix)]
 mod writing;
 

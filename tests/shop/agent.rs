@@ -13,6 +13,8 @@ use toolc_agent::{
 };
 use toolc_lab::lab::{self, Caller, Lab};
 use toolc_testkit::assert_has;
+use toolc_testkit::clients::succeed;
+use toolc_testkit::manual;
 use toolc_testkit::project::printed;
 
 use crate::{Database, SHOP};
@@ -106,10 +108,33 @@ async fn errors_tell_the_model_what_to_do() {
     ]);
 }
 
-/// Runs the example, which `cargo test` builds beside the shop.
+/// `cargo test` builds the examples beside the shop.
+fn example(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(SHOP)
+        .with_file_name("examples")
+        .join(name)
+}
+
+fn as_in_the_manual(name: &str) -> Command {
+    let line = manual::line("docs/agents.md", &format!("--example {name}"));
+    manual::cargo_run(&line, example(name))
+}
+
+#[test]
+#[ignore = "needs TOOLC_CLAUDE"]
+fn the_manuals_question_is_answered() {
+    let find = uses("shop__get_order", json!({"order_id": "A1002"}));
+    let rig = Rig::new(json!([[find], [says("On its way.")]]));
+    let mut command = as_in_the_manual("support_agent");
+    assert_has(
+        &succeed(command.arg("--claude").arg(rig.cli())),
+        "On its way.",
+    );
+    rig.assert_results(&[(false, "A1002")]);
+}
+
 fn support_agent(rig: &Rig, database: &Database, flags: &[&str], typed: &str) -> String {
-    let mut command =
-        Command::new(std::path::Path::new(SHOP).with_file_name("examples/support_agent"));
+    let mut command = Command::new(example("support_agent"));
     command
         .arg("--claude")
         .arg(rig.cli())
@@ -155,8 +180,7 @@ fn one_example_chats_and_the_other_gives_a_typed_answer() {
         Turn::new().answer(json!({"wish": "refund", "urgency": urgency, "order_id": "A1002"}))
     };
     let rig = Rig::of([answer(9), answer(4)]);
-    let mut triage = Command::new(std::path::Path::new(SHOP).with_file_name("examples/triage"));
-    let (_, output) = printed(&triage.arg("It broke.").arg(rig.cli()).output().unwrap());
+    let (_, output) = printed(&as_in_the_manual("triage").arg(rig.cli()).output().unwrap());
     assert_eq!(output, "refund, urgency 4, order Some(\"A1002\")\n");
     rig.assert_results(&[(true, "urgency")]);
 }

@@ -3,8 +3,9 @@
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use toolc_testkit::clients::{curl_block, script, shell, succeed};
+use toolc_testkit::clients::{script, shell, succeed};
 use toolc_testkit::http::listen;
+use toolc_testkit::manual::{cargo_run, curl_block, line};
 use toolc_testkit::required_path;
 
 use crate::{Database, SHOP};
@@ -84,11 +85,12 @@ fn a_page_calls_across_origins() {
 
 #[test]
 #[ignore = "needs curl"]
-fn the_manuals_curl_line_gets_an_order() {
-    let database = Database::new();
-    let (_server, url) = listen(database.command().args(SERVE).env("TOOLC_TOKEN", "secret"));
+fn the_manuals_lines_get_an_order() {
+    let called = succeed(&mut cargo_run(&line("README.md", "get_order"), SHOP));
+    toolc_testkit::assert_has(&called, r#""isError":false"#);
+    let (_server, url) = listen(&mut cargo_run(&line("docs/serving.md", "--http"), SHOP));
     toolc_testkit::assert_has(
-        &shell(&curl_block("serving.md", &url)),
+        &shell(&curl_block("docs/serving.md", &url)),
         r#""isError":false"#,
     );
 }

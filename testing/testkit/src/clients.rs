@@ -30,16 +30,6 @@ pub fn script(path: impl AsRef<Path>) -> Command {
     command
 }
 
-/// The `sh` block of a page of the manual that runs curl, aimed at `url`.
-pub fn curl_block(page: &str, url: &str) -> String {
-    let text = std::fs::read_to_string(workspace().join("docs").join(page)).unwrap();
-    let mut blocks = text
-        .split("\n```")
-        .filter_map(|block| block.strip_prefix("sh\n"));
-    let block = blocks.find(|block| block.contains("curl ")).unwrap();
-    block.replace("http://127.0.0.1:8080/mcp", url)
-}
-
 pub fn shell(script: &str) -> String {
     succeed(
         Command::new("sh")

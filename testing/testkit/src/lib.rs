@@ -3,6 +3,7 @@
 pub mod clients;
 pub mod generate;
 pub mod http;
+pub mod manual;
 pub mod project;
 #[cfg(unix)]
 pub mod rig;

@@ -1,7 +1,9 @@
 //! The official clients, and a real authorization server.
 
-use toolc_testkit::clients::{curl_block, script, shell, succeed};
-use toolc_testkit::http::free_address;
+use serde_json::Value;
+use toolc_testkit::clients::{script, shell, succeed};
+use toolc_testkit::http::{free_address, get, listen};
+use toolc_testkit::manual;
 
 use crate::{Database, TRACKER};
 
@@ -73,6 +75,20 @@ fn only_a_sound_token_gets_in() {
 fn the_manuals_curl_lines_confirm_a_call() {
     let database = Database::new();
     let (_server, url) = database.serve(&[("TOOLC_TOKEN", "secret")]);
-    shell(&curl_block("access.md", &url));
+    shell(&manual::curl_block("docs/access.md", &url));
     assert_eq!(database.deletions(), ["WEB token"]);
+}
+
+#[test]
+fn the_manuals_flags_publish_the_issuer() {
+    let issuer = format!("http://{}", free_address());
+    let line = manual::line("docs/access.md", "--issuer")
+        .replace("https://id.example.com", &issuer)
+        .replace(":8080", ":0");
+    let database = Database::new();
+    let (_server, url) = listen(database.command().args(line.split(' ').skip(1)));
+    let metadata = url.replace("/mcp", "/.well-known/oauth-protected-resource/mcp");
+    let metadata: Value = serde_json::from_str(&get(&metadata).unwrap().body).unwrap();
+    assert_eq!(metadata["authorization_servers"][0], issuer);
+    assert_eq!(metadata["resource"], "https://tools.example.com/mcp");
 }

@@ -1,6 +1,7 @@
 //! Resources and prompts, through the official clients.
 
-use toolc_testkit::clients::{curl_block, script, shell, succeed};
+use toolc_testkit::clients::{script, shell, succeed};
+use toolc_testkit::manual::curl_block;
 
 #[test]
 #[ignore = "needs TOOLC_PYTHON and TOOLC_NPM"]
@@ -17,6 +18,6 @@ fn they_list_read_complete_get_and_subscribe() {
 #[ignore = "needs curl"]
 fn the_manuals_curl_line_begins_a_task() {
     let (_server, url) = crate::lab_http(crate::EVERYTHING);
-    let line = curl_block("resources.md", &url).replace("reprice", "failing_job");
+    let line = curl_block("docs/resources.md", &url).replace("reprice", "failing_job");
     toolc_testkit::assert_has(&shell(&line), "taskId");
 }

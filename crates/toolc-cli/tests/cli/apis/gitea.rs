@@ -5,11 +5,12 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use toolc_testkit::clients::succeed;
 use toolc_testkit::http::{free_address, get};
 use toolc_testkit::project::{Project, printed, scratch};
 use toolc_testkit::rig::{Rig, says, uses};
 use toolc_testkit::stdio::Client;
-use toolc_testkit::{assert_has, required_path, text, workspace};
+use toolc_testkit::{assert_has, manual, required_path, text, workspace};
 
 use super::build;
 use crate::project::cargo;
@@ -67,10 +68,16 @@ impl Drop for Gitea {
 #[ignore = "needs TOOLC_GITEA and TOOLC_CLAUDE"]
 fn a_server_from_its_description_does_a_days_work() {
     let gitea = Gitea::start();
-    let binary = build(
-        "forge",
-        Path::new(&format!("{}/swagger.v1.json", gitea.url)),
-    );
+    let typed = |part| {
+        manual::line("docs/openapi.md", part)
+            .replace("https://forge.example.com", &gitea.url)
+            .replace('…', &gitea.file("token"))
+    };
+    let new = typed("toolc new");
+    let description = new.strip_prefix("toolc new forge --from ").unwrap();
+    let binary = build("forge", Path::new(description));
+    let version = succeed(&mut manual::cargo_run(&typed("cargo run"), &binary));
+    assert_has(&version, r#"{\"version\":"#);
     let mut command = Command::new(&binary);
     command.env_clear().env("FORGE_TOKEN", gitea.file("token"));
     let mut server = Client::spawn(command.args(["--upstream", &format!("{}/api/v1", gitea.url)]));

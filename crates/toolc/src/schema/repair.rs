@@ -3,6 +3,7 @@
 //! The result is only a proposal: it is parsed and checked like any other message.
 
 use super::check::{accepts, broken_length, candidates, holds, item_rules, unnamed_rules};
+use super::fault::ambiguity;
 use super::{Branch, Member, Pattern, Rule, Rules};
 use crate::json::kinds::{ARRAY, INTEGER, NULL, OBJECT, STRING};
 use crate::json::{Document, Node, quoted};
@@ -153,8 +154,9 @@ impl Repairer {
         let document = Document::parse(&text, self.depth_left).ok()?;
         let inner = document.root();
         let is_exact = inner.is(ARRAY | OBJECT) || inner.raw().len() == text.len();
-        (is_exact && !inner.is(STRING | NULL) && inner.size() <= MOST_VALUES && fits(inner))
-            .then(|| inner.raw().to_owned())
+        let is_candidate = is_exact && !inner.is(STRING | NULL) && inner.size() <= MOST_VALUES;
+        // The checks rely on there being no repeated key.
+        (is_candidate && ambiguity(inner).is_none() && fits(inner)).then(|| inner.raw().to_owned())
     }
 
     fn members(

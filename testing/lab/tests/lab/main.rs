@@ -39,6 +39,7 @@ mod signals;
 #[cfg(target_os = "linux")]
 mod soak;
 mod stdio;
+mod tangles;
 mod transports;
 mod types;
 

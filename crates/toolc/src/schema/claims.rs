@@ -1,7 +1,7 @@
 //! Finds strings in an output that break their `format`. The standard lets them pass, and some clients do not.
 
 use super::check::{item_rules, unnamed_rules};
-use super::trim::gather;
+use super::select::gather;
 use super::{Member, Rule, Rules, Schema};
 use crate::json::Node;
 use crate::json::kinds::STRING;

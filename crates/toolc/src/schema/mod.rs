@@ -11,6 +11,7 @@ mod full;
 mod pattern;
 mod phrases;
 mod repair;
+mod select;
 mod trim;
 
 pub use full::FullSchema;

@@ -149,6 +149,17 @@ pub(super) fn unnamed_rules(
     by_pattern.chain(uncovered.then_some(rest))
 }
 
+/// All the rules of a member. `own` is its entry among the named ones.
+pub(super) fn member_rules(
+    own: Option<&Member>,
+    patterns: &[(&Pattern, Rules)],
+    rest: Rules,
+    key: Node<'_>,
+) -> impl Iterator<Item = Rules> {
+    let unnamed = unnamed_rules(patterns, rest, key, own.is_some());
+    own.map(Member::rules).into_iter().chain(unnamed)
+}
+
 /// Each item of an array, with its rules.
 pub(super) fn item_rules<'a>(
     first: &'a [Rules],

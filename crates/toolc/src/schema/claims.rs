@@ -1,8 +1,8 @@
 //! Finds strings in an output that break their `format`. The standard lets them pass, and some clients do not.
 
-use super::check::{item_rules, unnamed_rules};
+use super::check::{item_rules, member_rules};
 use super::select::gather;
-use super::{Member, Rule, Rules, Schema};
+use super::{Rule, Rules, Schema};
 use crate::json::Node;
 use crate::json::kinds::STRING;
 
@@ -32,12 +32,7 @@ fn search(schemas: &[Rules], value: Node<'_>) -> Option<(u32, &'static str)> {
         }
         Rule::Members(named, patterns, rest) => value.members().find_map(|(key, member)| {
             let own = named.iter().find(|member| key.says(member.name()));
-            let inner = own.map(Member::rules).into_iter().chain(unnamed_rules(
-                patterns,
-                rest,
-                key,
-                own.is_some(),
-            ));
+            let inner = member_rules(own, patterns, rest, key);
             search(&inner.collect::<Vec<_>>(), member)
         }),
         _ => None,

@@ -1,6 +1,6 @@
 //! Says why a value was refused, so that a model can mend it in one try.
 
-use super::check::{broken_length, candidates, holds, item_rules, matching, unnamed_rules};
+use super::check::{broken_length, candidates, holds, item_rules, matching, member_rules};
 use super::fault::{MOST_FAULTS, render};
 use super::phrases::{describe, enumeration, kind_names, one_of, suggestion};
 use super::{Branch, Member, Pattern, Rule, Rules};
@@ -225,12 +225,7 @@ impl Faults {
                 return;
             }
             let member = named.iter().find(|member| key.says(member.name()));
-            for rules in member.map(Member::rules).into_iter().chain(unnamed_rules(
-                patterns,
-                rest,
-                key,
-                member.is_some(),
-            )) {
+            for rules in member_rules(member, patterns, rest, key) {
                 if member.is_some() || !matches!(rules, [Rule::Is(0)]) {
                     self.collect(rules, value);
                     continue;

@@ -2,7 +2,7 @@
 //!
 //! The result is only a proposal: it is parsed and checked like any other message.
 
-use super::check::{accepts, broken_length, candidates, holds, item_rules, unnamed_rules};
+use super::check::{accepts, broken_length, candidates, holds, item_rules, member_rules};
 use super::fault::ambiguity;
 use super::{Branch, Member, Pattern, Rule, Rules};
 use crate::json::kinds::{ARRAY, INTEGER, NULL, OBJECT, STRING};
@@ -178,12 +178,7 @@ impl Repairer {
                 changed = true;
                 continue;
             }
-            let mut rules = member.map(Member::rules).into_iter().chain(unnamed_rules(
-                patterns,
-                rest,
-                key,
-                member.is_some(),
-            ));
+            let mut rules = member_rules(member, patterns, rest, key);
             let text = rules.find_map(|rules| self.inside(rules, value));
             changed |= text.is_some();
             members.push(format!(

@@ -8,6 +8,7 @@ fn main() {
         "everyday",
         "everything",
         "planted",
+        "tangles",
     ] {
         toolc_build::Config::new()
             .deny_warnings()

@@ -14,3 +14,7 @@ pub mod shapes {
 pub mod hazards {
     toolc::include_tools!("hazards");
 }
+
+pub mod tangles {
+    toolc::include_tools!("tangles");
+}

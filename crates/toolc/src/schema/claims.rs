@@ -1,10 +1,10 @@
 //! Finds strings in an output that break their `format`. The standard lets them pass, and some clients do not.
 
-use super::check::{item_rules, member_rules};
-use super::select::gather;
+use super::check::member_rules;
+use super::select::{applying, of_item};
 use super::{Rule, Rules, Schema};
 use crate::json::Node;
-use crate::json::kinds::STRING;
+use crate::json::kinds::{ARRAY, STRING};
 
 impl Schema {
     /// The path of the first such string, and the format.
@@ -15,27 +15,32 @@ impl Schema {
 }
 
 fn search(schemas: &[Rules], value: Node<'_>) -> Option<(u32, &'static str)> {
-    let mut rules = Vec::new();
-    schemas
-        .iter()
-        .for_each(|schema| gather(schema, value, &mut rules));
-    rules.into_iter().find_map(|rule| match *rule {
-        Rule::Claims(format) => {
-            // With a union of strings, which branch holds is not worth finding out.
-            let is_false = value.is(STRING)
-                && !format.is_match(&value.text())
-                && !schemas.iter().any(|rules| offers_other_strings(rules));
-            is_false.then_some((value.index, format.source))
+    if schemas.is_empty() {
+        return None;
+    }
+    let rules = applying(schemas, value);
+    if value.is(STRING) {
+        let broken = rules.iter().find_map(|rule| match rule {
+            Rule::Claims(format) if !format.is_match(&value.text()) => Some(format.source),
+            _ => None,
+        })?;
+        // With a union of strings, which branch holds is not worth finding out.
+        let is_sure = !schemas.iter().any(|rules| offers_other_strings(rules));
+        return is_sure.then_some((value.index, broken));
+    }
+    if value.is(ARRAY) {
+        let mut items = value.items().enumerate();
+        return items.find_map(|(position, item)| search(&of_item(&rules, position), item));
+    }
+    value.members().find_map(|(key, member)| {
+        let mut inner = Vec::new();
+        for rule in &rules {
+            if let Rule::Members(named, patterns, rest) = rule {
+                let own = named.iter().find(|member| key.says(member.name()));
+                inner.extend(member_rules(own, patterns, rest, key));
+            }
         }
-        Rule::Items(first, rest) => {
-            item_rules(first, rest, value).find_map(|(item, rules)| search(&[rules], item))
-        }
-        Rule::Members(named, patterns, rest) => value.members().find_map(|(key, member)| {
-            let own = named.iter().find(|member| key.says(member.name()));
-            let inner = member_rules(own, patterns, rest, key);
-            search(&inner.collect::<Vec<_>>(), member)
-        }),
-        _ => None,
+        search(&inner, member)
     })
 }
 

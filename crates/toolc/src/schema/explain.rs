@@ -11,17 +11,17 @@ use crate::json::{Fault, Node, first_repeat, quoted};
 const UNION_DEPTH: usize = 3;
 
 pub(super) fn explain(rules: Rules, value: Node<'_>) -> String {
-    let mut faults = Faults {
-        list: Vec::new(),
-        union_depth: 0,
-    };
+    let mut faults = Faults::default();
     faults.collect(rules, value);
     render(value, &faults.list)
 }
 
+#[derive(Default)]
 struct Faults {
     list: Vec<Fault>,
     union_depth: usize,
+    /// Schemas, and the values explained under them. Two parts of an `allOf` can lead to the same pair.
+    explained: Vec<(usize, u32)>,
 }
 
 impl Faults {
@@ -169,7 +169,13 @@ impl Faults {
                 value,
                 &format!(" (because {} is given)", quoted(key)),
             ),
-            Rule::Ref(schema) | Rule::Shared(schema) => self.collect(schema.0, value),
+            Rule::Ref(schema) | Rule::Shared(schema) => {
+                let pair = (std::ptr::from_ref(schema).addr(), value.index);
+                if !self.explained.contains(&pair) {
+                    self.explained.push(pair);
+                    self.collect(schema.0, value);
+                }
+            }
             Rule::OneOf(tag, branches) if matching(tag, branches, value).next().is_some() => {
                 self.push(Fault::new(
                     value,
@@ -276,8 +282,8 @@ impl Faults {
                 };
                 let attempts = several.iter().map(|branch| {
                     let mut faults = Faults {
-                        list: Vec::new(),
                         union_depth: self.union_depth + 1,
+                        ..Faults::default()
                     };
                     faults.noting(branch.2, value, &note);
                     faults.list

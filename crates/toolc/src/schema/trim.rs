@@ -1,7 +1,7 @@
 //! Cuts another system's value down to the fields that a schema declares.
 
 use super::check::{accepts, unnamed_rules};
-use super::select::gather;
+use super::select::{applying, of_item};
 use super::{Member, Rule, Rules, Schema};
 use crate::json::Node;
 use crate::json::kinds::{ARRAY, NULL};
@@ -19,21 +19,14 @@ fn trim(schemas: &[Rules], value: Node<'_>, out: &mut String) {
     if !value.is_container() {
         return out.push_str(value.raw());
     }
-    let mut rules = Vec::new();
-    schemas
-        .iter()
-        .for_each(|schema| gather(schema, value, &mut rules));
+    let rules = applying(schemas, value);
     let start = out.len() + 1;
     let separate = |out: &mut String| out.push_str(if out.len() > start { "," } else { "" });
     if value.is(ARRAY) {
         out.push('[');
         for (position, item) in value.items().enumerate() {
-            let inner = rules.iter().filter_map(|rule| match rule {
-                Rule::Items(first, rest) => Some(*first.get(position).unwrap_or(rest)),
-                _ => None,
-            });
             separate(out);
-            trim(&inner.collect::<Vec<_>>(), item, out);
+            trim(&of_item(&rules, position), item, out);
         }
         return out.push(']');
     }

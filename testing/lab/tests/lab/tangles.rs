@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use toolc::{Context, Status};
 use toolc_lab::lab::{self, Lab};
+use toolc_lab::tangles::Link;
 use toolc_testkit::assert_has;
 
 #[tokio::test]
@@ -16,4 +17,16 @@ async fn quoted_json_with_a_repeated_key_is_not_repaired() {
         .unwrap();
     assert_eq!(outcome.status(), Status::InvalidArguments);
     assert_has(&outcome.text(), "unique: expected");
+}
+
+#[test]
+fn a_field_in_two_parts_of_an_all_of_is_followed_once() {
+    let chain = |end| (0..50).fold(end, |next, _| json!({"next": next}));
+    let refused = serde_json::from_value::<Link>(chain(json!({"count": []})));
+    assert_has(
+        &refused.unwrap_err().to_string(),
+        "count: expected an integer",
+    );
+    let read: Link = toolc::lenient(chain(json!({"count": 1, "extra": 2}))).unwrap();
+    assert_eq!(json!(read), chain(json!({"count": 1})));
 }

@@ -1,9 +1,9 @@
-//! Schemas and values that would take a careless pass exponential or quadratic time.
+//! Schemas and values that would take a careless pass exponential or quadratic time, or the wrong branch.
 
 use serde_json::{Value, json};
 use toolc::{Context, Status};
 use toolc_lab::lab::{self, Lab};
-use toolc_lab::tangles::Link;
+use toolc_lab::tangles::{Kennel, Link};
 use toolc_testkit::assert_has;
 
 #[tokio::test]
@@ -29,4 +29,12 @@ fn a_field_in_two_parts_of_an_all_of_is_followed_once() {
     );
     let read: Link = toolc::lenient(chain(json!({"count": 1, "extra": 2}))).unwrap();
     assert_eq!(json!(read), chain(json!({"count": 1})));
+}
+
+#[test]
+fn a_lenient_read_tells_branches_apart_by_what_is_inside() {
+    let kennel = |dog: Value| json!({"bare": [dog], "wrapped": {"data": [dog]}});
+    let theirs = kennel(json!({"name": "Rex", "breed": "pug", "chip": 7}));
+    let read: Kennel = toolc::lenient(theirs).unwrap();
+    assert_eq!(json!(read), kennel(json!({"name": "Rex", "breed": "pug"})));
 }

@@ -179,24 +179,24 @@ impl Exercise {
 
     async fn shrink(&self, tool: &Tool, mut finding: Finding) -> Finding {
         let wanted = kind(&finding);
-        let mut candidates = smaller(&finding.arguments).into_iter();
-        for _ in 0..MOST_STEPS {
-            let Some(candidate) = candidates.next() else {
-                break;
-            };
-            if !fits(&[tool.operation.spec.input.0], &candidate) {
-                continue;
-            }
-            match self.call(tool, candidate).await {
-                Ok(Some(found)) if kind(&found) == wanted => {
-                    candidates = smaller(&found.arguments).into_iter();
-                    finding = found;
+        let mut steps = 0..MOST_STEPS;
+        'smaller: loop {
+            let arguments = finding.arguments.clone();
+            for (candidate, _) in smaller(&arguments).zip(&mut steps) {
+                if !fits(&[tool.operation.spec.input.0], &candidate) {
+                    continue;
                 }
-                Ok(_) => {}
-                Err(_) => break,
+                match self.call(tool, candidate).await {
+                    Ok(Some(found)) if kind(&found) == wanted => {
+                        finding = found;
+                        continue 'smaller;
+                    }
+                    Ok(_) => {}
+                    Err(_) => break,
+                }
             }
+            return finding;
         }
-        finding
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::pin::Pin;
 use std::time::Duration;
 
+use super::report::NO_SUCH_TOOL;
 use super::shrink::smaller;
 use super::{Finding, Report, arguments, fits};
 use crate::support::causes::Recorder;
@@ -113,9 +114,7 @@ impl Exercise {
             .flatten()
             .filter(|name| tools.iter().all(|tool| tool.name() != *name))
         {
-            report
-                .skipped
-                .push((name.clone(), "there is no such tool".to_owned()));
+            report.skipped.push((name.clone(), NO_SUCH_TOOL.to_owned()));
         }
         let is_chosen = |tool: &&Tool| {
             self.only

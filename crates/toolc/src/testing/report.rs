@@ -4,6 +4,8 @@ use std::fmt;
 
 use crate::{Status, Value};
 
+pub(super) const NO_SUCH_TOOL: &str = "there is no such tool";
+
 /// One way in which a tool fails on valid arguments.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -36,10 +38,11 @@ impl Report {
     ///
     /// # Panics
     ///
-    /// If there is one.
+    /// If there is one, or if [`only`](super::Exercise::only) named a tool that does not exist.
     #[track_caller]
     pub fn assert_ok(&self) {
-        assert!(self.findings.is_empty(), "{self}");
+        let is_misnamed = self.skipped.iter().any(|(_, why)| why == NO_SUCH_TOOL);
+        assert!(self.findings.is_empty() && !is_misnamed, "{self}");
         println!("{self}");
     }
 }

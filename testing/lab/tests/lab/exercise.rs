@@ -78,3 +78,12 @@ fn arguments_are_seeded_and_reach_the_edges() {
         assert_has(&echoed, part);
     }
 }
+
+#[tokio::test]
+#[should_panic(expected = "skipped renamed: there is no such tool")]
+async fn a_name_that_no_tool_has_fails_the_test() {
+    exercise(&planted::server())
+        .only(["renamed"])
+        .await
+        .assert_ok();
+}

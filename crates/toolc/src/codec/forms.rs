@@ -92,10 +92,14 @@ fn date(text: &str) -> Option<jiff::civil::Date> {
 #[cfg(feature = "jiff")]
 fn datetime(text: &str) -> Option<jiff::Timestamp> {
     let bytes = text.as_bytes();
-    let has_seconds = bytes.len() > 19 && bytes[16] == b':';
+    let has_seconds = bytes.len() > 19 && bytes[4] == b'-' && bytes[16] == b':';
     let is_plain = has_seconds
+        && bytes[10].eq_ignore_ascii_case(&b'T')
         && !text.contains(['[', ','])
-        && (text.ends_with(['Z', 'z']) || bytes[bytes.len() - 3] == b':');
+        && matches!(
+            bytes,
+            [.., b'Z' | b'z'] | [.., b'+' | b'-', _, _, b':', _, _]
+        );
     text.parse().ok().filter(|_| is_plain)
 }
 
@@ -113,8 +117,15 @@ fn duration(text: &str) -> Option<std::time::Duration> {
         .ok()
 }
 
-/// The format has no fractions, and clients refuse them.
+/// The format has no fractions, and no gap between its units. Clients refuse both.
 #[cfg(feature = "jiff")]
 fn iso_duration(duration: &std::time::Duration) -> String {
-    jiff::SignedDuration::from_secs(duration.as_secs().try_into().unwrap_or(i64::MAX)).to_string()
+    let seconds = duration.as_secs().try_into().unwrap_or(i64::MAX);
+    let text = jiff::SignedDuration::from_secs(seconds).to_string();
+    match text.split_once('H') {
+        Some((hours, rest)) if rest.ends_with('S') && !rest.contains('M') => {
+            format!("{hours}H0M{rest}")
+        }
+        _ => text,
+    }
 }

@@ -36,6 +36,7 @@ async fn built_in_types_are_enforced_and_show_their_form() {
         ("at", "2026-01-31T10:30:00+01:00", "2026-01-31T09:30:00Z"),
         ("wait", "P1DT90S", "PT24H1M30S"),
         ("wait", "P2W", "PT336H"),
+        ("wait", "PT3605S", "PT1H0M5S"),
         ("link", "https://example.com", "https://example.com/"),
         ("when", "2024-02-29", "2024-02-29"),
         ("when", "2024-02-29T00:00:00Z", "2024-02-29T00:00:00Z"),
@@ -54,6 +55,9 @@ async fn built_in_types_are_enforced_and_show_their_form() {
             &[
                 "2026-01-31 09:30:00",
                 "2026-01-31T09:30Z",
+                "+002026-01-31T09:30Z",
+                "2026-01-31 09:30:00Z",
+                "2026-01-31T09:30:00+01:00:30",
                 "2026-01-31",
                 "2026-01-31T09:30:00+01",
                 "2026-01-31T09:30:00Z[UTC]",

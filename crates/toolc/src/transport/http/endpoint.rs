@@ -5,7 +5,7 @@ use std::sync::Arc;
 use http::header;
 use http::request::Parts;
 use http::{Method, StatusCode};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::auth::{Gate, METADATA_PATH};
@@ -29,7 +29,7 @@ pub(super) struct Endpoint {
     pub limits: Limits,
     pub options: HttpOptions,
     origins: Vec<Origin>,
-    pub free_slots: Arc<Semaphore>,
+    free_slots: Arc<Semaphore>,
     pub requests: Arc<Budget>,
     pub replies: Arc<Budget>,
     pub gate: Gate,
@@ -82,6 +82,16 @@ impl Endpoint {
     /// Whether a call could begin now.
     pub fn has_room(&self) -> bool {
         self.free_slots.available_permits() > 0
+    }
+
+    #[inline]
+    pub fn free_slot(&self) -> Option<OwnedSemaphorePermit> {
+        Arc::clone(&self.free_slots).try_acquire_owned().ok()
+    }
+
+    pub fn no_slot(&self) -> String {
+        let limit = self.limits.calls_in_flight;
+        format!("calls in flight are at the limit of {limit} (calls_in_flight)")
     }
 
     pub async fn handle(&self, parts: Parts, body: &mut impl Upload) -> Response {
@@ -284,23 +294,17 @@ impl Endpoint {
     }
 
     async fn make_room(&self, post: &mut Post<'_>, lack: &Lack) -> Result<(), String> {
-        let Limits {
-            queue_timeout,
-            calls_in_flight,
-            ..
-        } = self.limits;
+        let queue_timeout = self.limits.queue_timeout;
         if let Some(lease) = &post.room.lease
             && !lease.grow(lack.weight, queue_timeout).await
         {
             return Err(upload::no_room(&self.limits));
         }
-        let slots = Arc::clone(&self.free_slots).acquire_many_owned(lack.slots);
-        let Ok(Ok(slots)) = timeout(queue_timeout, slots).await else {
-            return Err(format!(
-                "calls in flight stayed at the limit of {calls_in_flight} (calls_in_flight) for {queue_timeout:?}"
-            ));
+        let slot = Arc::clone(&self.free_slots).acquire_owned();
+        let Ok(Ok(slot)) = timeout(queue_timeout, slot).await else {
+            return Err(format!("{} after {queue_timeout:?}", self.no_slot()));
         };
-        post.room.slots = Some(slots);
+        post.room.slot = Some(slot);
         Ok(())
     }
 }

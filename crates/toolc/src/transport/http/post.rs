@@ -38,7 +38,6 @@ pub(super) enum Step {
 /// The room that a request needs.
 pub(super) struct Lack {
     pub id: Option<String>,
-    pub slots: u32,
     pub weight: usize,
 }
 
@@ -46,7 +45,7 @@ pub(super) struct Lack {
 #[derive(Default)]
 pub(super) struct Room {
     pub lease: Option<Lease>,
-    pub slots: Option<OwnedSemaphorePermit>,
+    pub slot: Option<OwnedSemaphorePermit>,
     listed: Vec<Listed>,
 }
 
@@ -179,28 +178,24 @@ impl<'a> Post<'a> {
         Ok(route)
     }
 
-    /// Takes the room for this many calls, or says what is lacking.
-    fn take_room(&mut self, calls: usize, root: Node<'_>, id: Option<Node<'_>>) -> Option<Lack> {
+    /// Takes the room for one call, or says what is lacking.
+    fn take_room(&mut self, root: Node<'_>, id: Option<Node<'_>>) -> Option<Lack> {
         let endpoint = self.endpoint;
         let weight = root.weight(endpoint.limits.message_size);
-        let slots = calls as u32;
         if weight > SMALL {
             self.room
                 .lease
                 .get_or_insert_with(|| endpoint.requests.lease(|| {}));
         }
         let lease = self.room.lease.as_ref();
-        if self.room.slots.is_none() && lease.is_none_or(|lease| lease.try_grow(weight)) {
-            self.room.slots = Arc::clone(&endpoint.free_slots)
-                .try_acquire_many_owned(slots)
-                .ok();
+        if self.room.slot.is_none() && lease.is_none_or(|lease| lease.try_grow(weight)) {
+            self.room.slot = endpoint.free_slot();
         }
         if let Some(lease) = lease {
-            lease.settle(self.room.slots.is_some());
+            lease.settle(self.room.slot.is_some());
         }
-        self.room.slots.is_none().then(|| Lack {
+        self.room.slot.is_none().then(|| Lack {
             id: id.map(|id| id.raw().to_owned()),
-            slots,
             weight,
         })
     }
@@ -258,7 +253,7 @@ impl<'a> Post<'a> {
     fn request(&mut self, request: &Request<'_>, root: Node<'_>) -> Result<Step, RpcError> {
         let route = self.route(request)?;
         if route.method.is_call
-            && let Some(lack) = self.take_room(1, root, Some(request.id))
+            && let Some(lack) = self.take_room(root, Some(request.id))
         {
             return Ok(Step::Lack(lack));
         }
@@ -286,8 +281,16 @@ impl<'a> Post<'a> {
 
     fn batch(&mut self, root: Node<'_>) -> Step {
         let messages: Vec<_> = root.items().map(Message::read).collect();
-        let is_call = |message: &&Result<_, _>| matches!(message, Ok(Message::Request(request)) if self.route(request).is_ok_and(|route| route.method.is_call));
-        if let Some(lack) = self.take_room(messages.iter().filter(is_call).count(), root, None) {
+        let is_call = |message: &Result<_, _>| match message {
+            Ok(Message::Request(request)) => {
+                self.route(request).is_ok_and(|route| route.method.is_call)
+            }
+            _ => false,
+        };
+        // It waits for one slot only. To gather more would hold up every call behind it.
+        if messages.iter().any(is_call)
+            && let Some(lack) = self.take_room(root, None)
+        {
             return Step::Lack(lack);
         }
         let mut replies = Array::default();
@@ -300,7 +303,12 @@ impl<'a> Post<'a> {
                     match self.member(&request, replies.size(), &mut reply) {
                         Ok(Some(pending)) => {
                             cancels.push(pending.context.cancel_on_drop());
-                            later.push((key(request.id), tokio::spawn(pending.reply)));
+                            let slot = self.room.slot.take();
+                            let reply = async move {
+                                let _slot = slot;
+                                pending.reply.await
+                            };
+                            later.push((key(request.id), tokio::spawn(reply)));
                         }
                         Ok(None) => {}
                         Err(error) => error.write(Some(request.id.raw()), &mut reply),
@@ -315,6 +323,7 @@ impl<'a> Post<'a> {
                 replies.push(|out| out.push_str(&reply));
             }
         }
+        self.room.slot = None;
         let joined = async move {
             for (id, task) in later {
                 let reply = task
@@ -338,6 +347,10 @@ impl<'a> Post<'a> {
         let route = self.route(request)?;
         if held > self.endpoint.limits.message_size {
             return Err(RpcError::internal(Outcome::busy().text()));
+        }
+        if route.method.is_call && self.room.slot.is_none() {
+            let no_slot = || response::not_run(&self.endpoint.no_slot());
+            self.room.slot = Some(self.endpoint.free_slot().ok_or_else(no_slot)?);
         }
         self.run(route, request, self.cx.for_new_call(), out)
     }

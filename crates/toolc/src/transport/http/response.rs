@@ -175,11 +175,8 @@ pub(super) fn error(id: Option<&str>, error: &RpcError) -> Response {
 
 /// For a request that found no room in time.
 pub(super) fn busy(id: Option<&str>, why: &str) -> Response {
-    let error = RpcError::internal(format!(
-        "The server is busy, and did not run the request: {why}"
-    ));
     with(
-        json(StatusCode::SERVICE_UNAVAILABLE, error.to_reply(id)),
+        json(StatusCode::SERVICE_UNAVAILABLE, not_run(why).to_reply(id)),
         header::RETRY_AFTER,
         "1",
     )
@@ -194,4 +191,10 @@ pub(super) fn with(
         .headers_mut()
         .insert(name, HeaderValue::from_static(value));
     response
+}
+
+pub(super) fn not_run(why: &str) -> RpcError {
+    RpcError::internal(format!(
+        "The server is busy, and did not run the request: {why}"
+    ))
 }

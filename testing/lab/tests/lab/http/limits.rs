@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolc_testkit::http::{get, post};
+use toolc_testkit::http::{get, post, post_bytes};
 use toolc_testkit::socket::Socket;
 use toolc_testkit::{assert_has, call, eventually, request, text};
 
@@ -181,6 +181,23 @@ fn a_call_that_waits_too_long_gets_503_and_health_says_so() {
     assert_has(&response.body, "calls_in_flight");
     drop(held);
     eventually("there is room again", || health() == 200);
+}
+
+#[test]
+fn a_batch_holds_only_the_slots_of_its_running_calls() {
+    let (server, url) = lab_http(&[("LAB_CALLS", "3"), ("LAB_QUEUE_MS", "20")]);
+    let read = |id, ms: Option<u32>| call(id, "read", json!({"label": format!("r{id}"), "ms": ms}));
+    let mut held = Socket::open(&url);
+    let batch = json!([read(1, Some(1)), read(2, Some(1)), read(3, None)]);
+    held.send("POST /mcp", &[], batch.to_string());
+    server.logged("r3 started");
+    eventually("two slots are free again", || {
+        let batch = json!([read(4, Some(50)), read(5, Some(50)), read(6, Some(50))]);
+        let replies = post_bytes(&url, &[], batch.to_string().as_bytes()).unwrap();
+        let refusals = replies.body.matches("(calls_in_flight)").count();
+        assert_ne!(refusals, 0, "{}", replies.body);
+        refusals == 1 && replies.status == 200
+    });
 }
 
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -28,34 +29,71 @@ pub(crate) enum IfBehind {
     Send,
 }
 
-type Waiter = oneshot::Sender<Result<String, String>>;
+/// The server's requests that have no response yet.
+pub(crate) struct Unanswered {
+    /// By their owner and id. `None` once it is closed.
+    waits: Mutex<Option<HashMap<String, Wait>>>,
+    /// How many there may be of other calls, before the oldest gives way to a new one.
+    most: usize,
+}
 
-/// The server's requests that have no response yet, by their owner and id. `None` once it is closed.
-pub(crate) struct Unanswered(Mutex<Option<HashMap<String, Waiter>>>);
+struct Wait {
+    /// The owner and the id of the client's request.
+    call: String,
+    since: Instant,
+    /// `None` once it has given way.
+    waiter: Option<oneshot::Sender<Result<String, String>>>,
+}
+
+impl Wait {
+    fn end(&mut self, result: Result<String, String>) {
+        if let Some(waiter) = self.waiter.take() {
+            let _ = waiter.send(result);
+        }
+    }
+}
 
 impl Unanswered {
-    pub fn new() -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Some(HashMap::new()))))
+    pub fn new(most: usize) -> Arc<Self> {
+        Arc::new(Self {
+            waits: Mutex::new(Some(HashMap::new())),
+            most,
+        })
+    }
+
+    fn add(&self, key: String, new: Wait) -> Option<()> {
+        let mut waits = lock(&self.waits);
+        let waits = waits.as_mut()?;
+        let is_rival = |wait: &Wait| wait.waiter.is_some() && wait.call != new.call;
+        if waits.values().filter(|wait| is_rival(wait)).count() >= self.most {
+            let rivals = waits.values_mut().filter(|wait| is_rival(wait));
+            rivals.min_by_key(|wait| wait.since)?.end(Err(format!(
+                "No answer came before open questions reached the limit of {} (half of calls_in_flight)",
+                self.most
+            )));
+        }
+        waits.insert(key, new);
+        Some(())
     }
 
     /// Hands a response to its request, and says whether `owner` has such a request.
     pub fn deliver(&self, owner: &str, response: &Response<'_>) -> bool {
         let id = response.id.and_then(|id| id.as_str());
-        let Some(waiter) = id.and_then(|id| self.take(&format!("{owner}{id}"))) else {
+        let Some(mut wait) = id.and_then(|id| self.take(&format!("{owner}{id}"))) else {
             return false;
         };
         let result = response.result.map(|result| result.raw().to_owned());
-        let _ = waiter.send(result.ok_or_else(|| "The client answered with an error".to_owned()));
+        wait.end(result.ok_or_else(|| "The client answered with an error".to_owned()));
         true
     }
 
     /// Ends every wait, now and from now on.
     pub fn close(&self) {
-        *lock(&self.0) = None;
+        *lock(&self.waits) = None;
     }
 
-    fn take(&self, key: &str) -> Option<Waiter> {
-        lock(&self.0).as_mut()?.remove(key)
+    fn take(&self, key: &str) -> Option<Wait> {
+        lock(&self.waits).as_mut()?.remove(key)
     }
 }
 
@@ -104,10 +142,14 @@ impl Peer {
 
         let id = random_id().ok_or(GONE)?;
         let (waiter, answer) = oneshot::channel();
-        lock(&self.unanswered.0)
-            .as_mut()
-            .ok_or(GONE)?
-            .insert(format!("{}{id}", self.owner), waiter);
+        let wait = Wait {
+            call: format!("{}{}", self.owner, self.request),
+            since: Instant::now(),
+            waiter: Some(waiter),
+        };
+        self.unanswered
+            .add(format!("{}{id}", self.owner), wait)
+            .ok_or(GONE)?;
         let _withdraw = Withdraw(self, &id);
         self.sender
             .send(self.outgoing(message(Some(&id), method, params), IfBehind::Send))

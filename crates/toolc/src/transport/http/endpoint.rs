@@ -63,7 +63,8 @@ impl Endpoint {
                 .0
                 .unwrap_or_default()
                 .serving(server),
-            unanswered: Unanswered::new(),
+            // A call keeps its slot while it asks, and silent people must not take them all.
+            unanswered: Unanswered::new(limits.calls_in_flight.div_ceil(2)),
             cancellable: Cancellable::default(),
             server: server.clone(),
             limits,

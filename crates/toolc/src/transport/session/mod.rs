@@ -81,7 +81,7 @@ impl Session {
             finished,
             to_client,
             outgoing,
-            unanswered: Unanswered::new(),
+            unanswered: Unanswered::new(usize::MAX),
             tokens: Vec::new(),
             extra_errors: 0,
             is_shedding: false,

@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde_json::json;
 use toolc_testkit::http::{get, post, post_bytes};
 use toolc_testkit::socket::Socket;
-use toolc_testkit::{assert_has, call, eventually, request, text};
+use toolc_testkit::{assert_has, call, eventually, initialize, request, text};
 
 use super::open_call;
+use crate::changes::await_notice;
 use crate::lab_http;
 
 fn assert_served(url: &str) {
@@ -181,6 +182,38 @@ fn a_call_that_waits_too_long_gets_503_and_health_says_so() {
     assert_has(&response.body, "calls_in_flight");
     drop(held);
     eventually("there is room again", || health() == 200);
+}
+
+/// Opens a session that can be asked, and gives its id.
+fn session(url: &str) -> String {
+    let mut request = initialize("2025-11-25");
+    request["params"]["capabilities"] = json!({"elicitation": {}});
+    post(url, &[], &request).header("mcp-session-id").to_owned()
+}
+
+/// A call that is waiting for its confirmation.
+fn unanswered(url: &str, session: &str, id: u32) -> Socket {
+    let mut socket = Socket::open(url);
+    let erase = call(id, "erase", json!({"what": id}));
+    socket.send(
+        "POST /mcp",
+        &[("mcp-session-id", session)],
+        erase.to_string(),
+    );
+    socket.response_head().unwrap();
+    await_notice(&mut socket, "elicitation/create");
+    socket
+}
+
+#[test]
+fn unanswered_questions_leave_half_of_the_slots() {
+    let (_server, url) = lab_http(&[("LAB_EVERYTHING", "1"), ("LAB_CALLS", "4")]);
+    let session = session(&url);
+    let mut asked: Vec<_> = (0..6).map(|id| unanswered(&url, &session, id)).collect();
+    await_notice(&mut asked[0], "notifications/cancelled");
+    await_notice(&mut asked[3], "limit of 2 (half of calls_in_flight)");
+    let greeted = post(&url, &[], &call(1, "greet", json!({"name": "Li"})));
+    assert_eq!(text(&greeted.reply()), "Hello, Li!");
 }
 
 #[test]

@@ -75,6 +75,10 @@ impl RpcError {
     }
 
     /// `requested` is JSON text.
+    pub fn id_in_use() -> Self {
+        Self::invalid_request("this id belongs to a request that is still in flight")
+    }
+
     pub fn unsupported_version(requested: &str) -> Self {
         Self::new(UNSUPPORTED_VERSION, "Unsupported protocol version")
             .malformed()

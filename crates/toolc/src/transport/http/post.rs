@@ -207,6 +207,11 @@ impl<'a> Post<'a> {
         cx: Context,
         out: &mut String,
     ) -> Result<Option<Pending>, RpcError> {
+        if let Some(session) = &self.wishes.session
+            && self.endpoint.cancellable.has(session, &key(request.id))
+        {
+            return Err(RpcError::id_in_use());
+        }
         let mut connect = || {
             self.wishes.accepts.events().then(|| {
                 let (sender, _) = self

@@ -138,6 +138,10 @@ impl Cancellable {
         Listed(self.clone(), key)
     }
 
+    pub fn has(&self, session: &Session, id: &str) -> bool {
+        lock(&self.0).contains_key(&(session.name.clone(), id.to_owned()))
+    }
+
     pub fn cancel(&self, session: &Session, id: &str) {
         if let Some(cx) = lock(&self.0).get(&(session.name.clone(), id.to_owned())) {
             cx.cancel();

@@ -171,9 +171,7 @@ impl Session {
         may_wait: bool,
     ) -> Result<(), RpcError> {
         if self.in_flight.has(request.id) {
-            return Err(RpcError::invalid_request(
-                "this id belongs to a request that is still in flight",
-            ));
+            return Err(RpcError::id_in_use());
         }
         let route = Route::find(&self.server, request, self.client)?;
         let is_call = route.method.is_call;

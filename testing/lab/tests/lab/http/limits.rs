@@ -217,6 +217,16 @@ fn unanswered_questions_leave_half_of_the_slots() {
 }
 
 #[test]
+fn a_session_cannot_use_an_id_twice_at_once() {
+    let (_server, url) = lab_http(crate::EVERYTHING);
+    let sessions = [session(&url), session(&url)];
+    let _asked = unanswered(&url, &sessions[0], 1);
+    let greet = call(1, "greet", json!({"name": "Li"}));
+    let status = |id: String| post(&url, &[("mcp-session-id", &id)], &greet).status;
+    assert_eq!(sessions.map(status), [400, 200]);
+}
+
+#[test]
 fn a_batch_holds_only_the_slots_of_its_running_calls() {
     let (server, url) = lab_http(&[("LAB_CALLS", "3"), ("LAB_QUEUE_MS", "20")]);
     let read = |id, ms: Option<u32>| call(id, "read", json!({"label": format!("r{id}"), "ms": ms}));

@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde_json::json;
 use toolc_testkit::http::{get, post, post_bytes};
 use toolc_testkit::socket::Socket;
-use toolc_testkit::{assert_has, call, eventually, initialize, request, text};
+use toolc_testkit::{assert_has, call, eventually, initialize, request, subscription, text};
 
 use super::open_call;
-use crate::changes::await_notice;
+use crate::changes::{await_notice, subscribe};
 use crate::lab_http;
 
 fn assert_served(url: &str) {
@@ -224,6 +224,15 @@ fn a_session_cannot_use_an_id_twice_at_once() {
     let greet = call(1, "greet", json!({"name": "Li"}));
     let status = |id: String| post(&url, &[("mcp-session-id", &id)], &greet).status;
     assert_eq!(sessions.map(status), [400, 200]);
+}
+
+#[test]
+fn subscribers_leave_a_quarter_of_the_connections() {
+    let (_server, url) = lab_http(&[("LAB_EVERYTHING", "1"), ("LAB_CONNECTIONS", "4")]);
+    let uri = "test://watched-resource";
+    let _streams = [uri; 3].map(|uri| subscribe(&url, uri));
+    let mut last = open_call(&url, &subscription(uri));
+    assert_has(&last.response().unwrap().body, "limit of 3 (subscriptions)");
 }
 
 #[test]

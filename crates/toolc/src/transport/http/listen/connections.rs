@@ -101,13 +101,16 @@ fn response(status: &str, text: &str) -> String {
     )
 }
 
+pub(super) fn cap(limits: &Limits) -> usize {
+    // Handlers need descriptors too.
+    limits.connections.min(open_file_limit() / 4 * 3).max(1)
+}
+
 impl Connections {
     pub fn new(limits: Limits) -> Self {
-        // Handlers need descriptors too.
-        let cap = limits.connections.min(open_file_limit() / 4 * 3).max(1);
         Self {
             limits,
-            cap,
+            cap: cap(&limits),
             tasks: JoinSet::new(),
             open: HashMap::new(),
         }

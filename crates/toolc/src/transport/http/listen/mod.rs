@@ -64,8 +64,12 @@ impl Listener {
         if !bound.ip().is_unspecified() {
             options = options.allow_host(bound.to_string());
         }
+        // A subscriber is silent and is never closed, so some connections are kept for calls.
+        let limits = *server.get_limits();
+        let subscriptions = (connections::cap(&limits) / 4 * 3).max(1);
+        let limits = limits.subscriptions(limits.subscriptions.min(subscriptions));
         let site = Site {
-            endpoint: Endpoint::new(server, options),
+            endpoint: Endpoint::new(&server.clone().limits(limits), options),
             is_stopping: AtomicBool::new(false),
         };
         Ok(Self {

@@ -104,16 +104,17 @@ pub(super) fn resume(
         .get("format")
         .filter(|format| format.raw() == FORMAT)
         .ok_or_else(invalid)?;
-    let expiry = state
-        .get("expiresMs")
-        .and_then(|expiry| expiry.raw().parse().ok());
-    if expiry.is_none_or(|expiry: u128| expiry <= now().as_millis()) {
+    let time = |key| Some(Duration::from_millis(state.get(key)?.raw().parse().ok()?));
+    let text_of = |node: Node<'_>, key| Some(node.get(key)?.as_str()?.into_owned());
+    let ticket = text_of(state, "ticket");
+    let is_known = |issued| ticket.is_none() || server.state().store.0.knows_tickets_of(issued);
+    if time("expiresMs").is_none_or(|expiry| expiry <= now())
+        || !time("issuedMs").is_some_and(is_known)
+    {
         return Err(RpcError::invalid_params(
             "requestState has expired; send the request anew",
         ));
     }
-    let text_of = |node: Node<'_>, key| Some(node.get(key)?.as_str()?.into_owned());
-    let ticket = text_of(state, "ticket");
     cx.with_dialogue(|dialogue| {
         dialogue.has_confirmation = ticket.is_some();
         for entry in state.get("questions").into_iter().flat_map(Node::items) {
@@ -175,7 +176,7 @@ impl InputRequired {
                 .await
                 .map_err(|error| store_is_down(&error))?;
         }
-        let state = write_state(&dialogue, ticket.as_deref(), now() + lifetime);
+        let state = write_state(&dialogue, ticket.as_deref(), lifetime);
         let state = server
             .state()
             .keys()
@@ -204,7 +205,7 @@ pub(super) fn write_request(question: &Question) -> String {
     })
 }
 
-fn write_state(dialogue: &Dialogue, ticket: Option<&str>, expiry: Duration) -> String {
+fn write_state(dialogue: &Dialogue, ticket: Option<&str>, lifetime: Duration) -> String {
     let answered = dialogue.records.iter().map(|record| {
         (
             &record.key,
@@ -219,7 +220,8 @@ fn write_state(dialogue: &Dialogue, ticket: Option<&str>, expiry: Duration) -> S
         .map(|question| (&question.key, Some(question.digest()), None));
     Object::text(|state| {
         state.json("format", FORMAT);
-        state.integer("expiresMs", expiry.as_millis());
+        state.integer("issuedMs", now().as_millis());
+        state.integer("expiresMs", (now() + lifetime).as_millis());
         state.optional("ticket", ticket);
         let entries = answered.filter(|(key, ..)| !is_open(key)).chain(open);
         state.array("questions", entries, |out, (key, digest, result)| {

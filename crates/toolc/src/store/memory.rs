@@ -8,15 +8,27 @@ use std::time::{Duration, Instant};
 
 use super::{Backend, Stored};
 use crate::support::lock;
+use crate::support::seal::now;
 
 /// Past this, new records are refused. Forgetting a used ticket early would let it be used again.
 const MOST_BYTES: usize = 256 << 20;
 const OVERHEAD: usize = 128;
 
-#[derive(Default)]
 pub(super) struct Memory {
+    /// Since the epoch.
+    started: Duration,
     used: Mutex<Records>,
     records: Mutex<Records>,
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        Self {
+            started: now(),
+            used: Mutex::default(),
+            records: Mutex::default(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -70,6 +82,11 @@ impl Records {
 impl Backend for Memory {
     fn is_shared(&self) -> bool {
         false
+    }
+
+    /// An earlier one may have been used before a restart.
+    fn knows_tickets_of(&self, issued: Duration) -> bool {
+        issued.as_millis() >= self.started.as_millis()
     }
 
     fn get<'a>(&'a self, key: &'a str) -> Stored<'a, Option<String>> {

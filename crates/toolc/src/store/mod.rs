@@ -27,6 +27,11 @@ type Change<'a> = &'a mut (dyn FnMut(Option<&str>) -> Option<String> + Send);
 pub(crate) trait Backend: Send + Sync {
     fn is_shared(&self) -> bool;
 
+    /// Whether it would know of the use of a ticket that was issued this long after the epoch.
+    fn knows_tickets_of(&self, _issued: Duration) -> bool {
+        true
+    }
+
     /// Notes a ticket that can be redeemed once within its lifetime.
     fn issue<'a>(&'a self, ticket: &'a str, lifetime: Duration) -> Stored<'a, ()>;
 
@@ -58,7 +63,7 @@ pub(crate) trait Backend: Send + Sync {
 impl Store {
     /// A store in this process. Clones share it.
     pub fn memory() -> Self {
-        Self(Arc::new(memory::Memory::default()))
+        Self(Arc::new(memory::Memory::new()))
     }
 
     /// A Redis or Valkey at a `redis://` or `rediss://` URL. It connects when it is first needed,

@@ -129,6 +129,20 @@ fn a_rotated_key_still_opens_and_a_dropped_one_does_not() {
 }
 
 #[test]
+fn a_used_yes_stays_used_after_a_restart() {
+    let database = Database::new();
+    let serve = || database.serve(&[("TOOLC_STATE_KEY", "kept")]);
+    let (first, url) = serve();
+    let asked = post(&url, &[TOKEN], &delete("WEB")).reply();
+    let yes = with_yes(delete("WEB"), &asked);
+    assert_eq!(text(&post(&url, &[TOKEN], &yes).reply()), "Deleted.");
+    drop(first);
+    let (_second, url) = serve();
+    assert_has(&post(&url, &[TOKEN], &yes).body, "has expired");
+    assert_eq!(database.deletions(), ["WEB token"]);
+}
+
+#[test]
 fn a_verifier_decides_and_too_little_scope_is_403() {
     let database = Database::new();
     let (_runtime, url) = serve_with_keys(

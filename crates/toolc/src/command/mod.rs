@@ -70,6 +70,7 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
         ));
     }
     let local = cx.or_local_caller();
+    args.add_variables();
     if args.is_informational() {
         let version = format!("{} {}", server.name(), server.identity().version);
         return print(&if args.has("version") {
@@ -83,7 +84,6 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
     if let Some(problem) = args.problem {
         return Err(misuse(problem));
     }
-    args.add_variables();
     let server = &configure::configure(server, &args).map_err(misuse)?;
     let words: Vec<_> = args.words.iter().map(String::as_str).collect();
     let is_serving = matches!(words[..], [] | ["serve"]);

@@ -318,3 +318,33 @@ fn diff_checks_outputs_whichever_side_the_description_is_on() {
         assert_has(&folder.toolc(line).exits(1).out, "gone");
     }
 }
+
+/// A description whose one operation, `a`, has these keys.
+fn with_operation(method: &str, keys: &str, components: &str) -> String {
+    format!(
+        "openapi: 3.2.0\nservers: [{{url: 'https://example.com'}}]\ncomponents: {{{components}}}\n\
+         paths: {{/a: {{{method}: {{operationId: a, {keys}}}}}, /b: {{get: {{operationId: b}}}}}}"
+    )
+}
+
+#[test]
+fn a_file_is_found_however_its_schema_is_put_together() {
+    let file = "{$ref: '#/components/schemas/File'}";
+    let holding = |member: &str| format!("{{type: object, properties: {{f: {member}}}}}");
+    for body in [
+        holding(&format!("{{type: array, items: {file}}}")),
+        holding(&format!("{{allOf: [{file}], description: It.}}")),
+        holding(&format!("{{anyOf: [{file}, {{type: 'null'}}]}}")),
+        holding("{type: array, items: {type: string, contentMediaType: image/png}}"),
+        format!("{{allOf: [{}, {{required: [f]}}]}}", holding(file)),
+    ] {
+        let keys = format!("requestBody: {{content: {{multipart/form-data: {{schema: {body}}}}}}}");
+        let description = with_operation(
+            "post",
+            &keys,
+            "schemas: {File: {type: string, format: binary}}",
+        );
+        let run = import(&[("api.yaml", &description)], &[]);
+        assert_all(&run.out, &["style: file", "f_filename", "base64"]);
+    }
+}

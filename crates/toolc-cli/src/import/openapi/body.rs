@@ -9,6 +9,7 @@ use super::operations::Operation;
 use super::parameters::{name_of, schema_of, settings};
 use super::schema::{Schemas, Side};
 use super::tidy::has_type;
+use super::uploads::{as_files, declarations, is_file};
 use super::{is_set, some};
 
 const JSON: &str = "application/json";
@@ -115,10 +116,6 @@ fn concrete(media_type: &str) -> &str {
     }
 }
 
-fn is_file(schema: &Node) -> bool {
-    schema.str("format") == Some("binary") || schema.str("contentEncoding") == Some("binary")
-}
-
 fn as_base64(schema: &Node) -> Node {
     let lines: Vec<_> = schema
         .str("description")
@@ -172,6 +169,10 @@ impl Builder<'_, '_> {
                 if encoding == Encoding::Json {
                     shared
                 } else {
+                    if encoding == Encoding::Multipart {
+                        self.schemas
+                            .loosen("its parts are not known by name, so none is sent as a file");
+                    }
                     super::merge::merge(&schema, &prose).with("type", "object")
                 }
             }
@@ -217,11 +218,8 @@ impl Builder<'_, '_> {
         let undeclared = required
             .iter()
             .filter_map(|name| Some(Entry::new(name.as_str()?, Node::map([]))));
-        let raw = self
-            .schemas
-            .description
-            .follow(media.get("schema").unwrap_or_default())
-            .unwrap_or_default();
+        let description = self.schemas.description;
+        let raw = media.get("schema").unwrap_or_default();
         for entry in properties
             .iter()
             .cloned()
@@ -233,25 +231,17 @@ impl Builder<'_, '_> {
                 .and_then(|all| all.get(&entry.key))
                 .cloned()
                 .unwrap_or_default();
-            // Only the property's own schema tells whether it is a file or an object.
-            let source = raw.get("properties").and_then(|all| all.get(&entry.key));
-            let source = source
-                .and_then(|at| self.schemas.description.follow(at).ok())
-                .map_or(entry.node.clone(), |at| at.node);
+            let declared = declarations(description, &raw, &entry.key);
+            let source = declared.first().map_or(&entry.node, |at| &at.node);
             let is_multipart = encoding == Encoding::Multipart;
-            let is_named_file = is_multipart
-                && (is_file(&source)
-                    || source.get("contentMediaType").is_some()
-                        && source.get("contentEncoding").is_none());
-            let member = if is_named_file {
-                described(Node::object([("format", "binary".into())]), &entry.node)
-            } else {
-                entry.node.clone()
+            let member = match as_files(description, &declared).filter(|_| is_multipart) {
+                Some(files) => described(files, &entry.node),
+                None => entry.node.clone(),
             };
             let style = if encoding == Encoding::Json {
                 Node::map([])
             } else {
-                member_settings(&how, &source, is_multipart)
+                member_settings(&how, source, is_multipart)
             };
             self.member(
                 &entry.key,

@@ -14,6 +14,7 @@ mod parameters;
 mod schema;
 mod tidy;
 mod tool;
+mod uploads;
 mod upstream;
 
 use std::collections::BTreeSet;

@@ -348,3 +348,31 @@ fn a_file_is_found_however_its_schema_is_put_together() {
         assert_all(&run.out, &["style: file", "f_filename", "base64"]);
     }
 }
+
+#[test]
+fn what_an_operation_loses_is_reported() {
+    let body =
+        |schema| format!("requestBody: {{content: {{application/json: {{schema: {schema}}}}}}}");
+    let whole_query = "parameters: [{name: q, in: querystring, content: {application/json: {}}}]";
+    for (method, keys, said) in [
+        (
+            "get",
+            &*body("{type: array}"),
+            "loosened a: a GET is sent without its body",
+        ),
+        (
+            "put",
+            &body("{type: object, properties: {n: {}}, minProperties: 1}"),
+            "loosened a: which of",
+        ),
+        (
+            "get",
+            "servers: [{url: 'https://{region}.example.com'}]",
+            "loosened a: its own server",
+        ),
+        ("get", whole_query, "skipped a"),
+    ] {
+        let description = with_operation(method, keys, "");
+        assert_has(&import(&[("api.yaml", &description)], &[]).err, said);
+    }
+}

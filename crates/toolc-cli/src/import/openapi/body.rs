@@ -92,7 +92,11 @@ pub fn body(
         let schema = description
             .follow(media.get("schema").unwrap_or_default())
             .unwrap_or_default();
-        if !schema.node.entries_of("properties").is_empty() {
+        let has_any = |key| schema.node.get(key).is_some();
+        if !schema.node.entries_of("properties").is_empty()
+            || has_any("type") && !has_type(&schema.node, "object")
+            || ["allOf", "anyOf", "oneOf"].into_iter().any(has_any)
+        {
             builder
                 .schemas
                 .loosen(format!("a {} is sent without its body", operation.method));
@@ -208,7 +212,9 @@ impl Builder<'_, '_> {
             return false;
         }
         if branches().any(|branch| !has_type(branch, "null"))
-            || schema.get("dependentRequired").is_some()
+            || ["dependentRequired", "minProperties", "maxProperties"]
+                .iter()
+                .any(|key| schema.get(key).is_some())
         {
             self.schemas
                 .loosen("which of its arguments go together is not checked");

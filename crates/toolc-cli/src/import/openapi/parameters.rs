@@ -1,7 +1,7 @@
 //! The parameters of an operation, and its path.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use toolc_build::__private::model::{Place, Style, is_reserved_header, is_token};
+use toolc_build::__private::model::{Encoding, Place, Style, is_reserved_header, is_token};
 use toolc_build::__private::{Entry, Node};
 
 use super::arguments::{Arguments, described, placement};
@@ -23,6 +23,12 @@ pub fn declared(
     for holder in [&operation.item, &operation.own] {
         for parameter in holder.node.items_of("parameters") {
             let parameter = description.follow(holder.with(parameter))?;
+            let is_other = |media: &Entry| Encoding::of(&media.key) != Encoding::Form;
+            if parameter.node.str("in") == Some("querystring")
+                && parameter.node.entries_of("content").iter().any(is_other)
+            {
+                return Err("its whole query is one value, and no form".to_owned());
+            }
             all.retain(|known| identity(known) != identity(&parameter));
             all.push(parameter);
         }

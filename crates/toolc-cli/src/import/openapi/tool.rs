@@ -113,6 +113,10 @@ fn http(
         .node
         .get("security")
         .is_some_and(|list| list.as_list().is_some_and(<[Node]>::is_empty));
+    let url = upstream.own_url(operation).unwrap_or_else(|reason| {
+        schemas.loosen(reason);
+        None
+    });
     let line = Node::from(format!("{} {path}", operation.method).as_str());
     let long = some([
         ("request", Some(line.clone())),
@@ -125,10 +129,7 @@ fn http(
             body.and_then(|body| short_body(body, !prefers_query && arguments.has_any_in_body())),
         ),
         ("accept", accept(responses).as_deref().map(Node::from)),
-        (
-            "url",
-            upstream.own_url(operation).as_deref().map(Node::from),
-        ),
+        ("url", url.as_deref().map(Node::from)),
         ("credentials", is_anonymous.then(|| false.into())),
     ]);
     Ok(if long.entries().len() == 1 {

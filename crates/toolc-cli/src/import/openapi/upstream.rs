@@ -111,11 +111,15 @@ impl Upstream {
     }
 
     /// A URL that the user chose holds for every operation.
-    pub fn own_url(&self, operation: &Operation) -> Option<String> {
-        let written =
-            server_url(&operation.own.node).or_else(|| server_url(&operation.item.node))?;
-        absolute(&written, self.url.as_deref())
-            .filter(|url| !self.is_chosen && Some(url) != self.url.as_ref())
+    pub fn own_url(&self, operation: &Operation) -> Result<Option<String>, String> {
+        let written = server_url(&operation.own.node).or_else(|| server_url(&operation.item.node));
+        let Some(written) = written.filter(|_| !self.is_chosen) else {
+            return Ok(None);
+        };
+        let url = absolute(&written, self.url.as_deref()).ok_or_else(|| {
+            format!("its own server {written:?} is no whole URL, so it goes to that of `upstream`")
+        })?;
+        Ok(Some(url).filter(|url| Some(url) != self.url.as_ref()))
     }
 }
 

@@ -376,3 +376,28 @@ fn what_an_operation_loses_is_reported() {
         assert_has(&import(&[("api.yaml", &description)], &[]).err, said);
     }
 }
+
+#[test]
+fn each_operation_gets_its_credentials_or_a_report() {
+    let description = "openapi: 3.1.0
+components:
+  securitySchemes:
+    grant: {type: oauth2, flows: {clientCredentials: {tokenUrl: 'https://example.com/token'}}}
+    password: {type: http, scheme: basic}
+    unused: {type: apiKey, in: query, name: token}
+paths:
+  /a: {get: {operationId: a, security: [{grant: [read, '${HOME}']}]}}
+  /b: {get: {operationId: b, security: [{password: []}]}}
+  /c: {get: {operationId: c, security: [{}], parameters: [{name: token, in: query, required: true}]}}
+";
+    let run = import(&[("api.yaml", description)], &[]);
+    assert_all(
+        &run.out,
+        &["$${HOME}", "read", "credentials: false", "token: any"],
+    );
+    assert_has(
+        &run.err,
+        r#"loosened b: it needs the credentials of "password""#,
+    );
+    assert_eq!(run.err.matches("loosened").count(), 1);
+}

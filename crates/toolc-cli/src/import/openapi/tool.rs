@@ -92,7 +92,7 @@ fn http(
             let is_reserved = place == Place::Header && is_not_for_arguments(name);
             !name.is_empty()
                 && !is_reserved
-                && !upstream.is_credential(place, name)
+                && !upstream.is_credential(place, name, is_set(&each.node, "required"))
                 && !path.contains(&format!("?{name}="))
                 && !path.contains(&format!("&{name}="))
         };
@@ -112,7 +112,13 @@ fn http(
         .own
         .node
         .get("security")
-        .is_some_and(|list| list.as_list().is_some_and(<[Node]>::is_empty));
+        .and_then(Node::as_list)
+        .is_some_and(|ways| ways.iter().all(|way| way.entries().is_empty()));
+    if let Some(scheme) = upstream.lacking(&schemas.description.root(), operation) {
+        schemas.loosen(format!(
+            "it needs the credentials of {scheme:?}, which `upstream` does not send"
+        ));
+    }
     let url = upstream.own_url(operation).unwrap_or_else(|reason| {
         schemas.loosen(reason);
         None

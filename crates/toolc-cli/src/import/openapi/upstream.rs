@@ -3,6 +3,8 @@
 //! Its text enters a setting only with `$` doubled. Every variable is optional, so that a server
 //! starts at once, and serves what needs no credentials.
 
+use std::collections::BTreeSet;
+
 use toolc_build::__private::model::{Place, is_token};
 use toolc_build::__private::{Entry, Node};
 
@@ -17,6 +19,8 @@ pub struct Upstream {
     url: Option<String>,
     is_chosen: bool,
     schemes: Vec<Entry>,
+    /// The schemes that the settings meet.
+    met: Vec<Entry>,
 }
 
 fn literal(text: &str) -> String {
@@ -61,8 +65,11 @@ impl Upstream {
             prefix,
             ..Settings::default()
         };
+        let mut met = Vec::new();
         for scheme in needed(&root, operations, &schemes) {
-            settings.add(scheme);
+            if settings.add(&scheme.node, &scopes(&root, operations, &scheme.key)) {
+                met.push(scheme.clone());
+            }
         }
         if settings.variables.is_empty() {
             settings.authorization("Bearer ");
@@ -96,18 +103,35 @@ impl Upstream {
             url,
             is_chosen: chosen.is_some(),
             schemes,
+            met,
         }
     }
 
-    /// Whether a parameter is one of the API's keys, which no model may see or set.
-    pub fn is_credential(&self, place: Place, name: &str) -> bool {
-        self.schemes.iter().any(|scheme| {
+    /// Whether a parameter is one of the API's keys, which no model may see or set. One that is
+    /// required, and that no setting supplies, only has the name of a key.
+    pub fn is_credential(&self, place: Place, name: &str, is_required: bool) -> bool {
+        let schemes = if is_required {
+            &self.met
+        } else {
+            &self.schemes
+        };
+        schemes.iter().any(|scheme| {
             scheme.node.str("in") == Some(place.noun())
                 && scheme
                     .node
                     .str("name")
                     .is_some_and(|own| own.eq_ignore_ascii_case(name))
         })
+    }
+
+    /// The name of a scheme that the operation needs and that no setting meets.
+    pub fn lacking<'a>(&self, root: &'a Node, operation: &'a Operation) -> Option<&'a str> {
+        let unmet = |alternative: &'a Node| {
+            let mut names = alternative.entries().iter().map(|entry| &*entry.key);
+            names.find(|name| self.met.iter().all(|scheme| *scheme.key != **name))
+        };
+        let all: Option<Vec<_>> = alternatives(root, operation).iter().map(unmet).collect();
+        all?.first().copied()
     }
 
     /// A URL that the user chose holds for every operation.
@@ -183,50 +207,57 @@ fn rank(scheme: &Node) -> usize {
     }
 }
 
+/// The ways to be let in. Each needs all of its schemes.
+fn alternatives<'a>(root: &'a Node, operation: &'a Operation) -> &'a [Node] {
+    let listed = operation.own.node.get("security").or(root.get("security"));
+    listed.map_or(&[], Node::items)
+}
+
 /// The schemes of the best alternative of each operation.
-fn needed<'a>(root: &Node, operations: &[Operation], schemes: &'a [Entry]) -> Vec<&'a Node> {
-    let mut needed = Vec::new();
+fn needed<'a>(root: &Node, operations: &[Operation], schemes: &'a [Entry]) -> Vec<&'a Entry> {
+    let rank = |scheme: &&Entry| rank(&scheme.node);
+    let named = |alternative: &Node| -> Vec<_> {
+        let is_named = |scheme: &&Entry| alternative.get(&scheme.key).is_some();
+        schemes.iter().filter(is_named).collect()
+    };
+    let mut needed: Vec<&Entry> = Vec::new();
     for operation in operations {
-        let alternatives = operation
-            .own
-            .node
-            .get("security")
-            .or(root.get("security"))
-            .map_or(&[][..], Node::items);
-        let named = |alternative: &Node| -> Vec<_> {
-            schemes
-                .iter()
-                .filter(|scheme| alternative.get(&scheme.key).is_some())
-                .map(|scheme| &scheme.node)
-                .collect()
-        };
-        let alternatives = alternatives.iter().map(named).filter(|all| !all.is_empty());
-        for scheme in alternatives
-            .min_by_key(|all| all.iter().map(|scheme| rank(scheme)).max())
-            .unwrap_or_default()
-        {
-            if !needed.contains(&scheme) {
+        let all = alternatives(root, operation).iter().map(named);
+        let best = all
+            .filter(|schemes| !schemes.is_empty())
+            .min_by_key(|schemes| schemes.iter().map(rank).max());
+        for scheme in best.unwrap_or_default() {
+            if needed.iter().all(|known| known.key != scheme.key) {
                 needed.push(scheme);
             }
         }
     }
     if needed.is_empty() {
-        needed.extend(
-            schemes
-                .iter()
-                .map(|scheme| &scheme.node)
-                .min_by_key(|scheme| rank(scheme)),
-        );
+        needed.extend(schemes.iter().min_by_key(rank));
     }
-    needed.sort_by_key(|scheme| rank(scheme));
+    needed.sort_by_key(rank);
     needed
+}
+
+/// All the scopes that the operations ask of a scheme.
+fn scopes(root: &Node, operations: &[Operation], scheme: &str) -> BTreeSet<String> {
+    let asked = operations.iter().filter_map(|operation| {
+        let mut all = alternatives(root, operation).iter();
+        all.find_map(|alternative| alternative.get(scheme))
+    });
+    asked
+        .flat_map(Node::items)
+        .filter_map(Node::as_str)
+        .map(literal)
+        .collect()
 }
 
 #[derive(Default)]
 struct Settings<'a> {
     prefix: &'a str,
     variables: Vec<String>,
-    has_authorization: bool,
+    /// The rank of the scheme that has the `Authorization` header.
+    authorization: Option<usize>,
     headers: Vec<Entry>,
     query: Vec<Entry>,
     basic: Option<Node>,
@@ -248,11 +279,16 @@ impl Settings<'_> {
         self.headers.push(Entry::new("Authorization", value));
     }
 
-    fn add(&mut self, scheme: &Node) {
+    /// Says whether the settings now meet the scheme.
+    fn add(&mut self, scheme: &Node, scopes: &BTreeSet<String>) -> bool {
         let name = scheme.str("name").unwrap_or_default();
         let rank = rank(scheme);
-        if matches!(rank, 0 | 1 | 3) && std::mem::replace(&mut self.has_authorization, true) {
-            return;
+        if matches!(rank, 0 | 1 | 3) {
+            // One token may well serve two schemes, but it is no password.
+            if let Some(first) = self.authorization {
+                return (first == 3) == (rank == 3);
+            }
+            self.authorization = Some(rank);
         }
         let flow = scheme
             .target("#/flows/clientCredentials")
@@ -285,10 +321,12 @@ impl Settings<'_> {
             (1, _, Some(url)) => {
                 let id = self.variable("", "CLIENT_ID");
                 let secret = self.variable("", "CLIENT_SECRET");
-                self.oauth = Some(Node::object([
-                    ("tokenUrl", literal(url).as_str().into()),
-                    ("clientId", id),
-                    ("clientSecret", secret),
+                let listed = Node::list(scopes.iter().map(|scope| scope.as_str().into()));
+                self.oauth = Some(some([
+                    ("tokenUrl", Some(literal(url).as_str().into())),
+                    ("clientId", Some(id)),
+                    ("clientSecret", Some(secret)),
+                    ("scopes", (!scopes.is_empty()).then_some(listed)),
                 ]));
             }
             (1, ..) => {
@@ -304,9 +342,11 @@ impl Settings<'_> {
                     ("password", self.variable("", "PASSWORD")),
                 ]));
             }
-            (_, Some("query"), _) if self.query.iter().all(|known| *known.key != *name) => {
-                let value = self.variable("", "API_KEY");
-                self.query.push(Entry::new(name, value));
+            (_, Some("query"), _) => {
+                if self.query.iter().all(|known| *known.key != *name) {
+                    let value = self.variable("", "API_KEY");
+                    self.query.push(Entry::new(name, value));
+                }
             }
             (_, Some(place @ ("header" | "cookie")), _) if is_token(name) => {
                 let (header, before) = if place == "cookie" {
@@ -314,16 +354,18 @@ impl Settings<'_> {
                 } else {
                     (name, String::new())
                 };
-                if self
-                    .headers
-                    .iter()
-                    .all(|known| !known.key.eq_ignore_ascii_case(header))
-                {
-                    let value = self.variable(&before, "API_KEY");
-                    self.headers.push(Entry::new(header, value));
+                let is_same = |known: &&Entry| known.key.eq_ignore_ascii_case(header);
+                if let Some(known) = self.headers.iter().find(is_same) {
+                    return known
+                        .node
+                        .as_str()
+                        .is_some_and(|value| value.starts_with(&literal(&before)));
                 }
+                let value = self.variable(&before, "API_KEY");
+                self.headers.push(Entry::new(header, value));
             }
-            _ => {}
+            _ => return false,
         }
+        true
     }
 }

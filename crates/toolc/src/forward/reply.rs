@@ -10,6 +10,7 @@ use crate::json::Document;
 use crate::tool::dispatch::{Reply, Returned};
 use crate::{Block, Content, Context, Result, ToolError};
 
+pub(super) const UNKNOWN: &str = " The request may have taken effect, so its outcome is unknown. Check before you call it again.";
 /// An error's body is cut at this many characters.
 const LONGEST_EXCERPT: usize = 4000;
 /// Without these, one page would look like the whole list, and what was made could not be found.
@@ -96,8 +97,7 @@ impl UpstreamReply {
     }
 
     pub(super) fn retry_advice(&self) -> String {
-        let is_plain = |when: &&str| when.len() < 40 && matches!(self.status(), 403 | 429 | 503);
-        let when = self.header("retry-after").filter(is_plain);
+        let when = self.header("retry-after").filter(|when| when.len() < 40);
         when.map(|when| format!(" Retry-After: {when}."))
             .unwrap_or_default()
     }
@@ -107,8 +107,9 @@ impl UpstreamReply {
         let wants_html = route.accept.is_some_and(|accept| accept.contains("html"));
         if media_type == "text/html" && !wants_html && !self.body.is_empty() {
             let status = self.status;
+            let caution = if route.tool.read_only { "" } else { UNKNOWN };
             return Err(ToolError::new(format!(
-                "The API answered {status} with an HTML page in place of data. A proxy or a sign-in page may be in the way, or the server's URL may be wrong."
+                "The API answered {status} with an HTML page in place of data. A proxy or a sign-in page may be in the way, or the server's URL may be wrong.{caution}"
             )));
         }
         let shown = self

@@ -12,7 +12,7 @@ use reqwest::{Method, Response, StatusCode, Url};
 use super::Credentials;
 use super::body::Payload;
 use super::connection::Connection;
-use super::reply::UpstreamReply;
+use super::reply::{UNKNOWN, UpstreamReply};
 use super::request::{Request, is_safe};
 use super::style::{escape, join_pairs};
 use super::tables::Api;
@@ -24,7 +24,6 @@ use crate::{Context, Result, Server, Status, ToolError};
 const MOST_REDIRECTS: usize = 5;
 /// More of an error's body than this is never shown, so it is not read.
 const ERROR_SIZE: usize = 64 << 10;
-const UNKNOWN: &str = " The request may have taken effect, so its outcome is unknown. Check before you call it again.";
 
 const WRITTEN: &str =
     " The API took the write, and only fetching its result failed. Do not repeat it.";

@@ -51,7 +51,7 @@ async fn a_reply_is_read_by_its_status_and_type() {
         ),
         ("404 Not Found", &long, Status::ToolError, "x… (cut)"),
         (
-            "429 Slow\nretry-after: 30",
+            "409 Locked\nretry-after: 30",
             "",
             Status::ToolError,
             "Retry-After: 30",
@@ -185,4 +185,11 @@ async fn a_failure_after_a_303_says_that_the_write_was_done() {
     });
     let outcome = call(&written(&api), "edit_thing", json!({"id": 1})).await;
     assert_has(&outcome.text(), "404 Not Found. The API took the write");
+}
+
+#[tokio::test]
+async fn an_html_page_after_a_write_leaves_its_outcome_unknown() {
+    let api = Upstream::answering("200 OK\ncontent-type: text/html", "<p>Saved");
+    let outcome = call(&written(&api), "edit_thing", json!({"id": 1})).await;
+    assert_has(&outcome.text(), "its outcome is unknown");
 }

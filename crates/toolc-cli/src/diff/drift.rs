@@ -44,6 +44,10 @@ pub fn compare(manifest: &Side, description: &Side) -> Changes {
             let [own, given] =
                 [manifest.model.bare(own), description.model.bare(given)].map(|id| Case::of([id]));
             pair.compare_replies(&own, &given, "output", &mut HashSet::new());
+        } else if tool.output.is_some() {
+            let text =
+                "output: the API does not describe one JSON object or list to compare it with";
+            pair.say(Severity::Unknown, text.to_owned());
         }
     }
     changes

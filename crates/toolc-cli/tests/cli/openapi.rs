@@ -255,6 +255,11 @@ tools:
             "breaking: find: output[].id: the API does not give it",
         ),
         (
+            "application/json",
+            "text/csv",
+            "find: output: the API does not describe",
+        ),
+        (
             "/books:",
             "/titles:",
             "breaking: find: the API has no GET /shelves/{shelf}/books",

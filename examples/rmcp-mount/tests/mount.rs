@@ -25,7 +25,9 @@ fn generated_tools_stand_beside_the_servers_own() {
         read("text://letters/3")["result"]["contents"][0]["text"],
         "c"
     );
-    assert_eq!(read("text://letters/27")["error"]["code"], -32002);
+    let missing = &read("text://letters/27")["error"];
+    assert_eq!(missing["code"], -32002);
+    assert_eq!(missing["data"]["uri"], "text://letters/27");
     assert_eq!(text(&client.call("hello", json!({}))), "hello");
     assert_eq!(
         text(&client.call("repeat", json!({"text": "ab", "times": 2}))),

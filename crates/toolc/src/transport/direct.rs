@@ -67,7 +67,7 @@ impl Server {
     }
 }
 
-fn as_value(result: Result<String, RequestError>) -> Result<Value, RequestError> {
+fn as_value(result: Result<String, RpcError>) -> Result<Value, RequestError> {
     serde_json::from_str(&result?).map_err(|error| RpcError::internal(error.to_string()).into())
 }
 
@@ -80,7 +80,7 @@ pub(crate) struct Direct(pub fn(Server, &'static str, String, Context) -> Answer
 type Answered = BoxFuture<Result<String, RequestError>>;
 
 pub(crate) static DIRECT: Direct = Direct(|server, method, params, cx| {
-    Box::pin(async move { request(&server, method, &params, &cx).await })
+    Box::pin(async move { Ok(request(&server, method, &params, &cx).await?) })
 });
 
 pub(crate) fn read_params(uri: &str) -> String {
@@ -104,7 +104,7 @@ pub(crate) async fn request(
     method: &str,
     params: &str,
     host: &Context,
-) -> Result<String, RequestError> {
+) -> Result<String, RpcError> {
     let mut reply = String::new();
     let cx = host.for_new_call().serving(server);
     if let Routed::Later(pending) = route(

@@ -200,8 +200,10 @@ async fn answer<T: serde_core::de::DeserializeOwned>(
             direct::request(server, method, &params, &cx),
         )
         .await;
-    let result = result
-        .map_err(|error| ErrorData::new(model::ErrorCode(error.code), error.message, None))?;
+    let result = result.map_err(|error| {
+        let data = error.data.and_then(|data| serde_json::from_str(&data).ok());
+        ErrorData::new(model::ErrorCode(error.code), error.message, data)
+    })?;
     serde_json::from_str(&result).map_err(internal)
 }
 

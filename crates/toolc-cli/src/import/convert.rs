@@ -99,10 +99,19 @@ fn tool(name: &str, definition: &Node) -> anyhow::Result<Node> {
         "parametersJsonSchema",
     ];
     const COPIED: [&str; 3] = ["icons", "execution", "_meta"];
-    let input = INPUTS
+    let mut inputs = INPUTS
         .iter()
-        .filter_map(|key| definition.get(key))
-        .find(|node| !node.is_null());
+        .filter_map(|key| definition.entry(key))
+        .filter(|entry| !entry.node.is_null());
+    let first = inputs.next();
+    let input = first.map(|entry| &entry.node);
+    if let Some((first, other)) = first.zip(inputs.find(|other| Some(&other.node) != input)) {
+        bail!(
+            "it has both `{}` and `{}`; remove one",
+            first.key,
+            other.key
+        );
+    }
     if let Some(entry) = definition
         .entries()
         .iter()

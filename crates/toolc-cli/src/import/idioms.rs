@@ -77,16 +77,45 @@ fn says_what_it_holds(schema: &Node) -> bool {
         "oneOf",
     ]
     .iter()
-    .any(|key| schema.get(key).is_some_and(|node| !node.is_null()))
+    .filter_map(|key| schema.get(key))
+    .any(|node| !is_empty(node))
+}
+
+fn is_empty(node: &Node) -> bool {
+    node.is_null() || node.is_map() && node.entries().is_empty()
 }
 
 fn may_be_a_parameter(entry: &Entry, schema: &Node) -> bool {
+    const TYPE_NAMES: [&str; 12] = [
+        "string", "str", "integer", "int", "number", "float", "boolean", "bool", "array", "list",
+        "object", "dict",
+    ];
+    /// The keywords whose value is a map in an object's own schema.
+    const OF_OBJECTS: [&str; 13] = [
+        "$defs",
+        "definitions",
+        "$vocabulary",
+        "additionalProperties",
+        "unevaluatedProperties",
+        "propertyNames",
+        "dependencies",
+        "dependentRequired",
+        "dependentSchemas",
+        "not",
+        "if",
+        "then",
+        "else",
+    ];
+    let names_a_type =
+        |text: Option<&str>| text.is_some_and(|text| TYPE_NAMES.contains(&&*text.to_lowercase()));
     let key = &*entry.key;
     match key {
-        _ if key.starts_with("x-") || key == "_meta" => false,
+        _ if key.starts_with("x-") || key == "_meta" || OF_OBJECTS.contains(&key) => false,
+        _ if key != "type" && names_a_type(entry.node.as_str()) => true,
         _ if !keywords::is_known(key) => schema.get("type").is_none() || entry.node.depth() > 0,
-        "type" | "description" | "title" | "format" => entry.node.is_map(),
-        _ => false,
+        "default" | "const" => names_a_type(entry.node.str("type")),
+        "properties" | "patternProperties" => false,
+        _ => entry.node.is_map(),
     }
 }
 
@@ -101,7 +130,14 @@ fn wrapper(schema: &Node) -> Option<&Entry> {
         .filter_map(|key| schema.entry(key))
         .filter(|_| !says_what_it_holds(schema));
     let is_alone = schema
-        .without(&["type", "_type", "name", "strict", "description"])
+        .without(&[
+            "type",
+            "_type",
+            "name",
+            "strict",
+            "description",
+            "properties",
+        ])
         .entries()
         .len()
         == 1;
@@ -116,21 +152,38 @@ fn wrapper(schema: &Node) -> Option<&Entry> {
 
 fn from_list(parameters: &[Node]) -> anyhow::Result<Node> {
     let mut properties = Vec::new();
+    let mut required = Vec::new();
     for parameter in parameters {
         let Some(name) = parameter.str("name") else {
             bail!("its parameters are a list, and one has no `name`");
         };
-        let own = parameter.without(&["name", "schema"]);
+        let mut own = parameter.without(&["name", "schema"]);
+        if let Some(schema) = parameter.get("schema").filter(|schema| !schema.is_map()) {
+            bail!(
+                "the `schema` of {name:?} is {}, and not an object",
+                schema.describe()
+            );
+        }
+        // Its schema may have a `required` of its own.
+        if let Some(flag) = own.get("required").and_then(Node::as_bool) {
+            required.extend(flag.then(|| Node::from(name)));
+            own = own.without(&["required"]);
+        }
         let inner = parameter.entries_of("schema").iter();
         properties.push(Entry::new(
             name,
             inner.fold(own, |own, entry| own.with(&entry.key, entry.node.clone())),
         ));
     }
-    Ok(Node::object([
+    let schema = Node::object([
         ("type", "object".into()),
         ("properties", Node::map(properties)),
-    ]))
+    ]);
+    Ok(if required.is_empty() {
+        schema
+    } else {
+        schema.with("required", Node::list(required))
+    })
 }
 
 /// Other dialects, as the nearest one that toolc reads.

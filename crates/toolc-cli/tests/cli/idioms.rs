@@ -60,6 +60,11 @@ fn each_idiom_is_mended_with_a_warning_at_any_depth() {
         })
         .collect();
     cases.extend(["json", "schema", "jsonSchema"].map(|key| (json!({key: room}), room.clone())));
+    cases.push((json!({"properties": {}, "json": room}), room.clone()));
+    cases.push((
+        json!([{"name": "a", "required": true, "schema": room}]),
+        json!({"type": "object", "properties": {"a": room}, "required": ["a"]}),
+    ));
     cases.push((
         json!([{"name": "a", "type": "string", "required": true}]),
         room,
@@ -106,6 +111,24 @@ fn parameters_that_cannot_be_found_are_an_error() {
             json!({"type": "object", "fields": {"room": text}}),
             "has `fields` and no `properties`",
         ),
+        (
+            "parameters",
+            json!({"type": "object", "room": "string"}),
+            "has `room`",
+        ),
+        (
+            "parameters",
+            json!({"properties": {}, "room": text}),
+            "has `room`",
+        ),
+        ("parameters", json!({"pattern": text}), "has `pattern`"),
+        ("parameters", json!({"default": text}), "has `default`"),
+        ("parameters", json!({"title": "string"}), "has `title`"),
+        (
+            "parameters",
+            json!([{"name": "a", "schema": "string"}]),
+            "`schema` of \"a\"",
+        ),
         ("parameters", json!(["room"]), "are a list"),
         ("parameters", json!("{}"), "its schema is text"),
     ] {
@@ -114,6 +137,11 @@ fn parameters_that_cannot_be_found_are_an_error() {
             shape,
         );
     }
+    let both = json!({"name": "t", "inputSchema": {}, "parameters": object(text)});
+    assert_has(
+        &import(&both).exits(2).err,
+        "both `inputSchema` and `parameters`",
+    );
 }
 
 #[test]

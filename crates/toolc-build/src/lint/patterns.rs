@@ -12,31 +12,36 @@ impl Linter<'_> {
     /// `fatal` are the patterns that the TypeScript client compiles as it lists.
     pub(super) fn check_patterns(&mut self, schema: &Schema, fatal: &HashSet<Span>) {
         for (source, span) in patterns(&schema.source) {
-            let spelling = Spelling::of(source);
-            let mistake = mistake(source, &spelling);
-            if let Some((message, help)) = &mistake {
-                self.report
-                    .warn(Lint::MistypedPattern, span, *message)
-                    .help(help);
-            }
-            let effect = match &mistake {
-                _ if spelling.portable == source || self.targets.is_empty() => continue,
-                _ if fatal.contains(&span) => LOSES_ALL,
-                None => "clients that check values then fail",
-                Some(_) => continue,
-            };
-            let help = mistake.map_or_else(
-                || format!("write '{}'", spelling.portable),
-                |(_, help)| help,
-            );
+            self.check_pattern(source, span, fatal.contains(&span));
+        }
+    }
+
+    pub(super) fn check_pattern(&mut self, source: &str, span: Span, is_fatal: bool) {
+        let spelling = Spelling::of(source);
+        let mistake = mistake(source, &spelling);
+        if let Some((message, help)) = &mistake {
             self.report
-                .warn(
-                    Lint::JavascriptPattern,
-                    span,
-                    format!("JavaScript's `u` flag refuses this pattern; {effect}"),
-                )
+                .warn(Lint::MistypedPattern, span, *message)
                 .help(help);
         }
+        let is_portable = spelling.portable == source && spelling.flaw.is_none();
+        let effect = match &mistake {
+            _ if is_portable || self.targets.is_empty() => return,
+            _ if is_fatal => LOSES_ALL,
+            None => "clients that check values then fail",
+            Some(_) => return,
+        };
+        let help = mistake
+            .map(|(_, help)| help)
+            .or(spelling.flaw.map(str::to_owned))
+            .unwrap_or_else(|| format!("write '{}'", spelling.portable));
+        self.report
+            .warn(
+                Lint::JavascriptPattern,
+                span,
+                format!("JavaScript's `u` flag refuses this pattern; {effect}"),
+            )
+            .help(help);
     }
 
     pub(super) fn check_provider_patterns(&mut self, schema: &Schema) {

@@ -101,6 +101,22 @@ fn pattern(rng: &mut Rng) -> String {
         r"\ ",
         "(?<n>a)?",
         "é",
+        r"\p{Script=greek}",
+        r"\p{gc=Lu}",
+        r"\p{LU}",
+        r"\p{UppercaseLetter}",
+        r"\p{Uppercase_Letter}",
+        r"\p{ASCII}",
+        r"\p{ID_Start}",
+        r"\p{alphabetic}",
+        r"\p{Age=6.0}",
+        "(?<a-b>a)",
+        "(?=a)",
+        "(?=a)+",
+        r"\b",
+        r"\b?",
+        r"\1",
+        r"\k<n>",
     ];
     (0..rng.usize(1..3))
         .map(|_| *rng.choice(PIECES).unwrap())

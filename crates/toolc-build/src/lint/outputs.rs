@@ -3,6 +3,7 @@
 //! As it lists tools it compiles every output schema with Ajv, as draft-07 whatever the dialect.
 //! One that does not compile fails the whole list. A test holds these rules to that client.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::{Lint, Linter};
@@ -25,10 +26,16 @@ impl Linter<'_> {
             .flat_map(|schema| patterns(schema))
             .map(|(_, span)| span)
             .collect();
+        let mut seen = HashSet::new();
         for id in self.model.reachable(output.schema) {
             self.mistakes(id, &fatal);
+            seen.extend(patterns(&self.model[id].source).map(|(_, span)| span));
         }
         for schema in compiled {
+            // Ajv reads keywords that mean nothing in the schema's own dialect.
+            for (source, span) in patterns(schema).filter(|(_, span)| seen.insert(*span)) {
+                self.check_pattern(source, span, true);
+            }
             self.check_compiles(schema);
             self.check_agrees(schema);
         }
@@ -101,10 +108,12 @@ impl Linter<'_> {
                 | "formatMaximum"
                 | "formatExclusiveMinimum"
                 | "formatExclusiveMaximum"
-                    if schema.get("format").is_none() =>
+                    if entry.node.as_str().is_none()
+                        || !matches!(schema.str("format"), Some("date" | "time" | "date-time")) =>
                 {
-                    "add its `format`, or remove it"
+                    "it takes text, beside a `format` of dates or times"
                 }
+                "$async" if flag == Some(true) => "remove it",
                 _ => continue,
             };
             self.unlistable(
@@ -167,10 +176,16 @@ impl Linter<'_> {
                     continue;
                 };
                 let help = "give each schema its own `$id`, or remove it";
+                let is_root = std::ptr::eq(schema, root);
                 if own.insert(id, schema).is_some() {
                     self.unlistable(span, "two parts of this output have one `$id`", help);
-                } else if id.contains(':') && *first_of.entry(id).or_insert(schema) != schema {
-                    self.refused(span, "because another tool's output has this `$id`", help);
+                } else if is_root || id.contains(':') {
+                    let (first, was_root) = *first_of.entry(id).or_insert((schema, is_root));
+                    if first != schema && was_root && !is_root {
+                        self.unlistable(span, "another tool's whole output has this `$id`", help);
+                    } else if first != schema {
+                        self.refused(span, "because another tool's output has this `$id`", help);
+                    }
                 }
             }
         }
@@ -262,6 +277,7 @@ fn compiled(root: &Node) -> Vec<&Node> {
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     let mut queue = vec![root];
+    let names = OnceCell::new();
     while let Some(schema) = queue.pop() {
         if !seen.insert(std::ptr::from_ref(schema)) {
             continue;
@@ -284,7 +300,42 @@ fn compiled(root: &Node) -> Vec<&Node> {
                 .filter(|entry| is_compiled(&entry.key))
                 .flat_map(keywords::subschemas),
         );
-        queue.extend(schema.str("$ref").and_then(|target| root.target(target)));
+        let reference = schema.str("$ref");
+        queue.extend(reference.and_then(|reference| {
+            let by_name = || named(names.get_or_init(|| names_in(root)), reference);
+            root.target(reference).or_else(by_name)
+        }));
     }
     found
+}
+
+/// The subschemas that have an `$anchor` or an `$id`, by the last step of how they are referred to.
+fn names_in(root: &Node) -> HashMap<String, &Node> {
+    let mut names = HashMap::new();
+    for schema in subschemas(root) {
+        names.extend(
+            schema
+                .str("$anchor")
+                .map(|anchor| (format!("#{anchor}"), schema)),
+        );
+        names.extend(
+            schema
+                .str("$id")
+                .map(|id| (last_step(id).to_owned(), schema)),
+        );
+    }
+    names
+}
+
+fn last_step(uri: &str) -> &str {
+    uri.rsplit('/').next().unwrap_or(uri).trim_end_matches('#')
+}
+
+fn named<'a>(names: &HashMap<String, &'a Node>, reference: &str) -> Option<&'a Node> {
+    let (uri, fragment) = reference.split_at(reference.find('#').unwrap_or(reference.len()));
+    match names.get(fragment) {
+        Some(anchored) => Some(anchored),
+        None if fragment.is_empty() => names.get(last_step(uri)).copied(),
+        None => names.get(last_step(uri))?.target(fragment),
+    }
 }

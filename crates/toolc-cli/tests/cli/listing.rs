@@ -133,6 +133,8 @@ fn schema(rng: &mut Rng, depth: usize) -> Value {
             json!({"nullable": rng.bool()}),
             json!({"type": ["string", "null"], "nullable": rng.bool()}),
             json!({"enum": []}),
+            json!({"type": "string", "format": rng.choice(["date", "email"]), "formatMinimum": "2026-01-01"}),
+            json!({"type": "string", "$async": true}),
             json!({"type": "object", "properties": {"id": {"type": "string"}, "nullable": {}}}),
             json!({"const": {"id": 1}, "default": {"id": 1}}),
         ];
@@ -150,6 +152,7 @@ fn schema(rng: &mut Rng, depth: usize) -> Value {
         json!({"type": "object", "patternProperties": {pattern(rng): {"type": "string"}, "^b": inner}}),
         json!({"type": "object", "propertyNames": inner}),
         json!({"type": "object", "dependentSchemas": {"a": inner}}),
+        json!({"type": "object", "dependencies": {"a": inner}}),
         json!({"type": "array", "items": inner}),
         json!({"type": "array", "prefixItems": [inner]}),
         json!({"type": "array", "contains": inner}),
@@ -169,20 +172,27 @@ fn generated_outputs_agree() {
     let mut rng = Rng::with_seed(16);
     let output = |number: usize| {
         let inner = schema(&mut rng, number % 3);
-        let output = match number % 5 {
+        let output = match number % 7 {
             0 => {
                 json!({"type": "object", "properties": {"a": {"$ref": "#/$defs/used"}}, "$defs": {"used": inner}})
+            }
+            2 => {
+                json!({"type": "object", "properties": {"a": {"$ref": "#it"}}, "$defs": {"used": {"$anchor": "it", "allOf": [inner]}}})
+            }
+            3 => {
+                let id = format!("https://example.com/{number}");
+                json!({"type": "object", "properties": {"a": {"$ref": id}}, "$defs": {"used": {"$id": id, "allOf": [inner]}}})
             }
             1 => json!({"type": "object", "$defs": {"unused": inner}}),
             _ => json!({"type": "object", "properties": {"a": inner}}),
         };
         json!({"description": "T.", "outputSchema": output})
     };
-    let mut tools: Vec<_> = (0..1000).map(output).collect();
+    let mut tools: Vec<_> = (0..2000).map(output).collect();
     tools.extend([
         json!({"execution": {"taskSupport": "always"}}),
         json!({"icons": [{"src": "data:,", "sizes": "48x48"}]}),
         json!({"outputSchema": {"type": "object", "properties": {"a": {"$id": "urn:a:b"}, "b": {"$id": "urn:a:b", "type": "string"}}}}),
     ]);
-    assert!((200..800).contains(&compare(&tools)));
+    assert!((400..1600).contains(&compare(&tools)));
 }

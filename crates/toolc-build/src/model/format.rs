@@ -63,6 +63,7 @@ impl BuiltIn {
         let after_scheme = text.split_once(':').map_or("", |(_, rest)| rest);
         let has_no_host = self == Self::Url && matches!(after_scheme, "" | "/" | "//");
         !has_no_length
+            && !text.contains(' ')
             && !is_too_late
             && !has_no_host
             && regex.as_ref().is_some_and(|regex| regex.is_match(text))

@@ -41,7 +41,7 @@ form!(
     url::Url,
     "a URL such as \"https://example.com/page\"",
     url,
-    ToString::to_string
+    uri
 );
 form!(
     "jiff",
@@ -80,6 +80,28 @@ fn url(text: &str) -> Option<url::Url> {
     text.parse()
         .ok()
         .filter(|_| !text.contains(char::is_whitespace))
+}
+
+/// Browsers leave some characters bare that the format does not, and clients refuse those.
+#[cfg(feature = "url")]
+fn uri(url: &url::Url) -> String {
+    let mut text = url[..url::Position::BeforePath].to_owned();
+    let rest = &url[url::Position::BeforePath..];
+    let fragment = rest.find('#');
+    for (at, c) in rest.char_indices() {
+        let is_hex = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let is_fine = match c {
+            '%' => rest.get(at + 1..at + 3).is_some_and(is_hex),
+            '#' => Some(at) == fragment,
+            _ => !"[]{}|^`\\\"<> ".contains(c),
+        };
+        if is_fine {
+            text.push(c);
+        } else {
+            text.push_str(percent_encoding::percent_encode_byte(c as u8));
+        }
+    }
+    text
 }
 
 #[cfg(feature = "jiff")]

@@ -38,6 +38,11 @@ async fn built_in_types_are_enforced_and_show_their_form() {
         ("wait", "P2W", "PT336H"),
         ("wait", "PT3605S", "PT1H0M5S"),
         ("link", "https://example.com", "https://example.com/"),
+        (
+            "link",
+            "http://[::1]/a|b?c[]=5%#d#%41",
+            "http://[::1]/a%7Cb?c%5B%5D=5%25#d%23%41",
+        ),
         ("when", "2024-02-29", "2024-02-29"),
         ("when", "2024-02-29T00:00:00Z", "2024-02-29T00:00:00Z"),
     ] {

@@ -99,12 +99,17 @@ pub fn for_openai(schema: &Node) -> Node {
             |_, inner| for_openai(inner),
         ))
     });
-    let (moved, kept): (Vec<_>, Vec<_>) = entries.partition(|entry| {
-        &*entry.key == "pattern"
-            && entry.node.as_str().is_some_and(|source| {
-                Spelling::of(source).has_property
-                    || Backtracking::of(source) == Some(Backtracking::LookAround)
-            })
+    let is_refused = |source: &str| {
+        Spelling::of(source).has_property
+            || Backtracking::of(source) == Some(Backtracking::LookAround)
+    };
+    let mut keyed = schema.entries_of("patternProperties").iter();
+    let has_refused_key = keyed.any(|entry| is_refused(&entry.key));
+    let (moved, kept): (Vec<_>, Vec<_>) = entries.partition(|entry| match &*entry.key {
+        "pattern" => entry.node.as_str().is_some_and(is_refused),
+        // Alone, the second would take in the keys of the first.
+        "patternProperties" | "additionalProperties" => has_refused_key,
+        _ => false,
     });
     let schema = described(Node::map(kept), moved);
     let is_object = schema.get("type").is_some_and(|kind| {

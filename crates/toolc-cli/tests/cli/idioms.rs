@@ -172,6 +172,14 @@ fn exports_are_in_the_dialect_and_the_patterns_that_providers_take() {
             "{field}"
         );
     }
+    let keyed = json!({"type": "object", "patternProperties": {r"^\p{L}+$": number}, "additionalProperties": false});
+    let keyed = &exported(&manifest(object(keyed)), "openai")[0]["function"]["parameters"];
+    let keys: Vec<_> = keyed["properties"]["a"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .collect();
+    assert_eq!(keys, ["description", "properties", "type"]);
     let optional = exported(
         &manifest(object(json!({"anyOf": [{"not": {}}, {"type": "string"}]}))),
         "openai-strict",

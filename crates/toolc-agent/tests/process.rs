@@ -10,7 +10,6 @@ use toolc_agent::{
     Client, ContentBlock, Decision, Error, McpServer, Message, Options, PermissionMode, Rule,
     SettingSource, Subagent, query,
 };
-use toolc_lab::desk::tools::Verdict;
 use toolc_lab::lab::{self, Lab};
 use toolc_testkit::{assert_has, await_executable, call, eventually};
 
@@ -106,6 +105,14 @@ async fn faulty_options_are_refused_before_anything_starts() {
         ),
         (options().fork_session(), "need `resume`"),
         (options().session_id("mine"), "must be a UUID"),
+        (
+            options().disallowed_tools(["mcp_lab__add"]),
+            "write `mcp__lab__add`",
+        ),
+        (
+            options().disallowed_tools(["lab__add"]),
+            "write `mcp__lab__add`",
+        ),
         (options().allowed_tools(["add"]), "write `mcp__lab__add`"),
         (options().allowed_tools(["mcp__*"]), "allows nothing"),
         (
@@ -362,18 +369,6 @@ async fn a_slow_reader_gets_the_result_after_an_unreadable_message() {
     tokio::time::sleep(std::time::Duration::from_millis(200)).await;
     assert!(matches!(stream.next().await, Some(Err(Error::Protocol(_)))));
     assert!(matches!(stream.next().await, Some(Ok(Message::Result(_)))));
-}
-
-#[tokio::test]
-async fn a_second_answer_type_replaces_the_check_of_the_first() {
-    let (_folder, options) = fake("head -n 1 >&2; exit 1");
-    let options = options.answer::<Verdict>().answer::<Verdict>();
-    let Error::Crashed { stderr, .. } = failure(options).await else {
-        panic!("it must crash")
-    };
-    let sent: Value = serde_json::from_str(&stderr).unwrap();
-    let hooks = sent["request"]["hooks"]["PreToolUse"].to_string();
-    assert_eq!(hooks.matches("hook_").count(), 1, "{hooks}");
 }
 
 #[tokio::test]

@@ -125,17 +125,21 @@ impl Options {
     /// A rule that matches nothing fails in silence, and on a deny list that is a hole.
     fn check(&self, rule: &str, is_allowing: bool) -> Result<(), String> {
         let Some(rest) = rule.strip_prefix("mcp__") else {
+            // As in `shop__refund`, or `mcp_shop__refund`.
+            let tool = match rule.rsplit_once("__") {
+                Some((before, tool)) if !before.contains(['*', '(']) => tool,
+                _ => rule,
+            };
             let is_meant = |(_, server): &&(String, crate::McpServer)| {
                 server
                     .in_process
                     .as_ref()
-                    .is_some_and(|server| server.tool(rule).is_some())
+                    .is_some_and(|server| server.tool(tool).is_some())
             };
             return match self.servers.iter().find(is_meant) {
-                Some((key, _)) if !rule.starts_with(char::is_uppercase) => Err(format!(
-                    "needs its server: write `{}`",
-                    full_name(key, rule)
-                )),
+                Some((key, _)) if tool != rule || !rule.starts_with(char::is_uppercase) => Err(
+                    format!("needs its server: write `{}`", full_name(key, tool)),
+                ),
                 _ if is_allowing && rule == "*" => {
                     Err("allows nothing; name each server".to_owned())
                 }

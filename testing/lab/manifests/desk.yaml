@@ -6,7 +6,8 @@ types:
     fields:
       score: {type: int, x-rust-type: u8}
       address: {type: str, x-rust-type: std::net::Ipv4Addr}
-answers: [Verdict]
+  Mood: {fields: {word: str}}
+answers: [Verdict, Mood]
 tools:
   note:
     description: Write a note down, under the caller's name.

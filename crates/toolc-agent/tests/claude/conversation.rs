@@ -4,7 +4,7 @@ use serde_json::json;
 use toolc_agent::testing::Turn;
 use toolc_agent::{Client, Delta, Error, Message, Prompt, Query, ask};
 use toolc_lab::desk::Desk;
-use toolc_lab::desk::tools::{Verdict, names};
+use toolc_lab::desk::tools::{Mood, Verdict, names};
 use toolc_testkit::rig::{Rig, converse, finish};
 use toolc_testkit::{assert_has, eventually};
 
@@ -43,7 +43,8 @@ async fn a_prompt_of_blocks_goes_verbatim() {
 async fn a_typed_answer_is_held_to_the_rules_of_arguments() {
     let answer = |address| Turn::new().answer(json!({"score": 7, "address": address}));
     let rig = Rig::of([answer("somewhere"), answer("10.0.0.1")]);
-    let verdict: Verdict = ask("Judge.", rig.options()).await.unwrap();
+    // The last type that is named replaces any other.
+    let verdict: Verdict = ask("Judge.", rig.options().answer::<Mood>()).await.unwrap();
     assert_eq!(
         (verdict.score, verdict.address.octets()),
         (7, [10, 0, 0, 1])

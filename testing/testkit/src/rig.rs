@@ -64,6 +64,8 @@ pub fn this_test_isolated(variables: &[(&str, &Path)]) -> Option<Command> {
     for (name, path) in variables.iter().chain([&("TOOLC_CLAUDE", &*claude)]) {
         command.arg(format!("{name}={}", path.display()));
     }
+    // A shell makes its background jobs ignore SIGINT, and their children too.
+    command.args(["env", "--default-signal=INT"]);
     command.arg(std::env::current_exe().unwrap());
     command.args([
         "--ignored",

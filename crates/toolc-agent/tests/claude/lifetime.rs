@@ -57,8 +57,12 @@ async fn a_host_that_is_killed_leaves_no_process_and_no_secret() {
     if this_test_isolated(&[]).is_none() {
         return be_the_host().await;
     }
-    // No SIGINT: a shell that runs the tests in the background makes the host ignore it.
-    for (signal, is_starting) in [("TERM", false), ("KILL", false), ("KILL", true)] {
+    for (signal, is_starting) in [
+        ("INT", false),
+        ("TERM", false),
+        ("KILL", false),
+        ("KILL", true),
+    ] {
         let folder = tempfile::tempdir().unwrap();
         let folder = folder.path();
         if is_starting {

@@ -77,6 +77,8 @@ tools:
       id: {type: "str?", format: uuid, x-rust-type: uuid::Uuid}
       byte: {type: "int?", x-rust-type: u8}
       big: {type: "int?", x-rust-type: u64}
+      huge: {type: "int?", x-rust-type: u128}
+      span: {type: "int?", x-rust-type: std::num::NonZeroU64}
       price: {type: "float?", multipleOf: 0.01}
       short: {type: "str?", maxLength: 2}
       long: {type: "str?", minLength: 3}

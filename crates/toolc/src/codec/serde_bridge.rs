@@ -114,7 +114,10 @@ impl Serialize for Replay<'_> {
                     _ => to.serialize_i128(whole),
                 }
             }
-            (_, Some(_)) => to.serialize_f64(node.raw().parse().map_err(S::Error::custom)?),
+            (_, Some(_)) => match node.raw().parse() {
+                Ok(wide) => to.serialize_u128(wide),
+                Err(_) => to.serialize_f64(node.raw().parse().map_err(S::Error::custom)?),
+            },
             _ => match node.as_bool() {
                 Some(flag) => to.serialize_bool(flag),
                 None => to.serialize_unit(),
@@ -159,10 +162,11 @@ fn whole_floats_to_integers(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(whole_floats_to_integers),
         Value::Object(members) => members.values_mut().for_each(whole_floats_to_integers),
         Value::Number(number) if number.is_f64() => {
-            let whole = number.as_f64().filter(|float| float.fract() == 0.0);
-            if let Some(whole) =
-                whole.and_then(|float| serde_json::Number::from_i128(float as i128))
-            {
+            // A cast would give the float's binary value, and not the digits that were sent.
+            let whole = number
+                .as_f64()
+                .and_then(|float| float.to_string().parse().ok());
+            if let Some(whole) = whole.and_then(serde_json::Number::from_i128) {
                 *number = whole;
             }
         }

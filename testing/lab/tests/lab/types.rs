@@ -213,3 +213,16 @@ fn a_named_type_keeps_its_identity_and_its_default() {
     );
     assert_has(&canvas(256).unwrap_err().to_string(), "at most 255");
 }
+
+#[test]
+fn wide_integers_keep_their_digits() {
+    let sent = r#"{"span":1.2345678901234568e18}"#;
+    let Ok(ToolCall::Loose(mut args)) = ToolCall::from_call(names::LOOSE, sent) else {
+        panic!("it must be taken")
+    };
+    args.huge = Some(u128::MAX);
+    assert_eq!(
+        serde_json::to_string(&args).unwrap(),
+        format!(r#"{{"huge":{},"span":1234567890123456800}}"#, u128::MAX)
+    );
+}

@@ -8,6 +8,7 @@ fn main() {
         "everyday",
         "everything",
         "planted",
+        "scoped",
         "tangles",
     ] {
         toolc_build::Config::new()

@@ -15,6 +15,10 @@ pub mod hazards {
     toolc::include_tools!("hazards");
 }
 
+pub mod scoped {
+    toolc::include_tools!("scoped");
+}
+
 pub mod tangles {
     toolc::include_tools!("tangles");
 }

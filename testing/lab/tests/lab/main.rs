@@ -34,6 +34,7 @@ mod memory;
 mod process;
 #[cfg(unix)]
 mod replicas;
+mod scopes;
 #[cfg(target_os = "linux")]
 mod signals;
 #[cfg(target_os = "linux")]

@@ -36,7 +36,8 @@ pub fn configured(setting: impl Fn(&str) -> Option<usize>) -> Server {
         ("LAB_CONNECTIONS", Limits::connections),
         ("LAB_HEADER_SIZE", Limits::header_size),
     ];
-    let times: [(_, Set<Duration>); 7] = [
+    let times: [(_, Set<Duration>); 8] = [
+        ("LAB_TASK_MS", Limits::task_lifetime),
         ("LAB_GRACE_MS", Limits::grace),
         ("LAB_ANSWER_MS", Limits::answer_timeout),
         ("LAB_STALL_MS", Limits::stall_timeout),

@@ -116,6 +116,20 @@ impl Link {
         }
     }
 
+    /// Does what a client does after `initialize`, to hear of changes.
+    pub fn listen(&mut self) {
+        self.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        if let Self::Http(client, inbox) = self {
+            let mut socket = Socket::open(&client.url);
+            let headers = [("mcp-session-id", &*client.session)];
+            socket.head("GET /mcp", &headers);
+            // The server is listening once it has begun to answer.
+            socket.0.get_ref().peek(&mut [0]).unwrap();
+            let inbox = inbox.0.clone();
+            std::thread::spawn(move || socket.each_message(|message| drop(inbox.send(message))));
+        }
+    }
+
     pub fn cancel(&mut self, id: &str) {
         match self {
             Self::Http(client, _) => client.open[&json!(id).to_string()]

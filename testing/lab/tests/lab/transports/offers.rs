@@ -135,3 +135,41 @@ pub fn a_caller_runs_only_so_many_tasks(connect: Connect) {
     client.ask(&about_task("cancel", &first));
     assert_eq!(client.ask(&work)["result"]["status"], "working");
 }
+
+pub fn both_eras_hear_that_the_tools_have_changed(connect: Connect) {
+    let trigger = call(1, "test_trigger_tool_change", json!({}));
+    for (opening, trigger) in [
+        (
+            subscription("test://watched-resource"),
+            modern(trigger.clone()),
+        ),
+        (initialize("2025-11-25"), trigger),
+    ] {
+        let mut client = connect(EVERYTHING);
+        client.ask(&opening);
+        if opening["method"] == "initialize" {
+            client.listen();
+        }
+        let both = json!([client.ask(&trigger), client.receive()]);
+        assert_has(&both.to_string(), "notifications/tools/list_changed");
+    }
+}
+
+pub fn a_completion_says_that_there_are_more(connect: Connect) {
+    let template = json!({"type": "ref/resource", "uri": "test://template/{id}/data"});
+    let params = json!({"ref": template, "argument": {"name": "id", "value": "1"}});
+    let reply = connect(EVERYTHING).ask(&request(1, "completion/complete", params));
+    let completion = &reply["result"]["completion"];
+    assert_eq!(completion["values"].as_array().unwrap().len(), 100);
+    assert_eq!(completion["hasMore"], true);
+}
+
+pub fn a_task_ends_with_its_lifetime(connect: Connect) {
+    let mut client = connect(&[EVERYTHING, &[("LAB_TASK_MS", "1000")]].concat());
+    let work = with_tasks(call(1, "slow_compute", json!({"seconds": 600})));
+    let begun = client.ask(&work);
+    assert_eq!(begun["result"]["status"], "working");
+    eventually("the task is gone", || {
+        client.ask(&about_task("get", &begun))["error"]["code"] == -32602
+    });
+}

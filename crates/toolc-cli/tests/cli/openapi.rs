@@ -406,3 +406,18 @@ paths:
     );
     assert_eq!(run.err.matches("loosened").count(), 1);
 }
+
+#[test]
+fn a_parent_with_a_discriminator_takes_its_childrens_fields() {
+    let pet = "{$ref: '#/components/schemas/Pet'}";
+    let schemas = format!(
+        "schemas: {{Pet: {{type: object, properties: {{kind: {{type: string}}}}, discriminator: {{propertyName: kind}}}}, \
+         Dog: {{allOf: [{pet}, {{properties: {{barks: {{type: boolean}}}}}}]}}}}"
+    );
+    let keys = format!("requestBody: {{content: {{application/json: {{schema: {pet}}}}}}}");
+    let run = import(
+        &[("api.yaml", &with_operation("post", &keys, &schemas))],
+        &[],
+    );
+    assert_all(&run.out, &["body: Pet", "Dog", "barks"]);
+}

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use toolc::{Call, Credentials, json};
-use toolc_testkit::http::free_address;
+use toolc_testkit::http::{free_address, listen, post};
 use toolc_testkit::project::printed;
 use toolc_testkit::stdio::Process;
 use toolc_testkit::upstream::{Upstream, respond};
@@ -189,4 +189,22 @@ fn tls_takes_only_a_trusted_certificate() {
         "could not be reached",
     );
     wary.process.logged("certificate");
+}
+
+#[test]
+fn the_callers_own_token_is_not_passed_on() {
+    let api = Upstream::answering(JSON, "{}");
+    let mut command = command(&[
+        ("API_URL", &api.url),
+        ("API_KEY", "k"),
+        ("TOOLC_TOKEN", "sesame"),
+    ]);
+    let (_server, url) = listen(command.args(["serve", "--http", "127.0.0.1:0"]));
+    let headers = [("authorization", "Bearer sesame"), ("cookie", "key=sesame")];
+    post(
+        &url,
+        &headers,
+        &toolc_testkit::call(1, "get", json!({"name": "a"})),
+    );
+    assert!(!format!("{:?}", api.take_one()).contains("sesame"));
 }

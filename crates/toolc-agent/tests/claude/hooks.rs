@@ -5,7 +5,8 @@ use toolc::{Context, ToolError};
 use toolc_agent::hooks::*;
 use toolc_agent::testing::Turn;
 use toolc_agent::{
-    Client, ContentBlock, Message, PermissionMode, Rule, Subagent, ToolResult, ToolUse,
+    Client, ContentBlock, Message, PermissionMode, Rule, SettingSource, Subagent, ToolResult,
+    ToolUse,
 };
 use toolc_lab::desk::Desk;
 use toolc_lab::desk::tools::{ToolCall, names};
@@ -363,4 +364,34 @@ async fn a_later_yes_keeps_the_edit_of_an_earlier_one() {
         });
     converse("Go.", options).await;
     assert_eq!(desk.written(), ["safe"]);
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn a_tool_is_allowed_for_good_and_a_hook_stops_the_turn() {
+    let rig = Rig::of([note("one"), note("two"), note("three")]);
+    let desk = Desk::default();
+    let seen = Seen::default();
+    let asked = seen.clone();
+    let options = rig
+        .options()
+        .mcp_server("desk", desk.server())
+        .permission_mode(PermissionMode::Default)
+        .setting_sources([SettingSource::Local])
+        .hook(|event: PostToolUse, _| async move {
+            Ok(match &*text_of(&event.call) {
+                "two" => Reply::pass().stop("Enough."),
+                _ => Reply::pass(),
+            })
+        })
+        .on_permission(move |request, _| {
+            asked.add(text_of(&request.call));
+            let update = PermissionUpdate::allow_tool(&request.call).saved_in(SettingSource::Local);
+            async { Ok(Permission::allow().from_now_on([update])) }
+        });
+    converse("Go.", options).await;
+    assert_eq!(desk.written(), ["one", "two"]);
+    assert_eq!(seen.all(), ["one"]);
+    let saved = std::fs::read_to_string(rig.cwd().join(".claude/settings.local.json"));
+    assert_has(&saved.unwrap(), "mcp__desk__note");
 }

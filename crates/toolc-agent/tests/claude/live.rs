@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use toolc_agent::testing::Turn;
-use toolc_agent::{Client, McpServer, PermissionMode};
+use toolc_agent::{Client, McpServer, Message, PermissionMode};
 use toolc_lab::desk::Desk;
 use toolc_testkit::assert_has;
 use toolc_testkit::rig::Rig;
@@ -103,4 +103,21 @@ async fn the_mode_changes_and_files_are_rewound() {
     assert!(file.exists());
     client.rewind_files(&prompt).await.unwrap();
     assert!(!file.exists());
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn one_stream_gives_every_turn() {
+    let rig = Rig::of([say("One."), say("Two.")]);
+    let client = Client::connect(rig.options()).await.unwrap();
+    let mut messages = client.receive_messages();
+    for expected in ["One.", "Two."] {
+        client.query("Next.").unwrap();
+        let result = loop {
+            if let Message::Result(result) = messages.next().await.unwrap().unwrap() {
+                break result;
+            }
+        };
+        assert_eq!(result.text.as_deref(), Some(expected));
+    }
 }

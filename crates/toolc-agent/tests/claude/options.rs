@@ -2,11 +2,11 @@
 
 use serde_json::json;
 use toolc_agent::testing::Turn;
-use toolc_agent::{Client, Effort, Sandbox, Thinking};
+use toolc_agent::{Client, Effort, McpServer, Sandbox, SettingSource, Subagent, Thinking};
 use toolc_testkit::assert_has;
 use toolc_testkit::rig::{Rig, converse};
 
-use crate::{Seen, say};
+use crate::{Seen, say, turn};
 
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
@@ -77,6 +77,7 @@ async fn plugins_skills_and_settings_are_loaded() {
         Turn::new().built_in("Skill", json!({"skill": "kit:greet"})),
         say("Done."),
         say("Done."),
+        say("Done."),
     ]);
     let write = |path: &str, text: &str| {
         let path = rig.cwd().join(path);
@@ -105,6 +106,12 @@ async fn plugins_skills_and_settings_are_loaded() {
     assert_eq!(rig.last().model(), "from-code");
     converse(
         "Hi.",
+        rig.options().plugin(rig.cwd().join("kit")).all_skills(),
+    )
+    .await;
+    assert_has(&rig.last().raw.to_string(), "Not chosen.");
+    converse(
+        "Hi.",
         rig.options().settings_file(rig.cwd().join("settings.json")),
     )
     .await;
@@ -115,13 +122,18 @@ async fn plugins_skills_and_settings_are_loaded() {
 #[ignore = "needs TOOLC_CLAUDE, bubblewrap and socat"]
 async fn a_sandbox_holds_a_command() {
     let rig = Rig::of([
-        Turn::new().built_in("Bash", json!({"command": "cat open private"})),
+        Turn::new().built_in(
+            "Bash",
+            json!({"command": "cat open private; touch made kept/made"}),
+        ),
         say("Done."),
     ]);
     for (name, text) in [("open", "herring"), ("private", "swordfish")] {
         std::fs::write(rig.cwd().join(name), text).unwrap();
     }
+    std::fs::create_dir(rig.cwd().join("kept")).unwrap();
     let sandbox = Sandbox::new()
+        .deny_write([rig.cwd().join("kept").to_str().unwrap()])
         .deny_read([rig.cwd().join("private").to_str().unwrap()])
         .with("enableWeakerNestedSandbox", true);
     converse(
@@ -137,6 +149,7 @@ async fn a_sandbox_holds_a_command() {
         "{:?}",
         rig.results()
     );
+    assert!(rig.cwd().join("made").exists() && !rig.cwd().join("kept/made").exists());
 }
 
 #[tokio::test]
@@ -153,4 +166,29 @@ async fn standard_error_reaches_the_host() {
     .await
     .unwrap_err();
     assert_has(&seen.all().concat(), "--levitate");
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn claude_code_takes_the_rarer_ones() {
+    let rig = Rig::of([say("Yes.")]);
+    let helper = Subagent::new("Helps quietly.", "You help.")
+        .background(true)
+        .memory(SettingSource::Local);
+    let options = rig
+        .options()
+        .tools(["Agent"])
+        .subagent("helper", helper)
+        .strict_mcp_config()
+        .include_hook_events()
+        .keep_default_prompt()
+        .exclude_dynamic_sections()
+        .mcp_server("old", McpServer::sse("http://127.0.0.1:1").optional());
+    let client = Client::connect(options).await.unwrap();
+    turn(&client, "Hi.").await;
+    assert_eq!(client.server_status().await.unwrap()[0].key, "old");
+    let request = rig.last().raw;
+    assert_has(&request.to_string(), "Helps quietly.");
+    let cwd = rig.cwd().to_str().unwrap().to_owned();
+    assert!(!request["system"].to_string().contains(&cwd));
 }

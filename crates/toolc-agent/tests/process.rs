@@ -357,9 +357,10 @@ async fn the_time_to_start_is_an_option() {
 #[tokio::test]
 async fn a_slow_reader_gets_the_result_after_an_unreadable_message() {
     let (folder, options) = fake(&format!("{HANDSHAKE}read prompt; cat messages; read end"));
+    let too_deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
     let lines = [
         json!({"type": "novelty"}),
-        json!({"type": "assistant", "message": 1}),
+        json!({"type": "assistant", "message": too_deep}),
         json!({"type": "result", "subtype": "success", "result": "Done."}),
     ];
     let lines: String = lines.iter().map(|line| format!("{line}\n")).collect();

@@ -42,6 +42,8 @@ impl Changes {
     }
 
     /// Says the same of the list of tools. Adding and removing tools does this by itself.
+    ///
+    /// Clients hear it only if [`Server::changes`] was called before serving.
     pub fn tools_changed(&self) {
         self.tell(LIST, "tools");
     }

@@ -16,9 +16,12 @@ mod tools {
 }
 
 pub fn server() -> Server {
-    tools::server(Handlers)
+    let server = tools::server(Handlers)
         .with_tools(crate::conformance::tools())
-        .expect("the names differ")
+        .expect("the names differ");
+    // Clients hear of changed tools only from a server whose handle was taken.
+    drop(server.changes());
+    server
 }
 
 struct Handlers;

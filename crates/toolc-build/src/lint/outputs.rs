@@ -177,15 +177,17 @@ impl Linter<'_> {
                 };
                 let help = "give each schema its own `$id`, or remove it";
                 let is_root = std::ptr::eq(schema, root);
+                let is_absolute = is_root || id.contains(':');
+                // A relative `$id` stays as it is written unless the root gives it a base.
+                let is_as_written = is_absolute || root.get("$id").is_none();
+                let is_a_root = |(first, was_root): &(&Node, bool)| *was_root && *first != schema;
                 if own.insert(id, schema).is_some() {
                     self.unlistable(span, "two parts of this output have one `$id`", help);
-                } else if is_root || id.contains(':') {
-                    let (first, was_root) = *first_of.entry(id).or_insert((schema, is_root));
-                    if first != schema && was_root && !is_root {
-                        self.unlistable(span, "another tool's whole output has this `$id`", help);
-                    } else if first != schema {
-                        self.refused(span, "because another tool's output has this `$id`", help);
-                    }
+                } else if !is_root && is_as_written && first_of.get(id).is_some_and(is_a_root) {
+                    self.unlistable(span, "another tool's whole output has this `$id`", help);
+                } else if is_absolute && first_of.entry(id).or_insert((schema, is_root)).0 != schema
+                {
+                    self.refused(span, "because another tool's output has this `$id`", help);
                 }
             }
         }

@@ -8,8 +8,8 @@ use toolc_testkit::clients::{script, succeed};
 
 use crate::{Folder, real_servers};
 
-/// Requires that just the tools which the client cannot list have such a lint, and counts them.
-fn compare(tools: &[Value]) -> usize {
+/// The numbers of the tools that have such a lint, and what the client can list.
+fn verdicts(tools: &[Value], flags: &[&str]) -> (HashSet<usize>, Vec<bool>) {
     let lines = tools.iter().enumerate().map(|(number, tool)| {
         let mut tool = tool.clone();
         tool.as_object_mut().unwrap().remove("name");
@@ -34,8 +34,17 @@ fn compare(tools: &[Value]) -> usize {
         "listed.json",
         &folder.toolc(&["export", "--target", "mcp"]).exits(0).out,
     );
-    let said = succeed(script("tests/cli/listing.cjs").arg(folder.0.path().join("listed.json")));
-    let listed: Vec<bool> = serde_json::from_str(&said).unwrap();
+    let said = succeed(
+        script("tests/cli/listing.cjs")
+            .arg(folder.0.path().join("listed.json"))
+            .args(flags),
+    );
+    (linted, serde_json::from_str(&said).unwrap())
+}
+
+/// Requires that just the tools which the client cannot list have such a lint, and counts them.
+fn compare(tools: &[Value]) -> usize {
+    let (linted, listed) = verdicts(tools, &[]);
     assert_eq!(listed.len(), tools.len());
     let wrong = (0..tools.len()).filter(|number| listed[*number] == linted.contains(number));
     let wrong: Vec<_> = wrong
@@ -195,4 +204,20 @@ fn generated_outputs_agree() {
         json!({"outputSchema": {"type": "object", "properties": {"a": {"$id": "urn:a:b"}, "b": {"$id": "urn:a:b", "type": "string"}}}}),
     ]);
     assert!((400..1600).contains(&compare(&tools)));
+}
+
+#[test]
+#[ignore = "needs TOOLC_NPM"]
+fn outputs_that_share_an_id_agree() {
+    for id in ["urn:a:b", "thing"] {
+        let whole = |key: &str| json!({"$id": id, "type": "object", "properties": {key: {"type": "string"}}});
+        let part = |key| json!({"type": "object", "properties": {"part": whole(key)}});
+        for first in [whole("a"), part("a")] {
+            for second in [whole("a"), whole("b"), part("a"), part("b")] {
+                let tools = [&first, &second].map(|output| json!({"outputSchema": output}));
+                let (linted, listed) = verdicts(&tools, &["--together"]);
+                assert_eq!(listed, [linted.is_empty()], "{first} and {second}");
+            }
+        }
+    }
 }

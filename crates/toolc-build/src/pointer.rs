@@ -32,6 +32,8 @@ impl Node {
     pub fn target(&self, reference: &str) -> Option<&Node> {
         let pointer =
             percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy();
-        steps(&pointer).try_fold(self, |node, step| node.step(&step))
+        // Any other fragment is an anchor's name.
+        let start = (pointer.is_empty() || pointer.starts_with('/')).then_some(self)?;
+        steps(&pointer).try_fold(start, |node, step| node.step(&step))
     }
 }

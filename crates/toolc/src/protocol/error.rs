@@ -74,11 +74,11 @@ impl RpcError {
         Self::new(INTERNAL_ERROR, message)
     }
 
-    /// `requested` is JSON text.
     pub fn id_in_use() -> Self {
         Self::invalid_request("this id belongs to a request that is still in flight")
     }
 
+    /// `requested` is JSON text.
     pub fn unsupported_version(requested: &str) -> Self {
         Self::new(UNSUPPORTED_VERSION, "Unsupported protocol version")
             .malformed()

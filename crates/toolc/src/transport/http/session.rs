@@ -132,18 +132,22 @@ pub(super) struct Cancellable(Arc<Mutex<HashMap<(String, String), Context>>>);
 pub(super) struct Listed(Cancellable, (String, String));
 
 impl Cancellable {
+    fn key(session: &Session, id: &str) -> (String, String) {
+        (session.name.clone(), id.to_owned())
+    }
+
     pub fn add(&self, session: &Session, id: &str, cx: &Context) -> Listed {
-        let key = (session.name.clone(), id.to_owned());
+        let key = Self::key(session, id);
         lock(&self.0).insert(key.clone(), cx.clone());
         Listed(self.clone(), key)
     }
 
     pub fn has(&self, session: &Session, id: &str) -> bool {
-        lock(&self.0).contains_key(&(session.name.clone(), id.to_owned()))
+        lock(&self.0).contains_key(&Self::key(session, id))
     }
 
     pub fn cancel(&self, session: &Session, id: &str) {
-        if let Some(cx) = lock(&self.0).get(&(session.name.clone(), id.to_owned())) {
+        if let Some(cx) = lock(&self.0).get(&Self::key(session, id)) {
             cx.cancel();
         }
     }

@@ -5,8 +5,8 @@ use toolc::{Context, ToolError};
 use toolc_agent::hooks::*;
 use toolc_agent::testing::Turn;
 use toolc_agent::{
-    Client, ContentBlock, Message, PermissionMode, Rule, SettingSource, Subagent, ToolResult,
-    ToolUse,
+    Client, ContentBlock, Message, Options, PermissionMode, Rule, SettingSource, Subagent,
+    ToolResult, ToolUse,
 };
 use toolc_lab::desk::Desk;
 use toolc_lab::desk::tools::{ToolCall, names};
@@ -15,6 +15,13 @@ use toolc_testkit::assert_has;
 use toolc_testkit::rig::{Rig, converse};
 
 use crate::{Seen, note, say, turn, until, with_desk};
+
+/// The desk with no tool allowed, so that each call needs a decision.
+fn asking(rig: &Rig, desk: &Desk) -> Options {
+    rig.options()
+        .mcp_server("desk", desk.server())
+        .permission_mode(PermissionMode::Default)
+}
 
 fn text_of(call: &ToolUse) -> String {
     let Some(Ok(ToolCall::Note(args))) = call.parse("desk") else {
@@ -217,10 +224,7 @@ async fn a_permission_can_last_and_a_pending_one_is_cancelled() {
     let desk = Desk::default();
     let seen = Seen::default();
     let asked = seen.clone();
-    let options = rig
-        .options()
-        .mcp_server("desk", desk.server())
-        .permission_mode(PermissionMode::Default)
+    let options = asking(&rig, &desk)
         .hook(judge)
         .hook(|request: PermissionRequest, _| async move {
             Ok(if text_of(&request.call) == "hook" {
@@ -327,10 +331,7 @@ async fn a_permission_that_waits_is_notified() {
     let desk = Desk::default();
     let seen = Seen::default();
     let notified = seen.clone();
-    let options = rig
-        .options()
-        .mcp_server("desk", desk.server())
-        .permission_mode(PermissionMode::Default)
+    let options = asking(&rig, &desk)
         .hook(move |event: Notification, _| {
             notified.add(event.kind);
             async { Ok(Reply::pass()) }
@@ -351,10 +352,7 @@ async fn a_permission_that_waits_is_notified() {
 async fn a_later_yes_keeps_the_edit_of_an_earlier_one() {
     let rig = Rig::of([note("raw"), say("Done.")]);
     let desk = Desk::default();
-    let options = rig
-        .options()
-        .mcp_server("desk", desk.server())
-        .permission_mode(PermissionMode::Default)
+    let options = asking(&rig, &desk)
         .hook(|_: PermissionRequest, _| async {
             Ok(Permission::allow().input(json!({"text": "safe"})).into())
         })
@@ -373,10 +371,7 @@ async fn a_tool_is_allowed_for_good_and_a_hook_stops_the_turn() {
     let desk = Desk::default();
     let seen = Seen::default();
     let asked = seen.clone();
-    let options = rig
-        .options()
-        .mcp_server("desk", desk.server())
-        .permission_mode(PermissionMode::Default)
+    let options = asking(&rig, &desk)
         .setting_sources([SettingSource::Local])
         .hook(|event: PostToolUse, _| async move {
             Ok(match &*text_of(&event.call) {

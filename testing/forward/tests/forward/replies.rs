@@ -51,6 +51,12 @@ async fn a_reply_is_read_by_its_status_and_type() {
         ),
         ("404 Not Found", &long, Status::ToolError, "x… (cut)"),
         (
+            "429 Slow\nretry-after: 30",
+            "",
+            Status::ToolError,
+            "Retry-After: 30",
+        ),
+        (
             "409 Locked\nretry-after: 30",
             "",
             Status::ToolError,

@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod agent;
 mod clients;
+#[cfg(target_os = "linux")]
+mod examples;
 mod orders;
 #[cfg(target_os = "linux")]
 mod replicas;

@@ -1,5 +1,5 @@
 fn main() {
     for manifest in ["tools", "types", "schemas"] {
-        toolc_build::compile(format!("manifests/{manifest}.yaml"));
+        toolc_build::compile(format!("5df11cd/manifests/{manifest}.yaml"));
     }
 }

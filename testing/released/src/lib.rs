@@ -86,13 +86,13 @@ macro_rules! handlers {
 
 pub mod committed {
     pub mod tools {
-        include!("../generated/tools.rs");
+        include!("../5df11cd/generated/tools.rs");
     }
     pub mod types {
-        include!("../generated/types.rs");
+        include!("../5df11cd/generated/types.rs");
     }
     pub mod schemas {
-        include!("../generated/schemas.rs");
+        include!("../5df11cd/generated/schemas.rs");
     }
 
     own_impls!();

@@ -74,7 +74,7 @@ fn without_modules(line: &str) -> String {
 #[ignore = "runs rustdoc, which takes a minute"]
 fn nothing_released_is_gone_or_changed() {
     for package in LIBRARIES {
-        let path = Path::new("api").join(package).with_extension("txt");
+        let path = Path::new("5df11cd/api").join(package).with_extension("txt");
         if let Some(release) = std::env::var_os("TOOLC_RELEASE").map(PathBuf::from) {
             let lines: String = listing(&release, package)
                 .into_iter()

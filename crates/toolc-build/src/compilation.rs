@@ -48,6 +48,16 @@ impl Compilation {
             .any(|diagnostic| diagnostic.is_error)
     }
 
+    /// Whether a build that denies warnings fails.
+    pub fn has_deniable_warnings(&self) -> bool {
+        let named = self
+            .model
+            .as_ref()
+            .map_or(&[][..], |model| &model.server.warn);
+        let mut lints = self.diagnostics.iter().filter_map(|finding| finding.lint);
+        lints.any(|lint| lint.is_of_first_release() || named.contains(&lint))
+    }
+
     /// The diagnostics in the style of rustc.
     pub fn render(&self) -> String {
         const MOST_SHOWN: usize = 200;

@@ -65,7 +65,8 @@ impl Config {
         }
     }
 
-    /// Fails on warnings too.
+    /// Fails on warnings too. A lint that came after toolc's first release counts only if `warn`
+    /// in the manifest names it, or has `all`, so that an upgrade never fails a build that passed.
     #[must_use]
     pub fn deny_warnings(self) -> Self {
         Self {
@@ -115,7 +116,7 @@ impl Config {
         )?;
         let compilation = Compilation::new(manifest, &read_bytes, &[]);
         let is_refused =
-            compilation.has_errors() || self.deny_warnings && !compilation.diagnostics.is_empty();
+            compilation.has_errors() || self.deny_warnings && compilation.has_deniable_warnings();
         let (Some(model), sources, false) = (&compilation.model, &compilation.sources, is_refused)
         else {
             return Err(compilation.render().trim_end().to_owned());

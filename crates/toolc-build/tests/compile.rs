@@ -409,3 +409,30 @@ fn the_query_of_a_request_line_has_the_braces_of_any_text() {
             .contains("neither fixed nor one field")
     );
 }
+
+#[test]
+fn a_later_lint_is_denied_only_where_the_manifest_names_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tools.yaml");
+    let later = "{description: Erase., confirm: 'Erase {{a}}?', input: {a: str}}";
+    let unguarded = "{description: Erase.}";
+    for (warn, tool, warnings) in [
+        ("", later, Some(1)),
+        ("doubled-braces", later, None),
+        ("all", later, None),
+        ("unguarded-tool", later, Some(1)),
+        ("all", unguarded, Some(0)),
+        ("all, unguarded-tool", unguarded, None),
+        ("", "{}", None),
+    ] {
+        let manifest = format!("server: {{name: s, warn: [{warn}]}}\ntools:\n  erase: {tool}\n");
+        std::fs::write(&path, &manifest).unwrap();
+        let strict = Config::new().out_dir(folder.path()).deny_warnings();
+        let compiled = strict.try_compile(&path).ok();
+        assert_eq!(
+            compiled.map(|compiled| compiled.warnings.len()),
+            warnings,
+            "{manifest}"
+        );
+    }
+}

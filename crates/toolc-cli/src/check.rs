@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Lint for this client instead of the manifest's targets. Repeatable.
     #[arg(long, value_delimiter = ',', value_parser = target_parser())]
     target: Vec<Target>,
-    /// Fail on warnings too.
+    /// Fail on warnings too: those of the first release's lints, and those that `warn` names.
     #[arg(long)]
     deny_warnings: bool,
     /// `github` gives workflow annotations.
@@ -145,7 +145,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         Format::Github => render!("check.github", &report)?,
     })?;
     Ok(Verdict::findings_if(
-        errors > 0 || arguments.deny_warnings && !diagnostics.is_empty(),
+        errors > 0 || arguments.deny_warnings && compilation.has_deniable_warnings(),
     ))
 }
 

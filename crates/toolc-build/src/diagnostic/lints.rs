@@ -65,3 +65,22 @@ named_enum! {
         TaskSupport = "task-support",
     }
 }
+
+impl Lint {
+    /// Whether it is off until `warn` names it.
+    pub fn is_opt_in(self) -> bool {
+        self == Self::UnguardedTool
+    }
+
+    /// Whether the first release had it. Only such a warning can fail a manifest that does not name
+    /// it under `warn`, so that an upgrade fails none that passed. New lints go at the end of the list.
+    pub fn is_of_first_release(self) -> bool {
+        self <= Self::NameCollision
+    }
+
+    /// What `warn` takes: each lint, and `all`, which is `None`.
+    pub fn warn_choices() -> Vec<(Option<Self>, &'static str)> {
+        let each = Self::ALL.iter().map(|&(lint, name)| (Some(lint), name));
+        each.chain([(None, "all")]).collect()
+    }
+}

@@ -103,7 +103,7 @@ pub struct Server {
     pub is_flat: bool,
     pub targets: Vec<Target>,
     pub allow: Vec<Lint>,
-    /// The opt-in lints that are on.
+    /// The lints that are on even if they are opt-in, and that count where warnings are denied.
     pub warn: Vec<Lint>,
     /// Whether the manifest has `questions`, even an empty list.
     pub asks: bool,

@@ -70,7 +70,7 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
             vec![Target::ClaudeCode]
         },
         allow: keys.allowed_lints(report),
-        warn: keys.choices("warn", "lint", Lint::ALL, report),
+        warn: named_lints(&keys.choices("warn", "lint", &Lint::warn_choices(), report)),
         asks: false,
         exports: keys.choices("exports", "export", APIS, report),
         is_searched: keys
@@ -86,6 +86,14 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
             .map(|node| super::upstream::read(node, report)),
         logging: keys.flag("logging", report).unwrap_or(false),
     }
+}
+
+/// `None` stands for every lint that is on by default.
+fn named_lints(chosen: &[Option<Lint>]) -> Vec<Lint> {
+    let is_named =
+        |lint: &Lint| chosen.contains(&Some(*lint)) || chosen.contains(&None) && !lint.is_opt_in();
+    let all = Lint::ALL.iter().map(|(lint, _)| *lint);
+    all.filter(is_named).collect()
 }
 
 fn repair(node: &Node) -> Option<Repair> {

@@ -76,6 +76,7 @@ macro_rules! choice {
     };
 }
 choice!(LintName, Lint::ALL);
+choice!(WarnName, Lint::warn_choices());
 choice!(TargetName, Target::ALL);
 choice!(DeriveName, Derive::ALL);
 
@@ -131,8 +132,8 @@ struct Server {
     catalog: Option<Catalog>,
     /// The APIs that `Server::definitions` can write for.
     exports: Option<Several<Export>>,
-    /// The opt-in lints to turn on.
-    warn: Option<Several<LintName>>,
+    /// The lints to turn on, and to count where warnings are denied. `all` is every lint that is on by default.
+    warn: Option<Several<WarnName>>,
     /// The lints to silence.
     allow: Option<Several<LintName>>,
 }

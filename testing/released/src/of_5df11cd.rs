@@ -1,5 +1,4 @@
-//! One user's program, twice: on the code that the release generated, and on what today's
-//! compiler makes of the same manifests. Nothing in `manifests` or `generated` may be edited.
+//! Tools, types and plain JSON Schema.
 
 /// What a user may have added to generated types. A new derive or method would clash with it.
 macro_rules! own_impls {

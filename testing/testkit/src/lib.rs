@@ -5,6 +5,7 @@ pub mod generate;
 pub mod http;
 pub mod manual;
 pub mod project;
+pub mod releases;
 #[cfg(unix)]
 pub mod rig;
 pub mod servers;

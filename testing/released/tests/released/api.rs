@@ -1,14 +1,13 @@
-//! The libraries' public API, against the listings in `api/`.
+//! The libraries' public API, against the listings in each release's `api` folder.
 //!
-//! Every released line must still be there. To record a release, set `TOOLC_RELEASE` to a
-//! checkout of it.
+//! Every released line must still be there. A release that has no listing yet gets one.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use toolc_testkit::project::{printed, scratch};
-use toolc_testkit::workspace;
+use toolc_testkit::{releases, workspace};
 
 const LIBRARIES: [&str; 3] = ["toolc", "toolc-build", "toolc-agent"];
 
@@ -74,24 +73,28 @@ fn without_modules(line: &str) -> String {
 #[ignore = "runs rustdoc, which takes a minute"]
 fn nothing_released_is_gone_or_changed() {
     for package in LIBRARIES {
-        let path = Path::new("5df11cd/api").join(package).with_extension("txt");
-        if let Some(release) = std::env::var_os("TOOLC_RELEASE").map(PathBuf::from) {
-            let lines: String = listing(&release, package)
-                .into_iter()
-                .map(|line| line + "\n")
-                .collect();
-            std::fs::write(&path, lines).unwrap();
-        }
         let today = listing(workspace(), package);
-        let released = std::fs::read_to_string(&path).unwrap();
-        let broken: Vec<_> = released
-            .lines()
-            .filter(|line| !today.contains(*line))
-            .collect();
-        assert!(
-            broken.is_empty(),
-            "{package} no longer has:\n{}",
-            broken.join("\n")
-        );
+        for commit in releases::ALL {
+            let path = Path::new(commit)
+                .join("api")
+                .join(package)
+                .with_extension("txt");
+            if !path.exists() {
+                let lines = listing(&releases::checkout(commit), package);
+                let lines: String = lines.into_iter().map(|line| line + "\n").collect();
+                std::fs::write(&path, lines).unwrap();
+                panic!("recorded {}; commit it", path.display());
+            }
+            let released = std::fs::read_to_string(&path).unwrap();
+            let broken: Vec<_> = released
+                .lines()
+                .filter(|line| !today.contains(*line))
+                .collect();
+            assert!(
+                broken.is_empty(),
+                "{package} no longer has, of {commit}:\n{}",
+                broken.join("\n")
+            );
+        }
     }
 }

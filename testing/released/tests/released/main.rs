@@ -1,4 +1,6 @@
-//! What programs that were written against the release can count on.
+//! What programs that were written against a release can count on.
 
 mod api;
-mod generated;
+mod manifests;
+mod of_1afed82;
+mod of_5df11cd;

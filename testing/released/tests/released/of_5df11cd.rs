@@ -1,7 +1,7 @@
-//! Code that the release generated, on today's runtime.
+//! Code that 5df11cd generated, on today's runtime.
 
 use toolc::{Context, Status};
-use toolc_released::{committed, rebuilt};
+use toolc_released::of_5df11cd::{committed, rebuilt};
 use toolc_testkit::assert_has;
 
 #[tokio::test]

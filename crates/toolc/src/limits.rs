@@ -28,6 +28,7 @@ pub struct Limits {
     pub(crate) keep_alive: Duration,
     pub(crate) upstream_timeout: Duration,
     pub(crate) upstream_reply_size: usize,
+    pub(crate) upstream_replies: usize,
 }
 
 impl Default for Limits {
@@ -54,6 +55,7 @@ impl Default for Limits {
             keep_alive: Duration::from_secs(10),
             upstream_timeout: Duration::from_secs(30),
             upstream_reply_size: 8 << 20,
+            upstream_replies: 64 << 20,
         }
     }
 }
@@ -246,6 +248,16 @@ impl Limits {
     pub fn upstream_reply_size(self, bytes: usize) -> Self {
         Self {
             upstream_reply_size: bytes.min(1 << 30),
+            ..self
+        }
+    }
+
+    /// How many bytes of one upstream's large replies are read at once. Others wait, within their
+    /// timeouts. A reply that does not give its length counts as the largest. The default is 64 MiB.
+    #[must_use]
+    pub fn upstream_replies(self, bytes: usize) -> Self {
+        Self {
+            upstream_replies: bytes,
             ..self
         }
     }

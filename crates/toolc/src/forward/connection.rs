@@ -1,26 +1,35 @@
 //! An API's settings with their variables read, and its pool of connections.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use reqwest::header::HeaderValue;
-use reqwest::{Client, Url};
+use reqwest::{ClientBuilder, Url};
 
 use super::Credentials;
-use super::tables::{Api, Setting, Term};
+use super::capacity::ReplyBudget;
+use super::tables::{Api, Place, Setting, Term};
 use super::token::TokenSource;
 use crate::Server;
-use crate::support::{lock, web};
+use crate::support::web::{Clients, is_loopback};
+use crate::support::{descriptors, lock, log};
+
+/// Servers close an idle connection after as little as two seconds, and a write that meets one is lost.
+const IDLE: Duration = Duration::from_millis(1500);
 
 pub(super) struct Connection {
     api: &'static Api,
-    pub client: Client,
+    pub clients: Clients,
+    pub replies: ReplyBudget,
     base: String,
     /// Whether the operator chose the base, which then holds for routes with their own too.
     is_overridden: bool,
     /// The headers and query keys that name no variable. Every request has them.
     pub fixed: Credentials,
     pub credentials: Credentials,
-    pub tokens: Option<TokenSource>,
+    pub tokens: Option<Arc<TokenSource>>,
+    /// The other origins that a download may be redirected to.
+    redirects: Vec<Url>,
     /// The optional variables that are not set.
     pub unset: Vec<&'static str>,
 }
@@ -35,12 +44,13 @@ impl Connection {
         if let Some(connection) = made.find(|made| std::ptr::eq(made.api, api)) {
             return Ok(connection);
         }
-        let connection = Arc::new(Self::new(api, state.url.as_deref())?);
+        let connection = Arc::new(Self::new(api, server)?);
         known.push(Arc::clone(&connection) as _);
         Ok(connection)
     }
 
-    fn new(api: &'static Api, chosen_url: Option<&str>) -> Result<Self, String> {
+    fn new(api: &'static Api, server: &Server) -> Result<Self, String> {
+        let chosen_url = server.upstream().url.as_deref();
         let mut environment = Environment::default();
         let url = match chosen_url {
             Some(url) => Some(url.to_owned()),
@@ -49,9 +59,12 @@ impl Connection {
         let url =
             url.ok_or("the upstream has no URL; give it with --upstream URL or TOOLC_UPSTREAM")?;
         let base = web_url(&url, "the upstream's URL")?;
+        let clients = Clients::new(configure);
+        clients.for_url(&base)?;
         let mut fixed = Credentials::new();
         let mut credentials = Credentials::new();
-        for (is_header, settings) in [(true, api.headers), (false, api.query)] {
+        for (place, settings) in [(Place::Header, api.headers), (Place::Query, api.query)] {
+            let is_header = place == Place::Header;
             for &(name, setting) in settings {
                 let Some(value) = environment.read(setting)? else {
                     continue;
@@ -61,8 +74,8 @@ impl Connection {
                         "the upstream's header {name} has a line break or a control character"
                     ));
                 }
-                let is_secret = setting.iter().any(|term| !matches!(term, Term::Literal(_)));
-                let set = if is_secret {
+                let has_variable = setting.iter().any(|term| !matches!(term, Term::Literal(_)));
+                let set = if has_variable {
                     &mut credentials
                 } else {
                     &mut fixed
@@ -73,8 +86,10 @@ impl Connection {
                     &mut set.query
                 };
                 list.push((name.to_owned(), value));
-                for name in setting.iter().filter_map(Term::variable) {
-                    set.keep_secret(&variable(name).unwrap_or_default());
+                if !api.not_secret.contains(&(place, name)) {
+                    for name in setting.iter().filter_map(Term::variable) {
+                        set.secrets.add(&variable(name).unwrap_or_default());
+                    }
                 }
             }
         }
@@ -92,27 +107,43 @@ impl Connection {
             )
         {
             let url = base.join(&url).map_or(url, String::from);
-            tokens = Some(TokenSource::new(
-                web_url(&url, "the upstream's token URL")?,
-                &id,
-                &secret,
-                oauth.scopes,
-            ));
+            let url = web_url(&url, "the upstream's token URL")?;
+            if url.scheme() == "http" && !is_loopback(&url) {
+                log::warning_once(format_args!(
+                    "the upstream's token URL is plain http, so its client secret can be read on the way"
+                ));
+            }
+            let http = clients.for_url(&url)?.clone();
+            tokens = Some(TokenSource::new(url, http, &id, &secret, oauth.scopes));
+        }
+        let mut redirects = Vec::new();
+        for origin in api.redirects {
+            if let Some(origin) = environment.read(origin)? {
+                redirects.push(web_url(&origin, "each of the upstream's `redirects`")?);
+            }
         }
         Ok(Self {
             api,
-            client: client(&base).map_err(|error| {
-                format!(
-                    "cannot set up the upstream's client: {:#}",
-                    anyhow::Error::from(error)
-                )
-            })?,
+            clients,
+            replies: ReplyBudget::new(server.get_limits().upstream_replies),
+            redirects,
             base: base.into(),
             is_overridden: chosen_url.is_some(),
             fixed,
             credentials,
             tokens,
             unset: environment.unset,
+        })
+    }
+
+    /// A host that begins with `*.` stands for every name below it.
+    pub fn allows_redirect_to(&self, target: &Url) -> bool {
+        let host = target.host_str().unwrap_or_default();
+        self.redirects.iter().any(|allowed| {
+            let pattern = allowed.host_str().unwrap_or_default();
+            let is_below = pattern.starts_with("*.") && host.ends_with(&pattern[1..]);
+            (host == pattern || is_below)
+                && (allowed.scheme(), allowed.port()) == (target.scheme(), target.port())
         })
     }
 
@@ -128,11 +159,16 @@ impl Connection {
     }
 }
 
-fn client(base: &Url) -> reqwest::Result<Client> {
-    web::client_for(base)
+fn configure(builder: ClientBuilder) -> ClientBuilder {
+    builder
         .user_agent(concat!("toolc/", env!("CARGO_PKG_VERSION")))
-        .retry(reqwest::retry::never())
-        .build()
+        .pool_idle_timeout(IDLE)
+        .pool_max_idle_per_host(descriptors::for_upstreams() / 2)
+        // `decode` does this, whichever features of reqwest the rest of the program turns on.
+        .no_gzip()
+        .no_deflate()
+        .no_brotli()
+        .no_zstd()
 }
 
 /// The message leaves the URL out, since it may hold a password.

@@ -5,11 +5,7 @@ use std::fmt;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::style::escape;
-
-/// A shorter value would be found in ordinary text.
-const SHORTEST_SECRET: usize = 6;
-const REDACTED: &[u8] = b"[redacted]";
+use super::secrets::Secrets;
 
 /// One caller's credentials for the upstream. In a call's [`Context`](crate::Context), they
 /// replace all of those in the manifest.
@@ -28,8 +24,7 @@ const REDACTED: &[u8] = b"[redacted]";
 pub struct Credentials {
     pub(super) headers: Vec<(String, String)>,
     pub(super) query: Vec<(String, String)>,
-    /// Each spelling that must not come back in a reply.
-    secrets: Vec<String>,
+    pub(super) secrets: Secrets,
 }
 
 impl Credentials {
@@ -38,18 +33,24 @@ impl Credentials {
         Self::default()
     }
 
-    /// Adds a header.
+    /// Adds a header. Its value is a secret, which is redacted where a reply echoes it.
     #[must_use]
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         let value = value.into();
         // The secret is what follows a scheme such as `Bearer`.
-        self.keep_secret(
+        self.secrets.add(
             value
                 .trim()
                 .split_once(' ')
                 .map_or(&*value, |(_, secret)| secret),
         );
-        self.headers.push((name.into(), value));
+        self.plain_header(name, value)
+    }
+
+    /// Adds a header that is no secret, such as a user's name.
+    #[must_use]
+    pub fn plain_header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.headers.push((name.into(), value.into()));
         self
     }
 
@@ -57,7 +58,7 @@ impl Credentials {
     #[must_use]
     pub fn query(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         let value = value.into();
-        self.keep_secret(&value);
+        self.secrets.add(&value);
         self.query.push((name.into(), value));
         self
     }
@@ -74,48 +75,10 @@ impl Credentials {
         let user = user.as_ref();
         let password = password.as_ref();
         // With no password, the user's name is a key.
-        self.keep_secret(if password.is_empty() { user } else { password });
+        self.secrets
+            .add(if password.is_empty() { user } else { password });
         let encoded = STANDARD.encode(format!("{user}:{password}"));
         self.header("authorization", format!("Basic {encoded}"))
-    }
-
-    pub(super) fn keep_secret(&mut self, secret: &str) {
-        if secret.len() >= SHORTEST_SECRET {
-            let in_json = crate::json::quoted(secret);
-            let in_json = &in_json[1..in_json.len() - 1];
-            for spelling in [
-                secret,
-                &escape(secret),
-                in_json,
-                &in_json.replace('/', "\\/"),
-            ] {
-                if !self.secrets.iter().any(|known| known == spelling) {
-                    self.secrets.push(spelling.to_owned());
-                }
-            }
-        }
-    }
-
-    /// Removes the secrets from what an API has echoed.
-    pub(super) fn redact(&self, mut bytes: Vec<u8>) -> Vec<u8> {
-        for secret in &self.secrets {
-            let mut clean = Vec::new();
-            let mut done = 0;
-            for at in memchr::memmem::find_iter(&bytes, secret) {
-                clean.extend_from_slice(&bytes[done..at]);
-                clean.extend_from_slice(REDACTED);
-                done = at + secret.len();
-            }
-            if done > 0 {
-                clean.extend_from_slice(&bytes[done..]);
-                bytes = clean;
-            }
-        }
-        bytes
-    }
-
-    pub(super) fn redact_text(&self, text: impl AsRef<[u8]>) -> String {
-        String::from_utf8_lossy(&self.redact(text.as_ref().to_vec())).into_owned()
     }
 }
 

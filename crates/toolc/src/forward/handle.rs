@@ -109,14 +109,19 @@ impl UpstreamRequest {
         })
     }
 
-    /// Sends it, and reads the reply.
+    /// Sends it, and reads the reply. If that echoes a credential, the tool's result says that it was redacted.
     ///
     /// # Errors
     ///
     /// As for a forwarded tool: a 4xx is shown to the model with its body, and a 5xx or a broken
     /// connection is logged and masked.
     pub async fn send(self) -> Result<UpstreamReply> {
-        send(self.upstream.api, self.request?, &self.upstream.cx).await
+        let Upstream { api, cx } = &self.upstream;
+        let reply = send(api, self.request?, cx).await?;
+        if reply.is_redacted() {
+            cx.attach(super::secrets::NOTICE);
+        }
+        Ok(reply)
     }
 }
 

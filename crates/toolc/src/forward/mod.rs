@@ -4,11 +4,18 @@
 //! arguments that have passed the checks, before any confirmation, and sends it after.
 
 mod body;
+mod capacity;
 mod connection;
 mod credentials;
+mod decode;
+mod effect;
+mod failure;
 mod handle;
+mod outbound;
 mod reply;
 mod request;
+mod result;
+mod secrets;
 mod send;
 mod style;
 #[allow(missing_docs, reason = "reached only through `__private`")]
@@ -46,7 +53,7 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If a variable is not set, or the URL or a header is not valid.
+    /// If a variable is not set, the URL or a header is not valid, or `https` finds no root certificates.
     pub fn check_upstream(&self) -> io::Result<()> {
         let linked = self.registry().all().filter_map(|item| item.spec.upstream);
         for spec in linked.filter_map(|spec| spec.downcast_ref()) {

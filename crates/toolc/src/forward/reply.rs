@@ -1,48 +1,63 @@
-//! What an API answered, and what the model is shown of it.
+//! What an API answered, decoded and with its secrets taken out.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use reqwest::{Response, StatusCode};
 
-use super::Credentials;
-use super::tables::Route;
+use super::decode::{self, Text};
+use super::effect::Effect;
+use super::secrets::Secrets;
 use crate::json::Document;
-use crate::tool::dispatch::{Reply, Returned};
-use crate::{Block, Content, Context, Result, ToolError};
-
-pub(super) const UNKNOWN: &str = " The request may have taken effect, so its outcome is unknown. Check before you call it again.";
-/// An error's body is cut at this many characters.
-const LONGEST_EXCERPT: usize = 4000;
-/// Without these, one page would look like the whole list, and what was made could not be found.
-const SHOWN_HEADERS: &[&str] = &[
-    "link",
-    "x-total-count",
-    "x-total",
-    "x-total-pages",
-    "x-next-page",
-    "x-hasmore",
-    "content-range",
-    "location",
-];
+use crate::{Result, ToolError};
 
 /// A successful reply of the upstream, read whole.
 #[non_exhaustive]
 pub struct UpstreamReply {
-    status: StatusCode,
-    headers: Vec<(String, String)>,
-    body: Vec<u8>,
+    pub(super) status: StatusCode,
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) body: Vec<u8>,
+    charset: Option<String>,
+    is_redacted: bool,
+    pub(super) effect: Effect,
 }
 
 impl UpstreamReply {
-    pub(super) fn new(response: Response, body: Vec<u8>, credentials: &Credentials) -> Self {
-        let headers = response.headers().iter();
-        Self {
+    /// `body` is decompressed already. The error says why it cannot be shown.
+    pub(super) fn new(
+        response: &Response,
+        body: Vec<u8>,
+        secrets: &Secrets,
+        effect: Effect,
+    ) -> Result<Self, String> {
+        let mut is_redacted = false;
+        let headers = response.headers().iter().map(|(name, value)| {
+            let value = String::from_utf8_lossy(value.as_bytes());
+            let clean = secrets.redact(&value);
+            is_redacted |= clean != value;
+            (name.to_string(), clean.into_owned())
+        });
+        let headers = headers.collect();
+        let charset = decode::charset(response.headers());
+        let Text { text, problem } = decode::text(&body, charset.as_deref());
+        let (body, charset) = match secrets.redact_body(&text) {
+            Cow::Borrowed(_) => (body, charset),
+            Cow::Owned(_) if problem.is_some() => {
+                return Err("it holds a credential of this server's, and is no text that this could be taken out of".to_owned());
+            }
+            Cow::Owned(clean) => {
+                is_redacted = true;
+                (clean.into_bytes(), None)
+            }
+        };
+        Ok(Self {
             status: response.status(),
-            headers: headers
-                .map(|(name, value)| (name.to_string(), credentials.redact_text(value)))
-                .collect(),
-            body: credentials.redact(body),
-        }
+            headers,
+            body,
+            charset,
+            is_redacted,
+            effect,
+        })
     }
 
     /// Its status, such as 200.
@@ -59,132 +74,62 @@ impl UpstreamReply {
         found.map(|(_, value)| &**value)
     }
 
-    /// Its body.
+    /// Its body, decompressed. One that had a credential taken out is in UTF-8.
     pub fn bytes(&self) -> &[u8] {
         &self.body
     }
 
-    /// Its body as UTF-8 text.
+    /// Its body as text, by the charset that it declares. What is not valid in that becomes U+FFFD.
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.body).into_owned()
+        self.decoded().text.into_owned()
     }
 
     /// Its body as any serde type, such as [`Value`](crate::Value).
+    ///
+    /// A generated type is read as a forwarded tool's output is: keys that it does not declare are dropped.
     ///
     /// # Errors
     ///
     /// An internal error, if it is no JSON of that type.
     pub fn json<T: serde_core::de::DeserializeOwned>(&self) -> Result<T> {
-        Ok(serde_json::from_slice(&self.body)?)
+        let text = self.exact_text().map_err(|problem| {
+            ToolError::internal(format!("the API's reply cannot be read: {problem}"))
+        })?;
+        let mut json = serde_json::Deserializer::from_str(&text);
+        let value = crate::lenient(&mut json)?;
+        json.end()?;
+        Ok(value)
     }
 
-    fn media_type(&self) -> String {
-        let written = self.header("content-type").unwrap_or_default();
-        written
-            .split(';')
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .to_ascii_lowercase()
+    /// Whether it echoed a credential, which now reads `[redacted]`. Such data must not be written back.
+    pub fn is_redacted(&self) -> bool {
+        self.is_redacted
     }
 
-    pub(super) fn excerpt(&self) -> String {
-        let text = self.text();
-        match text.char_indices().nth(LONGEST_EXCERPT) {
-            Some((end, _)) => format!("{}… (cut)", &text[..end]),
-            None => text,
-        }
+    fn decoded(&self) -> Text<'_> {
+        decode::text(&self.body, self.charset.as_deref())
     }
 
-    pub(super) fn retry_advice(&self) -> String {
-        let when = self.header("retry-after").filter(|when| when.len() < 40);
-        when.map(|when| format!(" Retry-After: {when}."))
-            .unwrap_or_default()
+    /// The text, or why the body is none.
+    pub(super) fn exact_text(&self) -> Result<Cow<'_, str>, String> {
+        let Text { text, problem } = self.decoded();
+        problem.map_or(Ok(text), Err)
     }
 
-    pub(super) fn into_result(self, route: &Route, cx: &Context) -> Reply {
-        let media_type = self.media_type();
-        let wants_html = route.accept.is_some_and(|accept| accept.contains("html"));
-        if media_type == "text/html" && !wants_html && !self.body.is_empty() {
-            let status = self.status;
-            let caution = if route.tool.read_only { "" } else { UNKNOWN };
-            return Err(ToolError::new(format!(
-                "The API answered {status} with an HTML page in place of data. A proxy or a sign-in page may be in the way, or the server's URL may be wrong.{caution}"
-            )));
-        }
-        let shown = self
-            .headers
-            .iter()
-            .filter(|(name, _)| SHOWN_HEADERS.contains(&&**name));
-        let shown: String = shown
-            .map(|(name, value)| format!("\n{name}: {value}"))
-            .collect();
-        if !shown.is_empty() {
-            cx.attach(format!("Headers of the reply:{shown}"));
-        }
-        Ok(match route.tool.output {
-            Some(_) => Returned::Json(self.trimmed(route)),
-            None => Returned::Content(self.into_content(&media_type)),
-        })
+    pub(super) fn is_json(&self) -> bool {
+        self.exact_text()
+            .is_ok_and(|text| Document::parse_own(&text).is_ok())
     }
 
-    fn trimmed(&self, route: &Route) -> Result<String, String> {
-        let text = self.text();
-        let text = match text.trim_start_matches('\u{feff}').trim() {
-            "" if route.is_wrapped => "null",
-            "" => "{}",
-            text => text,
-        };
-        let parse = |text| {
-            Document::parse_own(text)
-                .map_err(|error| format!("the API's reply is not JSON: {error}"))
-        };
-        let mut document = parse(text)?;
-        let wrapped;
-        if route.is_wrapped {
-            wrapped = format!("{{\"result\":{text}}}");
-            document = parse(&wrapped)?;
-        }
-        Ok(route
-            .tool
-            .output
-            .map(|schema| schema.trim(document.root()))
-            .unwrap_or_default())
+    pub(super) fn media_type(&self) -> String {
+        media_type(self.header("content-type").unwrap_or_default())
     }
+}
 
-    fn into_content(self, media_type: &str) -> Content {
-        let is_text = media_type.starts_with("text/")
-            || [
-                "json",
-                "xml",
-                "yaml",
-                "javascript",
-                "urlencoded",
-                "ndjson",
-                "jsonl",
-            ]
-            .iter()
-            .any(|end| media_type.ends_with(end));
-        if self.body.is_empty() {
-            format!("The API answered {}, with no content.", self.status).into()
-        } else if is_text || media_type.is_empty() && std::str::from_utf8(&self.body).is_ok() {
-            self.text().into()
-        } else if matches!(
-            media_type,
-            "image/png" | "image/jpeg" | "image/gif" | "image/webp"
-        ) {
-            Block::image(self.body, media_type).into()
-        } else if media_type.starts_with("audio/") {
-            Block::audio(self.body, media_type).into()
-        } else {
-            let media_type = if media_type.is_empty() {
-                "application/octet-stream"
-            } else {
-                media_type
-            };
-            Block::blob_resource("upstream:reply", self.body, media_type).into()
-        }
-    }
+/// A `Content-Type` without its parameters.
+pub(super) fn media_type(written: &str) -> String {
+    let essence = written.split(';').next().unwrap_or_default();
+    essence.trim().to_ascii_lowercase()
 }
 
 impl fmt::Debug for UpstreamReply {

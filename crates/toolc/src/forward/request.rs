@@ -7,7 +7,7 @@ use reqwest::header::{ACCEPT, COOKIE, HeaderMap, HeaderName, HeaderValue};
 
 use super::body::{self, Member, Payload};
 use super::style::{self, Pairs, escape};
-use super::tables::{Parameter, Place, Route};
+use super::tables::{Parameter, Place, Route, Style};
 use crate::json::kinds::NULL;
 use crate::json::{Decoded, Document, Fault, Node, Unfit, quoted};
 use crate::tool::text::Part;
@@ -114,7 +114,7 @@ impl Request {
                 Place::Body if route.reserved_from(how).any(|taken| taken == name) => {
                     return Err(refusal(value, RESERVED));
                 }
-                Place::Header if !value.is(NULL) => {
+                Place::Header if !style::is_undefined(how, value) => {
                     request.set_header(name, &style::joined(how, value, str::to_owned), value)?;
                 }
                 Place::Body => members.push(member),
@@ -168,6 +168,14 @@ impl Route {
     fn add_pairs(&self, member: &Member<'_>, pairs: &mut Pairs) -> Decoded<()> {
         let start = pairs.len();
         style::add_pairs(member.how, &member.name, member.value, escape, pairs);
+        let ends_early =
+            |(name, value): &(String, String)| name.contains([';', '=']) || value.contains(';');
+        if member.how.style == Style::Cookie && pairs[start..].iter().any(ends_early) {
+            return Err(refusal(
+                member.value,
+                "goes in a cookie as it is, so it cannot hold a `;`",
+            ));
+        }
         let mut reserved = self.reserved_from(member.how).map(escape);
         if reserved.any(|taken| pairs[start..].iter().any(|(name, _)| *name == taken)) {
             return Err(refusal(member.value, RESERVED));

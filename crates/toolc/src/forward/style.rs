@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::tables::{Parameter, Style};
+use super::tables::{Parameter, Place, Style};
 use crate::json::kinds::{ARRAY, NULL, OBJECT};
 use crate::json::{Node, Number, push_string};
 
@@ -13,7 +13,7 @@ const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
-/// `allowReserved` spares these too. `&`, `#`, `+` and `%` would still change the query.
+/// `allowReserved` spares these too. `&`, `#` and `+` would still change the query.
 const NOT_RESERVED: &AsciiSet = &ALL_BUT_UNRESERVED
     .remove(b':')
     .remove(b'/')
@@ -28,7 +28,16 @@ const NOT_RESERVED: &AsciiSet = &ALL_BUT_UNRESERVED
     .remove(b',')
     .remove(b'=')
     .remove(b'[')
-    .remove(b']');
+    .remove(b']')
+    .remove(b';');
+/// What RFC 6265 keeps out of a cookie's value, and the `%` that escapes it.
+const NOT_IN_A_COOKIE: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b',')
+    .add(b';')
+    .add(b'\\')
+    .add(b'%');
 
 pub(super) type Escape = fn(&str) -> String;
 /// Names and values, escaped.
@@ -38,8 +47,28 @@ pub(super) fn escape(text: &str) -> String {
     utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()
 }
 
+/// As RFC 6570's reserved expansion, which leaves an escape such as `%2F` as it is.
 fn escape_unless_reserved(text: &str) -> String {
-    utf8_percent_encode(text, NOT_RESERVED).to_string()
+    let mut pieces = text.split('%');
+    let mut out = utf8_percent_encode(pieces.next().unwrap_or_default(), NOT_RESERVED).to_string();
+    for piece in pieces {
+        let is_escape = piece
+            .as_bytes()
+            .get(..2)
+            .is_some_and(|two| two.iter().all(u8::is_ascii_hexdigit));
+        out.push_str(if is_escape { "%" } else { "%25" });
+        out.extend(utf8_percent_encode(piece, NOT_RESERVED));
+    }
+    out
+}
+
+fn escape_in_cookie(text: &str) -> String {
+    utf8_percent_encode(text, NOT_IN_A_COOKIE).to_string()
+}
+
+/// Null has no spelling outside JSON. Nor has an empty list or map, by RFC 6570.
+pub(super) fn is_undefined(how: &Parameter, value: Node<'_>) -> bool {
+    value.is(NULL) || how.style != Style::Json && value.is_container() && value.size() == 1
 }
 
 /// A string's text, or any other value's JSON.
@@ -128,7 +157,7 @@ fn delimiter(style: Style, escape: Escape) -> String {
     }
 }
 
-/// For a query, a cookie or a form. Null has no spelling there, so it is left out.
+/// For a query, a cookie or a form.
 pub(super) fn add_pairs(
     how: &Parameter,
     name: &str,
@@ -136,13 +165,19 @@ pub(super) fn add_pairs(
     escape: Escape,
     pairs: &mut Pairs,
 ) {
-    if value.is(NULL) {
+    if is_undefined(how, value) {
         return;
     }
-    let escape_value = if how.allows_reserved {
-        escape_unless_reserved
+    let escape = if how.style == Style::Cookie {
+        str::to_owned
     } else {
         escape
+    };
+    let escape_value = match how.place {
+        _ if how.style == Style::Cookie => escape,
+        Place::Cookie => escape_in_cookie,
+        _ if how.allows_reserved => escape_unless_reserved,
+        _ => escape,
     };
     match how.style {
         Style::Json => pairs.push((escape(name), escape_value(&json(value)))),
@@ -181,7 +216,7 @@ pub(super) fn add_pairs(
             );
         }
         style => {
-            let escape_item = if value.is_container() {
+            let escape_item = if value.is_container() && how.place != Place::Cookie {
                 escape
             } else {
                 escape_value

@@ -27,6 +27,9 @@ pub struct Api {
     pub(super) query: &'static [(&'static str, Setting)],
     pub(super) basic: Option<[Setting; 2]>,
     pub(super) oauth: Option<OAuth>,
+    /// The headers and query keys whose variables are not redacted.
+    pub(super) not_secret: &'static [(Place, &'static str)],
+    pub(super) redirects: &'static [Setting],
 }
 
 impl Api {
@@ -37,6 +40,8 @@ impl Api {
             query: &[],
             basic: None,
             oauth: None,
+            not_secret: &[],
+            redirects: &[],
         }
     }
 
@@ -46,6 +51,14 @@ impl Api {
 
     pub const fn query(self, query: &'static [(&'static str, Setting)]) -> Self {
         Self { query, ..self }
+    }
+
+    pub const fn not_secret(self, not_secret: &'static [(Place, &'static str)]) -> Self {
+        Self { not_secret, ..self }
+    }
+
+    pub const fn redirects(self, redirects: &'static [Setting]) -> Self {
+        Self { redirects, ..self }
     }
 
     pub const fn basic(self, user: Setting, password: Setting) -> Self {
@@ -97,6 +110,8 @@ pub enum Style {
     Json,
     /// Base64, sent as a file in a multipart body.
     File,
+    /// A cookie's value, with nothing escaped.
+    Cookie,
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,8 @@
 #[cfg(feature = "testing")]
 pub(crate) mod causes;
 pub(crate) mod counter;
+#[cfg(any(feature = "forward", feature = "http"))]
+pub(crate) mod descriptors;
 pub(crate) mod future;
 pub(crate) mod log;
 pub(crate) mod seal;

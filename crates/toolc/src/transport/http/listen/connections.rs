@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use super::activity::{Activity, Phase, Stage};
 use crate::Limits;
-use crate::support::log;
+use crate::support::{descriptors, log};
 
 /// How many closed connections may still hold their descriptors, before accepting pauses.
 const MOST_CLOSING: usize = 8;
@@ -102,8 +102,7 @@ fn response(status: &str, text: &str) -> String {
 }
 
 pub(super) fn cap(limits: &Limits) -> usize {
-    // Handlers need descriptors too.
-    limits.connections.min(open_file_limit() / 4 * 3).max(1)
+    limits.connections.min(descriptors::for_clients()).max(1)
 }
 
 impl Connections {
@@ -222,17 +221,4 @@ impl Connections {
             while self.tasks.try_join_next().is_some() {}
         }
     }
-}
-
-#[cfg(unix)]
-fn open_file_limit() -> usize {
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
-    limit
-        .and_then(|limit| limit.try_into().ok())
-        .unwrap_or(usize::MAX)
-}
-
-#[cfg(not(unix))]
-fn open_file_limit() -> usize {
-    usize::MAX
 }

@@ -8,16 +8,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, ensure};
 use jsonwebtoken::{DecodingKey, Header};
-use reqwest::{Client, Url};
+use reqwest::Url;
 use serde_json::Value;
 
-use crate::support::web::{client_for, is_loopback, read_within};
+use crate::support::web::{Clients, is_loopback, read_json};
 use crate::support::{lock, log};
 
 const MOST_AGE: Duration = Duration::from_secs(300);
 const SPACING: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_secs(5);
-const LARGEST_DOCUMENT: usize = 1 << 20;
 
 pub(super) struct KeySet {
     /// Each key as it was published, and ready for use.
@@ -45,7 +44,7 @@ impl KeySet {
 pub(super) struct Issuer {
     pub name: String,
     url: Url,
-    client: Client,
+    clients: Clients,
     /// The keys, and when they are next due to be fetched.
     current: Mutex<Option<(Arc<KeySet>, Instant)>>,
     /// When a token last caused a fetch. Holding the lock is the right to fetch.
@@ -61,12 +60,12 @@ impl Issuer {
                 "the issuer {name:?} must be https; plain http is for loopback only"
             ));
         }
-        let client = client_for(&url).timeout(PATIENCE);
-        let client = client.build().map_err(|error| error.to_string())?;
+        let clients = Clients::new(|builder| builder.timeout(PATIENCE));
+        clients.for_url(&url)?;
         Ok(Self {
             name: name.to_owned(),
             url,
-            client,
+            clients,
             current: Mutex::default(),
             last_fetch: Default::default(),
         })
@@ -176,9 +175,9 @@ impl Issuer {
     }
 
     async fn get(&self, url: &str) -> anyhow::Result<Value> {
-        let mut response = self.client.get(url).send().await?.error_for_status()?;
-        let (body, is_whole) = read_within(&mut response, LARGEST_DOCUMENT).await?;
-        ensure!(is_whole, "{url} is larger than the limit of 1 MiB");
-        serde_json::from_slice(&body).with_context(|| format!("{url} is not JSON"))
+        let client = self.clients.for_url(&Url::parse(url)?);
+        let response = client.map_err(anyhow::Error::msg)?.get(url).send().await?;
+        let document = read_json(&mut response.error_for_status()?).await;
+        document.with_context(|| format!("cannot read {url}"))
     }
 }

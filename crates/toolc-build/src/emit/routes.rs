@@ -51,7 +51,16 @@ pub fn api(upstream: &Upstream) -> TokenStream {
         let scopes = literal(scopes);
         quote!(.oauth(#(#settings,)* #scopes))
     });
-    quote!(pub static UPSTREAM: Api = Api::new(#url) #(#lists)* #(#basic)* #(#oauth)*;)
+    let not_secret = (!upstream.not_secret.is_empty()).then(|| {
+        let places = upstream.not_secret.iter().map(|(place, _)| variant(place));
+        let names = upstream.not_secret.iter().map(|(_, name)| literal(name));
+        quote!(.not_secret(&[#((Place::#places, #names)),*]))
+    });
+    let redirects = (!upstream.redirects.is_empty()).then(|| {
+        let origins = upstream.redirects.iter().map(setting);
+        quote!(.redirects(&[#(#origins),*]))
+    });
+    quote!(pub static UPSTREAM: Api = Api::new(#url) #(#lists)* #(#basic)* #(#oauth)* #not_secret #redirects;)
 }
 
 fn variant(value: impl std::fmt::Debug) -> Ident {

@@ -21,6 +21,10 @@ pub struct Upstream {
     pub basic: Option<[Setting; 2]>,
     /// The token's URL, the client's id and its secret, and the scopes.
     pub oauth: Option<([Setting; 3], String)>,
+    /// The headers and query keys with `secret: false`.
+    pub not_secret: Vec<(Place, String)>,
+    /// The other origins that a download may be redirected to.
+    pub redirects: Vec<Setting>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,7 +61,7 @@ impl Place {
                 Json,
             ],
             Self::Header => &[Simple, SpaceDelimited, PipeDelimited, TabDelimited, Json],
-            Self::Cookie => &[Form, Json],
+            Self::Cookie => &[Form, Cookie, Json],
             Self::Query => &[
                 Form,
                 SpaceDelimited,
@@ -91,6 +95,7 @@ pub enum Style {
     DeepObject,
     Json,
     File,
+    Cookie,
 }
 
 impl Style {
@@ -105,10 +110,11 @@ impl Style {
         (Self::DeepObject, "deepObject"),
         (Self::Json, "json"),
         (Self::File, "file"),
+        (Self::Cookie, "cookie"),
     ];
 
     pub fn explodes_by_default(self) -> bool {
-        matches!(self, Self::Form | Self::File)
+        matches!(self, Self::Form | Self::File | Self::Cookie)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::expect::{Keys, expect};
 use crate::diagnostic::Report;
-use crate::model::{Setting, Term, Upstream, is_token};
+use crate::model::{Place, Setting, Term, Upstream, is_token};
 use crate::node::Node;
 
-pub const UPSTREAM_KEYS: &[&str] = &["url", "headers", "query", "basic", "oauth"];
+pub const UPSTREAM_KEYS: &[&str] = &["url", "headers", "query", "basic", "oauth", "redirects"];
 
 pub fn read(node: &Node, report: &mut Report) -> Upstream {
     if node.as_str().is_some() {
@@ -15,7 +15,8 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
         };
     }
     let keys = Keys::read(node, "`upstream`", UPSTREAM_KEYS, report);
-    let mut settings = |key| -> Vec<_> {
+    let mut not_secret = Vec::new();
+    let mut settings = |key, place| -> Vec<_> {
         let entries = keys.named(key, report).iter();
         entries
             .map(|entry| {
@@ -25,15 +26,29 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
                         format!("`{}` cannot name a header", entry.key),
                     );
                 }
-                (
-                    entry.key.to_string(),
-                    setting(&entry.key, &entry.node, report),
-                )
+                let name = entry.key.to_string();
+                if !entry.node.is_map() {
+                    return (name, setting(&entry.key, &entry.node, report));
+                }
+                let keys = Keys::read(
+                    &entry.node,
+                    &format!("`{name}`"),
+                    &["value", "secret"],
+                    report,
+                );
+                if keys.flag("secret", report) == Some(false) {
+                    not_secret.push((place, name.clone()));
+                }
+                (name, needed(&keys, "value", &entry.node, report))
             })
             .collect()
     };
-    let headers = settings("headers");
-    let query = settings("query");
+    let headers = settings("headers", Place::Header);
+    let query = settings("query", Place::Query);
+    let redirects = keys.texts("redirects", report).into_iter();
+    let redirects = redirects
+        .map(|(text, span)| origin(&Node::from(&*text).at(span), report))
+        .collect();
     if let (Some(_), Some(second)) = (keys.get("basic"), keys.get("oauth")) {
         report
             .error(second.span, "`basic` and `oauth` both set `Authorization`")
@@ -46,6 +61,8 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
             .unwrap_or_default(),
         headers,
         query,
+        not_secret,
+        redirects,
         basic: keys.get("basic").map(|node| {
             let keys = Keys::read(node, "`basic`", &["user", "password"], report);
             let password = keys
@@ -90,6 +107,23 @@ fn url(node: &Node, report: &mut Report) -> Setting {
     let setting = setting("url", node, report);
     if let Some(Term::Literal(start)) = setting.first() {
         check_base_url(start, node, report);
+    }
+    setting
+}
+
+fn origin(node: &Node, report: &mut Report) -> Setting {
+    let setting = setting("redirects", node, report);
+    if let [Term::Literal(text)] = &setting[..] {
+        let host = text
+            .strip_prefix("https://")
+            .or(text.strip_prefix("http://"));
+        let host = host.unwrap_or_default().trim_end_matches('/');
+        let name = host.strip_prefix("*.").unwrap_or(host);
+        if name.is_empty() || name.contains(['/', '?', '#', '@', '*', ' ']) {
+            report
+                .error(node.span, "`redirects` lists origins: a scheme and a host, with no path")
+                .help("write `https://files.example.com`, or `https://*.example.com` for every name below it");
+        }
     }
     setting
 }

@@ -20,11 +20,24 @@ pub struct UpstreamMap {
     /// The base URL. `--upstream` replaces it.
     url: Option<String>,
     /// Headers for every request.
-    headers: Option<BTreeMap<String, Text>>,
+    headers: Option<BTreeMap<String, Sent>>,
     /// Query keys for every request.
-    query: Option<BTreeMap<String, Text>>,
+    query: Option<BTreeMap<String, Sent>>,
     basic: Option<Basic>,
     oauth: Option<OAuth>,
+    /// The other origins that a download may be redirected to, with no credentials.
+    redirects: Option<Several<Text>>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, deny_unknown_fields)]
+enum Sent {
+    Value(Text),
+    Map {
+        value: Text,
+        /// Whether its variables are redacted where a reply echoes them. The default is true.
+        secret: Option<bool>,
+    },
 }
 
 /// Basic authentication.
@@ -118,6 +131,7 @@ enum Style {
     DeepObject,
     Json,
     File,
+    Cookie,
 }
 
 /// `json`, `form`, `multipart`, a media type, or a map that says more.

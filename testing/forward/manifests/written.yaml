@@ -27,7 +27,7 @@ tools:
     http: GET /compare/{base}...{head}/{+file}?fixed=1
   styles:
     input: {simple: Any, label: Any, matrix: Any, csv: "Any?", spaces: "Any?", pipes: "Any?", deep: "Any?", json: "Any?",
-            reserved: "Any?", spread: "Any?", trace: "Any?", session: "Any?"}
+            reserved: "Any?", spread: "Any?", trace: "Any?", session: "Any?", tabs: "Any?", raw: "Any?"}
     http:
       request: GET /{simple}/{label}/{matrix}
       path: {label: {style: label}, matrix: {style: matrix, explode: true}}
@@ -35,11 +35,12 @@ tools:
         csv: {explode: false}
         spaces: {style: spaceDelimited}
         pipes: {style: pipeDelimited}
+        tabs: {style: tabDelimited}
         deep: {style: deepObject}
         $json: {field: json, style: json}
         reserved: {allowReserved: true}
       headers: {X-Trace: trace, X-Version: {value: "2"}}
-      cookies: [session]
+      cookies: {session: session, raw: {style: cookie}}
   form:
     input: {name: str, card: "dict?"}
     http: {request: POST /form, body: {type: form, style: deepObject}}
@@ -64,10 +65,17 @@ tools:
     description: List the things.
     http: GET /things
     output: list[Thing]
+  replace_thing:
+    input: {id: int}
+    http: PUT /things/{id}
+    output: Thing
   slow_write:
     timeout: 300ms
     http: POST /slow
   rename:
     description: A handler that uses the upstream.
     input: {id: str}
+  owner_of:
+    description: A handler that reads a generated type.
+    output: Thing
 include: [things.yaml]

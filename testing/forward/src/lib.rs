@@ -18,6 +18,13 @@ pub mod imported {
 struct Handlers;
 
 impl written::WrittenTools for Handlers {
+    async fn owner_of(&self, _: written::OwnerOfArgs, cx: &Context) -> Result<written::Thing> {
+        written::upstream(cx)
+            .request("GET", ["thing"])
+            .send()
+            .await?
+            .json()
+    }
     async fn rename(&self, args: written::RenameArgs, cx: &Context) -> Result<Content> {
         let request = written::upstream(cx).request("patch", ["things", &args.id]);
         let request = request.query("why", "a&b").header("x-reason", "test");

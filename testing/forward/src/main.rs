@@ -1,6 +1,6 @@
 //! The servers that read their credentials from the environment.
 
-use toolc::{Call, Credentials};
+use toolc::{Call, Credentials, Limits};
 use toolc_forward::{granted, imported, secured};
 
 fn main() -> std::process::ExitCode {
@@ -12,7 +12,8 @@ fn main() -> std::process::ExitCode {
             }
         }),
         Ok("imported") => imported::server(),
-        _ => secured::server(),
+        Ok("written") => toolc_forward::written(),
+        _ => secured::server().limits(Limits::new().calls_in_flight(1024)),
     }
     .run()
 }

@@ -73,6 +73,31 @@ fn a_server_that_could_not_work_does_not_start() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn only_https_needs_root_certificates() {
+    let empty = tempfile::NamedTempFile::new().unwrap();
+    let no_roots = ("SSL_CERT_FILE", empty.path().to_str().unwrap());
+    let api = Upstream::answering(JSON, "42");
+    for (url, proxy) in [(&*api.url, ""), ("http://api.invalid", &api.url)] {
+        let mut server = process(&[
+            ("API_URL", url),
+            ("API_KEY", "k"),
+            ("HTTP_PROXY", proxy),
+            no_roots,
+        ]);
+        assert_eq!(text(&server.call("get", json!({"name": "a"}))), "42");
+    }
+    let mut secure = command(&[
+        ("API_URL", "https://127.0.0.1:1"),
+        ("API_KEY", "k"),
+        no_roots,
+    ]);
+    let (succeeded, said) = printed(&secure.output().unwrap());
+    assert!(!succeeded);
+    assert_has(&said, "https needs root certificates");
+}
+
+#[test]
 fn a_granted_token_is_shared_until_the_api_refuses_it() {
     let issued = AtomicUsize::new(0);
     let api = Upstream::start(move |request, stream| match &*request.line {
@@ -89,6 +114,7 @@ fn a_granted_token_is_shared_until_the_api_refuses_it() {
     });
     let mut server = process(&[
         ("SERVER", "granted"),
+        ("API_ISSUER", "."),
         ("API_URL", &api.url),
         ("API_KEY", "s"),
     ]);
@@ -125,6 +151,7 @@ fn a_callers_own_bad_token_leaves_the_shared_one_alone() {
     });
     let mut server = process(&[
         ("SERVER", "granted"),
+        ("API_ISSUER", "."),
         ("API_URL", &api.url),
         ("API_KEY", "s"),
     ]);

@@ -4,15 +4,11 @@ use std::io::Write;
 use std::net::Shutdown;
 use std::time::Duration;
 
-use toolc::{Limits, Outcome, Status, json};
+use toolc::{Limits, Status, json};
 use toolc_testkit::upstream::{Upstream, respond};
 use toolc_testkit::{assert_has, text};
 
-use crate::{JSON, call, process, written};
-
-async fn get(api: &Upstream) -> Outcome {
-    call(&written(api), "get_thing", json!({"id": "a"})).await
-}
+use crate::{JSON, call, get, process, written};
 
 #[tokio::test]
 async fn a_reply_is_read_by_its_status_and_type() {
@@ -31,6 +27,19 @@ async fn a_reply_is_read_by_its_status_and_type() {
             "204 No Content, with no content",
         ),
         ("304 Not Modified", "", Status::Ok, "304"),
+        (
+            "200 OK\ncontent-type: text/html",
+            r#"{"id":1}"#,
+            Status::Ok,
+            r#"{"id":1}"#,
+        ),
+        ("200 OK\netag: \"v7\"", "{}", Status::Ok, "etag: \"v7\""),
+        (
+            "202 Accepted\noperation-location: /jobs/1\nretry-after: 5",
+            "{}",
+            Status::Ok,
+            "is not finished yet.\nHeaders of the reply:\noperation-location: /jobs/1\nretry-after: 5",
+        ),
         (
             "200 OK\nlink: <next>; rel=\"next\"\nx-total-count: 9",
             "[]",
@@ -110,26 +119,41 @@ async fn a_declared_output_keeps_its_fields_at_any_depth() {
 }
 
 #[tokio::test]
-async fn only_a_read_is_redirected_and_only_within_its_origin() {
-    let elsewhere = Upstream::answering(JSON, "{}");
-    let away = Upstream::answering(&format!("302 Found\nlocation: {}/file", elsewhere.url), "");
-    assert_has(&get(&away).await.text(), "it leads to another origin");
-    assert!(elsewhere.take().is_empty());
-    let renamed = Upstream::start(|request, stream| match request.line.ends_with("/new") {
-        true => respond(stream, JSON, "42"),
-        false => respond(stream, "301 Moved\nlocation: /new", ""),
-    });
-    assert_eq!(get(&renamed).await.text(), "42");
-    renamed.take();
-    let write = call(&written(&renamed), "edit_thing", json!({"id": 1})).await;
-    assert_has(&write.text(), "a write is never sent twice");
-    renamed.take_one();
-    assert_has(
-        &get(&Upstream::answering("302 Found\nlocation: /again", ""))
+async fn a_reply_that_is_not_meant_to_have_the_outputs_shape_is_not_called_malformed() {
+    for (head, body, part) in [
+        (
+            "204 No Content",
+            "",
+            "204 No Content, so there is no result",
+        ),
+        (
+            "202 Accepted\nlocation: /jobs/1",
+            r#"{"job":1}"#,
+            "{\"job\":1}\nThe API answered 202 Accepted: the work has been accepted, and is not finished yet.\nHeaders of the reply:\nlocation: /jobs/1",
+        ),
+    ] {
+        let api = Upstream::answering(head, body);
+        let said = call(&written(&api), "replace_thing", json!({"id": 1}))
             .await
-            .text(),
-        "more than 5 times",
+            .text();
+        assert_has(&said, part);
+        assert_has(&said, "The API took the write");
+    }
+}
+
+#[tokio::test]
+async fn a_read_that_meets_a_closing_connection_is_repeated_once() {
+    let closing = Upstream::start(|request, stream| match request.connection {
+        0 => drop(stream.shutdown(Shutdown::Both)),
+        _ => respond(stream, JSON, "42"),
+    });
+    assert_eq!(get(&closing).await.text(), "42");
+    let broken = Upstream::start(|_, stream| drop(stream.shutdown(Shutdown::Both)));
+    assert_has(
+        &get(&broken).await.text(),
+        "The connection to the API broke.",
     );
+    assert_eq!(broken.take().len(), 2);
 }
 
 #[tokio::test]
@@ -156,7 +180,8 @@ async fn a_write_that_hangs_or_is_reset_is_sent_once_and_its_outcome_is_unknown(
     let unreachable = call(&toolc_forward::written(), "edit_thing", json!({"id": 1}))
         .await
         .text();
-    assert!(unreachable.ends_with("could not be reached.") && !unreachable.contains("127.0.0.1"));
+    assert_has(&unreachable, "could not be reached. The write was not sent");
+    assert!(!unreachable.contains("127.0.0.1"));
 }
 
 #[test]

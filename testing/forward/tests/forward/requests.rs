@@ -50,7 +50,20 @@ async fn each_style_escapes_its_items_before_it_joins_them() {
          &deep%5Ba%5D%5Bb%5D%5B0%5D=1&%24json=%7B%22a%22%3A1%7D&reserved=a/b%26c&k=v"
     );
     let headers = ["x-trace", "x-version", "cookie"].map(|name| request.header(name).unwrap());
-    assert_eq!(headers, ["1,2", "2", "session=a%3B%20b%3Dc"]);
+    assert_eq!(headers, ["1,2", "2", "session=a%3B%20b=c"]);
+    let request = sent("styles", json!({
+        "simple": 1, "label": 1, "matrix": 1, "csv": [], "tabs": ["a", "b"], "reserved": "a%2Fb;100%",
+        "trace": [], "session": "dG9r/ZW4=", "raw": "a%20b",
+    })).await;
+    assert_eq!(
+        request.line,
+        "GET /v1/1/.1/;matrix=1?tabs=a%09b&reserved=a%2Fb;100%25"
+    );
+    assert_eq!(
+        request.header("cookie"),
+        Some("session=dG9r/ZW4=; raw=a%20b")
+    );
+    assert_eq!(request.header("x-trace"), None);
     let compared = sent(
         "compare",
         json!({"base": "a", "head": "b/c", "file": "docs/a b.txt"}),
@@ -110,6 +123,11 @@ async fn no_value_can_change_the_shape_of_a_request() {
             "styles",
             json!({"simple": 1, "label": 1, "matrix": 1, "trace": "a\r\nHost: b"}),
             "line break",
+        ),
+        (
+            "styles",
+            json!({"simple": 1, "label": 1, "matrix": 1, "raw": "a; admin=1"}),
+            "`;`",
         ),
         ("binary", json!({"data": "/etc/passwd.txt"}), "base64"),
         (

@@ -9,10 +9,20 @@ use toolc_testkit::{assert_has, call, text};
 use crate::stdio::{assert_alive, piped};
 use crate::{await_event, lab, lab_command};
 
+/// `nohup` and a shell's background jobs pass ignored signals on, and the server rightly leaves SIGHUP so.
+fn with_default_signals() -> Command {
+    let mut command = Command::new("env");
+    command.args([
+        "--default-signal=HUP,INT,TERM",
+        env!("CARGO_BIN_EXE_toolc-lab"),
+    ]);
+    command
+}
+
 #[test]
 fn stopping_finishes_the_writes_in_flight() {
     for stop in ["end of input", "closed output", "INT", "TERM", "HUP"] {
-        let mut client = lab(&[]);
+        let mut client = Client::spawn(&mut with_default_signals());
         client.send(&call(1, "block", json!({"label": "the write", "ms": 700})));
         await_event(&mut client, "the write: started");
         match stop {

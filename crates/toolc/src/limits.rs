@@ -99,7 +99,10 @@ impl Limits {
     /// How long a server that is stopping waits for calls in flight. The default is 10 seconds.
     #[must_use]
     pub fn grace(self, grace: Duration) -> Self {
-        Self { grace, ..self }
+        Self {
+            grace: grace.min(YEAR),
+            ..self
+        }
     }
 
     /// The largest result, in bytes. In place of a larger one, the model is told that the tool did run.
@@ -160,7 +163,7 @@ impl Limits {
         }
     }
 
-    /// How many tasks one caller may have. At the cap, the oldest that is over makes way. The default is 64.
+    /// How many tasks one caller may have. At the cap, the oldest whose result has been read makes way. The default is 64.
     #[must_use]
     pub fn tasks_per_caller(self, tasks: usize) -> Self {
         Self {

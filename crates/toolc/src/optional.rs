@@ -39,7 +39,7 @@ impl Server {
     /// Lets [`Context::log`](crate::Context::log) reach clients, as `logging: true` in the manifest does.
     #[must_use]
     pub fn logging(self) -> Self {
-        self.hub().link(&LOGGING);
+        self.parts().link(&LOGGING);
         self.change(|inner| inner.identity.has_logging = true)
     }
 
@@ -48,8 +48,8 @@ impl Server {
     /// Take it before you serve: that is how clients learn that the tools may change. It knows the
     /// tools that the server has by then, so take it after the last `with_tools`.
     pub fn changes(&self) -> Changes {
-        self.hub().link(&OFFERS);
-        self.hub().tools_may_change.store(true, Ordering::Relaxed);
+        self.parts().link(&OFFERS);
+        self.live_tools().may_change.store(true, Ordering::Relaxed);
         Changes(Some(self.clone()))
     }
 }
@@ -65,7 +65,7 @@ pub fn with_prompts(server: Server, prompts: PromptSet) -> Server {
 }
 
 fn with_offers(server: Server) -> Server {
-    server.hub().link(&OFFERS);
-    server.hub().link(&DIRECT);
+    server.parts().link(&OFFERS);
+    server.parts().link(&DIRECT);
     server
 }

@@ -154,7 +154,7 @@ fn request(
     params: String,
     cx: Context,
 ) -> Result<ExitCode, Exit> {
-    let direct = server.hub().linked::<direct::Direct>();
+    let direct = server.parts().get::<direct::Direct>();
     let direct = direct.ok_or_else(|| misuse("this server has no resources or prompts"))?;
     let answered = direct.0(server.clone(), method, params, cx);
     finish(server, Box::pin(async { print(&answered.await?) }))

@@ -109,6 +109,21 @@ impl<'a> Decimal<'a> {
     }
 }
 
+/// One spelling for all the ways to write a number. A plain integer is its own.
+pub(crate) fn canonical(text: &str) -> String {
+    let decimal = Decimal::new(text);
+    if let Some(whole) = decimal.to_integer() {
+        return whole.to_string();
+    }
+    let sign = if decimal.negative { "-" } else { "" };
+    let digits = [decimal.whole, decimal.fraction].concat();
+    format!(
+        "{sign}{}e{}",
+        digits.trim_start_matches('0'),
+        decimal.exponent
+    )
+}
+
 pub(super) fn is_integer(text: &str) -> bool {
     let decimal = Decimal::new(text);
     decimal.is_zero() || decimal.exponent >= 0

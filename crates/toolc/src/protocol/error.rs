@@ -74,6 +74,10 @@ impl RpcError {
         Self::new(INTERNAL_ERROR, message)
     }
 
+    pub fn stopping() -> Self {
+        Self::internal("The server is stopping, and did not run the request")
+    }
+
     pub fn id_in_use() -> Self {
         Self::invalid_request("this id belongs to a request that is still in flight")
     }
@@ -103,6 +107,11 @@ impl RpcError {
             Status::InvalidArguments | Status::ToolError => Self::new(code, outcome.text()),
             _ => Self::internal(outcome.text().replacen("The tool ", "The handler ", 1)),
         })
+    }
+
+    /// For a call that outlasts the grace period.
+    pub fn abandoned() -> Self {
+        Self::internal("The server stopped before the call ended, so its outcome is unknown")
     }
 
     pub fn too_large(limits: &Limits) -> Self {

@@ -7,7 +7,7 @@ use super::error::{Blame, INVALID_REQUEST, RpcError};
 use super::peer::Peer;
 use super::progress::Reports;
 use super::reply::{Reply, ReplyLater};
-use super::retry::{self, InputRequired};
+use super::retry::{self, InputRequired, Purpose};
 use super::router::{Exchange, Pending, Routed};
 use super::tasks::Tasks;
 use crate::handler::ask::Answerer;
@@ -50,8 +50,8 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
         .and_then(|meta| Reports::asked_by(meta, &mut exchange.cx));
     let is_logged = server.identity().has_logging
         && server
-            .hub()
-            .linked()
+            .parts()
+            .get()
             .is_some_and(|Logging(forward)| forward(&mut exchange));
     if client.is_modern()
         && (retry::is_retry(request) || is_task(client, target.operation))
@@ -87,7 +87,7 @@ fn check_access(exchange: &Exchange<'_>, operation: &Operation) -> Result<(), Rp
     }
     // Where there is no status to give, a tool's error result tells the model more.
     if exchange.client.is_remote || !is_tool {
-        check_scopes(operation, &exchange.cx)?;
+        check_scopes(operation.name(), operation.scopes(), &exchange.cx)?;
     }
     if operation.spec.task == Some(true) && !is_task(exchange.client, operation) {
         let error = missing_capability(Abilities::TASKS);
@@ -100,15 +100,15 @@ fn check_access(exchange: &Exchange<'_>, operation: &Operation) -> Result<(), Rp
     Ok(())
 }
 
-pub(super) fn check_scopes(operation: &Operation, cx: &Context) -> Result<(), RpcError> {
-    if call::has_scopes(operation, cx) {
+pub(super) fn check_scopes(name: &str, scopes: &[&str], cx: &Context) -> Result<(), RpcError> {
+    if call::has_scopes(scopes, cx) {
         return Ok(());
     }
     let blame = Blame::Scope {
-        needed: operation.scopes().join(" "),
+        needed: scopes.join(" "),
         is_known: cx.caller().is_some(),
     };
-    Err(RpcError::new(INVALID_REQUEST, call::forbidden(operation).text()).blaming(blame))
+    Err(RpcError::new(INVALID_REQUEST, call::forbidden(name, scopes).text()).blaming(blame))
 }
 
 pub(crate) struct Logging(fn(&mut Exchange<'_>) -> bool);
@@ -221,8 +221,8 @@ fn later(
 }
 
 impl Owned {
-    fn purpose(&self) -> String {
-        retry::purpose(&self.method, &self.name, &self.arguments, &self.cx)
+    fn purpose(&self) -> Purpose {
+        Purpose::new(&self.method, &self.name, &self.arguments, &self.cx)
     }
 
     async fn repeat(self, ticket: Option<String>) -> Result<String, RpcError> {
@@ -232,7 +232,7 @@ impl Owned {
         };
         if refusal.is_none()
             && is_task(self.reply.client, &self.operation)
-            && let Some(tasks) = self.reply.server.hub().linked::<Tasks>()
+            && let Some(tasks) = self.reply.server.parts().get::<Tasks>()
         {
             let mut out = String::new();
             refusal = (tasks.begin)(

@@ -3,15 +3,21 @@
 //! Under 2026-07-28 the request says what it wants. Before that, a client hears of every list, and
 //! of the URIs on its session's watchlist.
 
+use std::time::Duration;
+
 use tokio::time::{Instant, timeout_at};
 
 use super::error::RpcError;
 use super::peer::Peer;
-use super::watchlist::{RENEWAL, Watchlist};
+use super::watchlist::Watchlist;
 use crate::Server;
 use crate::json::Object;
-use crate::server::hub::{Notices, notices, split};
+use crate::server::hub::Notices;
+use crate::server::notice::Notice;
 use crate::support::counter::Counted;
+
+const RENEWAL: Duration = Duration::from_secs(600);
+const RETRY: Duration = Duration::from_secs(1);
 
 pub(super) const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 /// Each list, and the flag that asks for its changes.
@@ -25,7 +31,7 @@ pub(super) fn list_may_change(server: &Server, list: &str) -> bool {
     match list {
         "prompts" => !server.registry().prompts.is_empty(),
         "resources" => !server.registry().resources.is_empty(),
-        _ => server.hub().tools_may_change(),
+        _ => server.tools_may_change(),
     }
 }
 
@@ -45,6 +51,10 @@ pub(crate) struct Listener {
     pub(super) lists: [bool; 3],
     pub(super) uris: Vec<String>,
     watchlist: Option<Watchlist>,
+    /// When the watchlist is next read and renewed.
+    next_reload: Instant,
+    /// Whether the last attempt at that failed, so that the session may watch URIs that are not known here.
+    is_stale: bool,
 }
 
 impl Listener {
@@ -59,12 +69,14 @@ impl Listener {
         }
         Ok(Self {
             peer,
-            notices: server.hub().listen(server.name()),
+            notices: server.hub().listen(),
             _counted: open.enter(),
             id: None,
             lists: [false; 3],
             uris: Vec::new(),
             watchlist: None,
+            next_reload: Instant::now(),
+            is_stale: false,
         })
     }
 
@@ -85,40 +97,45 @@ impl Listener {
     pub async fn run(mut self) {
         self.acknowledge().await;
         self.reload().await;
-        let mut renewal = Instant::now() + RENEWAL;
         loop {
-            let Ok(notice) = timeout_at(renewal, self.notices.next()).await else {
-                renewal = Instant::now() + RENEWAL;
-                self.reload().await;
-                continue;
-            };
-            let (word, about) = split(&notice);
-            let is_missed = word == notices::MISSED;
-            if word == notices::CLOSING {
-                return;
+            match timeout_at(self.next_reload, self.notices.next()).await {
+                Err(_) => self.reload().await,
+                Ok(Notice::Closing) => return,
+                Ok(Notice::Missed) => {
+                    self.reload().await;
+                    self.announce(|_| true, |_| true).await;
+                }
+                Ok(Notice::List(changed)) => {
+                    self.announce(|list| *list == *changed, |_| false).await
+                }
+                Ok(Notice::Updated(changed)) => {
+                    self.announce(|_| false, |uri| *uri == *changed).await
+                }
+                Ok(Notice::Watchlist(key))
+                    if self.watchlist.as_ref().is_some_and(|own| own.has_key(&key)) =>
+                {
+                    self.reload().await
+                }
+                Ok(Notice::Watchlist(_) | Notice::Task(_)) => {}
             }
-            let is_own =
-                |watchlist: &Watchlist| word == notices::WATCHLIST && watchlist.is_named(about);
-            if is_missed || self.watchlist.as_ref().is_some_and(is_own) {
-                self.reload().await;
-            }
-            for (list, _) in self
-                .wanted()
-                .filter(|list| is_missed || word == notices::LIST && about == list.0)
-            {
-                self.send(&format!("notifications/{list}/list_changed"), |_| {})
-                    .await;
-            }
-            for uri in self
-                .uris
-                .iter()
-                .filter(|uri| is_missed || word == notices::UPDATED && about == *uri)
-            {
-                self.send("notifications/resources/updated", |params| {
-                    params.string("uri", uri)
-                })
+        }
+    }
+
+    /// Tells the client of those lists and URIs that it wants, and that have changed.
+    async fn announce(
+        &self,
+        is_changed_list: impl Fn(&str) -> bool,
+        is_changed_uri: impl Fn(&str) -> bool,
+    ) {
+        for (list, _) in self.wanted().filter(|list| is_changed_list(list.0)) {
+            self.send(&format!("notifications/{list}/list_changed"), |_| {})
                 .await;
-            }
+        }
+        for uri in self.uris.iter().filter(|uri| is_changed_uri(uri)) {
+            self.send("notifications/resources/updated", |params| {
+                params.string("uri", uri)
+            })
+            .await;
         }
     }
 
@@ -151,8 +168,13 @@ impl Listener {
     }
 
     async fn reload(&mut self) {
+        let was_stale = self.is_stale;
         if let Some(watchlist) = &self.watchlist {
-            watchlist.refresh(&mut self.uris).await;
+            self.is_stale = watchlist.refresh(&mut self.uris).await.is_err();
+        }
+        self.next_reload = Instant::now() + if self.is_stale { RETRY } else { RENEWAL };
+        if was_stale && !self.is_stale {
+            self.announce(|_| false, |_| true).await;
         }
     }
 

@@ -11,7 +11,8 @@ use crate::json::{Object, escape_line_ends};
 use crate::support::lock;
 use crate::support::seal::random_id;
 
-const GONE: &str = "The client left without an answer";
+pub(crate) const GONE: &str = "The client left without an answer";
+pub(crate) const STOPPED: &str = "The server stopped before an answer came";
 
 /// A message for the client, and the request that it belongs to.
 pub(crate) struct Outgoing {
@@ -31,8 +32,8 @@ pub(crate) enum IfBehind {
 
 /// The server's requests that have no response yet.
 pub(crate) struct Unanswered {
-    /// By their owner and id. `None` once it is closed.
-    waits: Mutex<Option<HashMap<String, Wait>>>,
+    /// By their owner and id. Once it is closed, this is the reason.
+    waits: Mutex<Result<HashMap<String, Wait>, &'static str>>,
     /// How many there may be of other calls, before the oldest gives way to a new one.
     most: usize,
 }
@@ -56,24 +57,29 @@ impl Wait {
 impl Unanswered {
     pub fn new(most: usize) -> Arc<Self> {
         Arc::new(Self {
-            waits: Mutex::new(Some(HashMap::new())),
+            waits: Mutex::new(Ok(HashMap::new())),
             most,
         })
     }
 
-    fn add(&self, key: String, new: Wait) -> Option<()> {
+    fn add(&self, key: String, new: Wait) -> Result<(), &'static str> {
         let mut waits = lock(&self.waits);
-        let waits = waits.as_mut()?;
+        let waits = waits.as_mut().map_err(|reason| *reason)?;
         let is_rival = |wait: &Wait| wait.waiter.is_some() && wait.call != new.call;
-        if waits.values().filter(|wait| is_rival(wait)).count() >= self.most {
-            let rivals = waits.values_mut().filter(|wait| is_rival(wait));
-            rivals.min_by_key(|wait| wait.since)?.end(Err(format!(
+        if waits.len() >= self.most
+            && waits.values().filter(|wait| is_rival(wait)).count() >= self.most
+            && let Some(oldest) = waits
+                .values_mut()
+                .filter(|wait| is_rival(wait))
+                .min_by_key(|wait| wait.since)
+        {
+            oldest.end(Err(format!(
                 "No answer came before open questions reached the limit of {} (half of calls_in_flight)",
                 self.most
             )));
         }
         waits.insert(key, new);
-        Some(())
+        Ok(())
     }
 
     /// Hands a response to its request, and says whether `owner` has such a request.
@@ -88,12 +94,15 @@ impl Unanswered {
     }
 
     /// Ends every wait, now and from now on.
-    pub fn close(&self) {
-        *lock(&self.waits) = None;
+    pub fn close(&self, reason: &'static str) {
+        let open = std::mem::replace(&mut *lock(&self.waits), Err(reason));
+        for mut wait in open.into_iter().flat_map(HashMap::into_values) {
+            wait.end(Err(reason.to_owned()));
+        }
     }
 
     fn take(&self, key: &str) -> Option<Wait> {
-        lock(&self.waits).as_mut()?.remove(key)
+        lock(&self.waits).as_mut().ok()?.remove(key)
     }
 }
 
@@ -147,9 +156,7 @@ impl Peer {
             since: Instant::now(),
             waiter: Some(waiter),
         };
-        self.unanswered
-            .add(format!("{}{id}", self.owner), wait)
-            .ok_or(GONE)?;
+        self.unanswered.add(format!("{}{id}", self.owner), wait)?;
         let _withdraw = Withdraw(self, &id);
         self.sender
             .send(self.outgoing(message(Some(&id), method, params), IfBehind::Send))

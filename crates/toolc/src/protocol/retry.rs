@@ -10,9 +10,9 @@ use std::time::Duration;
 use super::error::RpcError;
 use super::jsonrpc::Request;
 use crate::handler::ask::dialogue::{Dialogue, Record};
-use crate::json::kinds::{OBJECT, STRING};
-use crate::json::{Document, Node, Object};
-use crate::support::seal::{digest, now, random_id};
+use crate::json::kinds::{NUMBER, OBJECT, STRING};
+use crate::json::{Document, Node, Object, canonical};
+use crate::support::seal::{Keys, digest, now, peek, random_id};
 use crate::{Context, Outcome, Question, QuestionKind, Server, Status};
 
 const FORMAT: &str = "1";
@@ -20,27 +20,75 @@ const FORMAT: &str = "1";
 const SKEW: Duration = Duration::from_secs(60);
 
 /// What a state is bound to.
-pub(super) fn purpose(method: &str, name: &str, arguments: &str, cx: &Context) -> String {
-    let caller = cx
-        .caller()
-        .map(|caller| format!("={}", caller.subject()))
-        .unwrap_or_default();
-    let arguments = Document::parse_own(arguments).map(|arguments| fingerprint(arguments.root()));
-    digest(
-        &[
-            "state",
-            &caller,
-            method,
-            name,
-            &arguments.unwrap_or_default(),
-        ]
-        .map(str::as_bytes),
-    )
+pub(super) struct Purpose {
+    /// With each number as the client wrote it. Replicas of 1afed82 know only this.
+    as_written: String,
+    /// With each number in one spelling, since a client may repeat `1.0` as `1`.
+    by_value: String,
 }
 
+impl Purpose {
+    pub fn new(method: &str, name: &str, arguments: &str, cx: &Context) -> Self {
+        let caller = cx
+            .caller()
+            .map(|caller| format!("={}", caller.subject()))
+            .unwrap_or_default();
+        let arguments = Document::parse_own(arguments).ok();
+        let with = |spell: Spell| {
+            let arguments = arguments
+                .as_ref()
+                .map(|arguments| fingerprint(arguments.root(), spell));
+            digest(
+                &[
+                    "state",
+                    &caller,
+                    method,
+                    name,
+                    &arguments.unwrap_or_default(),
+                ]
+                .map(str::as_bytes),
+            )
+        };
+        Self {
+            as_written: with(str::to_owned),
+            by_value: with(canonical),
+        }
+    }
+
+    /// Where the two purposes differ, the state holds a copy of itself that is sealed by value.
+    fn seal(&self, keys: &Keys, mut state: String) -> Option<String> {
+        if self.by_value != self.as_written {
+            let copy = keys.seal(&self.by_value, &state)?;
+            Object::extend(&mut state, |more| more.string("byValue", &copy));
+        }
+        keys.seal(&self.as_written, &state)
+    }
+
+    fn open(&self, keys: &Keys, sealed: &str) -> Option<String> {
+        let copy = || {
+            let unchecked = peek(sealed)?;
+            let copy = Document::parse_own(&unchecked)
+                .ok()?
+                .root()
+                .get("byValue")?
+                .as_str()?
+                .into_owned();
+            keys.open(&self.by_value, &copy)
+        };
+        keys.open(&self.as_written, sealed)
+            .or_else(|| keys.open(&self.by_value, sealed))
+            .or_else(copy)
+    }
+}
+
+type Spell = fn(&str) -> String;
+
 /// The same text for the same value, however a client spaces, escapes or orders it.
-fn fingerprint(value: Node<'_>) -> String {
-    if !value.is_container() {
+fn fingerprint(value: Node<'_>, spell_number: Spell) -> String {
+    let fingerprint = |value| fingerprint(value, spell_number);
+    if value.is(NUMBER) {
+        return spell_number(value.raw());
+    } else if !value.is_container() {
         return value
             .as_str()
             .map_or_else(|| value.raw().to_owned(), |text| crate::json::quoted(&text));
@@ -69,7 +117,7 @@ pub(super) fn is_retry(request: &Request<'_>) -> bool {
 pub(super) fn resume(
     server: &Server,
     request: &Request<'_>,
-    purpose: &str,
+    purpose: &Purpose,
     cx: &Context,
 ) -> Result<Option<String>, RpcError> {
     let responses = request.param("inputResponses");
@@ -96,7 +144,7 @@ pub(super) fn resume(
     };
     let text = sealed
         .is(STRING)
-        .then(|| server.state().keys().open(purpose, &sealed.text()));
+        .then(|| purpose.open(server.state().keys(), &sealed.text()));
     let text = text.flatten().ok_or_else(invalid)?;
     let state = Document::parse_own(&text).map_err(|_| invalid())?;
     let state = state.root();
@@ -138,7 +186,7 @@ pub(super) async fn redeem(server: &Server, ticket: &str) -> Result<Option<Outco
     match server.state().store.0.redeem(ticket, lifetime).await {
         Ok(true) => Ok(None),
         Ok(false) => Err(RpcError::invalid_params(
-            "requestState has been used; send the request anew",
+            "requestState has been used, or the store has lost it. This request was not carried out, though an earlier one with that state may have been; check, and send the request anew",
         )),
         Err(error) => Ok(Some(store_is_down(&error))),
     }
@@ -147,7 +195,7 @@ pub(super) async fn redeem(server: &Server, ticket: &str) -> Result<Option<Outco
 fn store_is_down(error: &std::io::Error) -> Outcome {
     let id = crate::support::log::masked(format_args!("the store failed: {error}"));
     let message = format!(
-        "Confirmations cannot be recorded now (id {id}), so the request was not carried out. Try again shortly."
+        "Confirmations cannot be recorded now (id {id}), so this request was not carried out. Shortly, make the call anew without any answer, to be asked again."
     );
     Outcome::new(Status::Unconfirmed, message)
 }
@@ -159,7 +207,7 @@ pub(super) struct InputRequired {
 }
 
 impl InputRequired {
-    pub async fn new(server: &Server, purpose: &str, cx: &Context) -> Result<Self, Outcome> {
+    pub async fn new(server: &Server, purpose: &Purpose, cx: &Context) -> Result<Self, Outcome> {
         let no_randomness =
             || store_is_down(&std::io::Error::other("the system gives no random bytes"));
         let lifetime = server.get_limits().answer_timeout;
@@ -177,10 +225,8 @@ impl InputRequired {
                 .map_err(|error| store_is_down(&error))?;
         }
         let state = write_state(&dialogue, ticket.as_deref(), lifetime);
-        let state = server
-            .state()
-            .keys()
-            .seal(purpose, &state)
+        let state = purpose
+            .seal(server.state().keys(), state)
             .ok_or_else(no_randomness)?;
         Ok(Self {
             questions: dialogue.open,

@@ -4,13 +4,12 @@
 use std::time::Duration;
 
 use super::error::RpcError;
-use crate::server::hub::notices;
+use crate::server::notice::Notice;
 use crate::{Server, Store};
 
 pub(super) const MOST_URIS: usize = 256;
 /// A listener renews it, so only a session that has gone loses its list.
 const LIFETIME: Duration = Duration::from_secs(3600);
-pub(super) const RENEWAL: Duration = Duration::from_secs(600);
 
 /// The URIs that a session has subscribed to, one a line. The transport puts it in the context.
 #[derive(Clone)]
@@ -49,17 +48,18 @@ impl Watchlist {
                 "the session is at the limit of {MOST_URIS} subscriptions"
             )));
         }
-        server.tell_all(notices::WATCHLIST, &self.key);
+        server
+            .tell_all_in_order(Notice::Watchlist(self.key.as_str().into()))
+            .await;
         Ok(())
     }
 
-    /// Whether a notice about this key is for it. One with no key is for all.
-    pub(super) fn is_named(&self, key: &str) -> bool {
-        key.is_empty() || key == self.key
+    pub(super) fn has_key(&self, key: &str) -> bool {
+        key == self.key
     }
 
     /// Brings `uris` up to date, and renews the record. If the store is down or has lost it, those in hand still serve.
-    pub(super) async fn refresh(&self, uris: &mut Vec<String>) {
+    pub(super) async fn refresh(&self, uris: &mut Vec<String>) -> std::io::Result<()> {
         let mut renew = |list: Option<&str>| match list {
             Some(list) => {
                 *uris = read(list).map(str::to_owned).collect();
@@ -67,7 +67,7 @@ impl Watchlist {
             }
             None => (!uris.is_empty()).then(|| write(uris)),
         };
-        let _ = self.store.update(&self.key, LIFETIME, &mut renew).await;
+        self.store.update(&self.key, LIFETIME, &mut renew).await
     }
 }
 

@@ -77,8 +77,8 @@ fn start_hooks(
 ) -> Running<Outcome> {
     let is_hidden = is_hidden(server, operation, cx);
     let hidden = || Outcome::new(Status::Hidden, Vec::new());
-    if !is_hidden && !has_scopes(operation, cx) {
-        return Running::Done(forbidden(operation));
+    if !is_hidden && !has_scopes(operation.scopes(), cx) {
+        return Running::Done(forbidden(operation.name(), operation.scopes()));
     }
     if server.policy().hooks.is_empty() || operation.spec.kind != Kind::Tool {
         return if is_hidden {
@@ -107,20 +107,17 @@ pub(crate) fn is_hidden(server: &Server, operation: &Operation, cx: &Context) ->
 }
 
 #[inline]
-pub(crate) fn has_scopes(operation: &Operation, cx: &Context) -> bool {
+pub(crate) fn has_scopes(scopes: &[&str], cx: &Context) -> bool {
     let is_held = |scope: &&str| cx.caller().is_some_and(|caller| caller.has_scope(scope));
-    operation.scopes().iter().all(is_held)
+    scopes.iter().all(is_held)
 }
 
 #[cold]
-pub(crate) fn forbidden(operation: &Operation) -> Outcome {
-    let needed = operation.scopes().join(" ");
+pub(crate) fn forbidden(name: &str, scopes: &[&str]) -> Outcome {
+    let needed = scopes.join(" ");
     Outcome::new(
         Status::Forbidden,
-        format!(
-            "The caller may not use {}: it needs the scopes `{needed}`.",
-            operation.name()
-        ),
+        format!("The caller may not use {name}: it needs the scopes `{needed}`."),
     )
 }
 

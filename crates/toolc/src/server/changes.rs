@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::hub::notices::{LIST, UPDATED};
+use super::notice::Notice;
 use crate::support::lock;
 use crate::{Context, DuplicateTool, Server, ToolSet};
 
@@ -28,24 +28,24 @@ impl Context {
 impl Changes {
     /// Says that the resource at this URI has changed.
     pub fn resource_updated(&self, uri: &str) {
-        self.tell(UPDATED, uri);
+        self.tell(Notice::Updated(uri.into()));
     }
 
     /// Says that resources have come or gone.
     pub fn resources_changed(&self) {
-        self.tell(LIST, "resources");
+        self.tell(Notice::List("resources".into()));
     }
 
     /// Says that the list of prompts has changed, as it does when a guard changes its mind.
     pub fn prompts_changed(&self) {
-        self.tell(LIST, "prompts");
+        self.tell(Notice::List("prompts".into()));
     }
 
     /// Says the same of the list of tools. Adding and removing tools does this by itself.
     ///
     /// Clients hear it only if [`Server::changes`] was called before serving.
     pub fn tools_changed(&self) {
-        self.tell(LIST, "tools");
+        self.tell(Notice::List("tools".into()));
     }
 
     /// Adds tools to this process. Other replicas have to add their own.
@@ -55,8 +55,8 @@ impl Changes {
     /// If one of their names or aliases is taken.
     pub fn add_tools(&self, tools: ToolSet) -> Result<(), DuplicateTool> {
         let Some(server) = &self.0 else { return Ok(()) };
-        server.hub().link_for(&tools.0);
-        lock(&server.hub().overlay).add(server.registry(), tools.0)?;
+        server.parts().link_for(&tools.0);
+        lock(&server.live_tools().overlay).add(server.registry(), tools.0)?;
         self.note_overlay(server);
         Ok(())
     }
@@ -64,7 +64,7 @@ impl Changes {
     /// Removes a tool and its aliases from this process, and says whether it was there. Its calls in flight finish.
     pub fn remove_tool(&self, name: &str) -> bool {
         let Some(server) = &self.0 else { return false };
-        let was_there = lock(&server.hub().overlay).remove(server.registry(), name);
+        let was_there = lock(&server.live_tools().overlay).remove(server.registry(), name);
         if was_there {
             self.note_overlay(server);
         }
@@ -72,13 +72,16 @@ impl Changes {
     }
 
     fn note_overlay(&self, server: &Server) {
-        server.hub().has_overlay.store(true, Ordering::Release);
+        server
+            .live_tools()
+            .has_overlay
+            .store(true, Ordering::Release);
         self.tools_changed();
     }
 
-    fn tell(&self, word: &str, about: &str) {
+    fn tell(&self, notice: Notice) {
         if let Some(server) = &self.0 {
-            server.tell_all(word, about);
+            server.tell_all(notice);
         }
     }
 }

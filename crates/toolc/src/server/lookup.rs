@@ -13,10 +13,10 @@ use crate::{Context, Item, Server, Tool, UnknownTool};
 /// The tool that has this name now, whoever may see it.
 #[inline]
 pub(crate) fn tool<'a>(server: &'a Server, name: &str) -> Option<Cow<'a, Tool>> {
-    if !server.hub().has_overlay.load(Ordering::Acquire) {
+    if !server.live_tools().has_overlay.load(Ordering::Acquire) {
         return server.tool(name).map(Cow::Borrowed);
     }
-    lock(&server.hub().overlay)
+    lock(&server.live_tools().overlay)
         .tool(server.registry(), name)
         .cloned()
         .map(Cow::Owned)

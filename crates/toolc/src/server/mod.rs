@@ -9,9 +9,14 @@ pub(crate) mod hook;
 pub(crate) mod hub;
 pub(crate) mod item;
 pub(crate) mod lookup;
+pub(crate) mod notice;
+mod parts;
 mod policy;
 pub(crate) mod registry;
+#[cfg(feature = "redis")]
+mod relay;
 pub(crate) mod rounds;
+mod shutdown;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
 mod state;
@@ -27,8 +32,10 @@ use crate::{
 };
 use call::Arguments;
 use hub::Hub;
+use parts::Parts;
 use policy::Policy;
-use registry::Registry;
+use registry::{LiveTools, Registry};
+use shutdown::Shutdown;
 use state::State;
 use supervise::Supervisor;
 
@@ -48,7 +55,7 @@ pub(crate) struct Inner {
     limits: Limits,
     supervisor: Supervisor,
     state: State,
-    hub: Arc<Hub>,
+    shared: Arc<Shared>,
     catalog: Option<Arc<catalog::Catalog>>,
     #[cfg(feature = "forward")]
     pub upstream: UpstreamState,
@@ -61,6 +68,15 @@ pub(crate) struct UpstreamState {
     pub url: Option<String>,
     /// One for each manifest. Only the forwarder knows their type.
     pub connections: Arc<std::sync::Mutex<Vec<Arc<dyn std::any::Any + Send + Sync>>>>,
+}
+
+/// What stays the same for a server's clones, however each is changed.
+#[derive(Default)]
+struct Shared {
+    hub: Hub,
+    parts: Parts,
+    live_tools: LiveTools,
+    shutdown: Shutdown,
 }
 
 /// What a server says of itself.
@@ -94,7 +110,7 @@ impl Server {
     /// If one of its names or aliases is taken.
     pub fn with_tools(self, tools: ToolSet) -> Result<Self, DuplicateTool> {
         self.0.registry.check_free(&tools.0)?;
-        self.hub().link_for(&tools.0);
+        self.parts().link_for(&tools.0);
         Ok(self.change(|inner| inner.registry.add(tools.0)))
     }
 
@@ -120,7 +136,11 @@ impl Server {
     /// clones share their notices of change.
     #[must_use]
     pub fn store(self, store: Store) -> Self {
-        *lock(&self.0.hub.store) = store.clone();
+        #[cfg(feature = "redis")]
+        {
+            let relay = || relay::Relay::new(store.clone(), self.name());
+            *lock(&self.hub().relay) = store.0.is_shared().then(relay);
+        }
         self.change(|inner| inner.state.store = store)
     }
 
@@ -222,7 +242,7 @@ impl Server {
     /// Those that [`Changes::add_tools`](crate::Changes::add_tools) has added are only in
     /// [`Server::current_tools`].
     pub fn tools<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a Tool> {
-        let is_there = |tool: &&Tool| !lock(&self.0.hub.overlay).has_removed(tool);
+        let is_there = |tool: &&Tool| !lock(&self.live_tools().overlay).has_removed(tool);
         self.all_tools()
             .iter()
             .filter(is_there)
@@ -231,7 +251,7 @@ impl Server {
 
     /// The tools that this caller may see now, with those that were added while the server ran.
     pub fn current_tools(&self, cx: &Context) -> Vec<Tool> {
-        let mut tools = lock(&self.0.hub.overlay).tools(&self.0.registry);
+        let mut tools = lock(&self.live_tools().overlay).tools(&self.0.registry);
         tools.retain(|tool| self.policy().allows(&tool.operation, cx));
         tools
     }
@@ -282,9 +302,10 @@ impl Server {
 
     /// Ends the open subscriptions, and waits for handlers that are still running, at most for the grace period.
     ///
+    /// Tasks that would outlast it are cancelled shortly before its end, and their records say so.
     /// The `serve` methods do this themselves. Returns whether all of them finished.
     pub async fn drain(&self) -> bool {
-        self.hub().tell_here(hub::notices::CLOSING);
+        let _grace = self.begin_shutdown();
         tokio::time::timeout(self.0.limits.grace, self.0.supervisor.running.idle())
             .await
             .is_ok()
@@ -334,20 +355,50 @@ impl Server {
     }
 
     pub(crate) fn hub(&self) -> &Hub {
-        &self.0.hub
+        &self.0.shared.hub
+    }
+
+    pub(crate) fn parts(&self) -> &Parts {
+        &self.0.shared.parts
+    }
+
+    pub(crate) fn live_tools(&self) -> &LiveTools {
+        &self.0.shared.live_tools
+    }
+
+    pub(crate) fn tools_may_change(&self) -> bool {
+        self.live_tools()
+            .may_change
+            .load(std::sync::atomic::Ordering::Relaxed)
+    }
+
+    /// Whether a confirmation or a question can come from what the server was built with.
+    #[cfg(any(feature = "http", feature = "redis"))]
+    pub(crate) fn may_ask(&self) -> bool {
+        self.registry()
+            .all()
+            .any(|operation| operation.spec.may_ask)
+    }
+
+    pub(crate) fn shutdown(&self) -> &Shutdown {
+        &self.0.shared.shutdown
     }
 
     pub(crate) fn store_in_use(&self) -> &Store {
         &self.0.state.store
     }
 
-    /// Sends a notice to the listeners on every replica.
-    pub(crate) fn tell_all(&self, word: &str, about: &str) {
-        self.hub().tell_all(
-            self.name(),
-            &format!("{word} {about}"),
-            self.supervisor().running.enter(),
-        );
+    /// Refuses a store that can never work. One that is only unreachable is logged.
+    #[cfg(feature = "redis")]
+    pub(crate) async fn check_store(&self) -> std::io::Result<()> {
+        self.store_in_use().0.check().await?;
+        if self.may_ask() {
+            self.state().warn_of_missing_key();
+        }
+        if !self.parts().is_empty() {
+            self.hub().connect().await;
+        }
+        Ok(())
     }
 
     /// What every transport does as it starts.

@@ -1,6 +1,8 @@
 //! What a server offers, by name.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
@@ -82,6 +84,16 @@ pub(crate) fn check_distinct(known: &[Operation], new: &[Operation]) -> Result<(
         ))),
         None => Ok(()),
     }
+}
+
+/// The tools that come and go while a server runs. Its clones share them.
+#[derive(Default)]
+pub(crate) struct LiveTools {
+    /// Whether clients have been told that they may.
+    pub may_change: AtomicBool,
+    /// Spares the calls of other servers the lock.
+    pub has_overlay: AtomicBool,
+    pub overlay: Mutex<Overlay>,
 }
 
 /// How the tools of a running server differ from those that it was built with.

@@ -13,7 +13,7 @@ impl ServerSpec {
         let mut tools: Vec<_> = groups.iter().flat_map(|set| &set.0).cloned().collect();
         tools.sort_by_key(|tool| tool.operation.spec.position);
         let server = Server::new(self.0, self.1);
-        server.hub().link_for(&tools);
+        server.parts().link_for(&tools);
         server.change(|inner| inner.registry.add(tools))
     }
 }

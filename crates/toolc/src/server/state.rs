@@ -36,6 +36,16 @@ impl State {
         self.keys.get_or_init(|| Keys::new(&self.shared_keys()))
     }
 
+    /// One process with a store of its own needs no key, so this cannot stop the start.
+    #[cfg(feature = "redis")]
+    pub fn warn_of_missing_key(&self) {
+        if self.store.0.is_shared() && self.shared_keys().is_empty() {
+            log::warning_once(format_args!(
+                "the store is shared and {KEY_VARIABLE} is not set, so another replica, or this one after a restart, will refuse the answers to its questions"
+            ));
+        }
+    }
+
     /// Logs what is unsafe about the set-up. A server does this as it starts.
     pub fn warn_of_risks(&self) {
         let keys = self.shared_keys();

@@ -6,7 +6,7 @@ use std::io;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::{Backend, Stored};
+use super::{Backend, SLACK, Stored};
 use crate::support::lock;
 use crate::support::seal::now;
 
@@ -47,7 +47,7 @@ impl Records {
             .map(|record| record.0.as_str())
     }
 
-    fn set(&mut self, key: &str, value: &str, lifetime: Duration) -> io::Result<()> {
+    fn set(&mut self, key: &str, value: &str, lifetime: Option<Duration>) -> io::Result<()> {
         let now = Instant::now();
         let size = |key: &str, value: &str| key.len() + value.len() + OVERHEAD;
         if self
@@ -63,16 +63,19 @@ impl Records {
             self.last_sweep = Some(now);
         }
         let others = self.bytes - self.all.get(key).map_or(0, |old| size(key, &old.0));
+        let old = self.all.get(key);
+        let is_within_slack = old.is_some_and(|old| value.len() <= old.0.len() + SLACK);
+        let end = lifetime.map_or(old.map_or(now, |old| old.1), |lifetime| now + lifetime);
         if value.is_empty() {
             self.all.remove(key);
             self.bytes = others;
-        } else if others + size(key, value) > MOST_BYTES {
-            return Err(io::Error::other(
+        } else if others + size(key, value) > MOST_BYTES && !is_within_slack {
+            return Err(io::Error::new(
+                io::ErrorKind::StorageFull,
                 "the store in memory is at its limit of 256 MiB",
             ));
         } else {
-            self.all
-                .insert(key.to_owned(), (value.to_owned(), now + lifetime));
+            self.all.insert(key.to_owned(), (value.to_owned(), end));
             self.bytes = others + size(key, value);
         }
         Ok(())
@@ -98,7 +101,7 @@ impl Backend for Memory {
         key: &'a str,
         old: Option<&'a str>,
         new: &'a str,
-        lifetime: Duration,
+        lifetime: Option<Duration>,
     ) -> Stored<'a, bool> {
         let mut records = lock(&self.records);
         let swapped = if records.get(key) == old {
@@ -118,7 +121,7 @@ impl Backend for Memory {
         let mut used = lock(&self.used);
         let is_first = match used.get(ticket) {
             Some(_) => Ok(false),
-            None => used.set(ticket, "used", lifetime).map(|()| true),
+            None => used.set(ticket, "used", Some(lifetime)).map(|()| true),
         };
         Box::pin(ready(is_first))
     }

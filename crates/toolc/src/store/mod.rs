@@ -20,10 +20,25 @@ pub struct Store(pub(crate) Arc<dyn Backend>);
 
 pub(crate) type Stored<'a, T> = Pin<Box<dyn Future<Output = io::Result<T>> + Send + 'a>>;
 
+#[cfg(feature = "redis")]
 pub(crate) type Listening<'a> = Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
-pub(crate) type PassOn<'a> = &'a (dyn Fn(Option<&str>) + Sync);
+#[cfg(feature = "redis")]
+pub(crate) type PassOn<'a> = &'a (dyn Fn(Heard<'_>) + Sync);
 type Change<'a> = &'a mut (dyn FnMut(Option<&str>) -> Option<String> + Send);
 
+/// A record may grow by this many bytes even in a store that is full, so that a task can always be
+/// renewed, and can say how it ended.
+const SLACK: usize = 1024;
+
+/// What comes to a listener of a channel.
+#[cfg(feature = "redis")]
+pub(crate) enum Heard<'a> {
+    /// It hears each message from now on, and may have missed some before.
+    Connected,
+    Message(&'a str),
+}
+
+/// A store that has no room gives an error of the kind `StorageFull`.
 pub(crate) trait Backend: Send + Sync {
     fn is_shared(&self) -> bool;
 
@@ -41,20 +56,29 @@ pub(crate) trait Backend: Send + Sync {
     fn get<'a>(&'a self, key: &'a str) -> Stored<'a, Option<String>>;
 
     /// Replaces a record if it is still `old`, and says whether it was. An empty one is removed.
+    /// With no `lifetime`, the record keeps what is left of its own.
     fn swap<'a>(
         &'a self,
         key: &'a str,
         old: Option<&'a str>,
         new: &'a str,
-        lifetime: Duration,
+        lifetime: Option<Duration>,
     ) -> Stored<'a, bool>;
 
+    /// Fails if the store answers, and can never work as it is set up. One that is unreachable is only logged.
+    #[cfg(feature = "redis")]
+    fn check(&self) -> Stored<'_, ()> {
+        Box::pin(std::future::ready(Ok(())))
+    }
+
     /// Sends a message to the processes that share the store.
+    #[cfg(feature = "redis")]
     fn publish<'a>(&'a self, _channel: &'a str, _message: &'a str) -> Stored<'a, ()> {
         Box::pin(std::future::ready(Ok(())))
     }
 
-    /// Passes on an empty message once it is listening, then each message for ever, and `None` where some may have been missed.
+    /// Passes on what it hears for ever, and connects again after a failure.
+    #[cfg(feature = "redis")]
     fn listen<'a>(&'a self, _channel: &'a str, _pass_on: PassOn<'a>) -> Listening<'a> {
         Box::pin(std::future::pending())
     }
@@ -66,8 +90,8 @@ impl Store {
         Self(Arc::new(memory::Memory::new()))
     }
 
-    /// A Redis or Valkey at a `redis://` or `rediss://` URL. It connects when it is first needed,
-    /// and again after a failure.
+    /// A Redis or Valkey at a `redis://` or `rediss://` URL, which may name any node of a cluster.
+    /// It connects when it is first needed, and again after a failure.
     ///
     /// # Errors
     ///
@@ -89,7 +113,11 @@ impl Store {
             let Some(new) = change(old.as_deref()) else {
                 return Ok(());
             };
-            if self.0.swap(key, old.as_deref(), &new, lifetime).await? {
+            if self
+                .0
+                .swap(key, old.as_deref(), &new, Some(lifetime))
+                .await?
+            {
                 return Ok(());
             }
         }

@@ -36,8 +36,13 @@ impl Keys {
         let tag: [u8; 32] = BASE64.decode(tag).ok()?.try_into().ok()?;
         let signed = digest(&[purpose.as_bytes(), body.as_bytes()]);
         self.0.iter().find(|key| HMAC::verify(&signed, key, &tag))?;
-        String::from_utf8(BASE64.decode(body).ok()?).ok()
+        peek(sealed)
     }
+}
+
+/// The text of something sealed, which anyone may have written.
+pub(crate) fn peek(sealed: &str) -> Option<String> {
+    String::from_utf8(BASE64.decode(sealed.split_once('.')?.0).ok()?).ok()
 }
 
 /// A digest of some parts, which no other parts share.

@@ -118,7 +118,7 @@ pub struct ToolSpec {
     pub(crate) scopes: &'static [&'static str],
     pub(crate) confirmation: Option<&'static [Part]>,
     /// Whether it has a confirmation, or its manifest has `questions`.
-    #[cfg_attr(not(feature = "http"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "http", feature = "redis")), allow(dead_code))]
     pub(crate) may_ask: bool,
     /// Its manifest's `upstream`.
     pub(crate) upstream: Option<Linked>,

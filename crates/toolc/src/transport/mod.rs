@@ -21,3 +21,11 @@ pub fn check_start(_server: &crate::Server) -> std::io::Result<()> {
     _server.check_upstream()?;
     Ok(())
 }
+
+/// [`check_start`], and then what takes a connection to find out.
+async fn check_services(server: &crate::Server) -> std::io::Result<()> {
+    check_start(server)?;
+    #[cfg(feature = "redis")]
+    server.check_store().await?;
+    Ok(())
+}

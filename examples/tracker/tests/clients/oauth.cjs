@@ -45,8 +45,10 @@ async function browse(url) {
 
 (async () => {
   let respond;
-  const { issuer, resource } = await require("./resource.cjs").start((...exchange) => respond(...exchange));
-  respond = await authorizationServer(issuer, "first");
+  const { issuer, resource } = await require("./resource.cjs").start(async (issuer) => {
+    respond = await authorizationServer(issuer, "first");
+    return (...exchange) => respond(...exchange);
+  });
   const kept = { scopes: [] };
   const authProvider = {
     redirectUrl: CALLBACK,

@@ -4,12 +4,14 @@ const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const { createServer } = require("node:http");
 
-exports.start = async (respond) => {
-  const site = createServer(respond).listen(0, "127.0.0.1");
+/** `responder` takes the issuer's URL, and gives the function that answers its requests. */
+exports.start = async (responder) => {
+  const site = createServer().listen(0, "127.0.0.1");
   await once(site, "listening");
   const [program, address] = process.argv.slice(2);
   const issuer = `http://127.0.0.1:${site.address().port}`;
   const resource = `http://${address}/mcp`;
+  site.on("request", await responder(issuer));
   const tracker = spawn(program, ["serve", "--http", address, "--issuer", issuer, "--resource", resource]);
   process.on("exit", () => tracker.kill());
   const log = [];

@@ -8,7 +8,7 @@ const jose = require("jose");
   const [own, foreign] = await Promise.all([jose.generateKeyPair("RS256", { extractable: true }), jose.generateKeyPair("RS256")]);
   const keys = [{ kty: "unheard-of" }, { ...(await jose.exportJWK(own.publicKey)), kid: "a", alg: "RS256" }];
   let fetches = 0;
-  const { site, issuer, resource, log } = await require("./resource.cjs").start((request, response) => {
+  const { site, issuer, resource, log } = await require("./resource.cjs").start((issuer) => (request, response) => {
     fetches += request.url === "/keys";
     response.end(JSON.stringify({ issuer, jwks_uri: `${issuer}/keys`, keys }));
   });

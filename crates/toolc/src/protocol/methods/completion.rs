@@ -44,7 +44,7 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let operation = offered(operations).find(is_named).filter(is_allowed);
     let operation =
         operation.ok_or_else(|| RpcError::invalid_params("`ref` names no prompt or resource"))?;
-    check_scopes(operation, &exchange.cx)?;
+    check_scopes(operation.name(), operation.scopes(), &exchange.cx)?;
 
     let completes_it = |helper: &&Operation| {
         helper.name() == operation.name()

@@ -72,7 +72,7 @@ fn abilities(reply: Reply<'_>, result: &mut Object<'_>) {
         if server.identity().has_logging {
             capabilities.object("logging", |_| {});
         }
-        if reply.client.is_modern() && server.hub().linked::<tasks::Tasks>().is_some() {
+        if reply.client.is_modern() && server.parts().get::<tasks::Tasks>().is_some() {
             capabilities.object("extensions", |all| all.object(tasks::EXTENSION, |_| {}));
         }
     });

@@ -96,6 +96,10 @@ const METHODS: &[Method] = &[
     method("logging/setLevel", Eras::Legacy, lifecycle::set_log_level),
 ];
 
+/// A server with tasks has it too, though it announces nothing of them: clients poll.
+pub(super) const LISTEN: Method =
+    method("subscriptions/listen", Eras::Modern, subscriptions::listen);
+
 /// What a server needs once it has resources or prompts, or its tools can change.
 pub(crate) struct Offers {
     methods: &'static [Method],
@@ -127,7 +131,7 @@ pub(crate) static OFFERS: Offers = Offers {
             subscriptions::unsubscribe,
         )
         .taking_a_slot(),
-        method("subscriptions/listen", Eras::Modern, subscriptions::listen),
+        LISTEN,
     ],
     listen: |server, peer, watchlist| {
         let listener = Listener::for_session(server, peer, watchlist).ok()?;
@@ -157,11 +161,11 @@ pub(super) fn named(server: &Server, name: Node<'_>) -> Option<&'static Method> 
 
 #[inline(never)]
 fn optional(server: &Server, name: Node<'_>) -> Option<&'static Method> {
-    let hub = server.hub();
-    let offers = hub
-        .linked::<Offers>()
+    let parts = server.parts();
+    let offers = parts
+        .get::<Offers>()
         .map_or(EMPTY_LISTS, |offers| offers.methods);
-    let tasks = hub.linked::<Tasks>().map_or(&[][..], |tasks| tasks.methods);
+    let tasks = parts.get::<Tasks>().map_or(&[][..], |tasks| tasks.methods);
     offers
         .iter()
         .chain(tasks)

@@ -42,7 +42,7 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let mut fixed = definitions(server, cx, true);
     // Unlike a template, the list of its resources is data, so it takes the scopes.
     let readable: Vec<_> = seen(server, cx, false)
-        .filter(|template| call::has_scopes(template, cx))
+        .filter(|template| call::has_scopes(template.scopes(), cx))
         .map(Operation::name)
         .collect();
     let is_lister =

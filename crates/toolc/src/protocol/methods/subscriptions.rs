@@ -1,7 +1,9 @@
 //! How a client asks to hear of changes, in each era.
 
 use super::resources::{not_found, uri};
+use crate::handler::ask::question::Abilities;
 use crate::json::Node;
+use crate::protocol::client::missing_capability;
 use crate::protocol::error::RpcError;
 use crate::protocol::invoke::check_scopes;
 use crate::protocol::listen::{LISTS, Listener, SUBSCRIPTION_KEY, list_may_change};
@@ -13,10 +15,8 @@ use crate::support::future::run_until;
 pub(super) fn subscribe(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let uri = uri(&exchange)?;
     let found = lookup::resource(exchange.server, &uri, &exchange.cx);
-    check_scopes(
-        found.ok_or_else(|| not_found(exchange.client, &uri))?.0,
-        &exchange.cx,
-    )?;
+    let (resource, _) = found.ok_or_else(|| not_found(exchange.client, &uri))?;
+    check_scopes(resource.name(), resource.scopes(), &exchange.cx)?;
     change_watchlist(exchange, uri, true)
 }
 
@@ -47,13 +47,20 @@ pub(super) fn listen(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let server = exchange.server;
     let asked = exchange.request.param("notifications");
     let asked = asked.ok_or_else(|| RpcError::invalid_params("it needs `notifications`"))?;
+    if asked
+        .get("taskIds")
+        .is_some_and(|ids| ids.items().next().is_some())
+        && !exchange.client.abilities.has(Abilities::TASKS)
+    {
+        return Err(missing_capability(Abilities::TASKS));
+    }
     let peer = (exchange.connect)().ok_or_else(|| {
         RpcError::invalid_request("a subscription needs a client that accepts text/event-stream")
     })?;
     let is_asked = |flag| asked.get(flag).and_then(Node::as_bool) == Some(true);
     let may_read = |uri: &String| {
         lookup::resource(server, uri, &exchange.cx)
-            .is_some_and(|found| call::has_scopes(found.0, &exchange.cx))
+            .is_some_and(|found| call::has_scopes(found.0.scopes(), &exchange.cx))
     };
     let uris = asked
         .get("resourceSubscriptions")

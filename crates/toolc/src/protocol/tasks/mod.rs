@@ -1,14 +1,16 @@
 //! The tasks extension of 2026-07-28: a long call that is polled, from any replica.
 
+mod lease;
 mod record;
 mod run;
+mod stored;
 
 use std::pin::Pin;
 
 use super::client::missing_capability;
 use super::error::RpcError;
 use super::invoke::check_scopes;
-use super::methods::{Method, of_task};
+use super::methods::{LISTEN, Method, of_task};
 use super::reply::Reply;
 use super::router::{Exchange, Routed};
 use crate::handler::ask::question::Abilities;
@@ -16,7 +18,8 @@ use crate::json::Node;
 use crate::server::lookup;
 use crate::tool::Operation;
 use crate::{Context, Outcome};
-use record::{Record, Task};
+use record::Record;
+use stored::Task;
 
 pub(super) const EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
@@ -34,6 +37,7 @@ pub(crate) static TASKS: Tasks = Tasks {
         of_task("tasks/get", get),
         of_task("tasks/update", update),
         of_task("tasks/cancel", cancel),
+        LISTEN,
     ],
     begin: |reply, tool, arguments, cx, out| Box::pin(run::begin(reply, tool, arguments, cx, out)),
 };
@@ -76,7 +80,11 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
     if !client.abilities.has(Abilities::TASKS) {
         return Err(missing_capability(Abilities::TASKS));
     }
-    let unknown = || RpcError::invalid_params("there is no such task");
+    let unknown = || {
+        RpcError::invalid_params(
+            "there is no such task; if there was one, it has expired or been lost, and its tool may have run",
+        )
+    };
     let id = request
         .param("taskId")
         .and_then(Node::as_str)
@@ -89,23 +97,35 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
     exchange.answer_later(change.is_none(), |later| async move {
         let reply = later.borrow();
         let mut out = String::new();
-        let record = task.load().await.map_err(RpcError::store_failed)?;
+        let record = lease::load(&task).await.map_err(RpcError::store_failed)?;
         let record = record
             .filter(|record| record.belongs_to(&cx))
             .ok_or_else(unknown)?;
-        let tool = lookup::tool(reply.server, record.tool());
-        let tool = tool.filter(|tool| reply.server.policy().allows(&tool.operation, &cx));
-        check_scopes(&tool.ok_or_else(unknown)?.operation, &cx)?;
+        match lookup::tool(reply.server, record.tool()) {
+            Some(tool) if !reply.server.policy().allows(&tool.operation, &cx) => {
+                return Err(unknown());
+            }
+            Some(tool) => check_scopes(tool.name(), tool.scopes(), &cx)?,
+            // The tool has been removed, or only other replicas have it.
+            None => check_scopes(record.tool(), &record.scopes(), &cx)?,
+        }
         let Some(mut change) = change else {
+            if !record.is_over() {
+                lease::watch(&task, &record);
+            } else if !record.is_read() {
+                let _ = task.change(&mut Record::mark_read).await;
+            }
             reply.write(&mut out, |result| {
                 record.write_summary(&task.id, result);
                 record.write_details(result);
             });
             return Ok(out);
         };
-        task.change(&mut change)
+        let is_there = task
+            .change(&mut change)
             .await
             .map_err(RpcError::store_failed)?;
+        is_there.then_some(()).ok_or_else(unknown)?;
         task.announce();
         reply.write(&mut out, |_| {});
         Ok(out)

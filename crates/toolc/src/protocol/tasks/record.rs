@@ -1,57 +1,76 @@
-//! A task, as the store holds it: one JSON object, changed only by compare-and-swap.
-//!
-//! The process that runs a task renews a lease on it. Whoever finds the lease lapsed marks the task
-//! as failed. No one runs it again, since it may have done any part of its work.
+//! What the store holds of a task: one JSON object. Released replicas read and change it too.
 
-use std::io;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::Context;
 use crate::json::Object;
 use crate::protocol::error::INTERNAL_ERROR;
-use crate::server::hub::notices;
-use crate::support::seal::{digest, now, random_id};
-use crate::{Context, Server};
+use crate::support::seal::{digest, now};
+use crate::tool::Operation;
 
 const FORMAT: u64 = 1;
-const LEASE: Duration = Duration::from_secs(6);
-pub(super) const RENEWAL: Duration = Duration::from_secs(1);
 const POLL_INTERVAL_MS: u64 = 500;
+/// A replica of 1afed82 fails a task once its own clock has passed `leaseMs`. This is long enough
+/// that an outage or a wrong clock seldom makes it do so.
+const RELEASED_LEASE_MS: u64 = 60_000;
 
 fn now_ms() -> u64 {
     now().as_millis() as u64
 }
 
-fn owner(cx: &Context) -> String {
-    digest(
-        &cx.caller()
-            .map(|caller| caller.subject().as_bytes())
-            .into_iter()
-            .collect::<Vec<_>>(),
-    )
+/// What stands for the caller in the store.
+pub(super) fn owner(cx: &Context) -> String {
+    let subject = cx.caller().map(|caller| caller.subject().as_bytes());
+    digest(subject.as_slice())
 }
 
+#[derive(Clone)]
 pub(super) struct Record(Value);
 
 impl Record {
-    fn parse(text: &str) -> Option<Self> {
+    pub fn new(tool: &Operation, cx: &Context, lifetime: Duration) -> Self {
+        let mut record = Self(json!({
+            "format": FORMAT,
+            "owner": owner(cx),
+            "tool": tool.name(),
+            "scopes": tool.scopes(),
+            "createdMs": now_ms(),
+            "ttlMs": lifetime.as_millis() as u64,
+        }));
+        record.set_status("working");
+        record.renew();
+        record
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
         serde_json::from_str(text)
             .ok()
             .filter(|record: &Value| record["format"] == FORMAT)
             .map(Self)
     }
 
+    pub fn to_text(&self) -> String {
+        self.0.to_string()
+    }
+
     fn number(&self, key: &str) -> u64 {
         self.0[key].as_u64().unwrap_or_default()
     }
 
-    pub fn status(&self) -> &str {
+    fn status(&self) -> &str {
         self.0["status"].as_str().unwrap_or_default()
     }
 
     pub fn tool(&self) -> &str {
         self.0["tool"].as_str().unwrap_or_default()
+    }
+
+    /// What its tool needed when it began.
+    pub fn scopes(&self) -> Vec<&str> {
+        let listed = self.0["scopes"].as_array().into_iter().flatten();
+        listed.filter_map(Value::as_str).collect()
     }
 
     pub fn belongs_to(&self, cx: &Context) -> bool {
@@ -62,22 +81,44 @@ impl Record {
         !matches!(self.status(), "working" | "input_required")
     }
 
+    /// Whether it is over, and its caller has no more use for it.
+    pub fn is_read(&self) -> bool {
+        self.0["isRead"] == true || self.status() == "cancelled"
+    }
+
+    pub fn mark_read(&mut self) {
+        if self.is_over() {
+            self.0["isRead"] = true.into();
+        }
+    }
+
     fn set_status(&mut self, status: &str) {
         self.0["status"] = status.into();
         self.0["updatedMs"] = now_ms().into();
     }
 
-    pub fn renew(&mut self) {
-        self.0["leaseMs"] = (now_ms() + LEASE.as_millis() as u64).into();
+    /// A number that each renewal changes. Only that matters, and not what time it stands for.
+    pub fn heartbeat(&self) -> u64 {
+        self.number("leaseMs")
     }
 
+    pub fn renew(&mut self) {
+        let next = (now_ms() + RELEASED_LEASE_MS).max(self.heartbeat().saturating_add(1));
+        self.0["leaseMs"] = next.into();
+    }
+
+    /// Cancelling a task that is over gives up its result.
     pub fn cancel(&mut self) {
-        self.set_status("cancelled");
+        if !self.is_over() {
+            self.set_status("cancelled");
+        }
+        self.mark_read();
     }
 
     /// The result is kept as text, so that its numbers and keys stay as they are.
-    pub fn complete(&mut self, result: &str) {
+    pub fn complete(&mut self, result: &str, remark: Option<&str>) {
         self.0["result"] = result.into();
+        self.0["remark"] = remark.into();
         self.set_status("completed");
     }
 
@@ -86,17 +127,25 @@ impl Record {
         self.set_status("failed");
     }
 
+    /// Does nothing if the question has been put already.
     pub fn ask(&mut self, key: &str, request: &str) {
-        self.0["requests"][key] = request.into();
-        self.set_status("input_required");
+        if self.0["requests"]
+            .get(key)
+            .or(self.0["responses"].get(key))
+            .is_none()
+        {
+            self.0["requests"][key] = request.into();
+            self.set_status("input_required");
+        }
     }
 
     /// Ends the wait for a question, with a client's result or with none.
     pub fn answer(&mut self, key: &str, result: Option<&str>) {
-        let Some(open) = self.0["requests"].as_object_mut() else {
+        let is_over = self.is_over();
+        let Some(open) = self.0.get_mut("requests").and_then(Value::as_object_mut) else {
             return;
         };
-        if open.remove(key).is_some() {
+        if !is_over && open.remove(key).is_some() {
             let status = if open.is_empty() {
                 "working"
             } else {
@@ -111,9 +160,20 @@ impl Record {
         self.0["responses"][key].as_str()
     }
 
+    fn status_message(&self) -> Option<&str> {
+        match self.status() {
+            "failed" => self.0["error"]["message"].as_str(),
+            "cancelled" => {
+                Some("The task was cancelled. Its tool may have done all or part of its work.")
+            }
+            _ => self.0["remark"].as_str(),
+        }
+    }
+
     pub fn write_summary(&self, id: &str, task: &mut Object<'_>) {
         task.string("taskId", id);
         task.string("status", self.status());
+        task.optional("statusMessage", self.status_message());
         task.string("createdAt", &timestamp(self.number("createdMs")));
         task.string("lastUpdatedAt", &timestamp(self.number("updatedMs")));
         task.integer("ttlMs", self.number("ttlMs"));
@@ -137,151 +197,4 @@ impl Record {
 fn timestamp(milliseconds: u64) -> String {
     humantime::format_rfc3339_millis(std::time::UNIX_EPOCH + Duration::from_millis(milliseconds))
         .to_string()
-}
-
-/// The handle of one task in the store.
-#[derive(Clone)]
-pub(super) struct Task {
-    pub server: Server,
-    pub id: String,
-}
-
-impl Task {
-    fn key(&self) -> String {
-        format!("task:{}:{}", self.server.name(), self.id)
-    }
-
-    /// Stores a new task, unless its caller is at the cap.
-    pub async fn create(
-        server: &Server,
-        tool: &str,
-        cx: &Context,
-    ) -> io::Result<Option<(Self, Record)>> {
-        let id = random_id().ok_or_else(|| io::Error::other("the system gives no random bytes"))?;
-        let task = Self {
-            server: server.clone(),
-            id,
-        };
-        let lifetime = server.get_limits().task_lifetime;
-        let mut record = Record(
-            json!({"format": FORMAT, "owner": owner(cx), "tool": tool, "createdMs": now_ms(), "ttlMs": lifetime.as_millis() as u64}),
-        );
-        record.set_status("working");
-        record.renew();
-        server
-            .store_in_use()
-            .0
-            .swap(&task.key(), None, &record.0.to_string(), lifetime)
-            .await?;
-        if task.enrol(cx).await? {
-            return Ok(Some((task, record)));
-        }
-        task.forget().await.map(|()| None)
-    }
-
-    /// Adds it to its caller's tasks. At the cap, the oldest that is over makes way.
-    async fn enrol(&self, cx: &Context) -> io::Result<bool> {
-        let store = self.server.store_in_use();
-        let limits = self.server.get_limits();
-        let key = format!("tasks:{}:{}", self.server.name(), owner(cx));
-        let mut gone = String::new();
-        loop {
-            let mut full = None;
-            let mut enrol = |ids: Option<&str>| {
-                let others = ids
-                    .unwrap_or_default()
-                    .lines()
-                    .filter(|id| *id != gone && *id != self.id);
-                let ids: Vec<_> = others.chain([self.id.as_str()]).collect();
-                full = (ids.len() > limits.tasks_per_caller).then(|| ids.join("\n"));
-                full.is_none().then(|| ids.join("\n"))
-            };
-            store.update(&key, limits.task_lifetime, &mut enrol).await?;
-            let Some(ids) = full else { return Ok(true) };
-            let Some(over) = self.first_over(&ids).await? else {
-                return Ok(false);
-            };
-            over.forget().await?;
-            gone = over.id;
-            let mut unlist = |ids: Option<&str>| {
-                Some(
-                    ids?.lines()
-                        .filter(|id| *id != gone)
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                )
-            };
-            store
-                .update(&key, limits.task_lifetime, &mut unlist)
-                .await?;
-        }
-    }
-
-    async fn first_over(&self, ids: &str) -> io::Result<Option<Self>> {
-        for id in ids.lines().filter(|id| *id != self.id) {
-            let other = Self {
-                server: self.server.clone(),
-                id: id.to_owned(),
-            };
-            if other.load().await?.is_none_or(|record| record.is_over()) {
-                return Ok(Some(other));
-            }
-        }
-        Ok(None)
-    }
-
-    pub async fn forget(&self) -> io::Result<()> {
-        self.server
-            .store_in_use()
-            .update(&self.key(), Duration::ZERO, &mut |_| Some(String::new()))
-            .await
-    }
-
-    pub async fn load(&self) -> io::Result<Option<Record>> {
-        self.change(&mut |_| {}).await
-    }
-
-    /// Changes the task unless it is over, and gives it as it then is.
-    pub async fn change(
-        &self,
-        change: &mut (dyn FnMut(&mut Record) + Send),
-    ) -> io::Result<Option<Record>> {
-        let store = &self.server.store_in_use().0;
-        loop {
-            let Some(text) = store.get(&self.key()).await? else {
-                return Ok(None);
-            };
-            let Some(mut record) = Record::parse(&text) else {
-                return Ok(None);
-            };
-            if record.is_over() {
-                return Ok(Some(record));
-            }
-            if record.number("leaseMs") < now_ms() {
-                record.fail("The process that ran the task is gone, so its outcome is unknown. It will not run again.");
-            } else {
-                change(&mut record);
-            }
-            let changed = record.0.to_string();
-            let left =
-                (record.number("createdMs") + record.number("ttlMs")).saturating_sub(now_ms());
-            if changed == text
-                || store
-                    .swap(
-                        &self.key(),
-                        Some(&text),
-                        &changed,
-                        Duration::from_millis(left),
-                    )
-                    .await?
-            {
-                return Ok(Some(record));
-            }
-        }
-    }
-
-    /// Wakes the process that runs it.
-    pub fn announce(&self) {
-        self.server.tell_all(notices::TASK, &self.id);
-    }
 }

@@ -1,28 +1,42 @@
 //! Runs a call as a task.
 
+use std::io;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::timeout;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, sleep_until, timeout};
 
-use super::record::{RENEWAL, Record, Task};
+use super::lease::{Lease, RENEWAL};
+use super::record::Record;
+use super::stored::Task;
 use crate::handler::ask::Answerer;
 use crate::json::Object;
 use crate::protocol::error::RpcError;
+use crate::protocol::peer::STOPPED;
 use crate::protocol::reply::Reply;
 use crate::protocol::retry::write_request;
 use crate::server::call::{self, Arguments};
-use crate::server::hub::{Notices, notices, split};
+use crate::server::hub::Notices;
+use crate::server::notice::Notice;
 use crate::server::rounds;
 use crate::server::supervise::Running;
+use crate::support::future::run_until;
 use crate::support::log;
 use crate::support::seal::random_id;
 use crate::tool::Operation;
 use crate::version::Version;
-use crate::{Context, Outcome, Question, Status};
+use crate::{Context, Outcome, Question, Server, Status};
 
 /// A refusal or a question that comes this soon is answered in the call itself, with no task.
 const HEAD_START: Duration = Duration::from_millis(100);
+/// A task is cancelled this long before the grace period ends. Its handler gets half, and its record the rest.
+const LAST_CALL: Duration = Duration::from_secs(2);
+/// For how many seconds the owner keeps a result that no one has read, in case the store loses it.
+const KEPT_SECONDS: usize = 30;
+/// How often a full store is offered a result, before the record says that it had no room.
+const OFFERS: usize = 3;
 
 /// Appends the reply for a new task, or else gives the outcome to answer with.
 pub(super) async fn begin(
@@ -33,15 +47,9 @@ pub(super) async fn begin(
     out: &mut String,
 ) -> Result<Option<Outcome>, RpcError> {
     let server = reply.server;
-    let Some((task, created)) = Task::create(server, tool.name(), cx)
-        .await
-        .map_err(RpcError::store_failed)?
-    else {
-        let limit = server.get_limits().tasks_per_caller;
-        let message = format!(
-            "The caller's running tasks are at the limit of {limit} (tasks_per_caller), so the tool did not run. Wait for one, or cancel one."
-        );
-        return Ok(Some(Outcome::new(Status::Busy, message)));
+    let lease = match create(server, tool, cx).await {
+        Ok(lease) => Arc::new(lease),
+        Err(refusal) => return Ok(Some(refusal)),
     };
     // The task outlives the request, so hanging up must not cancel it.
     let own = cx.for_new_call().without_listeners();
@@ -59,7 +67,7 @@ pub(super) async fn begin(
                     | Status::Hidden
             ) =>
         {
-            let _ = task.forget().await;
+            let _ = lease.task.forget().await;
             own.hand_over_dialogue(cx.clone());
             return Ok(Some(outcome));
         }
@@ -69,7 +77,7 @@ pub(super) async fn begin(
     let answerer = own
         .get::<Answerer>()
         .cloned()
-        .unwrap_or_else(|| answerer(task.clone()));
+        .unwrap_or_else(|| answerer(Arc::clone(&lease)));
     let running = rounds::go_on(
         server,
         tool,
@@ -79,69 +87,178 @@ pub(super) async fn begin(
         answerer,
     );
     tokio::spawn(server.supervisor().track(
-        see_through(task.clone(), running, own.clone()),
+        run_to_end(Arc::clone(&lease), running, own.clone()),
         false,
         &own,
     ));
     // The tool is running, so the client must get its task even if the store has just failed.
-    let record = task.load().await.ok().flatten().unwrap_or(created);
-    reply.write_as("task", out, |result| record.write_summary(&task.id, result));
+    let _ = timeout(RENEWAL, lease.change(&Record::renew)).await;
+    reply.write_as("task", out, |result| {
+        lease.last().write_summary(&lease.task.id, result)
+    });
     Ok(None)
+}
+
+/// A yes that came with the call is used up by now, so each refusal asks for a new call.
+async fn create(server: &Server, tool: &Operation, cx: &Context) -> Result<Lease, Outcome> {
+    let limits = server.get_limits();
+    let record = Record::new(tool, cx, limits.task_lifetime);
+    let message = match Task::create(server, &record, cx).await {
+        Ok(Some(task)) => return Ok(Lease::new(task, record)),
+        Ok(None) => format!(
+            "The caller's tasks are at the limit of {} (tasks_per_caller), so the tool did not run. Wait for one and get its result, or cancel one. Then make the call anew.",
+            limits.tasks_per_caller
+        ),
+        Err(error) => {
+            let state = if error.kind() == io::ErrorKind::StorageFull {
+                "full"
+            } else {
+                "unavailable"
+            };
+            let id = log::masked(format_args!("the store failed: {error}"));
+            format!(
+                "The server's store is {state} (id {id}), so the tool did not run. Make the call anew shortly."
+            )
+        }
+    };
+    Err(Outcome::new(Status::Busy, message))
 }
 
 /// Waits for news of this task, or for the time to renew its lease.
 async fn news_of(task: &Task, notices: &mut Notices) {
-    let heard = async { while split(&notices.next().await) != (notices::TASK, &task.id) {} };
-    let _ = timeout(RENEWAL, heard).await;
+    let own = Notice::Task(task.id.as_str().into());
+    let _ = timeout(RENEWAL, async { while notices.next().await != own {} }).await;
 }
 
-async fn see_through(task: Task, running: Running<Outcome>, cx: Context) {
-    // On a task of its own, so that a handler which computes cannot let the lease lapse.
-    let mut keeper = tokio::task::JoinSet::new();
-    keeper.spawn(keep_lease(task.clone(), cx));
-    let outcome = running
-        .wait()
-        .await
-        .within(task.server.get_limits().result_size);
-    let result = Object::text(|result| outcome.write_members(Version::V2026_07_28, result));
-    let mut end = |record: &mut Record| match outcome.status() {
-        Status::Panicked => record.fail(&outcome.text()),
-        _ => record.complete(&result),
-    };
-    const ATTEMPTS: usize = 5;
-    for _ in 0..ATTEMPTS {
-        match task.change(&mut end).await {
-            Ok(_) => return,
-            Err(error) => log::warning(format_args!("cannot store the result of a task: {error}")),
+/// What a task's record says at its end.
+enum Ending {
+    /// The result as JSON text, and what else the caller should know.
+    Completed(String, Option<&'static str>),
+    Failed(String),
+}
+
+impl Ending {
+    fn of(outcome: Outcome, server: &Server, remark: Option<&'static str>) -> Self {
+        if outcome.status() == Status::Panicked {
+            return Self::Failed(outcome.text());
         }
-        tokio::time::sleep(RENEWAL).await;
+        let result = Object::text(|result| outcome.write_members(Version::V2026_07_28, result));
+        match server.get_limits().result_size {
+            Some(limit) if result.len() > limit => {
+                Self::Completed(Outcome::too_large(result.len(), limit).to_json(), remark)
+            }
+            _ => Self::Completed(result, remark),
+        }
+    }
+
+    fn write(&self, record: &mut Record) {
+        match self {
+            Self::Completed(result, remark) => record.complete(result, *remark),
+            Self::Failed(message) => record.fail(message),
+        }
+    }
+}
+
+async fn run_to_end(lease: Arc<Lease>, running: Running<Outcome>, cx: Context) {
+    // On a task of its own, so that a handler which computes cannot let the lease lapse.
+    let mut keeper = JoinSet::new();
+    keeper.spawn(keep_lease(Arc::clone(&lease), cx.clone()));
+    // Until it has begun, tokio keeps that task for this thread.
+    tokio::task::yield_now().await;
+    let server = &lease.task.server;
+    let last_call = LAST_CALL.min(server.get_limits().grace / 2);
+    let grace_is_ending = async { sleep_until(server.shutdown().begun().await - last_call).await };
+    let mut outcome = pin!(running.wait());
+    if let Some(outcome) = run_until(grace_is_ending, &mut outcome).await {
+        return finish(&lease, Ending::of(outcome, server, None)).await;
+    }
+    cx.cancel();
+    let stopped = || {
+        Ending::Failed("The server stopped before the task ended, so its outcome is unknown. It will not run again.".to_owned())
+    };
+    match timeout(last_call / 2, &mut outcome).await {
+        Ok(outcome) if outcome.status() == Status::Cancelled => finish(&lease, stopped()).await,
+        Ok(outcome) => {
+            let remark = "The server stopped, and told the tool to end early.";
+            finish(&lease, Ending::of(outcome, server, Some(remark))).await;
+        }
+        Err(_) => {
+            // A write is never dropped halfway, and the program may go on.
+            let lease = Arc::clone(&lease);
+            let finishing = tokio::spawn(async move { finish(&lease, stopped()).await });
+            outcome.await;
+            let _ = finishing.await;
+        }
+    }
+}
+
+/// Stores the end, for as long as the task lives.
+async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
+    let mut refusals = 0;
+    while let Err(error) = lease.change(&|record| ending.write(record)).await {
+        log::warning_once(format_args!(
+            "cannot store the result of a task yet: {error}"
+        ));
+        refusals += usize::from(error.kind() == io::ErrorKind::StorageFull);
+        match &ending {
+            Ending::Completed(result, _) if refusals == OFFERS => {
+                let message = format!(
+                    "The tool did run, but its result of {} bytes found no room in the server's store. Any change that it made stands.",
+                    result.len()
+                );
+                log::warning(format_args!(
+                    "the store is full, so a result of {} was dropped",
+                    lease.last().tool()
+                ));
+                refusals += 1;
+                ending =
+                    Ending::Completed(Outcome::new(Status::InvalidOutput, message).to_json(), None);
+            }
+            _ => sleep(RENEWAL).await,
+        }
+    }
+    if lease.task.server.store_in_use().0.is_shared() {
+        tokio::spawn(keep_until_read(Arc::clone(lease), ending));
+    }
+}
+
+async fn keep_until_read(lease: Arc<Lease>, ending: Ending) {
+    let mut seconds = 0;
+    while seconds < KEPT_SECONDS {
+        sleep(RENEWAL).await;
+        match lease.change(&|record| ending.write(record)).await {
+            Ok(Some(record)) if !record.is_read() => seconds += 1,
+            Ok(_) => return,
+            Err(_) => {}
+        }
     }
 }
 
 /// Cancels the call once the task is over, or gone.
-async fn keep_lease(task: Task, cx: Context) {
-    let mut notices = task.server.hub().listen(task.server.name());
+async fn keep_lease(lease: Arc<Lease>, cx: Context) {
+    let mut notices = lease.task.server.hub().listen();
     loop {
-        if let Ok(record) = task.change(&mut Record::renew).await
+        news_of(&lease.task, &mut notices).await;
+        if let Ok(record) = lease.change(&Record::renew).await
             && record.is_none_or(|record| record.is_over())
         {
             return cx.cancel();
         }
-        news_of(&task, &mut notices).await;
     }
 }
 
 /// Puts a question in the task's record, and waits until a `tasks/update` has answered it.
-fn answerer(task: Task) -> Answerer {
-    struct Withdraw(Task, String);
+fn answerer(lease: Arc<Lease>) -> Answerer {
+    struct Withdraw(Arc<Lease>, String);
 
     impl Drop for Withdraw {
         fn drop(&mut self) {
-            let task = self.0.clone();
+            let lease = Arc::clone(&self.0);
             let key = std::mem::take(&mut self.1);
             if let Ok(runtime) = tokio::runtime::Handle::try_current() {
                 runtime.spawn(async move {
-                    task.change(&mut |record| record.answer(&key, None))
+                    lease
+                        .change(&|record| record.answer(&key, None))
                         .await
                         .is_ok()
                 });
@@ -150,25 +267,30 @@ fn answerer(task: Task) -> Answerer {
     }
 
     Answerer(Arc::new(move |question: Question| {
-        let task = task.clone();
+        let lease = Arc::clone(&lease);
         Box::pin(async move {
-            let unasked = |_| "The question could not be stored".to_owned();
             // A key is never used twice in one task.
             let key = format!("{}-{}", question.key, random_id().unwrap_or_default());
             let request = write_request(&question);
-            let mut notices = task.server.hub().listen(task.server.name());
-            task.change(&mut |record| record.ask(&key, &request))
-                .await
-                .map_err(unasked)?;
-            let _withdraw = Withdraw(task.clone(), key.clone());
-            loop {
-                news_of(&task, &mut notices).await;
-                if let Ok(Some(record)) = task.load().await
-                    && let Some(result) = record.response(&key)
-                {
-                    return Ok(result.to_owned());
+            let server = &lease.task.server;
+            let mut notices = server.hub().listen();
+            let _withdraw = Withdraw(Arc::clone(&lease), key.clone());
+            let answered = async {
+                loop {
+                    if let Ok(Some(record)) =
+                        lease.change(&|record| record.ask(&key, &request)).await
+                        && let Some(result) = record.response(&key).filter(|_| !record.is_over())
+                    {
+                        return result.to_owned();
+                    }
+                    news_of(&lease.task, &mut notices).await;
                 }
-            }
+            };
+            let stopping = async {
+                server.shutdown().begun().await;
+            };
+            let answer = run_until(stopping, answered).await;
+            answer.ok_or_else(|| STOPPED.to_owned())
         })
     }))
 }

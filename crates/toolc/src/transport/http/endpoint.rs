@@ -17,6 +17,7 @@ use super::response::{self, Response};
 use super::session::{Cancellable, LogLevels, Session, Sessions};
 use super::upload::{self, Upload};
 use super::{HttpOptions, events};
+use crate::protocol::error::RpcError;
 use crate::protocol::listen::{self, Listener};
 use crate::protocol::peer::{Peer, Unanswered};
 use crate::protocol::watchlist::Watchlist;
@@ -39,6 +40,10 @@ pub(super) struct Endpoint {
     host: Context,
     pub unanswered: Arc<Unanswered>,
     pub cancellable: Cancellable,
+    /// Cancelled when the grace period begins.
+    pub stopping: Context,
+    /// Cancelled when it ends with calls in flight.
+    pub abandoning: Context,
 }
 
 /// What the headers of a request that passed say of it.
@@ -66,6 +71,8 @@ impl Endpoint {
             // A call keeps its slot while it asks, and silent people must not take them all.
             unanswered: Unanswered::new(limits.calls_in_flight.div_ceil(2)),
             cancellable: Cancellable::default(),
+            stopping: Context::new(),
+            abandoning: Context::new(),
             server: server.clone(),
             limits,
             origins: options
@@ -278,8 +285,13 @@ impl Endpoint {
                 Step::Respond(response) => return response,
                 Step::Await(awaited) => break awaited,
                 Step::Lack(lack) => {
-                    if let Err(why) = self.make_room(&mut post, &lack).await {
-                        return response::busy(lack.id.as_deref(), &why);
+                    let id = lack.id.as_deref();
+                    match run_until(self.stopping.cancelled(), self.make_room(&mut post, &lack))
+                        .await
+                    {
+                        Some(Ok(())) => {}
+                        Some(Err(why)) => return response::busy(id, &why),
+                        None => return response::unavailable(id, &RpcError::stopping()),
                     }
                 }
             }

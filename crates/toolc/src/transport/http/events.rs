@@ -53,12 +53,7 @@ impl Awaited {
             && let Poll::Ready(joined) = Pin::new(&mut self.task).poll(cx)
         {
             self.cancels.drain(..).for_each(CancelOnDrop::disarm);
-            let lost = |_| {
-                response::error(
-                    None,
-                    &RpcError::internal("The server stopped before the call ended"),
-                )
-            };
+            let lost = |_| response::error(None, &RpcError::abandoned());
             self.response = Some(joined.unwrap_or_else(lost));
         }
         if let Some(messages) = &mut self.messages {

@@ -34,6 +34,16 @@ use super::signal::stopping_at_signals;
 use crate::{Context, Server};
 use listen::Listener;
 
+/// Refuses an upstream, a store or an issuer that can never work. One that is only unreachable is logged.
+async fn check_services(server: &Server, _options: &HttpOptions) -> io::Result<()> {
+    super::check_services(server).await?;
+    #[cfg(feature = "oauth")]
+    if let Some(oauth) = &*_options.oauth {
+        oauth.check().await?;
+    }
+    Ok(())
+}
+
 impl Server {
     /// The MCP endpoint, for your own axum router: `.route_service("/mcp", server.http_service(options))`.
     ///
@@ -52,7 +62,7 @@ impl Server {
     ///
     /// If `options` are invalid, or the address cannot be bound, or is beyond loopback while
     /// `options` neither check tokens nor have [`HttpOptions::behind_proxy`]. Also if a tool has
-    /// `scopes` and nothing says who is calling.
+    /// `scopes` and nothing says who is calling, and as for [`HttpService::check`].
     pub async fn serve_http(&self, address: &str, options: HttpOptions) -> io::Result<()> {
         let listener = Listener::bind(self, address, options).await?;
         let stop = Context::new();

@@ -137,6 +137,13 @@ impl HttpOptions {
         self.token.is_some() || !self.verifiers.is_empty()
     }
 
+    pub(super) fn can_check_tokens(&self) -> bool {
+        #[cfg(feature = "oauth")]
+        return self.oauth.as_ref().is_none_or(super::OAuth::has_keys);
+        #[cfg(not(feature = "oauth"))]
+        true
+    }
+
     pub(super) fn is_guarded(&self) -> bool {
         self.checks_tokens() || self.is_behind_proxy
     }

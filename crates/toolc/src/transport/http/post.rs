@@ -22,6 +22,7 @@ use crate::protocol::error::{Blame, RpcError};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::peer::{Outgoing, Peer};
 use crate::protocol::router::{Pending, Route, Routed};
+use crate::support::future::run_until;
 use crate::transport::SMALL;
 use crate::version::Version;
 use crate::{Context, Outcome};
@@ -249,7 +250,7 @@ impl<'a> Post<'a> {
                             &pending.context,
                         ));
                     }
-                    Some(pending)
+                    Some(until_abandoned(pending, self.endpoint.abandoning.clone()))
                 }
             },
         )
@@ -382,4 +383,18 @@ impl<'a> Post<'a> {
         let messages = self.channel.take().map(|(_, messages)| messages);
         Step::Await(Box::new(Awaited::spawn(work, messages, cancels)))
     }
+}
+
+/// Answers a request that outlasts the grace period. Its handler is cancelled, and left to end by itself.
+fn until_abandoned(mut pending: Pending, abandoning: Context) -> Pending {
+    let (mut reply, cx) = (pending.reply, pending.context.clone());
+    pending.reply = Box::pin(async move {
+        if let Some(reply) = run_until(abandoning.cancelled(), &mut reply).await {
+            return reply;
+        }
+        cx.cancel();
+        tokio::spawn(reply);
+        Err(RpcError::abandoned())
+    });
+    pending
 }

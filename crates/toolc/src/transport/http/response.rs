@@ -175,8 +175,12 @@ pub(super) fn error(id: Option<&str>, error: &RpcError) -> Response {
 
 /// For a request that found no room in time.
 pub(super) fn busy(id: Option<&str>, why: &str) -> Response {
+    unavailable(id, &not_run(why))
+}
+
+pub(super) fn unavailable(id: Option<&str>, error: &RpcError) -> Response {
     with(
-        json(StatusCode::SERVICE_UNAVAILABLE, not_run(why).to_reply(id)),
+        json(StatusCode::SERVICE_UNAVAILABLE, error.to_reply(id)),
         header::RETRY_AFTER,
         "1",
     )

@@ -9,6 +9,7 @@ use std::task::Poll;
 use axum_core::response::Response;
 use bytes::Bytes;
 use http::Request;
+use tokio::time::timeout;
 
 use super::HttpOptions;
 use super::endpoint::Endpoint;
@@ -26,6 +27,16 @@ impl HttpService {
             log::error(format_args!("{problem}"));
         }
         Self(Arc::new(Endpoint::new(server, options)))
+    }
+
+    /// Tries the store and the issuer, and reads the upstream's settings, as `serve_http` does at its start.
+    ///
+    /// # Errors
+    ///
+    /// If one of them can never work as it is set up, as with a wrong password. One that is only
+    /// unreachable is logged, and is used once it is back.
+    pub async fn check(&self) -> std::io::Result<()> {
+        super::check_services(&self.0.server, &self.0.options).await
     }
 }
 
@@ -53,6 +64,13 @@ where
         let mut body = axum_core::body::Body::new(body);
         Box::pin(async move {
             let response = endpoint.handle(parts, &mut body).await;
+            if !response.status().is_success() && !http_body::Body::is_end_stream(&body) {
+                // Dropping a body that is still coming would reset the connection, and lose this response.
+                tokio::spawn(timeout(
+                    endpoint.limits.stall_timeout,
+                    super::upload::discard(body),
+                ));
+            }
             Ok(response.map(axum_core::body::Body::new))
         })
     }

@@ -4,6 +4,7 @@
 //! its own. If the server can ask, the id carries the first, sealed and bound to the caller, so no
 //! replica has to remember it. A proxy routes by the id, which brings the second to the process that
 //! waits. For any other server the id is only a name, which replicas take with no shared key.
+//! If tools can be added to such a server, they may ask, so the name also says what the client can do.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -43,11 +44,7 @@ pub(super) enum Sessions {
 
 impl Sessions {
     pub fn of(server: &Server) -> Self {
-        if server
-            .registry()
-            .all()
-            .any(|operation| operation.spec.may_ask)
-        {
+        if server.may_ask() {
             Self::Sealed
         } else if listen::may_change(server) || server.identity().has_logging {
             Self::Named
@@ -65,6 +62,7 @@ impl Sessions {
         );
         match self {
             Self::None => None,
+            Self::Named if server.tools_may_change() => text.replace(' ', ".").try_into().ok(),
             Self::Named => name.try_into().ok(),
             Self::Sealed => server
                 .state()
@@ -78,8 +76,11 @@ impl Sessions {
     pub fn open(self, server: &Server, id: &HeaderValue, cx: &Context) -> Option<Session> {
         if self != Self::Sealed {
             let name = digest(&[purpose(cx).as_bytes(), id.as_bytes()]);
+            // A client may claim what it likes in `initialize`, so this needs no seal.
+            let described = id.to_str().ok().filter(|_| server.tools_may_change());
+            let client = described.and_then(|id| Some(read(id, '.')?.client));
             return Some(Session {
-                client: Client::remote(Version::V2025_03_26),
+                client: client.unwrap_or(Client::remote(Version::V2025_03_26)),
                 name,
             });
         }
@@ -87,18 +88,22 @@ impl Sessions {
             .state()
             .keys()
             .open(&purpose(cx), id.to_str().ok()?)?;
-        let [FORMAT, version, abilities, name] = text.split(' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let client = Client {
-            abilities: Abilities(abilities.parse().ok()?),
-            ..Client::remote(Version::parse(version.as_bytes())?)
-        };
-        Some(Session {
-            client,
-            name: name.to_owned(),
-        })
+        read(&text, ' ')
     }
+}
+
+fn read(text: &str, separator: char) -> Option<Session> {
+    let [FORMAT, version, abilities, name] = text.split(separator).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let client = Client {
+        abilities: Abilities(abilities.parse().ok()?),
+        ..Client::remote(Version::parse(version.as_bytes())?)
+    };
+    Some(Session {
+        client,
+        name: name.to_owned(),
+    })
 }
 
 /// The log levels that sessions have set in this process.

@@ -102,6 +102,10 @@ async fn receive_in_pieces(
     Ok((bytes.into(), lease))
 }
 
+pub(super) async fn discard(mut body: impl Upload) {
+    while let Some(Ok(_)) = poll_fn(|cx| poll_piece(&mut body, cx)).await {}
+}
+
 pub(super) fn no_room(limits: &Limits) -> String {
     format!(
         "requests in flight are at the limit of {} bytes (from message_size)",

@@ -215,7 +215,7 @@ impl Session {
 
     fn listen(&mut self) {
         if self.listener.is_empty()
-            && let Some(offers) = self.server.hub().linked::<Offers>()
+            && let Some(offers) = self.server.parts().get::<Offers>()
             && let Some(watchlist) = self.host.get::<Watchlist>()
         {
             let peer = peer(OF_THE_SESSION.into(), &self.to_client, &self.unanswered);
@@ -226,8 +226,8 @@ impl Session {
     }
 
     /// Ends what would otherwise never end: subscriptions, and waits for answers.
-    pub fn stop_listening(&mut self) {
-        self.unanswered.close();
+    pub fn stop_listening(&mut self, reason: &'static str) {
+        self.unanswered.close(reason);
         self.listener.abort_all();
         for (_, begun) in self
             .in_flight
@@ -354,7 +354,7 @@ impl Session {
 
     /// Answers the requests that have not begun.
     pub fn refuse_waiting(&mut self) {
-        let error = RpcError::internal("The server is stopping, and did not run the request");
+        let error = RpcError::stopping();
         while let Some(request) = self.in_flight.take_waiting(|_| true) {
             self.refuse(request.address, Some(&request.key), &error);
         }
@@ -374,9 +374,7 @@ impl Session {
     /// Cancels and answers everything, once the grace period is over.
     pub fn abandon(&mut self) {
         self.refuse_waiting();
-        let error = RpcError::internal(
-            "The server stopped before the call ended, so its outcome is unknown",
-        );
+        let error = RpcError::abandoned();
         for (key, begun) in self
             .in_flight
             .running()

@@ -35,7 +35,8 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// If the streams cannot be set up, or fail other than by the client hanging up.
+    /// If a setting of the upstream or the store is wrong. If the streams cannot be set up, or fail
+    /// other than by the client hanging up.
     pub async fn serve_stdio(&self) -> io::Result<()> {
         self.serve_stdio_with(&Context::new()).await
     }
@@ -69,14 +70,14 @@ impl Server {
 }
 
 async fn serve(server: &Server, cx: &Context) -> io::Result<()> {
-    super::check_start(server)?;
+    super::check_services(server).await?;
     let (input, output, _restore) = take()?;
     stream::serve(
         server,
         pin!(input),
         pin!(output),
         &cx.or_local_caller(),
-        &server.supervisor().running,
+        stream::Ends::Server,
     )
     .await
 }

@@ -14,6 +14,7 @@ use tokio::time::{Sleep, sleep, timeout};
 use super::session::Session;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::Unreadable;
+use crate::protocol::peer::{GONE, STOPPED};
 use crate::support::counter::Counter;
 use crate::support::future::run_until;
 use crate::support::log;
@@ -43,25 +44,23 @@ impl Server {
         output: impl AsyncWrite + Send,
         cx: &Context,
     ) -> io::Result<()> {
-        // Other connections may share the server, and their calls are not this one's to wait for.
-        serve(
-            self,
-            pin!(input),
-            pin!(output),
-            cx,
-            &self.supervisor().overdue_writes,
-        )
-        .await
+        serve(self, pin!(input), pin!(output), cx, Ends::Connection).await
     }
 }
 
-/// Serves, and spends what is left of the grace period on `stragglers`.
+/// What ends with the stream.
+#[derive(PartialEq)]
+pub(super) enum Ends {
+    /// Other connections may share the server, and their calls are not this one's to wait for.
+    Connection,
+    Server,
+}
 pub(super) async fn serve<'a>(
     server: &Server,
     input: Input<'a>,
     output: Output<'a>,
     host: &Context,
-    stragglers: &Counter,
+    ends: Ends,
 ) -> io::Result<()> {
     let limits = *server.get_limits();
     let mut connection = Connection {
@@ -79,11 +78,19 @@ pub(super) async fn serve<'a>(
         error: None,
     };
     let read_all = connection.until(|connection| !connection.is_reading);
-    if run_until(host.cancelled(), read_all).await.is_none() {
+    let is_stopped = run_until(host.cancelled(), read_all).await.is_none();
+    if is_stopped {
         connection.is_reading = false;
         connection.session.refuse_waiting();
     }
-    connection.session.stop_listening();
+    connection
+        .session
+        .stop_listening(if is_stopped { STOPPED } else { GONE });
+    let _grace = (ends == Ends::Server).then(|| server.begin_shutdown());
+    let stragglers = match ends {
+        Ends::Connection => &server.supervisor().overdue_writes,
+        Ends::Server => &server.supervisor().running,
+    };
     connection.wind_down(host, stragglers).await;
     connection.error.map_or(Ok(()), Err)
 }

@@ -7,13 +7,14 @@ use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 
 use bytes::Bytes;
 use http_body::{Frame, SizeHint};
 use hyper::body::Incoming;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::sync::Notify;
 
 use crate::transport::http::response::{Body, Piece, Pieces};
 
@@ -61,7 +62,8 @@ pub(super) struct Activity {
     /// Rises when a write blocks and when it goes on, so it is odd while the client does not read.
     blocks: AtomicU64,
     /// A response to write as the connection is dropped.
-    last_words: OnceLock<String>,
+    closing_response: OnceLock<String>,
+    on_close: Notify,
 }
 
 impl Activity {
@@ -88,12 +90,36 @@ impl Activity {
     }
 
     /// Marks the connection as closed, unless it has left `stage`.
-    pub fn close(&self, stage: Stage, last_words: Option<String>) -> bool {
-        let is_closed = self.advance(stage, Phase::Closed);
-        if let Some(response) = last_words.filter(|_| is_closed && self.block().is_none()) {
-            let _ = self.last_words.set(response);
+    pub fn close(&self, stage: Stage, response: Option<String>) -> bool {
+        if !self.advance(stage, Phase::Closed) {
+            return false;
         }
-        is_closed
+        if let Some(response) = response {
+            let _ = self.closing_response.set(response);
+        }
+        self.on_close.notify_waiters();
+        true
+    }
+
+    /// Waits until the connection is marked as closed, and has written what it was given.
+    pub async fn dismissed(&self) {
+        let notified = self.on_close.notified();
+        if self.stage().phase() != Phase::Closed {
+            notified.await;
+        }
+        // The write that is blocked wakes this task.
+        std::future::poll_fn(|_| {
+            if self.block().is_some() {
+                Poll::Pending
+            } else {
+                Poll::Ready(())
+            }
+        })
+        .await;
+    }
+
+    pub fn end_request(&self) {
+        self.enter(Phase::Idle);
     }
 
     /// Says whether the request may run.
@@ -105,13 +131,14 @@ impl Activity {
         Upload {
             body,
             activity: self,
+            has_ended: false,
         }
     }
 
     /// The request ends when this body has been handed over.
     pub fn end_request_after(self: &Arc<Self>, body: &mut Body) {
         if let Body::Whole(_) = body {
-            self.enter(Phase::Idle);
+            self.end_request();
         } else {
             let pieces = std::mem::replace(body, Body::Whole(Bytes::new()));
             *body = Body::Pieces(Box::new(Download {
@@ -132,6 +159,23 @@ impl Activity {
 pub(super) struct Upload<'a> {
     body: Incoming,
     activity: &'a Activity,
+    has_ended: bool,
+}
+
+impl Upload<'_> {
+    /// Says whether that was all of the body.
+    #[inline]
+    pub fn skip_what_has_arrived(&mut self) -> bool {
+        use http_body::Body;
+        while !self.has_ended && !self.body.is_end_stream() {
+            match Pin::new(&mut self.body).poll_frame(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(Some(Ok(_))) => {}
+                Poll::Ready(None) => break,
+                Poll::Ready(Some(Err(_))) | Poll::Pending => return false,
+            }
+        }
+        true
+    }
 }
 
 impl http_body::Body for Upload<'_> {
@@ -143,6 +187,7 @@ impl http_body::Body for Upload<'_> {
         cx: &mut Context<'_>,
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let frame = Pin::new(&mut self.body).poll_frame(cx);
+        self.has_ended = matches!(frame, Poll::Ready(None));
         let phase = if frame.is_pending() {
             Phase::Uploading
         } else {
@@ -180,22 +225,22 @@ impl Pieces for Download {
 
 impl Drop for Download {
     fn drop(&mut self) {
-        self.activity.enter(Phase::Idle);
+        self.activity.end_request();
     }
 }
 
-pub(super) struct Socket {
-    stream: TcpStream,
-    activity: Arc<Activity>,
+pub(super) struct Socket<'a> {
+    stream: &'a mut TcpStream,
+    activity: &'a Activity,
 }
 
-impl Socket {
-    pub fn new(stream: TcpStream, activity: Arc<Activity>) -> Self {
+impl<'a> Socket<'a> {
+    pub fn new(stream: &'a mut TcpStream, activity: &'a Activity) -> Self {
         Self { stream, activity }
     }
 }
 
-impl AsyncRead for Socket {
+impl AsyncRead for Socket<'_> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -209,7 +254,7 @@ impl AsyncRead for Socket {
     }
 }
 
-impl AsyncWrite for Socket {
+impl AsyncWrite for Socket<'_> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -241,11 +286,17 @@ impl AsyncWrite for Socket {
     }
 }
 
-impl Drop for Socket {
+impl Drop for Socket<'_> {
     fn drop(&mut self) {
-        if let Some(response) = self.activity.last_words.get() {
-            // tokio's own `try_write` refuses a socket that it has not yet seen to be writable.
-            let _ = socket2::SockRef::from(&self.stream).send(response.as_bytes());
+        if let (Some(response), None) =
+            (self.activity.closing_response.get(), self.activity.block())
+        {
+            write_at_once(self.stream, response);
         }
     }
+}
+
+/// tokio's own `try_write` refuses a socket that it has not yet seen to be writable.
+pub(super) fn write_at_once(stream: &TcpStream, response: &str) {
+    let _ = socket2::SockRef::from(stream).send(response.as_bytes());
 }

@@ -8,11 +8,13 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
+use tokio::net::TcpStream;
 use tokio::task::{AbortHandle, Id, JoinSet};
 use tokio::time::timeout;
 
-use super::activity::{Activity, Phase, Stage};
+use super::activity::{Activity, Phase, Stage, write_at_once};
 use crate::Limits;
+use crate::protocol::error::RpcError;
 use crate::support::{descriptors, log};
 
 /// How many closed connections may still hold their descriptors, before accepting pauses.
@@ -62,10 +64,10 @@ impl Connection {
         }
     }
 
-    fn close(&self, last_words: Option<String>) -> bool {
+    fn close(&self, response: Option<String>) -> bool {
         let is_closed = self.activity.close(
             self.stage.0,
-            last_words.filter(|_| self.phase() != Phase::Idle),
+            response.filter(|_| self.phase() != Phase::Idle),
         );
         if is_closed {
             self.task.abort();
@@ -132,15 +134,20 @@ impl Connections {
         }
     }
 
+    /// Says whether there is room for a newcomer, and tells it if there is none.
+    pub fn make_room(&mut self, newcomer: &TcpStream) -> bool {
+        let has_room = self.open.len() < self.cap || self.evict_one();
+        if !has_room {
+            write_at_once(newcomer, &self.at_the_cap());
+        }
+        has_room
+    }
+
     pub fn add(
         &mut self,
         activity: Arc<Activity>,
         serve: impl Future<Output = ()> + Send + 'static,
     ) {
-        if self.open.len() >= self.cap && !self.evict_one() {
-            activity.close(activity.stage(), Some(self.at_the_cap()));
-            return;
-        }
         let now = Instant::now();
         let task = self.tasks.spawn(serve);
         self.open.insert(
@@ -206,16 +213,19 @@ impl Connections {
     }
 
     /// Closes each connection as soon as it has no request to finish.
+    ///
+    /// An idle one gets a response too, which answers a request that is on its way.
     pub async fn close_when_done(&mut self) {
         while !self.tasks.is_empty() {
             self.sweep();
             self.open.retain(|_, connection| {
                 let has_request = connection.is_blocked() || connection.phase() == Phase::Serving;
+                let stopping =
+                    || response("503 Service Unavailable", &RpcError::stopping().message);
                 has_request
-                    || !connection.close(Some(response(
-                        "503 Service Unavailable",
-                        "The server is stopping",
-                    )))
+                    || !connection
+                        .activity
+                        .close(connection.stage.0, Some(stopping()))
             });
             let _ = timeout(Duration::from_millis(10), self.tasks.join_next()).await;
             while self.tasks.try_join_next().is_some() {}

@@ -2,12 +2,12 @@
 
 mod activity;
 mod connections;
+mod linger;
 
 use std::convert::Infallible;
 use std::future::poll_fn;
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use super::HttpOptions;
 use super::endpoint::Endpoint;
 use super::response::{self, Response};
-use crate::server::hub::notices;
+use crate::protocol::peer::STOPPED;
 use crate::support::future::run_until;
 use crate::support::log;
 use crate::transport::SMALL;
@@ -34,6 +34,8 @@ use connections::Connections;
 /// How often the timeouts of connections are looked at.
 const SWEEP: Duration = Duration::from_millis(100);
 const BACKLOG: u32 = 1024;
+/// How long the last replies get, after the grace period.
+const LAST_WRITE: Duration = Duration::from_millis(500);
 
 pub(super) struct Listener {
     socket: TcpListener,
@@ -42,7 +44,7 @@ pub(super) struct Listener {
 
 struct Site {
     endpoint: Endpoint,
-    is_stopping: AtomicBool,
+    protocol: http1::Builder,
 }
 
 impl Listener {
@@ -55,7 +57,7 @@ impl Listener {
             .check()
             .and_then(|()| check_callers(server, &options))
             .map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
-        crate::transport::check_start(server)?;
+        super::check_services(server, &options).await?;
         let bound = listen_at(address, options.is_guarded()).await;
         let socket = bound.map_err(|error| {
             io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
@@ -68,9 +70,15 @@ impl Listener {
         let limits = *server.get_limits();
         let subscriptions = (connections::cap(&limits) / 4 * 3).max(1);
         let limits = limits.subscriptions(limits.subscriptions.min(subscriptions));
+        let mut protocol = http1::Builder::new();
+        // `Connections` keeps the time, which spares each request a timer.
+        protocol
+            .header_read_timeout(None)
+            .max_header_size(limits.header_size)
+            .max_buf_size(limits.header_size + SMALL);
         let site = Site {
             endpoint: Endpoint::new(&server.clone().limits(limits), options),
-            is_stopping: AtomicBool::new(false),
+            protocol,
         };
         Ok(Self {
             socket,
@@ -87,29 +95,27 @@ impl Listener {
         let limits = self.site.endpoint.limits;
         let mut connections = Connections::new(limits);
         run_until(stop.cancelled(), self.accept_all(&mut connections)).await;
-        drop(self.socket);
-        self.site.is_stopping.store(true, Ordering::Relaxed);
-        self.site.endpoint.server.hub().tell_here(notices::CLOSING);
+        let endpoint = &self.site.endpoint;
+        let _grace = endpoint.server.begin_shutdown();
+        endpoint.stopping.cancel();
         // No answer can arrive any more.
-        self.site.endpoint.unanswered.close();
+        endpoint.unanswered.close(STOPPED);
+        for stream in take_backlog(self.socket) {
+            self.site.admit(stream, &mut connections);
+        }
         let finish = async {
             connections.close_when_done().await;
-            self.site.endpoint.server.supervisor().running.idle().await;
+            endpoint.server.supervisor().running.idle().await;
         };
         if timeout(limits.grace, finish).await.is_err() {
             log::grace_ended();
+            endpoint.abandoning.cancel();
+            let _ = timeout(LAST_WRITE, connections.close_when_done()).await;
         }
         Ok(())
     }
 
     async fn accept_all(&self, connections: &mut Connections) {
-        let limits = &self.site.endpoint.limits;
-        let mut protocol = http1::Builder::new();
-        // `Connections` keeps the time, which spares each request a timer.
-        protocol
-            .header_read_timeout(None)
-            .max_header_size(limits.header_size)
-            .max_buf_size(limits.header_size + SMALL);
         let mut sweeps = interval(SWEEP);
         sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -123,13 +129,7 @@ impl Listener {
                 }
             });
             match accepted.await {
-                Ok((stream, _)) => {
-                    let activity = Arc::new(Activity::default());
-                    connections.add(
-                        Arc::clone(&activity),
-                        self.connection(&protocol, stream, activity),
-                    );
-                }
+                Ok((stream, _)) => self.site.admit(stream, connections),
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
                 Err(error) => {
                     log::warning_once(format_args!("cannot accept a connection: {error}"));
@@ -139,26 +139,46 @@ impl Listener {
             }
         }
     }
+}
 
-    fn connection(
-        &self,
-        protocol: &http1::Builder,
-        stream: TcpStream,
-        activity: Arc<Activity>,
-    ) -> impl Future<Output = ()> + Send + use<> {
-        let _ = stream.set_nodelay(true);
-        let protocol = protocol.clone();
-        let site = Arc::clone(&self.site);
-        let socket = TokioIo::new(Socket::new(stream, Arc::clone(&activity)));
-        async move {
-            let service = service_fn(|request| site.respond(request, &activity));
-            // A connection fails only by its client's doing.
-            let _ = protocol.serve_connection(socket, service).await;
-        }
-    }
+/// Closes the listener. The clients that were waiting to be accepted would otherwise get a bare reset.
+fn take_backlog(socket: TcpListener) -> Vec<TcpStream> {
+    let Ok(socket) = socket.into_std() else {
+        return Vec::new();
+    };
+    let waiting = socket
+        .incoming()
+        .map_while(Result::ok)
+        .take(BACKLOG as usize);
+    let register = |stream: std::net::TcpStream| {
+        stream
+            .set_nonblocking(true)
+            .and_then(|()| TcpStream::from_std(stream))
+            .ok()
+    };
+    waiting.filter_map(register).collect()
 }
 
 impl Site {
+    fn admit(self: &Arc<Self>, mut stream: TcpStream, connections: &mut Connections) {
+        let _ = stream.set_nodelay(true);
+        let site = Arc::clone(self);
+        let activity = Arc::new(Activity::default());
+        if !connections.make_room(&stream) {
+            return;
+        }
+        connections.add(Arc::clone(&activity), async move {
+            let socket = TokioIo::new(Socket::new(&mut stream, &activity));
+            let service = service_fn(|request| site.respond(request, &activity));
+            // A connection fails only by its client's doing.
+            run_until(
+                activity.dismissed(),
+                site.protocol.serve_connection(socket, service),
+            )
+            .await;
+            linger::close(stream, &activity, site.endpoint.limits.stall_timeout).await;
+        });
+    }
     async fn respond(
         &self,
         request: Request<Incoming>,
@@ -169,23 +189,17 @@ impl Site {
             std::future::pending::<()>().await;
         }
         let (parts, body) = request.into_parts();
+        let mut body = activity.watch_upload(body);
         let mut response = match parts.uri.path() {
-            "/mcp" | "/mcp/" => {
-                self.endpoint
-                    .handle(parts, &mut activity.watch_upload(body))
-                    .await
-            }
+            "/mcp" | "/mcp/" => self.endpoint.handle(parts, &mut body).await,
             "/health" => self.health(&parts.method),
             _ if self.endpoint.metadata(&parts).is_some() => {
-                Box::pin(
-                    self.endpoint
-                        .handle(parts, &mut activity.watch_upload(body)),
-                )
-                .await
+                Box::pin(self.endpoint.handle(parts, &mut body)).await
             }
             _ => response::empty(StatusCode::NOT_FOUND),
         };
-        if self.is_stopping.load(Ordering::Relaxed) {
+        // hyper hangs up on a body that was not read to its end, and would not say so.
+        if !body.skip_what_has_arrived() || self.endpoint.stopping.is_cancelled() {
             response
                 .headers_mut()
                 .insert(header::CONNECTION, HeaderValue::from_static("close"));
@@ -201,8 +215,13 @@ impl Site {
                 header::ALLOW,
                 "GET,HEAD",
             )
-        } else if self.is_stopping.load(Ordering::Relaxed) {
+        } else if self.endpoint.stopping.is_cancelled() {
             response::text(StatusCode::SERVICE_UNAVAILABLE, "stopping\n")
+        } else if !self.endpoint.options.can_check_tokens() {
+            response::text(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "no keys: the issuer has not been reached\n",
+            )
         } else if self.endpoint.has_room() {
             response::text(StatusCode::OK, "ok\n")
         } else {
@@ -250,6 +269,9 @@ async fn listen_at(address: &str, is_guarded: bool) -> io::Result<TcpListener> {
                 TcpSocket::new_v6()
             }?;
             socket.set_reuseaddr(cfg!(unix))?;
+            // Linux would take megabytes at once, and then seem stalled while a slow client read them.
+            #[cfg(target_os = "linux")]
+            let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(2 * SMALL as u32);
             socket.bind(address)?;
             socket.listen(BACKLOG)
         });

@@ -12,7 +12,7 @@ use reqwest::Url;
 use serde_json::Value;
 
 use crate::support::web::{Clients, is_loopback, read_json};
-use crate::support::{lock, log};
+use crate::support::{is_untrusted_certificate, lock, log};
 
 const MOST_AGE: Duration = Duration::from_secs(300);
 const SPACING: Duration = Duration::from_secs(5);
@@ -108,15 +108,36 @@ impl Issuer {
             .ok_or_else(|| anyhow!("there are no keys from {}", self.name))
     }
 
+    pub fn refresh_in_background(self: &Arc<Self>) {
+        if self.last_fetch.try_lock().is_ok() {
+            let issuer = Arc::clone(self);
+            tokio::spawn(async move { issuer.refreshed().await.is_ok() });
+        }
+    }
+
+    /// Gets the keys. It fails only if the issuer answers, and can never give them.
+    pub async fn check(&self) -> Result<(), String> {
+        match self.fetch().await {
+            Err(error) if !is_outage(&error) => Err(self.no_keys(&error)),
+            fetched => {
+                self.keep(fetched);
+                Ok(())
+            }
+        }
+    }
+
+    fn no_keys(&self, error: &anyhow::Error) -> String {
+        format!("cannot get the keys of the issuer {}: {error:#}", self.name)
+    }
+
     /// Says whether it got keys.
     async fn update(&self) -> bool {
-        let fetched = self.fetch().await;
-        let fetched = fetched.inspect_err(|error| {
-            log::warning(format_args!(
-                "cannot get the keys of {}: {error:#}",
-                self.name
-            ))
-        });
+        self.keep(self.fetch().await)
+    }
+
+    fn keep(&self, fetched: anyhow::Result<KeySet>) -> bool {
+        let fetched =
+            fetched.inspect_err(|error| log::warning(format_args!("{}", self.no_keys(error))));
         let Ok(keys) = fetched else { return false };
         *lock(&self.current) = Some((Arc::new(keys), Instant::now() + MOST_AGE));
         true
@@ -163,12 +184,15 @@ impl Issuer {
         places.dedup();
         let mut found = Err(anyhow!("it has no metadata"));
         for place in places {
-            found = self.get(&place).await;
-            if found
-                .as_ref()
-                .is_ok_and(|metadata| metadata.get("jwks_uri").is_some())
-            {
-                break;
+            let here = self.get(&place).await;
+            match &here {
+                Ok(metadata) if metadata.get("jwks_uri").is_some() => return here,
+                // With no answer at all, the other places would only take as long.
+                Err(error) if request_error(error).is_some_and(|error| !error.is_status()) => {
+                    return here;
+                }
+                _ if found.as_ref().is_err_and(is_outage) => {}
+                _ => found = here,
             }
         }
         found
@@ -180,4 +204,17 @@ impl Issuer {
         let document = read_json(&mut response.error_for_status()?).await;
         document.with_context(|| format!("cannot read {url}"))
     }
+}
+
+fn request_error(error: &anyhow::Error) -> Option<&reqwest::Error> {
+    error.chain().find_map(|cause| cause.downcast_ref())
+}
+
+/// Whether the error may pass with time, and without a change to this server's settings.
+fn is_outage(error: &anyhow::Error) -> bool {
+    let is_passing = |status: reqwest::StatusCode| {
+        status.is_server_error() || matches!(status.as_u16(), 408 | 429)
+    };
+    request_error(error).is_some_and(|error| error.status().is_none_or(is_passing))
+        && !is_untrusted_certificate(&format!("{error:#}"))
 }

@@ -102,6 +102,19 @@ impl OAuth {
         })
     }
 
+    pub(super) async fn check(&self) -> io::Result<()> {
+        self.issuer.check().await.map_err(invalid)
+    }
+
+    /// If it has none, it sends for them.
+    pub(super) fn has_keys(&self) -> bool {
+        let has_keys = self.issuer.keys().is_some();
+        if !has_keys {
+            self.issuer.refresh_in_background();
+        }
+        has_keys
+    }
+
     pub(super) fn host(&self) -> &str {
         self.resource_url.host_str().unwrap_or_default()
     }

@@ -3,10 +3,11 @@
 use serde_json::json;
 use toolc_agent::testing::Turn;
 use toolc_agent::{Client, Effort, McpServer, Sandbox, SettingSource, Subagent, Thinking};
+use toolc_lab::desk::Desk;
 use toolc_testkit::assert_has;
 use toolc_testkit::rig::{Rig, converse};
 
-use crate::{Seen, say, turn};
+use crate::{Seen, note, say, turn};
 
 #[tokio::test]
 #[ignore = "needs TOOLC_CLAUDE"]
@@ -191,4 +192,62 @@ async fn claude_code_takes_the_rarer_ones() {
     assert_has(&request.to_string(), "Helps quietly.");
     let cwd = rig.cwd().to_str().unwrap().to_owned();
     assert!(!request["system"].to_string().contains(&cwd));
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE, bubblewrap, socat and curl"]
+async fn a_sandbox_lets_commands_try_only_the_allowed_domains() {
+    // Claude Code has only loopback here, so a name that is let through then fails to resolve.
+    let command = "for name in open.allowed shut.allowed other; do \
+                   curl -s -o /dev/null -w \"$name=%{http_code} \" http://$name.invalid/; done";
+    let rig = Rig::of([
+        Turn::new().built_in("Bash", json!({"command": command})),
+        say("Done."),
+    ]);
+    let sandbox = Sandbox::new()
+        .allow_domains(["*.allowed.invalid"])
+        .deny_domains(["shut.allowed.invalid"])
+        .with("enableWeakerNestedSandbox", true);
+    converse(
+        "Fetch.",
+        rig.options()
+            .tools(["Bash"])
+            .allowed_tools(["Bash"])
+            .sandbox(sandbox),
+    )
+    .await;
+    assert_has(
+        &rig.results()[0].1,
+        "open.allowed=502 shut.allowed=403 other=403",
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn a_permission_prompt_tool_decides_on_each_call() {
+    let definition =
+        json!({"name": "decide", "description": "Decide.", "inputSchema": {"type": "object"}});
+    let decide = toolc::ToolSet::from_definition(&definition, |asked, _| async move {
+        let verdict = match asked["input"]["text"].as_str() {
+            Some("kind") => json!({"behavior": "allow", "updatedInput": asked["input"]}),
+            _ => json!({"behavior": "deny", "message": "Be kind."}),
+        };
+        Ok(verdict.to_string().into())
+    });
+    let judge = toolc::Server::new("judge", "1")
+        .with_tools(decide.unwrap())
+        .unwrap();
+    let rig = Rig::of([note("kind"), note("rude"), say("Done.")]);
+    let options = rig
+        .options()
+        .mcp_server("desk", Desk::default().server())
+        .mcp_server("judge", judge);
+    converse(
+        "Note.",
+        options
+            .permission_mode(toolc_agent::PermissionMode::Default)
+            .permission_prompt_tool("mcp__judge__decide"),
+    )
+    .await;
+    rig.assert_results(&[(false, ""), (true, "Be kind.")]);
 }

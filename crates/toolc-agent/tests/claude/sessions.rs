@@ -133,6 +133,33 @@ async fn those_in_redis_go_on_where_no_file_is_shared() {
     assert!(connect("wang").list().await.unwrap().is_empty());
 }
 
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn a_resume_drops_only_the_turn_that_it_names() {
+    let rig = parrot();
+    let client = Client::connect(rig.options().session_id(ID)).await.unwrap();
+    let mut turns = Vec::new();
+    for prompt in ["Say one", "Say two", "Say three"] {
+        let prompt_id = client.send(prompt).unwrap();
+        let messages = crate::all(client.receive_response()).await;
+        let reply = messages
+            .iter()
+            .find(|message| matches!(message, Message::Assistant(_)));
+        turns.push((prompt_id, reply.unwrap().id().unwrap().to_owned()));
+    }
+    assert!(client.close().await);
+    let dropping_the_last = |kept: usize| {
+        rig.options()
+            .resume(ID)
+            .resume_at(&turns[kept].1)
+            .resume_drops_turn(&turns[2].0)
+    };
+    let refusal = Client::connect(dropping_the_last(0)).await.unwrap_err();
+    assert_has(&refusal.to_string(), "resume-drops-turn");
+    converse("Say four", dropping_the_last(1)).await;
+    assert_eq!(remembered(&rig), "ONE TWO");
+}
+
 static IS_DOWN: AtomicBool = AtomicBool::new(true);
 
 /// It holds one session. While it is down, it takes each write and says that it failed.

@@ -130,6 +130,21 @@ pub fn about_task(verb: &str, begun: &Value) -> Value {
     with_tasks(request(1, &format!("tasks/{verb}"), json!({"taskId": id})))
 }
 
+/// The request under 2026-07-28, from a client that has tasks and can show forms.
+pub fn askable(request: Value) -> Value {
+    let mut request = with_tasks(request);
+    request["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"]["elicitation"] =
+        json!({});
+    request
+}
+
+/// The request again, with the state that `asked` gave and a yes to its confirmation.
+pub fn with_yes(mut request: Value, asked: &Value) -> Value {
+    request["params"]["inputResponses"] = json!({"confirm": {"action": "accept"}});
+    request["params"]["requestState"] = asked["result"]["requestState"].clone();
+    request
+}
+
 pub fn subscription(uri: &str) -> Value {
     let wanted =
         json!({"notifications": {"resourceSubscriptions": [uri], "toolsListChanged": true}});

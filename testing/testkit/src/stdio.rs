@@ -51,10 +51,12 @@ impl Process {
         );
     }
 
+    pub fn has_exited(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     pub fn wait(&mut self) -> ExitStatus {
-        crate::eventually("the process exits", || {
-            self.child.try_wait().unwrap().is_some()
-        });
+        crate::eventually("the process exits", || self.has_exited());
         self.child.wait().unwrap()
     }
 

@@ -14,7 +14,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use toolc_testkit::http::listen;
 use toolc_testkit::stdio::Process;
-use toolc_testkit::{call, modern};
+use toolc_testkit::{call, modern, with_yes};
 
 const TRACKER: &str = env!("CARGO_BIN_EXE_tracker");
 const TOKEN: (&str, &str) = ("authorization", "Bearer sesame");
@@ -81,13 +81,6 @@ fn askable(tool: &str, arguments: Value) -> Value {
 
 fn delete(key: &str) -> Value {
     askable("delete_project", json!({"key": key}))
-}
-
-/// The request again, with a yes and the state that `asked` gave.
-fn with_yes(mut request: Value, asked: &Value) -> Value {
-    request["params"]["inputResponses"] = json!({"confirm": {"action": "accept"}});
-    request["params"]["requestState"] = asked["result"]["requestState"].clone();
-    request
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use serde_json::json;
 use toolc_testkit::http::post;
 use toolc_testkit::servers::{Valkey, nginx};
 use toolc_testkit::stdio::Process;
-use toolc_testkit::{assert_has, call, text};
+use toolc_testkit::{assert_has, call, eventually, text};
 
 use crate::{Database, TOKEN, delete, with_yes};
 
@@ -19,8 +19,13 @@ pub fn replicas(database: &Database, valkey: &Valkey) -> [(Process, String); 2] 
 #[test]
 #[ignore = "needs TOOLC_NGINX and TOOLC_VALKEY"]
 fn one_asks_and_the_other_acts_once() {
+    [Valkey::start(), Valkey::cluster()]
+        .into_iter()
+        .for_each(confirm_across);
+}
+
+fn confirm_across(mut valkey: Valkey) {
     let database = Database::new();
-    let mut valkey = Valkey::start();
     let [first, second] = replicas(&database, &valkey);
     let (_nginx, front) = nginx(database.0.path(), [&first.1, &second.1]);
     let send = |url: &str, request| post(url, &[TOKEN], &request).reply();
@@ -50,7 +55,13 @@ fn one_asks_and_the_other_acts_once() {
     );
 
     valkey.restart();
-    assert_has(&send(&front, used).to_string(), "has been used");
+    for replica in [&first.1, &second.1] {
+        eventually("the store is back", || {
+            send(replica, used.clone())
+                .to_string()
+                .contains("has been used")
+        });
+    }
     assert_eq!(database.deletions().len(), 11);
     assert_eq!(
         text(&send(

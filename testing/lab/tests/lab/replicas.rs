@@ -1,4 +1,4 @@
-//! Tasks and notices, on two processes that share a Valkey.
+//! Tasks and notices, on two processes that share a Valkey, or a cluster of three.
 
 use serde_json::{Value, json};
 use toolc_testkit::http::post;
@@ -24,7 +24,12 @@ fn send(url: &str, request: &Value) -> Value {
 #[test]
 #[ignore = "needs TOOLC_VALKEY"]
 fn a_task_is_served_by_either_and_fails_with_its_own() {
-    let valkey = Valkey::start();
+    [Valkey::start(), Valkey::cluster()]
+        .into_iter()
+        .for_each(serve_tasks);
+}
+
+fn serve_tasks(valkey: Valkey) {
     let [(first, here), (_second, there)] = replicas(&valkey);
     let begin = |seconds: f64| {
         send(
@@ -48,12 +53,18 @@ fn a_task_is_served_by_either_and_fails_with_its_own() {
     first.signal("KILL");
     await_status(&orphan, "failed");
     assert_has(&poll(&orphan)["error"].to_string(), "unknown");
+    assert_has(&poll(&orphan)["statusMessage"].to_string(), "unknown");
 }
 
 #[test]
 #[ignore = "needs TOOLC_VALKEY"]
 fn a_change_on_one_reaches_a_subscriber_of_the_other() {
-    let valkey = Valkey::start();
+    [Valkey::start(), Valkey::cluster()]
+        .into_iter()
+        .for_each(announce_a_change);
+}
+
+fn announce_a_change(valkey: Valkey) {
     let [(_first, here), (_second, there)] = replicas(&valkey);
     let mut stream = subscribe(&there, "test://watched-resource");
     send(

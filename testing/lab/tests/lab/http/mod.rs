@@ -1,5 +1,6 @@
 //! What is particular to HTTP.
 
+mod early;
 mod limits;
 #[cfg(target_os = "linux")]
 mod load;
@@ -212,14 +213,14 @@ fn a_message_takes_bounded_memory() {
 }
 
 /// Serves the endpoint at `/api/tools` of an axum router, whose middleware names the caller.
-fn mount(server: &toolc::Server) -> (tokio::runtime::Runtime, String) {
+fn mount(server: &toolc::Server, options: HttpOptions) -> (tokio::runtime::Runtime, String) {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime
         .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
         .unwrap();
     let url = format!("http://{}/api/tools", listener.local_addr().unwrap());
     let router = axum::Router::new()
-        .route_service("/api/tools", server.http_service(HttpOptions::new()))
+        .route_service("/api/tools", server.http_service(options))
         .layer(axum::Extension(Caller("li")));
     runtime.spawn(axum::serve(listener, router).into_future());
     (runtime, url)
@@ -227,7 +228,7 @@ fn mount(server: &toolc::Server) -> (tokio::runtime::Runtime, String) {
 
 #[test]
 fn middleware_of_a_mounting_router_reaches_handlers_and_filters() {
-    let (_runtime, url) = mount(&lab::with_policies(&Lab::default()));
+    let (_runtime, url) = mount(&lab::with_policies(&Lab::default()), HttpOptions::new());
     assert_has(
         text(&post(&url, &[], &call(1, "whoami", json!({}))).reply()),
         "li ",
@@ -253,7 +254,7 @@ fn the_context_has_the_parts_of_the_request() {
             parts.method, parts.uri
         ))
     });
-    let (_runtime, url) = mount(&server);
+    let (_runtime, url) = mount(&server, HttpOptions::new());
     let response = post(
         &format!("{url}?a=1"),
         &[("x-tenant", "acme")],

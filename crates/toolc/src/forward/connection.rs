@@ -17,7 +17,7 @@ use crate::support::{descriptors, lock, log};
 /// Servers close an idle connection after as little as two seconds, and a write that meets one is lost.
 const IDLE: Duration = Duration::from_millis(1500);
 
-pub(super) struct Connection {
+pub(super) struct ApiClient {
     api: &'static Api,
     pub clients: Clients,
     pub replies: ReplyBudget,
@@ -34,7 +34,7 @@ pub(super) struct Connection {
     pub unset: Vec<&'static str>,
 }
 
-impl Connection {
+impl ApiClient {
     pub fn of(server: &Server, api: &'static Api) -> Result<Arc<Self>, String> {
         let state = server.upstream();
         let mut known = lock(&state.connections);

@@ -6,7 +6,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 
 use super::UpstreamReply;
 use super::body::Payload;
-use super::request::{Request, leaves_its_segment};
+use super::request::{ApiRequest, leaves_its_segment};
 use super::send::send;
 use super::style::escape;
 use super::tables::Api;
@@ -48,7 +48,7 @@ impl Upstream {
             .collect();
         UpstreamRequest {
             upstream: self.clone(),
-            request: path.map(|path| Request::new(method.to_ascii_uppercase().into(), path)),
+            request: path.map(|path| ApiRequest::new(method.to_ascii_uppercase().into(), path)),
         }
     }
 }
@@ -58,11 +58,11 @@ impl Upstream {
 #[non_exhaustive]
 pub struct UpstreamRequest {
     upstream: Upstream,
-    request: Result<Request>,
+    request: Result<ApiRequest>,
 }
 
 impl UpstreamRequest {
-    fn change(mut self, change: impl FnOnce(&mut Request) -> Result<()>) -> Self {
+    fn change(mut self, change: impl FnOnce(&mut ApiRequest) -> Result<()>) -> Self {
         self.request = self
             .request
             .and_then(|mut request| change(&mut request).map(|()| request));

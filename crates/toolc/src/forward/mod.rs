@@ -33,8 +33,8 @@ use crate::json::Node;
 use crate::tool::Operation;
 use crate::tool::dispatch::{Handlers, Job, Started};
 use crate::{Context, Server, Tool, ToolSet};
-use connection::Connection;
-use request::Request;
+use connection::ApiClient;
+use request::ApiRequest;
 use tables::Route;
 
 impl Server {
@@ -57,7 +57,7 @@ impl Server {
     pub fn check_upstream(&self) -> io::Result<()> {
         let linked = self.registry().all().filter_map(|item| item.spec.upstream);
         for spec in linked.filter_map(|spec| spec.downcast_ref()) {
-            Connection::of(self, spec)
+            ApiClient::of(self, spec)
                 .map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
         }
         Ok(())
@@ -69,7 +69,7 @@ struct Forwarder(&'static [&'static Route]);
 impl Handlers for Forwarder {
     fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
         let route = self.0[index];
-        let request = Request::from_route(route, arguments)?;
+        let request = ApiRequest::from_route(route, arguments)?;
         Ok(Job::Async(Box::pin(async move {
             let reply = send::send(route.upstream, request, &cx).await?;
             reply.into_result(route, &cx)

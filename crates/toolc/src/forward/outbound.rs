@@ -9,8 +9,8 @@ use reqwest::{Method, StatusCode, Url};
 
 use super::Credentials;
 use super::body::Payload;
-use super::connection::Connection;
-use super::request::{Request, is_safe};
+use super::connection::ApiClient;
+use super::request::{ApiRequest, is_safe};
 use super::style::{escape, join_pairs};
 use crate::Result;
 
@@ -25,8 +25,8 @@ pub(super) struct Outbound {
 
 impl Outbound {
     pub async fn new(
-        request: Request,
-        connection: &Connection,
+        request: ApiRequest,
+        connection: &ApiClient,
         credentials: &Credentials,
     ) -> Result<Self> {
         let own = [&connection.fixed, credentials];
@@ -73,7 +73,7 @@ impl Outbound {
         Ok(())
     }
 
-    async fn set_body(&mut self, payload: Payload, connection: &Connection) -> Result<()> {
+    async fn set_body(&mut self, payload: Payload, connection: &ApiClient) -> Result<()> {
         let (media_type, bytes) = match payload {
             Payload::Bytes(media_type, bytes) => (media_type, Bytes::from(bytes)),
             Payload::Multipart(form) => {
@@ -113,7 +113,7 @@ impl Outbound {
         &mut self,
         status: StatusCode,
         target: &Url,
-        connection: &Connection,
+        connection: &ApiClient,
     ) -> Result<(), &'static str> {
         let is_plain_read = is_safe(self.method.as_str()) && self.body.is_none();
         let only_fetches = is_plain_read || status == StatusCode::SEE_OTHER;

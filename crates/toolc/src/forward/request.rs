@@ -14,7 +14,7 @@ use crate::tool::text::Part;
 
 const JSON_FIRST: &str = "application/json, */*;q=0.8";
 
-pub(super) struct Request {
+pub(super) struct ApiRequest {
     pub method: Cow<'static, str>,
     /// Its own base URL, if it has one.
     pub url: Option<&'static str>,
@@ -40,7 +40,7 @@ pub(super) fn leaves_its_segment(text: &str) -> bool {
             .any(|step| matches!(step, "." | ".."))
 }
 
-impl Request {
+impl ApiRequest {
     pub fn new(method: Cow<'static, str>, path: String) -> Self {
         let mut headers = HeaderMap::new();
         headers.insert(ACCEPT, HeaderValue::from_static(JSON_FIRST));

@@ -8,12 +8,12 @@ use std::fmt::Display;
 use reqwest::header::{CONTENT_TYPE, LOCATION};
 use reqwest::{Response, StatusCode, Url};
 
-use super::connection::Connection;
+use super::connection::ApiClient;
 use super::effect::{Delivery, Effect};
 use super::failure::{self, ended};
 use super::outbound::Outbound;
 use super::reply::{UpstreamReply, media_type};
-use super::request::Request;
+use super::request::ApiRequest;
 use super::tables::Api;
 use super::{Credentials, capacity, decode};
 use crate::support::log;
@@ -23,7 +23,7 @@ const MOST_REDIRECTS: usize = 5;
 
 pub(super) async fn send(
     api: &'static Api,
-    request: Request,
+    request: ApiRequest,
     cx: &Context,
 ) -> Result<UpstreamReply> {
     // A handler's own test has no server, and gets the defaults.
@@ -32,11 +32,11 @@ pub(super) async fn send(
         .0
         .clone()
         .unwrap_or_else(|| Server::new("", ""));
-    let connection = Connection::of(&server, api).map_err(ToolError::internal)?;
+    let connection = ApiClient::of(&server, api).map_err(ToolError::internal)?;
     let deadline = request
         .timeout
         .unwrap_or(server.get_limits().upstream_timeout);
-    let mut exchange = Exchange {
+    let mut exchange = ApiCall {
         server: &server,
         connection: &connection,
         credentials: Credentials::new(),
@@ -55,9 +55,9 @@ pub(super) async fn send(
     })
 }
 
-struct Exchange<'a> {
+struct ApiCall<'a> {
     server: &'a Server,
-    connection: &'a Connection,
+    connection: &'a ApiClient,
     credentials: Credentials,
     /// The access token among them, if it is the one that all callers share.
     shared_token: Option<String>,
@@ -68,7 +68,7 @@ struct Exchange<'a> {
     is_page: bool,
 }
 
-impl Exchange<'_> {
+impl ApiCall<'_> {
     fn effect(&mut self) -> Effect {
         let effect = self.delivery.effect();
         if self.is_page {
@@ -78,7 +78,7 @@ impl Exchange<'_> {
         }
     }
 
-    async fn run(&mut self, request: Request, cx: &Context) -> Result<UpstreamReply> {
+    async fn run(&mut self, request: ApiRequest, cx: &Context) -> Result<UpstreamReply> {
         if request.has_credentials {
             self.sign_in(cx).await?;
         }

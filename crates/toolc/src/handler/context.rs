@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::ask::dialogue::Dialogue;
-use super::ask::question::Abilities;
+use super::ask::question::Capabilities;
 use crate::support::future::run_until;
 use crate::support::lock;
 use crate::{Block, Caller, Content, Progress};
@@ -31,7 +31,7 @@ pub struct Context {
     values: Option<Arc<Values>>,
     meta: Option<Arc<str>>,
     /// What the client of the request can be asked.
-    pub(crate) abilities: Abilities,
+    pub(crate) capabilities: Capabilities,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -116,7 +116,7 @@ impl Context {
 
     /// Moves the questions and answers so far to another call's context.
     pub(crate) fn hand_over_dialogue(&self, mut other: Self) -> Self {
-        other.abilities = self.abilities;
+        other.capabilities = self.capabilities;
         let dialogue = self.notes().dialogue.take();
         other.notes().dialogue = dialogue;
         other
@@ -200,7 +200,7 @@ impl Context {
             state: Arc::default(),
             values: self.values.clone(),
             meta: self.meta.clone(),
-            abilities: Abilities::default(),
+            capabilities: Capabilities::default(),
             progress: self.progress.clone(),
         }
     }

@@ -1,7 +1,7 @@
 //! What the server knows of the client of one request.
 
 use super::error::{MISSING_CAPABILITY, RpcError};
-use crate::handler::ask::question::Abilities;
+use crate::handler::ask::question::Capabilities;
 use crate::json::kinds::{OBJECT, STRING};
 use crate::json::{Node, Object};
 use crate::version::Version;
@@ -14,7 +14,7 @@ const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 #[derive(Clone, Copy)]
 pub(crate) struct Client {
     pub version: Version,
-    pub abilities: Abilities,
+    pub capabilities: Capabilities,
     /// The least severe log message that it wants, if it wants any.
     pub log_level: Option<LogLevel>,
     /// Whether a cache may lie in between, behind checks that the server cannot see.
@@ -25,7 +25,7 @@ impl Client {
     /// One that has said nothing of itself yet.
     pub const UNKNOWN: Self = Self {
         version: Version::DEFAULT,
-        abilities: Abilities(0),
+        capabilities: Capabilities(0),
         log_level: Some(LogLevel::Info),
         is_remote: false,
     };
@@ -90,30 +90,30 @@ impl Client {
         let has_mode = |mode| elicitation.is_some_and(|modes| modes.get(mode).is_some());
         let has_forms = has_mode("form") || elicitation.is_some() && !has_mode("url");
         let is_recent = version >= Version::V2025_11_25;
-        let abilities = [
-            (Abilities::FORMS, has_forms),
-            (Abilities::LISTS, has_forms && is_recent),
-            (Abilities::URLS, has_mode("url") && is_recent),
-            (Abilities::SAMPLING, declared("sampling").is_some()),
+        let known = [
+            (Capabilities::FORMS, has_forms),
+            (Capabilities::LISTS, has_forms && is_recent),
+            (Capabilities::URLS, has_mode("url") && is_recent),
+            (Capabilities::SAMPLING, declared("sampling").is_some()),
             (
-                Abilities::SAMPLING_WITH_TOOLS,
+                Capabilities::SAMPLING_WITH_TOOLS,
                 declared("sampling").is_some_and(|sampling| sampling.get("tools").is_some()),
             ),
-            (Abilities::ROOTS, declared("roots").is_some()),
+            (Capabilities::ROOTS, declared("roots").is_some()),
             (
-                Abilities::TASKS,
+                Capabilities::TASKS,
                 version.is_modern()
                     && declared("extensions")
                         .is_some_and(|all| all.get(super::tasks::EXTENSION).is_some()),
             ),
         ];
-        let held = abilities
+        let held = known
             .iter()
-            .filter(|ability| ability.1)
-            .map(|ability| ability.0);
+            .filter(|capability| capability.1)
+            .map(|capability| capability.0);
         Self {
             version,
-            abilities: Abilities(held.sum()),
+            capabilities: Capabilities(held.sum()),
             ..self
         }
     }
@@ -129,7 +129,7 @@ pub(super) fn lacks(key: &str) -> RpcError {
 }
 
 pub(super) fn missing_capability(lacking: u8) -> RpcError {
-    let lacking = Abilities(lacking);
+    let lacking = Capabilities(lacking);
     let flags = |object: &mut Object<'_>, members: &[(u8, &'static str)]| {
         for (_, key) in members.iter().filter(|member| lacking.has(member.0)) {
             object.object(key, |_| {});
@@ -141,21 +141,21 @@ pub(super) fn missing_capability(lacking: u8) -> RpcError {
     );
     error.malformed().with_data(|data| {
         data.object("requiredCapabilities", |required| {
-            if lacking.has(Abilities::FORMS) || lacking.has(Abilities::URLS) {
+            if lacking.has(Capabilities::FORMS) || lacking.has(Capabilities::URLS) {
                 required.object("elicitation", |modes| {
                     flags(
                         modes,
-                        &[(Abilities::FORMS, "form"), (Abilities::URLS, "url")],
+                        &[(Capabilities::FORMS, "form"), (Capabilities::URLS, "url")],
                     )
                 });
             }
-            if lacking.has(Abilities::SAMPLING) {
+            if lacking.has(Capabilities::SAMPLING) {
                 required.object("sampling", |sampling| {
-                    flags(sampling, &[(Abilities::SAMPLING_WITH_TOOLS, "tools")])
+                    flags(sampling, &[(Capabilities::SAMPLING_WITH_TOOLS, "tools")])
                 });
             }
-            flags(required, &[(Abilities::ROOTS, "roots")]);
-            if lacking.has(Abilities::TASKS) {
+            flags(required, &[(Capabilities::ROOTS, "roots")]);
+            if lacking.has(Capabilities::TASKS) {
                 required.object("extensions", |all| {
                     all.object(super::tasks::EXTENSION, |_| {})
                 });

@@ -6,12 +6,12 @@ use super::client::{Client, missing_capability};
 use super::error::{Blame, INVALID_REQUEST, RpcError};
 use super::peer::Peer;
 use super::progress::Reports;
-use super::reply::{Reply, ReplyLater};
+use super::reply::{OwnedResponder, Responder};
 use super::retry::{self, InputRequired, Purpose};
 use super::router::{Exchange, Pending, Routed};
 use super::tasks::Tasks;
 use crate::handler::ask::Answerer;
-use crate::handler::ask::question::Abilities;
+use crate::handler::ask::question::Capabilities;
 use crate::server::call::{self, Arguments};
 use crate::server::rounds;
 use crate::server::supervise::Running;
@@ -23,7 +23,7 @@ use crate::{Context, Outcome, Question, QuestionKind, Status};
 
 /// Appends the reply for an outcome. It is given the name that the client used.
 pub(super) type Write =
-    fn(Reply<'_>, &Operation, &str, &Outcome, &mut String) -> Result<(), RpcError>;
+    fn(Responder<'_>, &Operation, &str, &Outcome, &mut String) -> Result<(), RpcError>;
 
 /// A handler, and what to call it with.
 pub(super) struct Target<'a> {
@@ -76,7 +76,7 @@ pub(super) fn invoke(mut exchange: Exchange<'_>, target: &Target<'_>) -> Result<
 }
 
 fn is_task(client: Client, operation: &Operation) -> bool {
-    operation.spec.task.is_some() && client.abilities.has(Abilities::TASKS)
+    operation.spec.task.is_some() && client.capabilities.has(Capabilities::TASKS)
 }
 
 /// The refusals that are errors of the protocol. A hidden tool gets none, since it must look absent.
@@ -90,7 +90,7 @@ fn check_access(exchange: &Exchange<'_>, operation: &Operation) -> Result<(), Rp
         check_scopes(operation.name(), operation.scopes(), &exchange.cx)?;
     }
     if operation.spec.task == Some(true) && !is_task(exchange.client, operation) {
-        let error = missing_capability(Abilities::TASKS);
+        let error = missing_capability(Capabilities::TASKS);
         return Err(if exchange.client.is_modern() {
             error
         } else {
@@ -148,7 +148,7 @@ fn check_capabilities(client: Client, outcome: &Outcome, cx: &Context) -> Result
 
 /// A request that has outlived its message.
 struct Owned {
-    reply: ReplyLater,
+    reply: OwnedResponder,
     method: String,
     name: String,
     operation: Operation,
@@ -173,7 +173,7 @@ fn later(
         connect,
         ..
     } = exchange;
-    let has_state = client.is_modern() && (client.abilities.0 != 0 || first.is_none());
+    let has_state = client.is_modern() && (client.capabilities.0 != 0 || first.is_none());
     let owned = Owned {
         reply,
         method: request.method.text().into_owned(),
@@ -189,7 +189,7 @@ fn later(
     };
     let mut reply: BoxFuture<_> = match first {
         Some(mut first) => {
-            let asks_live = !client.is_modern() && client.abilities.0 != 0;
+            let asks_live = !client.is_modern() && client.capabilities.0 != 0;
             let live = || asks_live.then(&mut *connect).flatten().map(live_answerer);
             if let Some(answerer) = cx.get::<Answerer>().cloned().or_else(live) {
                 first = rounds::go_on(

@@ -41,7 +41,7 @@ pub(crate) fn may_change(server: &Server) -> bool {
     LISTS.iter().any(|list| list_may_change(server, list.0))
 }
 
-pub(crate) struct Listener {
+pub(crate) struct Subscription {
     peer: Peer,
     notices: Notices,
     _counted: Counted,
@@ -57,7 +57,7 @@ pub(crate) struct Listener {
     is_stale: bool,
 }
 
-impl Listener {
+impl Subscription {
     /// It hears of every change from this moment on.
     pub(super) fn new(server: &Server, peer: Peer) -> Result<Self, RpcError> {
         let limit = server.get_limits().subscriptions;

@@ -1,6 +1,6 @@
 //! MCP, with no I/O. Every transport is a way of feeding this.
 //!
-//! A transport parses a [`jsonrpc::Message`], finds its [`router::Route`], decides whether there
+//! A transport parses a [`jsonrpc::Message`], finds its [`router::Dispatch`], decides whether there
 //! is room for it, and runs it. The method either appends its reply at once, or gives a future
 //! for the transport to spawn. What a method says before its reply goes through a [`peer::Peer`].
 //!

@@ -8,7 +8,7 @@ use crate::tool::spec::Kind;
 
 /// Where a result goes.
 #[derive(Clone, Copy)]
-pub(super) struct Reply<'a> {
+pub(super) struct Responder<'a> {
     pub server: &'a Server,
     pub client: Client,
     /// The request's id, as JSON text.
@@ -16,15 +16,15 @@ pub(super) struct Reply<'a> {
 }
 
 /// The same, for a request that has outlived its message.
-pub(super) struct ReplyLater {
+pub(super) struct OwnedResponder {
     pub server: Server,
     pub client: Client,
     id: String,
 }
 
-impl ReplyLater {
-    pub fn borrow(&self) -> Reply<'_> {
-        Reply {
+impl OwnedResponder {
+    pub fn borrow(&self) -> Responder<'_> {
+        Responder {
             server: &self.server,
             client: self.client,
             id: &self.id,
@@ -32,9 +32,9 @@ impl ReplyLater {
     }
 }
 
-impl Reply<'_> {
-    pub fn for_later(self) -> ReplyLater {
-        ReplyLater {
+impl Responder<'_> {
+    pub fn for_later(self) -> OwnedResponder {
+        OwnedResponder {
             server: self.server.clone(),
             client: self.client,
             id: self.id.to_owned(),

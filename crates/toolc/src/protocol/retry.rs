@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::error::RpcError;
 use super::jsonrpc::Request;
-use crate::handler::ask::dialogue::{Dialogue, Record};
+use crate::handler::ask::dialogue::{Answered, Dialogue};
 use crate::json::kinds::{NUMBER, OBJECT, STRING};
 use crate::json::{Document, Node, Object, canonical};
 use crate::support::seal::{Keys, digest, now, peek, random_id};
@@ -131,7 +131,7 @@ pub(super) fn resume(
             .into_iter()
             .flat_map(Node::members)
             .take(MOST_UNASKED);
-        let records = unasked.map(|(key, result)| Record {
+        let records = unasked.map(|(key, result)| Answered {
             key: key.text().into_owned(),
             question: None,
             result: Ok(result.raw().to_owned()),
@@ -169,7 +169,7 @@ pub(super) fn resume(
             let key = text_of(entry, "key").unwrap_or_default();
             let earlier = entry.get("result").map(|result| result.raw().to_owned());
             if let Some(result) = earlier.or_else(|| response(&key)) {
-                dialogue.record(Record {
+                dialogue.record(Answered {
                     key,
                     question: text_of(entry, "digest"),
                     result: Ok(result),

@@ -5,7 +5,7 @@ use super::error::{Blame, METHOD_NOT_FOUND, RpcError};
 use super::jsonrpc::Request;
 use super::methods::{self, Eras, Method};
 use super::peer::Peer;
-use super::reply::{Reply, ReplyLater};
+use super::reply::{OwnedResponder, Responder};
 use crate::json::Object;
 use crate::support::future::BoxFuture;
 use crate::{Context, Server};
@@ -44,8 +44,8 @@ pub(super) struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     #[inline]
-    pub fn reply(&self) -> Reply<'a> {
-        Reply {
+    pub fn reply(&self) -> Responder<'a> {
+        Responder {
             server: self.server,
             client: self.client,
             id: self.request.id.raw(),
@@ -62,7 +62,7 @@ impl<'a> Exchange<'a> {
     pub fn answer_later<F>(
         self,
         is_read_only: bool,
-        work: impl FnOnce(ReplyLater) -> F,
+        work: impl FnOnce(OwnedResponder) -> F,
     ) -> Result<Routed, RpcError>
     where
         F: Future<Output = Result<String, RpcError>> + Send + 'static,
@@ -78,12 +78,12 @@ impl<'a> Exchange<'a> {
 
 /// A request's method and client.
 #[derive(Clone, Copy)]
-pub(crate) struct Route {
+pub(crate) struct Dispatch {
     pub method: &'static Method,
     pub client: Client,
 }
 
-impl Route {
+impl Dispatch {
     /// `client` is what the transport knows, which the request's `_meta` overrides.
     #[inline]
     pub fn find(server: &Server, request: &Request<'_>, client: Client) -> Result<Self, RpcError> {
@@ -111,7 +111,7 @@ impl Route {
         connect: Connect<'_>,
         out: &mut String,
     ) -> Result<Routed, RpcError> {
-        cx.abilities = self.client.abilities;
+        cx.capabilities = self.client.capabilities;
         if let Some(meta) = request.meta {
             cx.set_meta(meta.raw());
         }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use tracing::{Instrument, Span, field};
 
 use super::conclude::conclude;
-use super::supervise::{Ended, Running, Terms};
+use super::supervise::{Ended, RunRules, Running};
 use crate::handler::ask::CONFIRM;
 use crate::json::Node;
 use crate::tool::Operation;
@@ -141,12 +141,12 @@ pub(super) fn start_handler(
         }
     };
     let supervisor = server.supervisor();
-    let terms = Terms {
+    let rules = RunRules {
         timeout: operation.spec.timeout,
         is_read_only: operation.is_read_only(),
     };
-    if let Some(objection) = supervisor.objection(terms, cx, limits) {
-        return Running::Done(conclude(server, operation, objection, cx));
+    if let Some(refusal) = supervisor.refusal(rules, cx, limits) {
+        return Running::Done(conclude(server, operation, refusal, cx));
     }
     let mut question = None;
     let decode = |arguments: Node<'_>| {
@@ -163,7 +163,7 @@ pub(super) fn start_handler(
         operation.spec.admit(arguments, limits, decode)
     })) {
         Ok(Ok(job)) => match question.map_or(Ok(()), |text| cx.confirm_under(CONFIRM, &text)) {
-            Ok(()) => supervisor.start(job, terms, cx),
+            Ok(()) => supervisor.start(job, rules, cx),
             Err(unconfirmed) => Running::Done(Ended::Returned(Err(unconfirmed))),
         },
         Ok(Err(refusal)) => return Running::Done(refusal),
@@ -176,7 +176,7 @@ pub(super) fn start_handler(
             let operation = operation.clone();
             let own = cx.clone();
             let concluded = async move { conclude(&server, &operation, ended.await, &own) };
-            Running::Later(supervisor.track(concluded, terms.is_read_only, cx))
+            Running::Later(supervisor.track(concluded, rules.is_read_only, cx))
         }
     }
 }

@@ -6,7 +6,7 @@ use std::task::Poll;
 use super::call::{self, Arguments};
 use super::supervise::Running;
 use crate::handler::ask::Answerer;
-use crate::handler::ask::dialogue::{Record, is_result_for};
+use crate::handler::ask::dialogue::{Answered, is_result_for};
 use crate::support::future::{catching, run_until};
 use crate::tool::Operation;
 use crate::{Context, Outcome, Question, Server, Status};
@@ -82,7 +82,7 @@ async fn answer_all(server: &Server, cx: &Context, answerer: &Answerer) {
             Ok(Err(_)) => Err("The user could not be asked".to_owned()),
             Err(_) => Err(format!("No answer came within {patience:?}")),
         };
-        let record = Record {
+        let record = Answered {
             question: Some(question.digest()),
             key: question.key,
             result,

@@ -39,7 +39,7 @@ impl<T> Running<T> {
 
 /// How a handler is to be run.
 #[derive(Clone, Copy)]
-pub(crate) struct Terms {
+pub(crate) struct RunRules {
     pub timeout: Option<Duration>,
     pub is_read_only: bool,
 }
@@ -68,11 +68,11 @@ pub(crate) struct Supervisor {
 impl Supervisor {
     /// Why a handler may not begin, if so.
     #[inline]
-    pub fn objection<T>(&self, terms: Terms, cx: &Context, limits: &Limits) -> Option<Ended<T>> {
+    pub fn refusal<T>(&self, rules: RunRules, cx: &Context, limits: &Limits) -> Option<Ended<T>> {
         if cx.is_cancelled() {
             return Some(Ended::Cancelled);
         }
-        (terms.timeout.is_some() && self.overdue.count() >= limits.calls_in_flight)
+        (rules.timeout.is_some() && self.overdue.count() >= limits.calls_in_flight)
             .then_some(Ended::Busy)
     }
 
@@ -80,7 +80,7 @@ impl Supervisor {
     pub fn start<T: Send + 'static>(
         &self,
         job: Job<T>,
-        terms: Terms,
+        rules: RunRules,
         cx: &Context,
     ) -> Running<Ended<T>> {
         let (work, is_droppable) = match job {
@@ -89,13 +89,13 @@ impl Supervisor {
                 let mut no_task = std::task::Context::from_waker(Waker::noop());
                 match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(&mut no_task))) {
                     Ok(Poll::Ready(reply)) => return Running::Done(Ended::Returned(reply)),
-                    Ok(Poll::Pending) => (work, terms.is_read_only),
+                    Ok(Poll::Pending) => (work, rules.is_read_only),
                     Err(panic) => return Running::Done(Ended::Panicked(panic)),
                 }
             }
             Job::Blocking(work) => (on_blocking_thread(work), false),
         };
-        let watched = self.clone().watch(work, is_droppable, terms, cx.clone());
+        let watched = self.clone().watch(work, is_droppable, rules, cx.clone());
         Running::Later(Box::pin(or_panicked(Box::pin(watched))))
     }
 
@@ -103,7 +103,7 @@ impl Supervisor {
         self,
         mut work: BoxFuture<T>,
         is_droppable: bool,
-        terms: Terms,
+        rules: RunRules,
         cx: Context,
     ) -> Ended<T> {
         let until_cancelled = async {
@@ -115,7 +115,7 @@ impl Supervisor {
                 Ended::Returned((&mut work).await)
             }
         };
-        let Some(timeout) = terms.timeout else {
+        let Some(timeout) = rules.timeout else {
             return until_cancelled.await;
         };
         if let Ok(ended) = tokio::time::timeout(timeout, until_cancelled).await {
@@ -127,7 +127,7 @@ impl Supervisor {
         }
         let counted = (
             self.overdue.enter(),
-            (!terms.is_read_only).then(|| self.overdue_writes.enter()),
+            (!rules.is_read_only).then(|| self.overdue_writes.enter()),
         );
         let rest = async move {
             let _counted = counted;

@@ -9,7 +9,7 @@ use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Message};
 use crate::protocol::peer::message;
-use crate::protocol::router::{Route, Routed};
+use crate::protocol::router::{Dispatch, Routed};
 use crate::support::future::BoxFuture;
 use crate::{Context, Server};
 
@@ -132,7 +132,7 @@ fn route(server: &Server, text: &str, cx: Context, out: &mut String) -> Result<R
     let document = jsonrpc::parse(Vec::new(), text.as_bytes(), server.get_limits())
         .map_err(|unreadable| unreadable.error)?;
     match Message::read(document.root()).map_err(|unreadable| unreadable.error)? {
-        Message::Request(request) => Route::find(server, &request, Client::UNKNOWN)?.run(
+        Message::Request(request) => Dispatch::find(server, &request, Client::UNKNOWN)?.run(
             server,
             &request,
             cx,

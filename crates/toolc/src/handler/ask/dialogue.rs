@@ -4,7 +4,7 @@ use super::question::{Answer, Question, QuestionKind};
 use crate::json::Document;
 
 #[derive(Clone)]
-pub(crate) struct Record {
+pub(crate) struct Answered {
     pub key: String,
     /// The digest of its question. An answer that came unasked has none, and confirms nothing.
     pub question: Option<String>,
@@ -14,17 +14,17 @@ pub(crate) struct Record {
 
 #[derive(Default)]
 pub(crate) struct Dialogue {
-    pub records: Vec<Record>,
+    pub records: Vec<Answered>,
     /// What this round has asked in vain.
     pub open: Vec<Question>,
-    /// The abilities that a question needed, and the client lacks.
+    /// The capabilities that a question needed, and the client lacks.
     pub lacking: u8,
     /// Whether an earlier round held a confirmation.
     pub has_confirmation: bool,
 }
 
 impl Dialogue {
-    pub fn record(&mut self, record: Record) {
+    pub fn record(&mut self, record: Answered) {
         self.records.retain(|earlier| earlier.key != record.key);
         self.records.push(record);
     }

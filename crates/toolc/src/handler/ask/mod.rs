@@ -19,7 +19,7 @@ use crate::schema::Level;
 use crate::schema::{Repair, Schema};
 use crate::support::future::BoxFuture;
 use crate::{Context, Limits, Result, ToolError};
-use question::{Abilities, Answer, Question, QuestionKind};
+use question::{Answer, Capabilities, Question, QuestionKind};
 
 /// The key of a manifest's `confirm`, and the one that scripts an answer to any confirmation.
 pub(crate) const CONFIRM: &str = "confirm";
@@ -97,7 +97,7 @@ impl Context {
         let question = Question::for_a_person(QuestionKind::Confirmation, key, text, |params| {
             params.json("requestedSchema", r#"{"type":"object","properties":{}}"#);
         });
-        match self.elicit(question, Abilities::FORMS, |_| Ok(()))? {
+        match self.elicit(question, Capabilities::FORMS, |_| Ok(()))? {
             Answer::Accepted(()) => Ok(()),
             Answer::Declined => Err(unconfirmed("The user declined")),
             Answer::Cancelled => Err(unconfirmed("The user cancelled the confirmation")),
@@ -114,21 +114,25 @@ impl Context {
                 params.json("requestedSchema", shown)
             });
         let lists = if shown.contains(r#""type":"array""#) {
-            Abilities::LISTS
+            Capabilities::LISTS
         } else {
             0
         };
-        Asked(self.elicit(question, Abilities::FORMS | lists, |content| {
-            let read = schema.admit(
-                content,
-                Some(Repair {
-                    max_depth: Limits::new().nesting,
-                    level: Level::Lossless,
-                }),
-                decode,
-            );
-            read.map_err(|faults| ToolError::new(format!("The user's answer is invalid:{faults}")))
-        }))
+        Asked(
+            self.elicit(question, Capabilities::FORMS | lists, |content| {
+                let read = schema.admit(
+                    content,
+                    Some(Repair {
+                        max_depth: Limits::new().nesting,
+                        level: Level::Lossless,
+                    }),
+                    decode,
+                );
+                read.map_err(|faults| {
+                    ToolError::new(format!("The user's answer is invalid:{faults}"))
+                })
+            }),
+        )
     }
 
     /// Asks the person to open a page, for a secret or a payment. A yes is consent, not completion.
@@ -142,14 +146,14 @@ impl Context {
             params.string("mode", "url");
             params.string("url", url.as_ref());
         });
-        Asked(self.elicit(question, Abilities::URLS, |_| Ok(())))
+        Asked(self.elicit(question, Capabilities::URLS, |_| Ok(())))
     }
 
     /// Asks the client's model, with the `params` of `sampling/createMessage`. MCP deprecates this.
     pub fn sample(&self, key: &str, params: &Value) -> Asked<Value> {
         let has_tools = params.get("tools").or(params.get("toolChoice")).is_some();
         let tools = if has_tools {
-            Abilities::SAMPLING_WITH_TOOLS
+            Capabilities::SAMPLING_WITH_TOOLS
         } else {
             0
         };
@@ -171,7 +175,7 @@ impl Context {
 
     /// Whether someone is there to answer a question of this kind.
     pub fn can_ask(&self, kind: QuestionKind) -> bool {
-        self.is_able(Abilities::needed_for(kind)) || self.get::<Script>().is_some()
+        self.is_able(Capabilities::needed_for(kind)) || self.get::<Script>().is_some()
     }
 
     /// Scripts the answer to the question with this key, for a test. `"confirm"` answers every confirmation.
@@ -201,8 +205,8 @@ impl Context {
         })))
     }
 
-    fn is_able(&self, abilities: u8) -> bool {
-        self.abilities.has(abilities) || self.get::<Answerer>().is_some()
+    fn is_able(&self, capabilities: u8) -> bool {
+        self.capabilities.has(capabilities) || self.get::<Answerer>().is_some()
     }
 
     fn request(
@@ -220,7 +224,7 @@ impl Context {
         };
         Ok(serde_json::from_str(&self.put(
             question,
-            Abilities::needed_for(kind) | also_needs,
+            Capabilities::needed_for(kind) | also_needs,
         )?)?)
     }
 

@@ -164,9 +164,9 @@ impl<'a> Answer<Option<Node<'a>>> {
 
 /// What a client has said that it can do.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Abilities(pub u8);
+pub(crate) struct Capabilities(pub u8);
 
-impl Abilities {
+impl Capabilities {
     pub const FORMS: u8 = 1;
     /// Forms with a choice of several values, which came a revision later.
     pub const LISTS: u8 = 2;
@@ -176,8 +176,8 @@ impl Abilities {
     pub const ROOTS: u8 = 32;
     pub const TASKS: u8 = 64;
 
-    pub fn has(self, abilities: u8) -> bool {
-        self.0 & abilities == abilities
+    pub fn has(self, capabilities: u8) -> bool {
+        self.0 & capabilities == capabilities
     }
 
     pub fn needed_for(kind: QuestionKind) -> u8 {

@@ -4,7 +4,7 @@ use crate::Item;
 use crate::json::{Document, Node, Object};
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
 use crate::protocol::invoke::check_scopes;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Responder;
 use crate::protocol::router::{Exchange, Routed};
 use crate::server::call::{self, Arguments};
 use crate::server::registry::offered;
@@ -102,7 +102,7 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
 }
 
 /// Each value is JSON text.
-fn write(reply: Reply<'_>, values: &[String], out: &mut String) {
+fn write(reply: Responder<'_>, values: &[String], out: &mut String) {
     reply.write(out, |result| {
         result.object("completion", |completion| {
             completion.array("values", values.iter().take(MOST_VALUES), |out, value| {

@@ -4,7 +4,7 @@ use crate::json::{Node, Object};
 use crate::protocol::client::{Client, log_level};
 use crate::protocol::error::RpcError;
 use crate::protocol::listen::{LISTS, list_may_change};
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Responder;
 use crate::protocol::router::{Exchange, Routed};
 use crate::protocol::tasks;
 use crate::version::Version;
@@ -25,7 +25,7 @@ pub(super) fn initialize(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     exchange.answer(|result| {
         result.string("protocolVersion", version.name());
         result.object("serverInfo", |info| reply.server_info(info));
-        abilities(reply, result);
+        describe_server(reply, result);
     })?;
     Ok(Routed::Agreed(client))
 }
@@ -34,7 +34,7 @@ pub(super) fn discover(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let reply = exchange.reply();
     exchange.answer(|result| {
         result.strings("supportedVersions", Version::names());
-        abilities(reply, result);
+        describe_server(reply, result);
         reply.cache_hints(result);
     })
 }
@@ -50,7 +50,7 @@ pub(super) fn set_log_level(exchange: Exchange<'_>) -> Result<Routed, RpcError> 
     Ok(Routed::Agreed(client))
 }
 
-fn abilities(reply: Reply<'_>, result: &mut Object<'_>) {
+fn describe_server(reply: Responder<'_>, result: &mut Object<'_>) {
     let server = reply.server;
     result.object("capabilities", |capabilities| {
         for (list, _) in LISTS

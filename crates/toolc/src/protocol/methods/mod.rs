@@ -8,7 +8,7 @@ mod subscriptions;
 mod tools;
 
 use super::error::RpcError;
-use super::listen::Listener;
+use super::listen::Subscription;
 use super::page;
 use super::peer::Peer;
 use super::router::{Exchange, Routed};
@@ -134,7 +134,7 @@ pub(crate) static OFFERS: Offers = Offers {
         LISTEN,
     ],
     listen: |server, peer, watchlist| {
-        let listener = Listener::for_session(server, peer, watchlist).ok()?;
+        let listener = Subscription::for_session(server, peer, watchlist).ok()?;
         Some(Box::pin(listener.run()))
     },
 };

@@ -5,7 +5,7 @@ use crate::json::Object;
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
 use crate::protocol::invoke::{Target, invoke};
 use crate::protocol::page;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Responder;
 use crate::protocol::router::{Exchange, Routed, no_such_method};
 use crate::server::call::Arguments;
 use crate::server::{lookup, registry};
@@ -52,7 +52,7 @@ pub(super) fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
 }
 
 fn write(
-    reply: Reply<'_>,
+    reply: Responder<'_>,
     prompt: &Operation,
     _: &str,
     outcome: &Outcome,

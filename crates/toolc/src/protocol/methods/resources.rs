@@ -5,7 +5,7 @@ use crate::protocol::client::Client;
 use crate::protocol::error::{INVALID_PARAMS, RESOURCE_NOT_FOUND, RpcError};
 use crate::protocol::invoke::{Target, invoke};
 use crate::protocol::page;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Responder;
 use crate::protocol::router::{Exchange, Routed};
 use crate::server::call::{self, Arguments};
 use crate::server::{lookup, registry};
@@ -150,7 +150,7 @@ pub(super) fn read(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
 }
 
 fn write(
-    reply: Reply<'_>,
+    reply: Responder<'_>,
     resource: &Operation,
     uri: &str,
     outcome: &Outcome,

@@ -1,12 +1,12 @@
 //! How a client asks to hear of changes, in each era.
 
 use super::resources::{not_found, uri};
-use crate::handler::ask::question::Abilities;
+use crate::handler::ask::question::Capabilities;
 use crate::json::Node;
 use crate::protocol::client::missing_capability;
 use crate::protocol::error::RpcError;
 use crate::protocol::invoke::check_scopes;
-use crate::protocol::listen::{LISTS, Listener, SUBSCRIPTION_KEY, list_may_change};
+use crate::protocol::listen::{LISTS, SUBSCRIPTION_KEY, Subscription, list_may_change};
 use crate::protocol::router::{Exchange, Routed};
 use crate::protocol::watchlist::{MOST_URIS, Watchlist};
 use crate::server::{call, lookup};
@@ -50,9 +50,9 @@ pub(super) fn listen(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     if asked
         .get("taskIds")
         .is_some_and(|ids| ids.items().next().is_some())
-        && !exchange.client.abilities.has(Abilities::TASKS)
+        && !exchange.client.capabilities.has(Capabilities::TASKS)
     {
-        return Err(missing_capability(Abilities::TASKS));
+        return Err(missing_capability(Capabilities::TASKS));
     }
     let peer = (exchange.connect)().ok_or_else(|| {
         RpcError::invalid_request("a subscription needs a client that accepts text/event-stream")
@@ -67,7 +67,7 @@ pub(super) fn listen(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         .into_iter()
         .flat_map(Node::items)
         .take(MOST_URIS);
-    let mut listener = Listener::new(server, peer)?;
+    let mut listener = Subscription::new(server, peer)?;
     listener.id = Some(exchange.request.id.raw().to_owned());
     listener.lists = LISTS.map(|(list, flag)| is_asked(flag) && list_may_change(server, list));
     listener.uris = uris

@@ -3,7 +3,7 @@
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
 use crate::protocol::invoke::{Target, invoke};
 use crate::protocol::page;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Responder;
 use crate::protocol::router::{Exchange, Routed};
 use crate::server::call::Arguments;
 use crate::server::{hook, lookup};
@@ -65,7 +65,7 @@ fn unknown(tool: UnknownTool) -> RpcError {
 }
 
 fn write(
-    reply: Reply<'_>,
+    reply: Responder<'_>,
     _: &Operation,
     tool: &str,
     outcome: &Outcome,
@@ -85,7 +85,7 @@ fn write(
 
 /// Warns of the reply at `start`, or replaces it if there is a limit.
 #[cold]
-fn oversized(reply: Reply<'_>, tool: &str, out: &mut String, start: usize) {
+fn oversized(reply: Responder<'_>, tool: &str, out: &mut String, start: usize) {
     let size = out.len() - start;
     let Some(limit) = reply.server.get_limits().result_size else {
         return log::warning_once(format_args!(

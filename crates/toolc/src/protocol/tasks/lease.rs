@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::record::Record;
+use super::record::TaskRecord;
 use super::stored::Task;
 use crate::support::{lock, log};
 
@@ -25,11 +25,11 @@ pub(super) struct Lease {
     /// The end of the task's lifetime.
     end: Instant,
     /// The record as it was last stored, in case the store loses it.
-    last: Mutex<Record>,
+    last: Mutex<TaskRecord>,
 }
 
 impl Lease {
-    pub fn new(task: Task, record: Record) -> Self {
+    pub fn new(task: Task, record: TaskRecord) -> Self {
         let end = Instant::now() + task.server.get_limits().task_lifetime;
         Self {
             task,
@@ -38,22 +38,22 @@ impl Lease {
         }
     }
 
-    pub fn last(&self) -> Record {
+    pub fn last(&self) -> TaskRecord {
         lock(&self.last).clone()
     }
 
     /// Changes the task unless it is over, and gives it as it then is. `None` if it has expired or been removed.
     pub async fn change(
         &self,
-        change: &(dyn Fn(&mut Record) + Sync),
-    ) -> io::Result<Option<Record>> {
+        change: &(dyn Fn(&mut TaskRecord) + Sync),
+    ) -> io::Result<Option<TaskRecord>> {
         loop {
             if Instant::now() >= self.end {
                 return Ok(None);
             }
             let old = self.task.get_text().await?;
             let record = match &old {
-                Some(text) => Record::parse(text),
+                Some(text) => TaskRecord::parse(text),
                 None => self
                     .task
                     .server
@@ -87,7 +87,7 @@ impl Lease {
 }
 
 /// The record, or `None` if there is none even after its owner has had time to write it again.
-pub(super) async fn load(task: &Task) -> io::Result<Option<Record>> {
+pub(super) async fn load(task: &Task) -> io::Result<Option<TaskRecord>> {
     const LOOKS: usize = 8;
     let can_be_lost = task.server.store_in_use().0.is_shared();
     let mut text = task.get_text().await?;
@@ -98,14 +98,14 @@ pub(super) async fn load(task: &Task) -> io::Result<Option<Record>> {
         sleep(RENEWAL / 2).await;
         text = task.get_text().await?;
     }
-    Ok(text.and_then(|text| Record::parse(&text)))
+    Ok(text.and_then(|text| TaskRecord::parse(&text)))
 }
 
 /// The ids of the tasks whose heartbeats this process is watching.
 static WATCHED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// Watches a running task in the background, until its heartbeat moves or its owner counts as gone.
-pub(super) fn watch(task: &Task, record: &Record) {
+pub(super) fn watch(task: &Task, record: &TaskRecord) {
     struct Watching(Task);
 
     impl Drop for Watching {
@@ -128,7 +128,7 @@ async fn fail_if_silent(task: &Task, heartbeat: u64) -> Option<()> {
         sleep(RENEWAL).await;
         let asked = Instant::now();
         let old = task.get_text().await.ok()??;
-        let mut record = Record::parse(&old)?;
+        let mut record = TaskRecord::parse(&old)?;
         if record.is_over() || record.heartbeat() != heartbeat || asked.elapsed() > RENEWAL / 2 {
             return None;
         }

@@ -11,14 +11,14 @@ use super::client::missing_capability;
 use super::error::RpcError;
 use super::invoke::check_scopes;
 use super::methods::{LISTEN, Method, of_task};
-use super::reply::Reply;
+use super::reply::Responder;
 use super::router::{Exchange, Routed};
-use crate::handler::ask::question::Abilities;
+use crate::handler::ask::question::Capabilities;
 use crate::json::Node;
 use crate::server::lookup;
 use crate::tool::Operation;
 use crate::{Context, Outcome};
-use record::Record;
+use record::TaskRecord;
 use stored::Task;
 
 pub(super) const EXTENSION: &str = "io.modelcontextprotocol/tasks";
@@ -27,7 +27,7 @@ pub(super) const EXTENSION: &str = "io.modelcontextprotocol/tasks";
 pub(crate) struct Tasks {
     pub(super) methods: &'static [Method],
     pub(super) begin:
-        for<'a> fn(Reply<'a>, &'a Operation, &'a str, &'a Context, &'a mut String) -> Begun<'a>,
+        for<'a> fn(Responder<'a>, &'a Operation, &'a str, &'a Context, &'a mut String) -> Begun<'a>,
 }
 
 type Begun<'a> = Pin<Box<dyn Future<Output = Result<Option<Outcome>, RpcError>> + Send + 'a>>;
@@ -47,7 +47,7 @@ fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
 }
 
 fn cancel(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
-    access(exchange, Some(Box::new(Record::cancel)))
+    access(exchange, Some(Box::new(TaskRecord::cancel)))
 }
 
 fn update(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
@@ -59,7 +59,7 @@ fn update(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let responses: Vec<_> = responses
         .map(|(key, result)| (key.text().into_owned(), result.raw().to_owned()))
         .collect();
-    let answer = move |record: &mut Record| {
+    let answer = move |record: &mut TaskRecord| {
         for (key, result) in &responses {
             record.answer(key, Some(result));
         }
@@ -67,7 +67,7 @@ fn update(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     access(exchange, Some(Box::new(answer)))
 }
 
-type Change = Box<dyn FnMut(&mut Record) + Send>;
+type Change = Box<dyn FnMut(&mut TaskRecord) + Send>;
 
 /// Changes the caller's task, or with no change describes it.
 fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcError> {
@@ -77,8 +77,8 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
         request,
         ..
     } = exchange;
-    if !client.abilities.has(Abilities::TASKS) {
-        return Err(missing_capability(Abilities::TASKS));
+    if !client.capabilities.has(Capabilities::TASKS) {
+        return Err(missing_capability(Capabilities::TASKS));
     }
     let unknown = || {
         RpcError::invalid_params(
@@ -113,7 +113,7 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
             if !record.is_over() {
                 lease::watch(&task, &record);
             } else if !record.is_read() {
-                let _ = task.change(&mut Record::mark_read).await;
+                let _ = task.change(&mut TaskRecord::mark_read).await;
             }
             reply.write(&mut out, |result| {
                 record.write_summary(&task.id, result);

@@ -27,9 +27,9 @@ pub(super) fn owner(cx: &Context) -> String {
 }
 
 #[derive(Clone)]
-pub(super) struct Record(Value);
+pub(super) struct TaskRecord(Value);
 
-impl Record {
+impl TaskRecord {
     pub fn new(tool: &Operation, cx: &Context, lifetime: Duration) -> Self {
         let mut record = Self(json!({
             "format": FORMAT,

@@ -9,13 +9,13 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, sleep_until, timeout};
 
 use super::lease::{Lease, RENEWAL};
-use super::record::Record;
+use super::record::TaskRecord;
 use super::stored::Task;
 use crate::handler::ask::Answerer;
 use crate::json::Object;
 use crate::protocol::error::RpcError;
 use crate::protocol::peer::STOPPED;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::Responder;
 use crate::protocol::retry::write_request;
 use crate::server::call::{self, Arguments};
 use crate::server::hub::Notices;
@@ -40,7 +40,7 @@ const OFFERS: usize = 3;
 
 /// Appends the reply for a new task, or else gives the outcome to answer with.
 pub(super) async fn begin(
-    reply: Reply<'_>,
+    reply: Responder<'_>,
     tool: &Operation,
     arguments: &str,
     cx: &Context,
@@ -92,7 +92,7 @@ pub(super) async fn begin(
         &own,
     ));
     // The tool is running, so the client must get its task even if the store has just failed.
-    let _ = timeout(RENEWAL, lease.change(&Record::renew)).await;
+    let _ = timeout(RENEWAL, lease.change(&TaskRecord::renew)).await;
     reply.write_as("task", out, |result| {
         lease.last().write_summary(&lease.task.id, result)
     });
@@ -102,7 +102,7 @@ pub(super) async fn begin(
 /// A yes that came with the call is used up by now, so each refusal asks for a new call.
 async fn create(server: &Server, tool: &Operation, cx: &Context) -> Result<Lease, Outcome> {
     let limits = server.get_limits();
-    let record = Record::new(tool, cx, limits.task_lifetime);
+    let record = TaskRecord::new(tool, cx, limits.task_lifetime);
     let message = match Task::create(server, &record, cx).await {
         Ok(Some(task)) => return Ok(Lease::new(task, record)),
         Ok(None) => format!(
@@ -151,7 +151,7 @@ impl Ending {
         }
     }
 
-    fn write(&self, record: &mut Record) {
+    fn write(&self, record: &mut TaskRecord) {
         match self {
             Self::Completed(result, remark) => record.complete(result, *remark),
             Self::Failed(message) => record.fail(message),
@@ -239,7 +239,7 @@ async fn keep_lease(lease: Arc<Lease>, cx: Context) {
     let mut notices = lease.task.server.hub().listen();
     loop {
         news_of(&lease.task, &mut notices).await;
-        if let Ok(record) = lease.change(&Record::renew).await
+        if let Ok(record) = lease.change(&TaskRecord::renew).await
             && record.is_none_or(|record| record.is_over())
         {
             return cx.cancel();

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::record::{Record, owner};
+use super::record::{TaskRecord, owner};
 use crate::server::notice::Notice;
 use crate::support::seal::random_id;
 use crate::{Context, Server};
@@ -46,7 +46,7 @@ impl Task {
     /// Stores a new task, unless its caller is at the cap.
     pub async fn create(
         server: &Server,
-        record: &Record,
+        record: &TaskRecord,
         cx: &Context,
     ) -> io::Result<Option<Self>> {
         let id = random_id().ok_or_else(|| io::Error::other("the system gives no random bytes"))?;
@@ -99,7 +99,7 @@ impl Task {
             let record = other
                 .get_text()
                 .await?
-                .and_then(|text| Record::parse(&text));
+                .and_then(|text| TaskRecord::parse(&text));
             if record.is_none_or(|record| record.is_read()) {
                 return Ok(Some(other));
             }
@@ -116,10 +116,13 @@ impl Task {
     }
 
     /// Changes the record if there is one, and says whether there was.
-    pub async fn change(&self, change: &mut (dyn FnMut(&mut Record) + Send)) -> io::Result<bool> {
+    pub async fn change(
+        &self,
+        change: &mut (dyn FnMut(&mut TaskRecord) + Send),
+    ) -> io::Result<bool> {
         loop {
             let old = self.get_text().await?;
-            let Some(mut record) = old.as_deref().and_then(Record::parse) else {
+            let Some(mut record) = old.as_deref().and_then(TaskRecord::parse) else {
                 return Ok(false);
             };
             change(&mut record);

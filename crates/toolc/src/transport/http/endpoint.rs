@@ -12,13 +12,13 @@ use super::auth::{Gate, METADATA_PATH};
 use super::budget::Budget;
 use super::headers::{Accepts, Headers};
 use super::origin::{self, Origin};
-use super::post::{Lack, Post, Step};
+use super::post::{Attempt, Post, Shortage};
 use super::response::{self, Response};
-use super::session::{Cancellable, LogLevels, Session, Sessions};
+use super::session::{Cancellable, HttpSession, LogLevels, Sessions};
 use super::upload::{self, Upload};
 use super::{HttpOptions, events};
 use crate::protocol::error::RpcError;
-use crate::protocol::listen::{self, Listener};
+use crate::protocol::listen::{self, Subscription};
 use crate::protocol::peer::{Peer, Unanswered};
 use crate::protocol::watchlist::Watchlist;
 use crate::support::future::run_until;
@@ -47,11 +47,11 @@ pub(super) struct Endpoint {
 }
 
 /// What the headers of a request that passed say of it.
-pub(super) struct Wishes {
+pub(super) struct Negotiated {
     pub accepts: Accepts,
     /// The revision of `MCP-Protocol-Version`, or `None` for one that is not known.
     pub version: Option<Version>,
-    pub session: Option<Box<Session>>,
+    pub session: Option<Box<HttpSession>>,
 }
 
 impl Endpoint {
@@ -124,14 +124,14 @@ impl Endpoint {
                 cx = cx.with(caller);
             }
             self.screen(&parts, &headers, origin, &cx)
-                .map(|wishes| (cx, wishes))
+                .map(|negotiated| (cx, negotiated))
         };
         let mut response = match admitted.await {
-            Ok((mut cx, wishes)) => {
-                if let Some(session) = &wishes.session {
+            Ok((mut cx, negotiated)) => {
+                if let Some(session) = &negotiated.session {
                     cx = cx.with(self.watchlist(session));
                 }
-                self.post(cx.with(parts), wishes, body).await
+                self.post(cx.with(parts), negotiated, body).await
             }
             Err(refusal) => *refusal,
         };
@@ -156,7 +156,7 @@ impl Endpoint {
         headers: &Headers<'_>,
         origin: Result<(), &'static str>,
         cx: &Context,
-    ) -> Result<Wishes, Box<Response>> {
+    ) -> Result<Negotiated, Box<Response>> {
         let refuse = |status, text| Err(Box::new(response::text(status, text)));
         if let Some(refusal) = origin::check_host(headers.host, &parts.uri, &self.options.hosts) {
             return Err(Box::new(refusal));
@@ -176,7 +176,7 @@ impl Endpoint {
         } else if parts.method == Method::GET
             && accepts.events()
             && listen::may_change(&self.server)
-            && let Some(session) = self.wishes(headers, cx)?.session
+            && let Some(session) = self.negotiate(headers, cx)?.session
         {
             Err(Box::new(self.listen(&session)))
         } else if parts.method != Method::POST {
@@ -193,16 +193,16 @@ impl Endpoint {
                 "Unsupported Media Type: Content-Type must be application/json",
             )
         } else {
-            self.wishes(headers, cx)
+            self.negotiate(headers, cx)
         }
     }
 
-    fn watchlist(&self, session: &Session) -> Watchlist {
+    fn watchlist(&self, session: &HttpSession) -> Watchlist {
         Watchlist::new(self.server.store_in_use().clone(), &session.name)
     }
 
     /// The stream on which a session hears of changes, before 2026-07-28.
-    fn listen(&self, session: &Session) -> Response {
+    fn listen(&self, session: &HttpSession) -> Response {
         let (sender, messages) = tokio::sync::mpsc::channel(1);
         let peer = Peer {
             request: "".into(),
@@ -210,7 +210,8 @@ impl Endpoint {
             unanswered: Arc::clone(&self.unanswered),
             owner: session.name.clone(),
         };
-        let listener = match Listener::for_session(&self.server, peer, self.watchlist(session)) {
+        let listener = match Subscription::for_session(&self.server, peer, self.watchlist(session))
+        {
             Ok(listener) => listener,
             Err(busy) => {
                 return response::json(StatusCode::SERVICE_UNAVAILABLE, busy.to_reply(None));
@@ -225,7 +226,7 @@ impl Endpoint {
         events::Awaited::spawn(work, Some(messages), cancels).stream_now(self.limits.keep_alive)
     }
 
-    fn wishes(&self, headers: &Headers<'_>, cx: &Context) -> Result<Wishes, Box<Response>> {
+    fn negotiate(&self, headers: &Headers<'_>, cx: &Context) -> Result<Negotiated, Box<Response>> {
         let named = headers.version.map(|sent| Version::parse(sent.as_bytes()));
         let uses_sessions =
             self.sessions != Sessions::None && !named.flatten().is_some_and(Version::is_modern);
@@ -253,22 +254,22 @@ impl Endpoint {
         let unnamed = session
             .as_ref()
             .map_or(Version::V2025_03_26, |session| session.client.version);
-        Ok(Wishes {
+        Ok(Negotiated {
             accepts: headers.accepts(),
             version: named.unwrap_or(Some(unnamed)),
             session,
         })
     }
 
-    async fn post(&self, cx: Context, wishes: Wishes, body: &mut impl Upload) -> Response {
+    async fn post(&self, cx: Context, negotiated: Negotiated, body: &mut impl Upload) -> Response {
         let (body, lease) = match upload::receive(body, &self.requests, &self.limits).await {
             Ok(received) => received,
             Err(refusal) => return *refusal,
         };
-        let takes_json = wishes.accepts.json();
-        let mut post = Post::new(self, cx, wishes, lease);
+        let takes_json = negotiated.accepts.json();
+        let mut post = Post::new(self, cx, negotiated, lease);
         let response = match post.attempt(&body) {
-            Step::Respond(response) => response,
+            Attempt::Respond(response) => response,
             // Boxed, because waiting makes a future large, and most requests never wait.
             step => Box::pin(self.wait(post, body, step)).await,
         };
@@ -279,15 +280,18 @@ impl Endpoint {
         }
     }
 
-    async fn wait(&self, mut post: Post<'_>, body: bytes::Bytes, mut step: Step) -> Response {
+    async fn wait(&self, mut post: Post<'_>, body: bytes::Bytes, mut step: Attempt) -> Response {
         let awaited = loop {
             match step {
-                Step::Respond(response) => return response,
-                Step::Await(awaited) => break awaited,
-                Step::Lack(lack) => {
-                    let id = lack.id.as_deref();
-                    match run_until(self.stopping.cancelled(), self.make_room(&mut post, &lack))
-                        .await
+                Attempt::Respond(response) => return response,
+                Attempt::Await(awaited) => break awaited,
+                Attempt::NoRoom(shortage) => {
+                    let id = shortage.id.as_deref();
+                    match run_until(
+                        self.stopping.cancelled(),
+                        self.make_room(&mut post, &shortage),
+                    )
+                    .await
                     {
                         Some(Ok(())) => {}
                         Some(Err(why)) => return response::busy(id, &why),
@@ -297,7 +301,7 @@ impl Endpoint {
             }
             step = post.attempt(&body);
         };
-        let accepts = post.wishes.accepts;
+        let accepts = post.negotiated.accepts;
         drop((post, body));
         if accepts.events() {
             awaited.reply_or_stream(self.limits.keep_alive).await
@@ -306,10 +310,10 @@ impl Endpoint {
         }
     }
 
-    async fn make_room(&self, post: &mut Post<'_>, lack: &Lack) -> Result<(), String> {
+    async fn make_room(&self, post: &mut Post<'_>, shortage: &Shortage) -> Result<(), String> {
         let queue_timeout = self.limits.queue_timeout;
-        if let Some(lease) = &post.room.lease
-            && !lease.grow(lack.weight, queue_timeout).await
+        if let Some(lease) = &post.reservation.lease
+            && !lease.grow(shortage.weight, queue_timeout).await
         {
             return Err(upload::no_room(&self.limits));
         }
@@ -317,7 +321,7 @@ impl Endpoint {
         let Ok(Ok(slot)) = timeout(queue_timeout, slot).await else {
             return Err(format!("{} after {queue_timeout:?}", self.no_slot()));
         };
-        post.room.slot = Some(slot);
+        post.reservation.slot = Some(slot);
         Ok(())
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Awaited {
     cancels: Vec<CancelOnDrop>,
 }
 
-enum Step {
+enum Event {
     Message(String),
     Reply(Response),
 }
@@ -48,7 +48,7 @@ impl Awaited {
         }
     }
 
-    fn poll_step(&mut self, cx: &mut Context<'_>) -> Poll<Step> {
+    fn poll_event(&mut self, cx: &mut Context<'_>) -> Poll<Event> {
         if self.response.is_none()
             && let Poll::Ready(joined) = Pin::new(&mut self.task).poll(cx)
         {
@@ -61,27 +61,27 @@ impl Awaited {
                 messages.close();
             }
             if let Some(message) = ready!(messages.poll_recv(cx)) {
-                return Poll::Ready(Step::Message(message.text));
+                return Poll::Ready(Event::Message(message.text));
             }
         }
-        self.response
-            .take()
-            .map_or(Poll::Pending, |response| Poll::Ready(Step::Reply(response)))
+        self.response.take().map_or(Poll::Pending, |response| {
+            Poll::Ready(Event::Reply(response))
+        })
     }
 
     /// For a client that takes only JSON.
     pub async fn reply(mut self) -> Response {
         loop {
-            if let Step::Reply(response) = poll_fn(|cx| self.poll_step(cx)).await {
+            if let Event::Reply(response) = poll_fn(|cx| self.poll_event(cx)).await {
                 return response;
             }
         }
     }
 
     pub async fn reply_or_stream(mut self, keep_alive: Duration) -> Response {
-        let first = match timeout(keep_alive, poll_fn(|cx| self.poll_step(cx))).await {
-            Ok(Step::Reply(response)) => return response,
-            Ok(Step::Message(message)) => event(Body::Whole(message.into())),
+        let first = match timeout(keep_alive, poll_fn(|cx| self.poll_event(cx))).await {
+            Ok(Event::Reply(response)) => return response,
+            Ok(Event::Message(message)) => event(Body::Whole(message.into())),
             Err(_) => return self.stream_now(keep_alive),
         };
         self.stream_after(first, keep_alive)
@@ -162,7 +162,7 @@ impl Pieces for Stream {
             let Some((awaited, silence)) = &mut self.source else {
                 return Poll::Ready(None);
             };
-            let step = awaited.poll_step(cx);
+            let step = awaited.poll_event(cx);
             if step.is_pending() {
                 ready!(silence.timer.as_mut().poll(cx));
             }
@@ -171,10 +171,10 @@ impl Pieces for Stream {
                 .as_mut()
                 .reset(Instant::now() + silence.interval);
             match step {
-                Poll::Ready(Step::Message(message)) => {
+                Poll::Ready(Event::Message(message)) => {
                     self.queued = event(Body::Whole(message.into()))
                 }
-                Poll::Ready(Step::Reply(response)) => {
+                Poll::Ready(Event::Reply(response)) => {
                     self.queued = event(response.into_body());
                     self.source = None;
                 }

@@ -12,7 +12,7 @@ use crate::json::{Document, Node};
 use crate::protocol::client::VERSION_KEY;
 use crate::protocol::error::{HEADER_MISMATCH, RpcError};
 use crate::protocol::jsonrpc::Request;
-use crate::protocol::router::Route;
+use crate::protocol::router::Dispatch;
 use crate::server::lookup;
 use crate::{Context, Server, Tool};
 
@@ -84,7 +84,7 @@ pub(super) fn check(
     server: &Server,
     headers: &HeaderMap,
     request: &Request<'_>,
-    route: Route,
+    route: Dispatch,
     cx: &Context,
 ) -> Result<(), RpcError> {
     expect(headers, "mcp-method", Some(request.method))?;

@@ -9,7 +9,7 @@ use http::request::Parts;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 
 use super::budget::Lease;
-use super::endpoint::{Endpoint, Wishes};
+use super::endpoint::{Endpoint, Negotiated};
 use super::events::Awaited;
 use super::mirror;
 use super::response::{self, Response};
@@ -21,7 +21,7 @@ use crate::protocol::client::Client;
 use crate::protocol::error::{Blame, RpcError};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::peer::{Outgoing, Peer};
-use crate::protocol::router::{Pending, Route, Routed};
+use crate::protocol::router::{Dispatch, Pending, Routed};
 use crate::support::future::run_until;
 use crate::transport::SMALL;
 use crate::version::Version;
@@ -29,22 +29,22 @@ use crate::{Context, Outcome};
 
 const MOST_QUEUED_MESSAGES: usize = 256;
 
-pub(super) enum Step {
+pub(super) enum Attempt {
     Respond(Response),
     Await(Box<Awaited>),
     /// Nothing has run.
-    Lack(Lack),
+    NoRoom(Shortage),
 }
 
 /// The room that a request needs.
-pub(super) struct Lack {
+pub(super) struct Shortage {
     pub id: Option<String>,
     pub weight: usize,
 }
 
 /// What a request holds until it ends.
 #[derive(Default)]
-pub(super) struct Room {
+pub(super) struct Reservation {
     pub lease: Option<Lease>,
     pub slot: Option<OwnedSemaphorePermit>,
     listed: Vec<Listed>,
@@ -54,34 +54,39 @@ pub(super) struct Post<'a> {
     endpoint: &'a Endpoint,
     /// It holds the request's `Parts`.
     cx: Context,
-    pub wishes: Wishes,
-    pub room: Room,
+    pub negotiated: Negotiated,
+    pub reservation: Reservation,
     /// The client of an `initialize`, if it is to get a session.
     agreed: Option<Client>,
     channel: Option<(mpsc::Sender<Outgoing>, mpsc::Receiver<Outgoing>)>,
 }
 
 impl<'a> Post<'a> {
-    pub fn new(endpoint: &'a Endpoint, cx: Context, wishes: Wishes, lease: Option<Lease>) -> Self {
+    pub fn new(
+        endpoint: &'a Endpoint,
+        cx: Context,
+        negotiated: Negotiated,
+        lease: Option<Lease>,
+    ) -> Self {
         Self {
             endpoint,
             cx,
-            wishes,
-            room: Room {
+            negotiated,
+            reservation: Reservation {
                 lease,
-                ..Room::default()
+                ..Reservation::default()
             },
             channel: None,
             agreed: None,
         }
     }
 
-    pub fn attempt(&mut self, body: &[u8]) -> Step {
+    pub fn attempt(&mut self, body: &[u8]) -> Attempt {
         let limits = &self.endpoint.limits;
         let document = match jsonrpc::parse(Vec::with_capacity(32), body, limits) {
             Ok(document) => document,
             Err(Unreadable { id, error }) => {
-                return Step::Respond(response::error(id.as_deref(), &error));
+                return Attempt::Respond(response::error(id.as_deref(), &error));
             }
         };
         let root = document.root();
@@ -92,7 +97,7 @@ impl<'a> Post<'a> {
         {
             return self.batch(root);
         }
-        Step::Respond(match Message::read(root) {
+        Attempt::Respond(match Message::read(root) {
             Ok(Message::Request(ref request)) => match self.request(request, root) {
                 Ok(step) => return step,
                 Err(error) => self.refuse(request, &error),
@@ -111,7 +116,7 @@ impl<'a> Post<'a> {
 
     /// Acts on a message that is no request, and says whether it was in order.
     fn take_in(&self, message: &Message<'_>) -> bool {
-        match (message, &self.wishes.session) {
+        match (message, &self.negotiated.session) {
             (Message::Response(response), session) => session
                 .as_ref()
                 .is_some_and(|session| self.endpoint.unanswered.deliver(&session.name, response)),
@@ -136,11 +141,11 @@ impl<'a> Post<'a> {
     fn client(&self) -> Option<Client> {
         // A question needs a stream to go out on.
         let session = self
-            .wishes
+            .negotiated
             .session
             .as_ref()
-            .filter(|_| self.wishes.accepts.events());
-        let version = self.wishes.version?;
+            .filter(|_| self.negotiated.accepts.events());
+        let version = self.negotiated.version?;
         Some(session.map_or(Client::remote(version), |session| Client {
             version,
             ..session.client
@@ -159,7 +164,7 @@ impl<'a> Post<'a> {
         RpcError::unsupported_version(&crate::json::quoted(&sent))
     }
 
-    fn route(&self, request: &Request<'_>) -> Result<Route, RpcError> {
+    fn route(&self, request: &Request<'_>) -> Result<Dispatch, RpcError> {
         let names_version = match request.meta.and_then(|_| self.headers()) {
             Some(headers) => mirror::version(headers, request)?.is_some(),
             None => false,
@@ -170,7 +175,7 @@ impl<'a> Post<'a> {
         } else {
             self.client().ok_or_else(|| self.unknown_version())?
         };
-        let route = Route::find(&self.endpoint.server, request, client)?;
+        let route = Dispatch::find(&self.endpoint.server, request, client)?;
         if route.client.is_modern()
             && let Some(headers) = self.headers()
         {
@@ -180,22 +185,22 @@ impl<'a> Post<'a> {
     }
 
     /// Takes the room for one call, or says what is lacking.
-    fn take_room(&mut self, root: Node<'_>, id: Option<Node<'_>>) -> Option<Lack> {
+    fn take_room(&mut self, root: Node<'_>, id: Option<Node<'_>>) -> Option<Shortage> {
         let endpoint = self.endpoint;
         let weight = root.weight(endpoint.limits.message_size);
         if weight > SMALL {
-            self.room
+            self.reservation
                 .lease
                 .get_or_insert_with(|| endpoint.requests.lease(|| {}));
         }
-        let lease = self.room.lease.as_ref();
-        if self.room.slot.is_none() && lease.is_none_or(|lease| lease.try_grow(weight)) {
-            self.room.slot = endpoint.free_slot();
+        let lease = self.reservation.lease.as_ref();
+        if self.reservation.slot.is_none() && lease.is_none_or(|lease| lease.try_grow(weight)) {
+            self.reservation.slot = endpoint.free_slot();
         }
         if let Some(lease) = lease {
-            lease.settle(self.room.slot.is_some());
+            lease.settle(self.reservation.slot.is_some());
         }
-        self.room.slot.is_none().then(|| Lack {
+        self.reservation.slot.is_none().then(|| Shortage {
             id: id.map(|id| id.raw().to_owned()),
             weight,
         })
@@ -203,23 +208,23 @@ impl<'a> Post<'a> {
 
     fn run(
         &mut self,
-        route: Route,
+        route: Dispatch,
         request: &Request<'_>,
         cx: Context,
         out: &mut String,
     ) -> Result<Option<Pending>, RpcError> {
-        if let Some(session) = &self.wishes.session
+        if let Some(session) = &self.negotiated.session
             && self.endpoint.cancellable.has(session, &key(request.id))
         {
             return Err(RpcError::id_in_use());
         }
         let mut connect = || {
-            self.wishes.accepts.events().then(|| {
+            self.negotiated.accepts.events().then(|| {
                 let (sender, _) = self
                     .channel
                     .get_or_insert_with(|| mpsc::channel(MOST_QUEUED_MESSAGES));
                 let owner = self
-                    .wishes
+                    .negotiated
                     .session
                     .as_ref()
                     .map(|session| session.name.clone());
@@ -235,7 +240,7 @@ impl<'a> Post<'a> {
             match route.run(&self.endpoint.server, request, cx, &mut connect, out)? {
                 Routed::Done => None,
                 Routed::Agreed(client) => {
-                    match &self.wishes.session {
+                    match &self.negotiated.session {
                         _ if route.method.name == "initialize" => self.agreed = Some(client),
                         Some(session) => self.endpoint.log_levels.set(session, client.log_level),
                         None => {}
@@ -243,8 +248,8 @@ impl<'a> Post<'a> {
                     None
                 }
                 Routed::Later(pending) => {
-                    if let Some(session) = &self.wishes.session {
-                        self.room.listed.push(self.endpoint.cancellable.add(
+                    if let Some(session) = &self.negotiated.session {
+                        self.reservation.listed.push(self.endpoint.cancellable.add(
                             session,
                             &key(request.id),
                             &pending.context,
@@ -256,12 +261,12 @@ impl<'a> Post<'a> {
         )
     }
 
-    fn request(&mut self, request: &Request<'_>, root: Node<'_>) -> Result<Step, RpcError> {
+    fn request(&mut self, request: &Request<'_>, root: Node<'_>) -> Result<Attempt, RpcError> {
         let route = self.route(request)?;
         if route.method.is_call
-            && let Some(lack) = self.take_room(root, Some(request.id))
+            && let Some(shortage) = self.take_room(root, Some(request.id))
         {
-            return Ok(Step::Lack(lack));
+            return Ok(Attempt::NoRoom(shortage));
         }
         let mut reply = String::with_capacity(256);
         let Some(pending) = self.run(route, request, self.cx.clone(), &mut reply)? else {
@@ -275,7 +280,7 @@ impl<'a> Post<'a> {
             }) {
                 response.headers_mut().insert(session::HEADER, id);
             }
-            return Ok(Step::Respond(response));
+            return Ok(Attempt::Respond(response));
         };
         let cancels = vec![pending.context.cancel_on_drop()];
         Ok(self.spawn(
@@ -285,7 +290,7 @@ impl<'a> Post<'a> {
         ))
     }
 
-    fn batch(&mut self, root: Node<'_>) -> Step {
+    fn batch(&mut self, root: Node<'_>) -> Attempt {
         let messages: Vec<_> = root.items().map(Message::read).collect();
         let is_call = |message: &Result<_, _>| match message {
             Ok(Message::Request(request)) => {
@@ -295,9 +300,9 @@ impl<'a> Post<'a> {
         };
         // It waits for one slot only. To gather more would hold up every call behind it.
         if messages.iter().any(is_call)
-            && let Some(lack) = self.take_room(root, None)
+            && let Some(shortage) = self.take_room(root, None)
         {
-            return Step::Lack(lack);
+            return Attempt::NoRoom(shortage);
         }
         let mut replies = Array::default();
         let mut later = Vec::new();
@@ -309,7 +314,7 @@ impl<'a> Post<'a> {
                     match self.member(&request, replies.size(), &mut reply) {
                         Ok(Some(pending)) => {
                             cancels.push(pending.context.cancel_on_drop());
-                            let slot = self.room.slot.take();
+                            let slot = self.reservation.slot.take();
                             let reply = async move {
                                 let _slot = slot;
                                 pending.reply.await
@@ -329,7 +334,7 @@ impl<'a> Post<'a> {
                 replies.push(|out| out.push_str(&reply));
             }
         }
-        self.room.slot = None;
+        self.reservation.slot = None;
         let joined = async move {
             for (id, task) in later {
                 let reply = task
@@ -354,9 +359,9 @@ impl<'a> Post<'a> {
         if held > self.endpoint.limits.message_size {
             return Err(RpcError::internal(Outcome::busy().text()));
         }
-        if route.method.is_call && self.room.slot.is_none() {
+        if route.method.is_call && self.reservation.slot.is_none() {
             let no_slot = || response::not_run(&self.endpoint.no_slot());
-            self.room.slot = Some(self.endpoint.free_slot().ok_or_else(no_slot)?);
+            self.reservation.slot = Some(self.endpoint.free_slot().ok_or_else(no_slot)?);
         }
         self.run(route, request, self.cx.for_new_call(), out)
     }
@@ -367,12 +372,12 @@ impl<'a> Post<'a> {
         id: Option<Key>,
         reply: impl Future<Output = Result<Option<String>, RpcError>> + Send + 'static,
         cancels: Vec<CancelOnDrop>,
-    ) -> Step {
-        let room = std::mem::take(&mut self.room);
+    ) -> Attempt {
+        let reservation = std::mem::take(&mut self.reservation);
         let budget = Arc::clone(&self.endpoint.replies);
         let limits = self.endpoint.limits;
         let work = async move {
-            let _room = room;
+            let _reservation = reservation;
             let response = reply.await.and_then(|reply| match reply {
                 Some(reply) => response::result(reply, &budget)
                     .ok_or_else(|| RpcError::no_room_for_reply(&limits)),
@@ -381,7 +386,7 @@ impl<'a> Post<'a> {
             response.unwrap_or_else(|error| response::error(id.as_deref(), &error))
         };
         let messages = self.channel.take().map(|(_, messages)| messages);
-        Step::Await(Box::new(Awaited::spawn(work, messages, cancels)))
+        Attempt::Await(Box::new(Awaited::spawn(work, messages, cancels)))
     }
 }
 

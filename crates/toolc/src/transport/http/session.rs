@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use http::{HeaderName, HeaderValue};
 
-use crate::handler::ask::question::Abilities;
+use crate::handler::ask::question::Capabilities;
 use crate::protocol::client::Client;
 use crate::protocol::listen;
 use crate::support::lock;
@@ -23,7 +23,7 @@ pub(super) const HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 const FORMAT: &str = "1";
 
 #[derive(Clone)]
-pub(super) struct Session {
+pub(super) struct HttpSession {
     pub client: Client,
     /// What tells it from all others.
     pub name: String,
@@ -58,7 +58,7 @@ impl Sessions {
         let text = format!(
             "{FORMAT} {} {} {name}",
             client.version.name(),
-            client.abilities.0
+            client.capabilities.0
         );
         match self {
             Self::None => None,
@@ -73,13 +73,13 @@ impl Sessions {
         }
     }
 
-    pub fn open(self, server: &Server, id: &HeaderValue, cx: &Context) -> Option<Session> {
+    pub fn open(self, server: &Server, id: &HeaderValue, cx: &Context) -> Option<HttpSession> {
         if self != Self::Sealed {
             let name = digest(&[purpose(cx).as_bytes(), id.as_bytes()]);
             // A client may claim what it likes in `initialize`, so this needs no seal.
             let described = id.to_str().ok().filter(|_| server.tools_may_change());
             let client = described.and_then(|id| Some(read(id, '.')?.client));
-            return Some(Session {
+            return Some(HttpSession {
                 client: client.unwrap_or(Client::remote(Version::V2025_03_26)),
                 name,
             });
@@ -92,15 +92,16 @@ impl Sessions {
     }
 }
 
-fn read(text: &str, separator: char) -> Option<Session> {
-    let [FORMAT, version, abilities, name] = text.split(separator).collect::<Vec<_>>()[..] else {
+fn read(text: &str, separator: char) -> Option<HttpSession> {
+    let [FORMAT, version, capabilities, name] = text.split(separator).collect::<Vec<_>>()[..]
+    else {
         return None;
     };
     let client = Client {
-        abilities: Abilities(abilities.parse().ok()?),
+        capabilities: Capabilities(capabilities.parse().ok()?),
         ..Client::remote(Version::parse(version.as_bytes())?)
     };
-    Some(Session {
+    Some(HttpSession {
         client,
         name: name.to_owned(),
     })
@@ -114,7 +115,7 @@ impl LogLevels {
     /// Sessions never say that they have ended, so all are forgotten now and then.
     const MOST: usize = 10_000;
 
-    pub fn set(&self, session: &Session, level: Option<LogLevel>) {
+    pub fn set(&self, session: &HttpSession, level: Option<LogLevel>) {
         let mut levels = lock(&self.0);
         if levels.len() >= Self::MOST {
             levels.clear();
@@ -122,7 +123,7 @@ impl LogLevels {
         levels.insert(session.name.clone(), level);
     }
 
-    pub fn apply(&self, session: &mut Session) {
+    pub fn apply(&self, session: &mut HttpSession) {
         if let Some(level) = lock(&self.0).get(&session.name) {
             session.client.log_level = *level;
         }
@@ -137,21 +138,21 @@ pub(super) struct Cancellable(Arc<Mutex<HashMap<(String, String), Context>>>);
 pub(super) struct Listed(Cancellable, (String, String));
 
 impl Cancellable {
-    fn key(session: &Session, id: &str) -> (String, String) {
+    fn key(session: &HttpSession, id: &str) -> (String, String) {
         (session.name.clone(), id.to_owned())
     }
 
-    pub fn add(&self, session: &Session, id: &str, cx: &Context) -> Listed {
+    pub fn add(&self, session: &HttpSession, id: &str, cx: &Context) -> Listed {
         let key = Self::key(session, id);
         lock(&self.0).insert(key.clone(), cx.clone());
         Listed(self.clone(), key)
     }
 
-    pub fn has(&self, session: &Session, id: &str) -> bool {
+    pub fn has(&self, session: &HttpSession, id: &str) -> bool {
         lock(&self.0).contains_key(&Self::key(session, id))
     }
 
-    pub fn cancel(&self, session: &Session, id: &str) {
+    pub fn cancel(&self, session: &HttpSession, id: &str) {
         if let Some(cx) = lock(&self.0).get(&Self::key(session, id)) {
             cx.cancel();
         }

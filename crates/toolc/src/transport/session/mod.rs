@@ -20,7 +20,7 @@ use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::methods::Offers;
 use crate::protocol::peer::{IfBehind, Outgoing, Peer, Unanswered};
-use crate::protocol::router::{Pending, Route, Routed};
+use crate::protocol::router::{Dispatch, Pending, Routed};
 use crate::protocol::watchlist::Watchlist;
 use crate::support::future::boxed;
 use crate::transport::SMALL;
@@ -173,7 +173,7 @@ impl Session {
         if self.in_flight.has(request.id) {
             return Err(RpcError::id_in_use());
         }
-        let route = Route::find(&self.server, request, self.client)?;
+        let route = Dispatch::find(&self.server, request, self.client)?;
         let is_call = route.method.is_call;
         let lacks_slot =
             is_call && (self.in_flight.has_waiting() || !self.in_flight.can_run(&self.limits));

@@ -15,7 +15,7 @@ pub(super) type Address = Option<u64>;
 /// Takes what comes of one message: its reply, or `None` if it has none.
 pub(crate) type Recipient = Box<dyn FnOnce(Option<&str>) + Send>;
 
-pub(crate) type Listener = Box<dyn FnMut(&str) + Send>;
+pub(crate) type OnMessage = Box<dyn FnMut(&str) + Send>;
 
 /// A message whose reply is more than a line: a batch, one with a recipient, or both.
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub(crate) struct Outbox {
     postponed: Vec<Outgoing>,
     postponed_texts: HashSet<String>,
     /// Takes the messages that would otherwise be lines.
-    pub listener: Option<Listener>,
+    pub listener: Option<OnMessage>,
 }
 
 impl Outbox {

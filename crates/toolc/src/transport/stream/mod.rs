@@ -44,7 +44,7 @@ impl Server {
         output: impl AsyncWrite + Send,
         cx: &Context,
     ) -> io::Result<()> {
-        serve(self, pin!(input), pin!(output), cx, Ends::Connection).await
+        serve(self, pin!(input), pin!(output), cx, Ends::Driver).await
     }
 }
 
@@ -52,7 +52,7 @@ impl Server {
 #[derive(PartialEq)]
 pub(super) enum Ends {
     /// Other connections may share the server, and their calls are not this one's to wait for.
-    Connection,
+    Driver,
     Server,
 }
 pub(super) async fn serve<'a>(
@@ -63,7 +63,7 @@ pub(super) async fn serve<'a>(
     ends: Ends,
 ) -> io::Result<()> {
     let limits = *server.get_limits();
-    let mut connection = Connection {
+    let mut connection = Driver {
         session: Session::new(server, host.clone()),
         lines: Lines::new(limits.message_size),
         limits,
@@ -88,14 +88,14 @@ pub(super) async fn serve<'a>(
         .stop_listening(if is_stopped { STOPPED } else { GONE });
     let _grace = (ends == Ends::Server).then(|| server.begin_shutdown());
     let stragglers = match ends {
-        Ends::Connection => &server.supervisor().overdue_writes,
+        Ends::Driver => &server.supervisor().overdue_writes,
         Ends::Server => &server.supervisor().running,
     };
     connection.wind_down(host, stragglers).await;
     connection.error.map_or(Ok(()), Err)
 }
 
-struct Connection<'a> {
+struct Driver<'a> {
     session: Session,
     lines: Lines,
     limits: Limits,
@@ -113,7 +113,7 @@ struct Connection<'a> {
     error: Option<io::Error>,
 }
 
-impl Connection<'_> {
+impl Driver<'_> {
     async fn wind_down(&mut self, host: &Context, stragglers: &Counter) {
         loop {
             self.was_blocked = false;

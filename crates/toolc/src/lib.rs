@@ -42,6 +42,7 @@ mod json;
 mod limits;
 mod optional;
 mod protocol;
+mod questions;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;
 mod server;
@@ -57,7 +58,6 @@ pub use codec::{Patch, lenient};
 pub use command::ServerArgs;
 #[cfg(feature = "forward")]
 pub use forward::{Credentials, Upstream, UpstreamReply, UpstreamRequest};
-pub use handler::ask::question::{Answer, Question, QuestionKind};
 pub use handler::ask::{Asked, Form};
 pub use handler::caller::Caller;
 pub use handler::content::{Block, Content};
@@ -66,19 +66,21 @@ pub use handler::error::{
     DuplicateName, DuplicateTool, InvalidValue, Result, ToolError, UnknownTool,
 };
 pub use handler::log::LogLevel;
-pub use handler::outcome::{Outcome, Status};
+pub use handler::outcome::Outcome;
 pub use handler::progress::Progress;
 pub use handler::prompt::{Completion, Messages};
 pub use handler::provider::Provider;
 pub use handler::resource::{Contents, Listed, Page};
+pub use handler::status::Status;
 pub use handler::structured::Structured;
 #[cfg(feature = "jiff")]
 pub use jiff;
 pub use limits::Limits;
+pub use questions::question::{Answer, Question, QuestionKind};
 pub use serde_json::{Value, json};
 pub use server::Server;
+pub use server::call::hook::Call;
 pub use server::changes::Changes;
-pub use server::hook::Call;
 pub use server::item::{Item, ItemKind};
 pub use store::Store;
 pub use tool::sets::{PromptSet, ResourceSet};

@@ -5,8 +5,8 @@
 
 use std::sync::atomic::Ordering;
 
-use crate::protocol::invoke::LOGGING;
 use crate::protocol::methods::OFFERS;
+use crate::protocol::progress::LOGGING;
 use crate::server::registry;
 use crate::tool::spec::Linked;
 use crate::transport::direct::DIRECT;

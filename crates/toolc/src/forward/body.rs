@@ -6,8 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use reqwest::multipart::{Form, Part};
 
-use super::request::refusal;
-use super::style::{self, escape};
+use super::style::{self, escape, refusal};
 use super::tables::{Encoding, Parameter, Route, Style};
 use crate::json::kinds::{ARRAY, NULL, OBJECT};
 use crate::json::{Decoded, Node, Object};

@@ -6,10 +6,10 @@ use std::time::Duration;
 use reqwest::header::{ACCEPT, COOKIE, HeaderMap, HeaderName, HeaderValue};
 
 use super::body::{self, Member, Payload};
-use super::style::{self, Pairs, escape};
+use super::style::{self, Pairs, escape, refusal};
 use super::tables::{Parameter, Place, Route, Style};
 use crate::json::kinds::NULL;
-use crate::json::{Decoded, Document, Fault, Node, Unfit, quoted};
+use crate::json::{Decoded, Document, Node, quoted};
 use crate::tool::text::Part;
 
 const JSON_FIRST: &str = "application/json, */*;q=0.8";
@@ -26,10 +26,6 @@ pub(super) struct ApiRequest {
     pub has_credentials: bool,
     pub timeout: Option<Duration>,
     pub is_read_only: bool,
-}
-
-pub(super) fn refusal(value: Node<'_>, problem: &str) -> Unfit {
-    Unfit(Box::new(Fault::new(value, problem)))
 }
 
 /// Whether a value would leave its place in a path, here or on a server that decodes it first.

@@ -27,11 +27,7 @@ pub(super) async fn send(
     cx: &Context,
 ) -> Result<UpstreamReply> {
     // A handler's own test has no server, and gets the defaults.
-    let server = cx
-        .changes()
-        .0
-        .clone()
-        .unwrap_or_else(|| Server::new("", ""));
+    let server = cx.server().cloned().unwrap_or_else(|| Server::new("", ""));
     let connection = ApiClient::of(&server, api).map_err(ToolError::internal)?;
     let deadline = request
         .timeout

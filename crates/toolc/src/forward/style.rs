@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 
 use super::tables::{Parameter, Place, Style};
 use crate::json::kinds::{ARRAY, NULL, OBJECT};
-use crate::json::{Node, Number, push_string};
+use crate::json::{Fault, Node, Number, Unfit, push_string};
 
 const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -42,6 +42,11 @@ const NOT_IN_A_COOKIE: &AsciiSet = &CONTROLS
 pub(super) type Escape = fn(&str) -> String;
 /// Names and values, escaped.
 pub(super) type Pairs = Vec<(String, String)>;
+
+/// Refuses a value that cannot be sent where it goes.
+pub(super) fn refusal(value: Node<'_>, problem: &str) -> Unfit {
+    Unfit(Box::new(Fault::new(value, problem)))
+}
 
 pub(super) fn escape(text: &str) -> String {
     utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()

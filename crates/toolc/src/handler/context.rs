@@ -8,11 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::Notify;
 
-use super::ask::dialogue::Dialogue;
-use super::ask::question::Capabilities;
+use super::progress::ProgressQueue;
+use crate::questions::answerer::Answerer;
+use crate::questions::capabilities::Capabilities;
+use crate::questions::dialogue::Dialogue;
 use crate::support::future::run_until;
 use crate::support::lock;
-use crate::{Block, Caller, Content, Progress};
+use crate::{Answer, Block, Caller, Changes, Content, LogLevel, Progress};
 
 /// Cancellation, progress, the request's `_meta`, and values that the host supplies.
 ///
@@ -28,11 +30,25 @@ use crate::{Block, Caller, Content, Progress};
 #[non_exhaustive]
 pub struct Context {
     state: Arc<CallState>,
+    /// The host's own values. The runtime keeps nothing of its own there.
     values: Option<Arc<Values>>,
     meta: Option<Arc<str>>,
     /// What the client of the request can be asked.
     pub(crate) capabilities: Capabilities,
-    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    links: Option<Arc<Links>>,
+}
+
+/// Who is at the other end of a context's methods.
+#[derive(Clone, Default)]
+pub(crate) struct Links {
+    /// The server that is calling, as its public handle.
+    pub server: Option<Changes>,
+    pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub on_log: Option<Arc<dyn Fn(LogLevel, Value) + Send + Sync>>,
+    /// The host's, which answers in place of the client.
+    pub answerer: Option<Answerer>,
+    /// A test's answers, by key.
+    pub script: Vec<(String, Answer)>,
 }
 
 #[derive(Default)]
@@ -83,14 +99,15 @@ impl Context {
     /// Sends the call's progress reports to `receive`.
     #[must_use]
     pub fn on_progress(mut self, receive: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.set_progress(receive);
+        self.links_mut().on_progress = Some(Arc::new(receive));
         self
     }
 
     /// The host's value of type `T`. Over HTTP this also finds the request's
     /// `http::request::Parts`, and what is in their extensions.
     pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        let found = self.own::<T>();
+        let server = || (self.links().server.as_ref()? as &dyn Any).downcast_ref();
+        let found = server().or_else(|| self.own::<T>());
         #[cfg(feature = "rmcp")]
         let mounted = || self.own::<rmcp::model::Extensions>();
         #[cfg(feature = "rmcp")]
@@ -114,12 +131,31 @@ impl Context {
             .with(self.caller().cloned().unwrap_or_else(local))
     }
 
-    /// Moves the questions and answers so far to another call's context.
-    pub(crate) fn hand_over_dialogue(&self, mut other: Self) -> Self {
-        other.capabilities = self.capabilities;
-        let dialogue = self.notes().dialogue.take();
-        other.notes().dialogue = dialogue;
-        other
+    /// A context for work that outlives its request. It takes the answers so far along. It is not
+    /// cancelled with the request, and reports nothing to it.
+    pub(crate) fn detached(&self) -> Self {
+        let mut own = self.for_new_call();
+        own.capabilities = self.capabilities;
+        own.notes().dialogue = self.notes().dialogue.take();
+        let links = own.links_mut();
+        links.on_progress = None;
+        links.on_log = None;
+        own
+    }
+
+    pub(crate) fn links(&self) -> &Links {
+        static NONE: Links = Links {
+            server: None,
+            on_progress: None,
+            on_log: None,
+            answerer: None,
+            script: Vec::new(),
+        };
+        self.links.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn links_mut(&mut self) -> &mut Links {
+        Arc::make_mut(self.links.get_or_insert_default())
     }
 
     pub(crate) fn with_dialogue<T>(&self, work: impl FnOnce(&mut Dialogue) -> T) -> T {
@@ -141,7 +177,7 @@ impl Context {
 
     /// Tells the client how far the call is, if it asked. A report that does not advance is dropped.
     pub fn progress(&self, progress: Progress) {
-        let Some(receive) = &self.progress else {
+        let Some(receive) = &self.links().on_progress else {
             return;
         };
         {
@@ -156,6 +192,22 @@ impl Context {
             notes.last_progress = Some(progress.done);
         }
         receive(progress);
+    }
+
+    /// Sends the client a log message, if it wants this level and the server has `logging: true`.
+    ///
+    /// The client sees all of it, so it must hold no secret. MCP deprecates this.
+    pub fn log(&self, level: LogLevel, data: impl Into<Value>) {
+        if let Some(receive) = &self.links().on_log {
+            receive(level, data.into());
+        }
+    }
+
+    /// Sends the call's log messages to `receive`.
+    #[must_use]
+    pub fn on_log(mut self, receive: impl Fn(LogLevel, Value) + Send + Sync + 'static) -> Self {
+        self.links_mut().on_log = Some(Arc::new(receive));
+        self
     }
 
     /// Adds blocks after those of a successful result, such as a chart beside a typed output.
@@ -201,11 +253,11 @@ impl Context {
             values: self.values.clone(),
             meta: self.meta.clone(),
             capabilities: Capabilities::default(),
-            progress: self.progress.clone(),
+            links: self.links.clone(),
         }
     }
 
-    /// As `for_new_call`, in the memory of the last such call if nothing holds on to that.
+    /// As `for_new_call`, but it reuses the last call's allocation once that call has let go of it.
     #[inline]
     pub(crate) fn for_next_call(&mut self) -> Self {
         match Arc::get_mut(&mut self.state) {
@@ -219,8 +271,11 @@ impl Context {
         self.meta = Some(json.into());
     }
 
-    pub(crate) fn set_progress(&mut self, receive: impl Fn(Progress) + Send + Sync + 'static) {
-        self.progress = Some(Arc::new(receive));
+    /// Takes the call's progress reports from now on.
+    pub(crate) fn queue_progress(&mut self) -> ProgressQueue {
+        let (queue, add) = ProgressQueue::new();
+        self.links_mut().on_progress = Some(Arc::new(add));
+        queue
     }
 
     /// Runs `work` to its end, and cancels this if `stop` ends first.
@@ -241,7 +296,7 @@ impl Context {
         CancelOnDrop(Some(self.clone()))
     }
 
-    /// With whether they stand in place of a typed output's text.
+    /// The attached blocks, and whether they stand in place of a typed output's text.
     pub(crate) fn take_attachments(&self) -> (Vec<Block>, bool) {
         let mut notes = self.notes();
         (

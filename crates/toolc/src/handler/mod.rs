@@ -1,4 +1,4 @@
-//! What a handler is given, and what it gives back.
+//! The public types that a handler is given, and that it gives back.
 
 pub(crate) mod ask;
 pub(crate) mod caller;
@@ -11,4 +11,5 @@ pub(crate) mod progress;
 pub(crate) mod prompt;
 pub(crate) mod provider;
 pub(crate) mod resource;
+pub(crate) mod status;
 pub(crate) mod structured;

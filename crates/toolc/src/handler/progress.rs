@@ -1,5 +1,17 @@
 //! How far a call has come.
 
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+
+use crate::support::future::run_until;
+
+/// A report that arrives together with its result makes the TypeScript client raise an error. So
+/// each is held this long, and one that is still unsent when the result is ready is dropped.
+const HOLD: Duration = Duration::from_millis(1);
+const MOST_HELD: usize = 256;
+
 /// A progress report: `Progress::new(3.0).of(10.0).message("Indexing")`.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -37,6 +49,39 @@ impl Progress {
         Self {
             message: Some(message.into()),
             ..self
+        }
+    }
+}
+
+/// The reports of one call, on their way to its client.
+pub(crate) struct ProgressQueue(mpsc::Receiver<Progress>);
+
+impl ProgressQueue {
+    /// A queue, and the function that fills it.
+    pub fn new() -> (Self, impl Fn(Progress) + Send + Sync + 'static) {
+        let (sender, held) = mpsc::channel(MOST_HELD);
+        (Self(held), move |report| drop(sender.try_send(report)))
+    }
+
+    /// Sends the reports until `work` ends.
+    pub async fn send_during<T, F: Future>(
+        mut self,
+        work: impl Future<Output = T>,
+        send: impl Fn(Progress) -> F,
+    ) -> T {
+        let send_all = async move {
+            let mut reports = Vec::new();
+            while self.0.recv_many(&mut reports, MOST_HELD).await > 0 {
+                tokio::time::sleep(HOLD).await;
+                for report in reports.drain(..) {
+                    send(report).await;
+                }
+            }
+        };
+        let mut work = pin!(work);
+        match run_until(send_all, &mut work).await {
+            Some(output) => output,
+            None => work.await,
         }
     }
 }

@@ -1,13 +1,14 @@
 //! What the server knows of the client of one request.
 
 use super::error::{MISSING_CAPABILITY, RpcError};
-use crate::handler::ask::question::Capabilities;
 use crate::json::kinds::{OBJECT, STRING};
 use crate::json::{Node, Object};
+use crate::questions::capabilities::Capabilities;
 use crate::version::Version;
 use crate::{Limits, LogLevel};
 
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+pub(super) const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 
@@ -103,8 +104,7 @@ impl Client {
             (
                 Capabilities::TASKS,
                 version.is_modern()
-                    && declared("extensions")
-                        .is_some_and(|all| all.get(super::tasks::EXTENSION).is_some()),
+                    && declared("extensions").is_some_and(|all| all.get(TASKS_EXTENSION).is_some()),
             ),
         ];
         let held = known
@@ -156,9 +156,7 @@ pub(super) fn missing_capability(lacking: u8) -> RpcError {
             }
             flags(required, &[(Capabilities::ROOTS, "roots")]);
             if lacking.has(Capabilities::TASKS) {
-                required.object("extensions", |all| {
-                    all.object(super::tasks::EXTENSION, |_| {})
-                });
+                required.object("extensions", |all| all.object(TASKS_EXTENSION, |_| {}));
             }
         });
     })

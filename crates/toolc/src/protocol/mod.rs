@@ -8,18 +8,19 @@
 //! any future, while the status can still be chosen. And nothing is sent for a request after its
 //! reply.
 
+mod call;
 pub(crate) mod client;
 pub(crate) mod error;
+pub(crate) mod exchange;
 pub(crate) mod id_scanner;
-pub(crate) mod invoke;
 pub(crate) mod jsonrpc;
-pub(crate) mod listen;
 pub(crate) mod methods;
 mod page;
 pub(crate) mod peer;
-mod progress;
-mod reply;
+pub(crate) mod progress;
+mod responder;
 mod retry;
 pub(crate) mod router;
+pub(crate) mod subscription;
 pub(crate) mod tasks;
 pub(crate) mod watchlist;

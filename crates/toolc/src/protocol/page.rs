@@ -1,7 +1,7 @@
 //! Lists, by pages.
 
 use super::error::RpcError;
-use super::router::{Exchange, Routed};
+use super::exchange::{Exchange, Routed};
 
 /// Claude Code keeps only the first 20 pages of a list, so pages grow to stay within that.
 const MOST_PAGES: usize = 20;
@@ -43,7 +43,7 @@ pub(super) fn list(
         None => 0,
     };
     let end = start.saturating_add(size).min(definitions.len());
-    let reply = exchange.reply();
+    let responder = exchange.responder();
     exchange.answer(|result| {
         result.array(key, &definitions[start..end], |out, definition| {
             out.push_str(definition)
@@ -51,6 +51,6 @@ pub(super) fn list(
         if end < definitions.len() {
             result.string("nextCursor", itoa::Buffer::new().format(end));
         }
-        reply.cache_hints(result);
+        responder.cache_hints(result);
     })
 }

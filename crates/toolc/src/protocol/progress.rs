@@ -1,24 +1,16 @@
-//! Passes a handler's progress to the client.
-//!
-//! A report that arrives together with its result makes the TypeScript client raise an error. So
-//! each is held for a moment, and one that is still unsent when the result is ready is dropped.
+//! Passes a handler's progress and log messages to the client, as notifications.
 
-use std::time::Duration;
-
-use tokio::sync::mpsc;
-
+use super::exchange::Exchange;
 use super::peer::Peer;
+use crate::Context;
+use crate::handler::progress::ProgressQueue;
 use crate::json::Node;
 use crate::json::kinds::{INTEGER, STRING};
-use crate::support::future::{BoxFuture, run_until};
-use crate::{Context, Progress};
-
-const HOLD: Duration = Duration::from_millis(1);
-const MOST_HELD: usize = 256;
+use crate::support::future::BoxFuture;
 
 pub(super) struct Reports {
     token: Box<str>,
-    held: mpsc::Receiver<Progress>,
+    queue: ProgressQueue,
 }
 
 impl Reports {
@@ -27,39 +19,46 @@ impl Reports {
         let token = meta
             .get("progressToken")
             .filter(|token| token.is(STRING | INTEGER))?;
-        let (sender, held) = mpsc::channel(MOST_HELD);
-        cx.set_progress(move |report| {
-            let _ = sender.try_send(report);
-        });
         Some(Self {
             token: token.raw().into(),
-            held,
+            queue: cx.queue_progress(),
         })
     }
 
     /// Sends the reports until `work` ends.
     pub fn during<T: Send + 'static>(self, work: BoxFuture<T>, peer: Peer) -> BoxFuture<T> {
-        Box::pin(async move {
-            let mut work = work;
-            match run_until(self.send_all(peer), &mut work).await {
-                Some(output) => output,
-                None => work.await,
-            }
-        })
+        let Self { token, queue } = self;
+        Box::pin(queue.send_during(work, move |report| {
+            peer.notify("notifications/progress", |params| {
+                params.json("progressToken", &token);
+                params.float("progress", report.done);
+                params.float("total", report.total.unwrap_or(f64::NAN));
+                params.optional("message", report.message.as_deref());
+            });
+            std::future::ready(())
+        }))
     }
+}
 
-    async fn send_all(mut self, peer: Peer) {
-        let mut reports = Vec::new();
-        while self.held.recv_many(&mut reports, MOST_HELD).await > 0 {
-            tokio::time::sleep(HOLD).await;
-            for report in reports.drain(..) {
-                peer.notify("notifications/progress", |params| {
-                    params.json("progressToken", &self.token);
-                    params.float("progress", report.done);
-                    params.float("total", report.total.unwrap_or(f64::NAN));
-                    params.optional("message", report.message.as_deref());
-                });
-            }
+/// What a server with `logging: true` links. It says whether the client wants any messages.
+pub(crate) struct Logging(pub(super) fn(&mut Exchange<'_>, &mut Context) -> bool);
+
+pub(crate) static LOGGING: Logging = Logging(forward_logs);
+
+fn forward_logs(exchange: &mut Exchange<'_>, cx: &mut Context) -> bool {
+    let Some(least) = exchange.client.log_level else {
+        return false;
+    };
+    let Some(peer) = (exchange.link.peer)() else {
+        return false;
+    };
+    *cx = cx.clone().on_log(move |level, data| {
+        if level >= least {
+            peer.notify("notifications/message", |params| {
+                params.string("level", level.as_str());
+                params.json("data", &data.to_string());
+            });
         }
-    }
+    });
+    true
 }

@@ -11,7 +11,7 @@ pub(super) const MOST_URIS: usize = 256;
 /// A listener renews it, so only a session that has gone loses its list.
 const LIFETIME: Duration = Duration::from_secs(3600);
 
-/// The URIs that a session has subscribed to, one a line. The transport puts it in the context.
+/// The URIs that a session has subscribed to, one a line.
 #[derive(Clone)]
 pub(crate) struct Watchlist {
     store: Store,

@@ -20,8 +20,14 @@ impl Context {
     }
 
     /// The same context, for calls of this server.
-    pub(crate) fn serving(self, server: &Server) -> Self {
-        self.with(Changes(Some(server.clone())))
+    pub(crate) fn serving(mut self, server: &Server) -> Self {
+        self.links_mut().server = Some(Changes(Some(server.clone())));
+        self
+    }
+
+    /// The server that is calling.
+    pub(crate) fn server(&self) -> Option<&Server> {
+        self.changes().0.as_ref()
     }
 }
 

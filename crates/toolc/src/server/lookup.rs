@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::registry::offered;
 use crate::support::lock;
 use crate::tool::{Operation, uri};
-use crate::{Context, Item, Server, Tool, UnknownTool};
+use crate::{Context, Item, Server, Tool};
 
 /// The tool that has this name now, whoever may see it.
 #[inline]
@@ -20,18 +20,6 @@ pub(crate) fn tool<'a>(server: &'a Server, name: &str) -> Option<Cow<'a, Tool>> 
         .tool(server.registry(), name)
         .cloned()
         .map(Cow::Owned)
-}
-
-/// The tool that a call is really for, and its arguments.
-pub(crate) fn call(
-    server: &Server,
-    name: &str,
-    arguments: String,
-    cx: &Context,
-) -> Result<(Tool, String), UnknownTool> {
-    let through_catalog = super::catalog::resolve(server, name, &arguments, cx);
-    let found = through_catalog.or_else(|| Some((tool(server, name)?.into_owned(), arguments)));
-    found.ok_or_else(|| UnknownTool::new(name))
 }
 
 pub(crate) fn prompt<'a>(server: &'a Server, name: &str, cx: &Context) -> Option<&'a Operation> {

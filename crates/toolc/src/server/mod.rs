@@ -3,9 +3,7 @@
 pub(crate) mod call;
 pub(crate) mod catalog;
 pub(crate) mod changes;
-mod conclude;
 mod export;
-pub(crate) mod hook;
 pub(crate) mod hub;
 pub(crate) mod item;
 pub(crate) mod lookup;
@@ -15,28 +13,26 @@ mod policy;
 pub(crate) mod registry;
 #[cfg(feature = "redis")]
 mod relay;
-pub(crate) mod rounds;
 mod shutdown;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
-mod state;
 pub(crate) mod supervise;
 
 use std::error::Error;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
+use crate::questions::trust::Trust;
 use crate::support::lock;
 use crate::{
     Call, Context, DuplicateTool, Item, Limits, Outcome, Store, Tool, ToolSet, UnknownTool,
 };
-use call::Arguments;
+use call::ActiveCall;
 use hub::Hub;
 use parts::Parts;
 use policy::Policy;
 use registry::{LiveTools, Registry};
 use shutdown::Shutdown;
-use state::State;
 use supervise::Supervisor;
 
 /// An MCP server. Clones are cheap, and share the handlers.
@@ -54,7 +50,7 @@ pub(crate) struct Inner {
     policy: Policy,
     limits: Limits,
     supervisor: Supervisor,
-    state: State,
+    trust: Trust,
     shared: Arc<Shared>,
     catalog: Option<Arc<catalog::Catalog>>,
     #[cfg(feature = "forward")]
@@ -141,7 +137,7 @@ impl Server {
             let relay = || relay::Relay::new(store.clone(), self.name());
             *lock(&self.hub().relay) = store.0.is_shared().then(relay);
         }
-        self.change(|inner| inner.state.store = store)
+        self.change(|inner| inner.trust.store = store)
     }
 
     /// Sets the secrets that seal what clients carry, in place of `TOOLC_STATE_KEY`. The first
@@ -149,8 +145,8 @@ impl Server {
     #[must_use]
     pub fn state_keys(self, keys: impl IntoIterator<Item: Into<String>>) -> Self {
         self.change(|inner| {
-            inner.state.given_keys = Some(keys.into_iter().map(Into::into).collect());
-            inner.state.keys = Arc::default();
+            inner.trust.given_keys = Some(keys.into_iter().map(Into::into).collect());
+            inner.trust.keys = Arc::default();
         })
     }
 
@@ -285,17 +281,12 @@ impl Server {
         let arguments = arguments.to_string();
         let host = cx.clone();
         async move {
-            let mut cx = host.for_new_call().serving(&server);
-            let (tool, arguments) = lookup::call(&server, &name, arguments, &cx)?;
-            hook::note_name(&mut cx, &tool.operation, &name);
+            let cx = host.for_new_call().serving(&server);
             if host.is_cancelled() {
                 cx.cancel();
             }
-            let running = rounds::start(&server, &tool.operation, Arguments::Text(&arguments), &cx);
-            let outcome = cx
-                .cancel_at(host.cancelled(), running.finish(&server, &cx))
-                .await;
-            outcome.for_caller(&name)?;
+            let call = ActiveCall::of_tool(&server, &name, &arguments, cx)?;
+            let outcome = call.run_for_host(host.cancelled()).await?;
             Ok(outcome.within(server.get_limits().result_size))
         }
     }
@@ -323,8 +314,8 @@ impl Server {
         &self.0.limits
     }
 
-    pub(crate) fn state(&self) -> &State {
-        &self.0.state
+    pub(crate) fn trust(&self) -> &Trust {
+        &self.0.trust
     }
 
     /// The scopes of what only reads, which are the ones for a client to ask for at first.
@@ -385,7 +376,7 @@ impl Server {
     }
 
     pub(crate) fn store_in_use(&self) -> &Store {
-        &self.0.state.store
+        &self.0.trust.store
     }
 
     /// Refuses a store that can never work. One that is only unreachable is logged.
@@ -393,7 +384,7 @@ impl Server {
     pub(crate) async fn check_store(&self) -> std::io::Result<()> {
         self.store_in_use().0.check().await?;
         if self.may_ask() {
-            self.state().warn_of_missing_key();
+            self.trust().warn_of_missing_key();
         }
         if !self.parts().is_empty() {
             self.hub().connect().await;
@@ -403,7 +394,7 @@ impl Server {
 
     /// What every transport does as it starts.
     pub(crate) fn prepare(&self) {
-        self.state().warn_of_risks();
+        self.trust().warn_of_risks();
         self.hub().note_runtime();
     }
 }

@@ -5,12 +5,13 @@ use std::fmt::Arguments;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::hook::Hook;
+use crate::support::future::BoxFuture;
 use crate::support::log;
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
-use crate::{Context, Item, Outcome, Status, Tool};
+use crate::{Call, Context, Item, Outcome, Status, Tool};
 
+type Hook = dyn Fn(Call) -> BoxFuture<Outcome> + Send + Sync;
 type Filter = dyn Fn(&Tool, &Context) -> bool + Send + Sync;
 type Guard = dyn Fn(Item<'_>, &Context) -> bool + Send + Sync;
 type ErrorMapper = dyn Fn(&anyhow::Error) -> Option<String> + Send + Sync;

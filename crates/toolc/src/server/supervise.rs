@@ -10,15 +10,15 @@ use std::sync::Arc;
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
-use tracing::Span;
+use tracing::{Instrument, Span};
 
 use crate::support::counter::Counter;
 use crate::support::future::{BoxFuture, catching, run_until};
 use crate::tool::dispatch::Job;
-use crate::{Context, Limits};
+use crate::{Context, Limits, Outcome, Server, Status};
 
 /// How long a cancelled read still holds up the exit, so that its hooks can log it.
-const LAST_WORD: Duration = Duration::from_millis(100);
+const HOOKS_TIME: Duration = Duration::from_millis(100);
 
 /// Work that has begun. Most finishes at once, and never needs a task.
 pub(crate) enum Running<T> {
@@ -33,6 +33,25 @@ impl<T> Running<T> {
         match self {
             Self::Done(output) => output,
             Self::Later(work) => work.await,
+        }
+    }
+}
+
+impl Running<Outcome> {
+    /// Waits for the outcome. Dropping this cancels the call, and leaves it to end by itself.
+    pub async fn finish(self, server: &Server, cx: &Context) -> Outcome {
+        match self {
+            Self::Done(outcome) => outcome,
+            Self::Later(outcome) => {
+                let guard = cx.cancel_on_drop();
+                let joined = tokio::spawn(outcome.in_current_span()).await;
+                guard.disarm();
+                joined.unwrap_or_else(|error| {
+                    server
+                        .policy()
+                        .masked(Status::Panicked, format_args!("a call was lost: {error}"))
+                })
+            }
         }
     }
 }
@@ -61,7 +80,7 @@ pub(crate) struct Supervisor {
     pub running: Arc<Counter>,
     /// Handlers that go on after their timeout.
     overdue: Arc<Counter>,
-    /// Those of them that are not read-only.
+    /// The overdue handlers that are not read-only.
     pub overdue_writes: Arc<Counter>,
 }
 
@@ -150,7 +169,7 @@ impl Supervisor {
             if is_read_only {
                 let unwanted = async {
                     cx.cancelled().await;
-                    tokio::time::sleep(LAST_WORD).await;
+                    tokio::time::sleep(HOOKS_TIME).await;
                 };
                 if let Some(output) = run_until(unwanted, &mut work).await {
                     return output;

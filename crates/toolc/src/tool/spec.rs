@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::text::Part;
 use crate::codec::Decoded;
-use crate::json::{Document, Node};
+use crate::json::{Document, Node, Object};
 use crate::schema::{Level, Repair, Schema};
 use crate::support::log;
 use crate::{Limits, Outcome, Provider};
@@ -24,6 +24,16 @@ pub(crate) enum Kind {
     Completer(&'static str),
     /// It searches or describes the tools. Filters and hooks see only those.
     Catalog,
+}
+
+/// Whether a tool runs as a task.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TaskSupport {
+    Never,
+    /// For a client that has the tasks extension.
+    Optional,
+    /// Any other client is refused.
+    Required,
 }
 
 /// What only a resource or a prompt has.
@@ -95,8 +105,8 @@ pub struct ToolSpec {
     pub(crate) kind: Kind,
     pub(crate) uri: &'static [Part],
     pub(crate) about: &'static About,
-    /// Whether it runs as a task where it can, and whether it runs only so.
-    pub(crate) task: Option<bool>,
+    pub(crate) task: TaskSupport,
+    /// The part of the runtime that its server has to link.
     pub(crate) needs: Option<Linked>,
     ignored: &'static [&'static str],
     #[cfg_attr(not(feature = "testing"), allow(dead_code))]
@@ -142,7 +152,7 @@ impl ToolSpec {
             kind: Kind::Tool,
             uri: &[],
             about: &About::NOTHING,
-            task: None,
+            task: TaskSupport::Never,
             needs: None,
             ignored: &[],
             examples: &[],
@@ -266,7 +276,11 @@ impl ToolSpec {
 
     pub const fn task(self, is_required: bool, tasks: Linked) -> Self {
         Self {
-            task: Some(is_required),
+            task: if is_required {
+                TaskSupport::Required
+            } else {
+                TaskSupport::Optional
+            },
             needs: Some(tasks),
             ..self
         }
@@ -351,10 +365,7 @@ impl ToolSpec {
         let kept = arguments
             .members()
             .filter(|(key, _)| !self.ignored.iter().any(|ignored| key.says(ignored)));
-        let kept: Vec<_> = kept
-            .map(|(key, value)| format!("{}:{}", key.raw(), value.raw()))
-            .collect();
-        format!("{{{}}}", kept.join(","))
+        Object::text(|object| kept.for_each(|(key, value)| object.named(&key.text(), value.raw())))
     }
 
     fn warn_of_false_format(&self, output: Node<'_>) {

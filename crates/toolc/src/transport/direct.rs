@@ -7,9 +7,10 @@ use serde_json::Value;
 use crate::json::{Document, Object};
 use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
+use crate::protocol::exchange::{Link, Routed};
 use crate::protocol::jsonrpc::{self, Message};
 use crate::protocol::peer::message;
-use crate::protocol::router::{Dispatch, Routed};
+use crate::protocol::router::Dispatch;
 use crate::support::future::BoxFuture;
 use crate::{Context, Server};
 
@@ -136,7 +137,10 @@ fn route(server: &Server, text: &str, cx: Context, out: &mut String) -> Result<R
             server,
             &request,
             cx,
-            &mut || None,
+            Link {
+                peer: &mut || None,
+                watchlist: None,
+            },
             out,
         ),
         _ => Err(RpcError::invalid_request("it is no request")),

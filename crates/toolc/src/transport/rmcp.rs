@@ -1,28 +1,14 @@
 //! Generated tools, resources and prompts, behind rmcp's types.
 
+use super::direct;
+use crate::server::call::ActiveCall;
+use crate::version::Version;
+use crate::{Block, Context, Outcome, Progress, Server, Tool, UnknownTool};
 use rmcp::model::{
     self, CallToolResponse, CallToolResult, ContentBlock, Extensions, ProgressNotificationParam,
-    ProgressToken,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
-use tokio::sync::mpsc;
-
-use super::direct;
-use crate::server::call::Arguments;
-use crate::server::supervise::Running;
-use crate::server::{lookup, rounds};
-use crate::support::future::run_until;
-use crate::version::Version;
-use crate::{Block, Context, Outcome, Progress, Server, Tool, UnknownTool};
-
-const MOST_QUEUED_REPORTS: usize = 256;
-
-/// The progress of a call whose client asked for it.
-struct Reports {
-    token: ProgressToken,
-    queue: mpsc::Receiver<Progress>,
-}
 
 impl Server {
     /// The tools that this caller may see, for an rmcp server's `list_tools`.
@@ -47,27 +33,30 @@ impl Server {
         let unknown = |unknown: UnknownTool| ErrorData::invalid_params(unknown.0, None);
         let extensions = std::mem::take(&mut request.extensions);
         let mut cx = context(self, &request, extensions);
-        let (tool, arguments) = lookup::call(self, &call.name, arguments, &cx).map_err(unknown)?;
-        crate::server::hook::note_name(&mut cx, &tool.operation, &call.name);
-        let reports = request.meta.get_progress_token().map(|token| {
-            let (sender, queue) = mpsc::channel(MOST_QUEUED_REPORTS);
-            cx.set_progress(move |report| {
-                let _ = sender.try_send(report);
-            });
-            Reports { token, queue }
-        });
+        let reports = request
+            .meta
+            .get_progress_token()
+            .map(|token| (token, cx.queue_progress()));
         if request.ct.is_cancelled() {
             cx.cancel();
         }
-        let outcome = match rounds::start(self, &tool.operation, Arguments::Text(&arguments), &cx) {
-            Running::Done(outcome) => outcome,
-            running => {
-                let finished = cx.cancel_at(request.ct.cancelled(), running.finish(self, &cx));
-                // Boxed, because rmcp moves this future several times, and waiting makes it large.
-                Box::pin(with_progress(finished, reports, &request)).await
+        let call = ActiveCall::of_tool(self, &call.name, &arguments, cx).map_err(unknown)?;
+        // Boxed, because rmcp moves this future several times, and waiting makes it large.
+        let running = Box::pin(call.run_for_host(request.ct.cancelled()));
+        let outcome = match reports {
+            None => running.await,
+            Some((token, queue)) => {
+                let send = |report: Progress| {
+                    let mut notification =
+                        ProgressNotificationParam::new(token.clone(), report.done);
+                    notification.total = report.total;
+                    notification.message = report.message;
+                    request.peer.notify_progress(notification)
+                };
+                Box::pin(queue.send_during(running, send)).await
             }
         };
-        outcome.for_caller(&call.name).map_err(unknown)?;
+        let outcome = outcome.map_err(unknown)?;
         let result = to_rmcp_result(outcome, &request);
         result
             .map(Into::into)
@@ -205,30 +194,6 @@ async fn answer<T: serde_core::de::DeserializeOwned>(
         ErrorData::new(model::ErrorCode(error.code), error.message, data)
     })?;
     serde_json::from_str(&result).map_err(internal)
-}
-
-/// Waits for a call, and sends its progress. A report that is unsent at its end is dropped.
-async fn with_progress(
-    call: impl Future<Output = Outcome>,
-    reports: Option<Reports>,
-    request: &RequestContext<RoleServer>,
-) -> Outcome {
-    let Some(Reports { token, mut queue }) = reports else {
-        return call.await;
-    };
-    let forward = async {
-        while let Some(report) = queue.recv().await {
-            let mut notification = ProgressNotificationParam::new(token.clone(), report.done);
-            notification.total = report.total;
-            notification.message = report.message;
-            let _ = request.peer.notify_progress(notification).await;
-        }
-    };
-    let mut call = std::pin::pin!(call);
-    match run_until(forward, call.as_mut()).await {
-        Some(outcome) => outcome,
-        None => call.await,
-    }
 }
 
 fn context(

@@ -2,11 +2,11 @@
 
 use crate::Item;
 use crate::json::{Document, Node, Object};
+use crate::protocol::call::check_scopes;
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
-use crate::protocol::invoke::check_scopes;
-use crate::protocol::reply::Responder;
-use crate::protocol::router::{Exchange, Routed};
-use crate::server::call::{self, Arguments};
+use crate::protocol::exchange::{Exchange, Routed};
+use crate::protocol::responder::Responder;
+use crate::server::call::ActiveCall;
 use crate::server::registry::offered;
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
@@ -61,7 +61,7 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         let fitting =
             choices.filter(|choice| choice.to_lowercase().starts_with(&typed.to_lowercase()));
         write(
-            exchange.reply(),
+            exchange.responder(),
             &fitting
                 .map(|choice| crate::json::quoted(choice))
                 .collect::<Vec<_>>(),
@@ -78,17 +78,18 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
             arguments.json("arguments", others.raw());
         }
     });
-    let running = call::start(server, completer, Arguments::Text(&arguments), &exchange.cx);
+    let running =
+        ActiveCall::of_item(server, completer, &named, &arguments, exchange.cx.clone()).round(None);
     exchange.answer_later(true, |later| async move {
-        let reply = later.borrow();
+        let responder = later.borrow();
         let mut out = String::new();
-        let outcome = running.wait().await;
+        let outcome = running.wait().await.into_outcome();
         RpcError::unless_ok(&outcome, INVALID_PARAMS)?;
         let json = outcome.text();
         let values =
             Document::parse_own(&json).map_err(|error| RpcError::internal(error.to_string()))?;
         write(
-            reply,
+            responder,
             &values
                 .root()
                 .items()
@@ -102,8 +103,8 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
 }
 
 /// Each value is JSON text.
-fn write(reply: Responder<'_>, values: &[String], out: &mut String) {
-    reply.write(out, |result| {
+fn write(responder: Responder<'_>, values: &[String], out: &mut String) {
+    responder.write(out, |result| {
         result.object("completion", |completion| {
             completion.array("values", values.iter().take(MOST_VALUES), |out, value| {
                 out.push_str(value)

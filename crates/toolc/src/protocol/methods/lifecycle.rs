@@ -1,12 +1,12 @@
 //! How a client learns what the server is.
 
 use crate::json::{Node, Object};
-use crate::protocol::client::{Client, log_level};
+use crate::protocol::call::Tasks;
+use crate::protocol::client::{Client, TASKS_EXTENSION, log_level};
 use crate::protocol::error::RpcError;
-use crate::protocol::listen::{LISTS, list_may_change};
-use crate::protocol::reply::Responder;
-use crate::protocol::router::{Exchange, Routed};
-use crate::protocol::tasks;
+use crate::protocol::exchange::{Exchange, Routed};
+use crate::protocol::responder::Responder;
+use crate::protocol::subscription::{LISTS, list_may_change};
 use crate::version::Version;
 
 pub(super) fn initialize(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
@@ -21,21 +21,21 @@ pub(super) fn initialize(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let client = exchange
         .client
         .declaring(version, exchange.request.param("capabilities"));
-    let reply = exchange.reply();
+    let responder = exchange.responder();
     exchange.answer(|result| {
         result.string("protocolVersion", version.name());
-        result.object("serverInfo", |info| reply.server_info(info));
-        describe_server(reply, result);
+        result.object("serverInfo", |info| responder.server_info(info));
+        describe_server(responder, result);
     })?;
     Ok(Routed::Agreed(client))
 }
 
 pub(super) fn discover(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
-    let reply = exchange.reply();
+    let responder = exchange.responder();
     exchange.answer(|result| {
         result.strings("supportedVersions", Version::names());
-        describe_server(reply, result);
-        reply.cache_hints(result);
+        describe_server(responder, result);
+        responder.cache_hints(result);
     })
 }
 
@@ -50,8 +50,8 @@ pub(super) fn set_log_level(exchange: Exchange<'_>) -> Result<Routed, RpcError> 
     Ok(Routed::Agreed(client))
 }
 
-fn describe_server(reply: Responder<'_>, result: &mut Object<'_>) {
-    let server = reply.server;
+fn describe_server(responder: Responder<'_>, result: &mut Object<'_>) {
+    let server = responder.server;
     result.object("capabilities", |capabilities| {
         for (list, _) in LISTS
             .iter()
@@ -72,8 +72,8 @@ fn describe_server(reply: Responder<'_>, result: &mut Object<'_>) {
         if server.identity().has_logging {
             capabilities.object("logging", |_| {});
         }
-        if reply.client.is_modern() && server.parts().get::<tasks::Tasks>().is_some() {
-            capabilities.object("extensions", |all| all.object(tasks::EXTENSION, |_| {}));
+        if responder.client.is_modern() && server.parts().get::<Tasks>().is_some() {
+            capabilities.object("extensions", |all| all.object(TASKS_EXTENSION, |_| {}));
         }
     });
     result.optional("instructions", server.identity().instructions.as_deref());

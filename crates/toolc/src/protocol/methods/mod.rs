@@ -7,98 +7,30 @@ mod resources;
 mod subscriptions;
 mod tools;
 
+use super::call::Tasks;
 use super::error::RpcError;
-use super::listen::Subscription;
+use super::exchange::{Eras, Exchange, Method, Routed};
 use super::page;
 use super::peer::Peer;
-use super::router::{Exchange, Routed};
-use super::tasks::Tasks;
+use super::subscription::Subscription;
 use super::watchlist::Watchlist;
 use crate::Server;
 use crate::json::Node;
 use crate::support::future::BoxFuture;
-use crate::version::Version;
 
-pub(crate) struct Method {
-    pub name: &'static str,
-    pub(super) eras: Eras,
-    /// Whether it may run a handler or use the store, and so counts as a call in flight.
-    pub is_call: bool,
-    /// The parameter that says what it acts on, which HTTP repeats in a header.
-    #[cfg_attr(not(feature = "http"), expect(dead_code))]
-    pub named_by: Option<&'static str>,
-    pub(super) run: Run,
-}
-
-type Run = fn(Exchange<'_>) -> Result<Routed, RpcError>;
-
-/// The revisions that have a method.
-#[derive(Clone, Copy)]
-pub(super) enum Eras {
-    Legacy,
-    Modern,
-    /// As `Modern`, but an earlier client may mean another method by the name.
-    ModernExtension,
-    Both,
-}
-
-impl Eras {
-    pub fn has(self, version: Version) -> bool {
-        match self {
-            Self::Legacy => !version.is_modern(),
-            Self::Modern | Self::ModernExtension => version.is_modern(),
-            Self::Both => true,
-        }
-    }
-}
-
-const fn method(name: &'static str, eras: Eras, run: Run) -> Method {
-    Method {
-        name,
-        eras,
-        is_call: false,
-        named_by: None,
-        run,
-    }
-}
-
-const fn call(name: &'static str, named_by: &'static str, run: Run) -> Method {
-    Method {
-        is_call: true,
-        named_by: Some(named_by),
-        ..method(name, Eras::Both, run)
-    }
-}
-
-pub(super) const fn of_task(name: &'static str, run: Run) -> Method {
-    Method {
-        eras: Eras::ModernExtension,
-        ..call(name, "taskId", run)
-    }
-}
-
-impl Method {
-    const fn taking_a_slot(self) -> Self {
-        Self {
-            is_call: true,
-            ..self
-        }
-    }
-}
-
-/// Those of every server. The most common comes first.
+/// The methods of every server. The most common comes first.
 const METHODS: &[Method] = &[
-    call("tools/call", "name", tools::call),
-    method("tools/list", Eras::Both, tools::list),
-    method("initialize", Eras::Legacy, lifecycle::initialize),
-    method("ping", Eras::Legacy, nothing),
-    method("server/discover", Eras::Modern, lifecycle::discover),
-    method("logging/setLevel", Eras::Legacy, lifecycle::set_log_level),
+    Method::new("tools/call", Eras::Both, tools::call).acting_on("name"),
+    Method::new("tools/list", Eras::Both, tools::list),
+    Method::new("initialize", Eras::Legacy, lifecycle::initialize),
+    Method::new("ping", Eras::Legacy, nothing),
+    Method::new("server/discover", Eras::Modern, lifecycle::discover),
+    Method::new("logging/setLevel", Eras::Legacy, lifecycle::set_log_level),
 ];
 
 /// A server with tasks has it too, though it announces nothing of them: clients poll.
 pub(super) const LISTEN: Method =
-    method("subscriptions/listen", Eras::Modern, subscriptions::listen);
+    Method::new("subscriptions/listen", Eras::Modern, subscriptions::listen);
 
 /// What a server needs once it has resources or prompts, or its tools can change.
 pub(crate) struct Offers {
@@ -109,23 +41,23 @@ pub(crate) struct Offers {
 
 pub(crate) static OFFERS: Offers = Offers {
     methods: &[
-        call("resources/read", "uri", resources::read),
-        call("prompts/get", "name", prompts::get),
-        method("prompts/list", Eras::Both, prompts::list),
-        method("resources/list", Eras::Both, resources::list).taking_a_slot(),
-        method(
+        Method::new("resources/read", Eras::Both, resources::read).acting_on("uri"),
+        Method::new("prompts/get", Eras::Both, prompts::get).acting_on("name"),
+        Method::new("prompts/list", Eras::Both, prompts::list),
+        Method::new("resources/list", Eras::Both, resources::list).taking_a_slot(),
+        Method::new(
             "resources/templates/list",
             Eras::Both,
             resources::list_templates,
         ),
-        method("completion/complete", Eras::Both, completion::complete).taking_a_slot(),
-        method(
+        Method::new("completion/complete", Eras::Both, completion::complete).taking_a_slot(),
+        Method::new(
             "resources/subscribe",
             Eras::Legacy,
             subscriptions::subscribe,
         )
         .taking_a_slot(),
-        method(
+        Method::new(
             "resources/unsubscribe",
             Eras::Legacy,
             subscriptions::unsubscribe,
@@ -139,15 +71,16 @@ pub(crate) static OFFERS: Offers = Offers {
     },
 };
 
-/// What some clients ask whatever the capabilities say. 2026-07-28 forbids the last.
+/// Some clients ask for these lists of a server that declares no such capability, so they are empty and no error.
+/// 2026-07-28 requires the error for prompts.
 static EMPTY_LISTS: &[Method] = &[
-    method("resources/list", Eras::Both, |exchange| {
+    Method::new("resources/list", Eras::Both, |exchange| {
         page::list(exchange, "resources", &[])
     }),
-    method("resources/templates/list", Eras::Both, |exchange| {
+    Method::new("resources/templates/list", Eras::Both, |exchange| {
         page::list(exchange, "resourceTemplates", &[])
     }),
-    method("prompts/list", Eras::Legacy, |exchange| {
+    Method::new("prompts/list", Eras::Legacy, |exchange| {
         page::list(exchange, "prompts", &[])
     }),
 ];

@@ -1,15 +1,14 @@
 //! `prompts/list` and `prompts/get`.
 
 use crate::Outcome;
-use crate::json::Object;
+use crate::json::{Node, Object};
+use crate::protocol::call::serve;
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
-use crate::protocol::invoke::{Target, invoke};
+use crate::protocol::exchange::{Exchange, Routed, no_such_method};
 use crate::protocol::page;
-use crate::protocol::reply::Responder;
-use crate::protocol::router::{Exchange, Routed, no_such_method};
-use crate::server::call::Arguments;
+use crate::protocol::responder::Responder;
+use crate::server::call::ActiveCall;
 use crate::server::{lookup, registry};
-use crate::tool::Operation;
 
 pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let Exchange {
@@ -39,28 +38,25 @@ pub(super) fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     };
     let name = &name.text();
     let operation = lookup::prompt(exchange.server, name, &exchange.cx).ok_or_else(unknown)?;
-    let arguments = arguments.map_or(Arguments::Text("{}"), Arguments::Parsed);
-    invoke(
-        exchange,
-        &Target {
-            name,
-            operation,
-            arguments,
-            write,
-        },
-    )
+    let call = ActiveCall::of_item(
+        exchange.server,
+        operation,
+        name,
+        arguments.map_or("{}", Node::raw),
+        exchange.cx.clone(),
+    );
+    serve(exchange, call, arguments, write)
 }
 
 fn write(
-    reply: Responder<'_>,
-    prompt: &Operation,
-    _: &str,
+    responder: Responder<'_>,
+    call: &ActiveCall<'_>,
     outcome: &Outcome,
     out: &mut String,
 ) -> Result<(), RpcError> {
     RpcError::unless_ok(outcome, INVALID_PARAMS)?;
-    reply.write(out, |result| {
-        result.optional("description", prompt.spec.about.description);
+    responder.write(out, |result| {
+        result.optional("description", call.operation().spec.about.description);
         result.array(
             "messages",
             outcome.blocks().iter().enumerate(),
@@ -75,7 +71,7 @@ fn write(
                         },
                     );
                     message.object("content", |content| {
-                        block.write_members(reply.client.version, content)
+                        block.write_members(responder.client.version, content)
                     });
                 });
             },

@@ -1,13 +1,13 @@
 //! Listing and reading resources.
 
 use crate::json::{Document, Node, Object};
+use crate::protocol::call::serve;
 use crate::protocol::client::Client;
 use crate::protocol::error::{INVALID_PARAMS, RESOURCE_NOT_FOUND, RpcError};
-use crate::protocol::invoke::{Target, invoke};
+use crate::protocol::exchange::{Exchange, Routed};
 use crate::protocol::page;
-use crate::protocol::reply::Responder;
-use crate::protocol::router::{Exchange, Routed};
-use crate::server::call::{self, Arguments};
+use crate::protocol::responder::Responder;
+use crate::server::call::{self, ActiveCall};
 use crate::server::{lookup, registry};
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
@@ -69,14 +69,15 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         fixed.clear();
     }
     let arguments = Object::text(|arguments| arguments.optional("cursor", own_cursor));
-    let running = call::start(server, lister, Arguments::Text(&arguments), cx);
+    let running =
+        ActiveCall::of_item(server, lister, lister.name(), &arguments, cx.clone()).round(None);
     let mime_type = lister.spec.about.mime_type;
     let next_lister = (place + 1 < listers.len()).then(|| (place + 1).to_string());
     let cx = cx.clone();
     exchange.answer_later(true, |later| async move {
-        let reply = later.borrow();
+        let responder = later.borrow();
         let mut out = String::new();
-        let outcome = running.wait().await;
+        let outcome = running.wait().await.into_outcome();
         RpcError::unless_ok(&outcome, INVALID_PARAMS)?;
         let json = outcome.text();
         let page =
@@ -84,7 +85,7 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         let may_read = |listed: &Node<'_>| {
             listed
                 .get("uri")
-                .is_some_and(|uri| lookup::resource(reply.server, &uri.text(), &cx).is_some())
+                .is_some_and(|uri| lookup::resource(responder.server, &uri.text(), &cx).is_some())
         };
         let listed = page
             .root()
@@ -101,14 +102,14 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
             .root()
             .get("next")
             .map(|own| format!("{place}:{}", own.text()));
-        reply.write(&mut out, |result| {
+        responder.write(&mut out, |result| {
             result.array(
                 "resources",
                 fixed.into_iter().map(str::to_owned).chain(listed),
                 |out, entry| out.push_str(&entry),
             );
             result.optional("nextCursor", next.or(next_lister).as_deref());
-            reply.cache_hints(result);
+            responder.cache_hints(result);
         });
         Ok(out)
     })
@@ -138,28 +139,27 @@ pub(super) fn read(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let name = &uri(&exchange)?;
     let found = lookup::resource(exchange.server, name, &exchange.cx);
     let (operation, variables) = found.ok_or_else(|| not_found(exchange.client, name))?;
-    invoke(
-        exchange,
-        &Target {
-            name,
-            operation,
-            arguments: Arguments::Text(&variables),
-            write,
-        },
-    )
+    let call = ActiveCall::of_item(
+        exchange.server,
+        operation,
+        name,
+        &variables,
+        exchange.cx.clone(),
+    );
+    serve(exchange, call, None, write)
 }
 
 fn write(
-    reply: Responder<'_>,
-    resource: &Operation,
-    uri: &str,
+    responder: Responder<'_>,
+    call: &ActiveCall<'_>,
     outcome: &Outcome,
     out: &mut String,
 ) -> Result<(), RpcError> {
-    RpcError::unless_ok(outcome, not_found_code(reply.client))
+    let (resource, uri) = (call.operation(), call.name());
+    RpcError::unless_ok(outcome, not_found_code(responder.client))
         .map_err(|error| error.with_data(|data| data.string("uri", uri)))?;
     let about = resource.spec.about;
-    reply.write(out, |result| {
+    responder.write(out, |result| {
         result.array("contents", outcome.blocks().first(), |out, block| {
             Object::write(out, |contents| {
                 let own_type = match block {
@@ -176,7 +176,7 @@ fn write(
             });
         });
         // A handler can answer each caller differently.
-        reply.cache_hints_as(about.is_embedded && resource.scopes().is_empty(), result);
+        responder.cache_hints_as(about.is_embedded && resource.scopes().is_empty(), result);
     });
     Ok(())
 }

@@ -1,14 +1,14 @@
 //! How a client asks to hear of changes, in each era.
 
 use super::resources::{not_found, uri};
-use crate::handler::ask::question::Capabilities;
 use crate::json::Node;
+use crate::protocol::call::check_scopes;
 use crate::protocol::client::missing_capability;
 use crate::protocol::error::RpcError;
-use crate::protocol::invoke::check_scopes;
-use crate::protocol::listen::{LISTS, SUBSCRIPTION_KEY, Subscription, list_may_change};
-use crate::protocol::router::{Exchange, Routed};
-use crate::protocol::watchlist::{MOST_URIS, Watchlist};
+use crate::protocol::exchange::{Exchange, Routed};
+use crate::protocol::subscription::{LISTS, SUBSCRIPTION_KEY, Subscription, list_may_change};
+use crate::protocol::watchlist::MOST_URIS;
+use crate::questions::capabilities::Capabilities;
 use crate::server::{call, lookup};
 use crate::support::future::run_until;
 
@@ -30,15 +30,15 @@ fn change_watchlist(
     uri: String,
     is_wanted: bool,
 ) -> Result<Routed, RpcError> {
-    let watchlist = exchange.cx.get::<Watchlist>().cloned();
+    let watchlist = exchange.link.watchlist.cloned();
     let watchlist = watchlist.ok_or_else(|| {
         RpcError::invalid_params("a subscription needs the session of an `initialize`")
     })?;
     exchange.answer_later(true, |later| async move {
-        let reply = later.borrow();
+        let responder = later.borrow();
         let mut out = String::new();
-        watchlist.set(reply.server, &uri, is_wanted).await?;
-        reply.write(&mut out, |_| {});
+        watchlist.set(responder.server, &uri, is_wanted).await?;
+        responder.write(&mut out, |_| {});
         Ok(out)
     })
 }
@@ -54,7 +54,7 @@ pub(super) fn listen(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     {
         return Err(missing_capability(Capabilities::TASKS));
     }
-    let peer = (exchange.connect)().ok_or_else(|| {
+    let peer = (exchange.link.peer)().ok_or_else(|| {
         RpcError::invalid_request("a subscription needs a client that accepts text/event-stream")
     })?;
     let is_asked = |flag| asked.get(flag).and_then(Node::as_bool) == Some(true);
@@ -77,10 +77,10 @@ pub(super) fn listen(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         .collect();
     let cx = exchange.cx.clone();
     exchange.answer_later(true, |later| async move {
-        let reply = later.borrow();
+        let responder = later.borrow();
         let mut out = String::new();
         run_until(cx.cancelled(), listener.run()).await;
-        reply.write_with_meta("complete", Some(SUBSCRIPTION_KEY), &mut out, |_| {});
+        responder.write_with_meta("complete", Some(SUBSCRIPTION_KEY), &mut out, |_| {});
         Ok(out)
     })
 }

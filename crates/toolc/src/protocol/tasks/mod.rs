@@ -5,41 +5,25 @@ mod record;
 mod run;
 mod stored;
 
-use std::pin::Pin;
-
+use super::call::{Tasks, check_scopes};
 use super::client::missing_capability;
 use super::error::RpcError;
-use super::invoke::check_scopes;
-use super::methods::{LISTEN, Method, of_task};
-use super::reply::Responder;
-use super::router::{Exchange, Routed};
-use crate::handler::ask::question::Capabilities;
+use super::exchange::{Eras, Exchange, Method, Routed};
+use super::methods::LISTEN;
 use crate::json::Node;
+use crate::questions::capabilities::Capabilities;
 use crate::server::lookup;
-use crate::tool::Operation;
-use crate::{Context, Outcome};
 use record::TaskRecord;
 use stored::Task;
 
-pub(super) const EXTENSION: &str = "io.modelcontextprotocol/tasks";
-
-/// What a server needs once it has a task.
-pub(crate) struct Tasks {
-    pub(super) methods: &'static [Method],
-    pub(super) begin:
-        for<'a> fn(Responder<'a>, &'a Operation, &'a str, &'a Context, &'a mut String) -> Begun<'a>,
-}
-
-type Begun<'a> = Pin<Box<dyn Future<Output = Result<Option<Outcome>, RpcError>> + Send + 'a>>;
-
 pub(crate) static TASKS: Tasks = Tasks {
     methods: &[
-        of_task("tasks/get", get),
-        of_task("tasks/update", update),
-        of_task("tasks/cancel", cancel),
+        Method::new("tasks/get", Eras::ModernExtension, get).acting_on("taskId"),
+        Method::new("tasks/update", Eras::ModernExtension, update).acting_on("taskId"),
+        Method::new("tasks/cancel", Eras::ModernExtension, cancel).acting_on("taskId"),
         LISTEN,
     ],
-    begin: |reply, tool, arguments, cx, out| Box::pin(run::begin(reply, tool, arguments, cx, out)),
+    begin: |responder, call| Box::pin(run::begin(responder, call)),
 };
 
 fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
@@ -95,14 +79,14 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
     };
     let cx = exchange.cx.clone();
     exchange.answer_later(change.is_none(), |later| async move {
-        let reply = later.borrow();
+        let responder = later.borrow();
         let mut out = String::new();
         let record = lease::load(&task).await.map_err(RpcError::store_failed)?;
         let record = record
             .filter(|record| record.belongs_to(&cx))
             .ok_or_else(unknown)?;
-        match lookup::tool(reply.server, record.tool()) {
-            Some(tool) if !reply.server.policy().allows(&tool.operation, &cx) => {
+        match lookup::tool(responder.server, record.tool()) {
+            Some(tool) if !responder.server.policy().allows(&tool.operation, &cx) => {
                 return Err(unknown());
             }
             Some(tool) => check_scopes(tool.name(), tool.scopes(), &cx)?,
@@ -115,7 +99,7 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
             } else if !record.is_read() {
                 let _ = task.change(&mut TaskRecord::mark_read).await;
             }
-            reply.write(&mut out, |result| {
+            responder.write(&mut out, |result| {
                 record.write_summary(&task.id, result);
                 record.write_details(result);
             });
@@ -127,7 +111,7 @@ fn access(exchange: Exchange<'_>, change: Option<Change>) -> Result<Routed, RpcE
             .map_err(RpcError::store_failed)?;
         is_there.then_some(()).ok_or_else(unknown)?;
         task.announce();
-        reply.write(&mut out, |_| {});
+        responder.write(&mut out, |_| {});
         Ok(out)
     })
 }

@@ -11,16 +11,14 @@ use tokio::time::{sleep, sleep_until, timeout};
 use super::lease::{Lease, RENEWAL};
 use super::record::TaskRecord;
 use super::stored::Task;
-use crate::handler::ask::Answerer;
 use crate::json::Object;
-use crate::protocol::error::RpcError;
-use crate::protocol::peer::STOPPED;
-use crate::protocol::reply::Responder;
-use crate::protocol::retry::write_request;
-use crate::server::call::{self, Arguments};
+use crate::protocol::call::Begun;
+use crate::protocol::responder::Responder;
+use crate::questions::answerer::Answerer;
+use crate::questions::unanswered::STOPPED;
+use crate::server::call::{ActiveCall, Round};
 use crate::server::hub::Notices;
 use crate::server::notice::Notice;
-use crate::server::rounds;
 use crate::server::supervise::Running;
 use crate::support::future::run_until;
 use crate::support::log;
@@ -38,65 +36,47 @@ const KEPT_SECONDS: usize = 30;
 /// How often a full store is offered a result, before the record says that it had no room.
 const OFFERS: usize = 3;
 
-/// Appends the reply for a new task, or else gives the outcome to answer with.
-pub(super) async fn begin(
-    reply: Responder<'_>,
-    tool: &Operation,
-    arguments: &str,
-    cx: &Context,
-    out: &mut String,
-) -> Result<Option<Outcome>, RpcError> {
-    let server = reply.server;
-    let lease = match create(server, tool, cx).await {
+/// Stores a task, and runs the call in the background.
+pub(super) async fn begin(responder: Responder<'_>, call: &mut ActiveCall<'static>) -> Begun {
+    let lease = match create(responder.server, call.operation(), &call.cx).await {
         Ok(lease) => Arc::new(lease),
-        Err(refusal) => return Ok(Some(refusal)),
+        Err(refusal) => return Begun::NoTask(Round::Finished(refusal)),
     };
-    // The task outlives the request, so hanging up must not cancel it.
-    let own = cx.for_new_call().without_listeners();
-    let own = cx.hand_over_dialogue(own);
-    let first = call::start(server, tool, Arguments::Text(arguments), &own);
-    let mut first = Box::pin(first.wait());
+    call.cx = call.cx.detached();
+    let mut first = Box::pin(call.round(None).wait());
     let first = match timeout(HEAD_START, &mut first).await {
-        Ok(outcome)
-            if matches!(
-                outcome.status(),
-                Status::InvalidArguments
-                    | Status::InputRequired
-                    | Status::Unconfirmed
-                    | Status::Forbidden
-                    | Status::Hidden
-            ) =>
-        {
+        Ok(round) if !has_run(&round) => {
             let _ = lease.task.forget().await;
-            own.hand_over_dialogue(cx.clone());
-            return Ok(Some(outcome));
+            return Begun::NoTask(round);
         }
-        Ok(outcome) => Running::Done(outcome),
+        Ok(round) => Running::Done(round),
         Err(_) => Running::Later(first),
     };
-    let answerer = own
-        .get::<Answerer>()
-        .cloned()
-        .unwrap_or_else(|| answerer(Arc::clone(&lease)));
-    let running = rounds::go_on(
-        server,
-        tool,
-        Arguments::Text(arguments),
-        &own,
-        first,
-        answerer,
+    let running = run_to_end(Arc::clone(&lease), call.clone(), first);
+    tokio::spawn(
+        responder
+            .server
+            .supervisor()
+            .track(running, false, &call.cx),
     );
-    tokio::spawn(server.supervisor().track(
-        run_to_end(Arc::clone(&lease), running, own.clone()),
-        false,
-        &own,
-    ));
     // The tool is running, so the client must get its task even if the store has just failed.
     let _ = timeout(RENEWAL, lease.change(&TaskRecord::renew)).await;
-    reply.write_as("task", out, |result| {
+    let mut reply = String::new();
+    responder.write_as("task", &mut reply, |result| {
         lease.last().write_summary(&lease.task.id, result)
     });
-    Ok(None)
+    Begun::Task(reply)
+}
+
+/// Whether a round got past its checks and its questions.
+fn has_run(round: &Round) -> bool {
+    let is_refusal = |status| {
+        matches!(
+            status,
+            Status::InvalidArguments | Status::Unconfirmed | Status::Forbidden | Status::Hidden
+        )
+    };
+    matches!(round, Round::Finished(outcome) if !is_refusal(outcome.status()))
 }
 
 /// A yes that came with the call is used up by now, so each refusal asks for a new call.
@@ -159,7 +139,13 @@ impl Ending {
     }
 }
 
-async fn run_to_end(lease: Arc<Lease>, running: Running<Outcome>, cx: Context) {
+async fn run_to_end(lease: Arc<Lease>, call: ActiveCall<'static>, first: Running<Round>) {
+    let cx = &call.cx;
+    let answerer = cx
+        .links()
+        .answerer
+        .clone()
+        .unwrap_or_else(|| answerer(Arc::clone(&lease)));
     // On a task of its own, so that a handler which computes cannot let the lease lapse.
     let mut keeper = JoinSet::new();
     keeper.spawn(keep_lease(Arc::clone(&lease), cx.clone()));
@@ -168,7 +154,7 @@ async fn run_to_end(lease: Arc<Lease>, running: Running<Outcome>, cx: Context) {
     let server = &lease.task.server;
     let last_call = LAST_CALL.min(server.get_limits().grace / 2);
     let grace_is_ending = async { sleep_until(server.shutdown().begun().await - last_call).await };
-    let mut outcome = pin!(running.wait());
+    let mut outcome = pin!(async { call.answer_live(first, &answerer).await.into_outcome() });
     if let Some(outcome) = run_until(grace_is_ending, &mut outcome).await {
         return finish(&lease, Ending::of(outcome, server, None)).await;
     }
@@ -271,7 +257,7 @@ fn answerer(lease: Arc<Lease>) -> Answerer {
         Box::pin(async move {
             // A key is never used twice in one task.
             let key = format!("{}-{}", question.key, random_id().unwrap_or_default());
-            let request = write_request(&question);
+            let request = question.to_request();
             let server = &lease.task.server;
             let mut notices = server.hub().listen();
             let _withdraw = Withdraw(Arc::clone(&lease), key.clone());

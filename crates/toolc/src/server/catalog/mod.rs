@@ -137,7 +137,7 @@ fn own_tool(catalog: &Arc<Catalog>, index: usize) -> Tool {
     }
 }
 
-/// If `name` is one of the four: the tool that is really called, and its arguments.
+/// If `name` is one of the four: the tool that is really called, which the caller may see, and its arguments.
 #[cold]
 pub(crate) fn resolve(
     server: &Server,
@@ -197,7 +197,7 @@ fn callable(server: &Server, through: &str, name: &str, cx: &Context) -> Result<
 
 impl Handlers for Catalog {
     fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
-        let server = cx.changes().0.as_ref().ok_or_else(|| arguments.unfit())?;
+        let server = cx.server().ok_or_else(|| arguments.unfit())?;
         let name = text_of(arguments, "name");
         let answer = match TOOLS[index].name {
             "search_tools" => {

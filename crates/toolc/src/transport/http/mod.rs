@@ -9,6 +9,7 @@ mod auth;
 mod budget;
 mod endpoint;
 mod events;
+mod handle;
 mod headers;
 mod listen;
 mod mirror;

@@ -19,9 +19,10 @@ use crate::json::kinds::ARRAY;
 use crate::json::{Array, Node};
 use crate::protocol::client::Client;
 use crate::protocol::error::{Blame, RpcError};
+use crate::protocol::exchange::{Link, Pending, Routed};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::peer::{Outgoing, Peer};
-use crate::protocol::router::{Dispatch, Pending, Routed};
+use crate::protocol::router::Dispatch;
 use crate::support::future::run_until;
 use crate::transport::SMALL;
 use crate::version::Version;
@@ -117,9 +118,11 @@ impl<'a> Post<'a> {
     /// Acts on a message that is no request, and says whether it was in order.
     fn take_in(&self, message: &Message<'_>) -> bool {
         match (message, &self.negotiated.session) {
-            (Message::Response(response), session) => session
-                .as_ref()
-                .is_some_and(|session| self.endpoint.unanswered.deliver(&session.name, response)),
+            (Message::Response(response), session) => session.as_ref().is_some_and(|session| {
+                self.endpoint
+                    .unanswered
+                    .deliver(&session.name, response.id, response.result)
+            }),
             (Message::Cancel(id), Some(session)) => {
                 self.endpoint.cancellable.cancel(session, &key(*id));
                 true
@@ -218,6 +221,11 @@ impl<'a> Post<'a> {
         {
             return Err(RpcError::id_in_use());
         }
+        let watchlist = self
+            .negotiated
+            .session
+            .as_ref()
+            .map(|session| self.endpoint.watchlist(session));
         let mut connect = || {
             self.negotiated.accepts.events().then(|| {
                 let (sender, _) = self
@@ -237,7 +245,16 @@ impl<'a> Post<'a> {
             })
         };
         Ok(
-            match route.run(&self.endpoint.server, request, cx, &mut connect, out)? {
+            match route.run(
+                &self.endpoint.server,
+                request,
+                cx,
+                Link {
+                    peer: &mut connect,
+                    watchlist: watchlist.as_ref(),
+                },
+                out,
+            )? {
                 Routed::Done => None,
                 Routed::Agreed(client) => {
                     match &self.negotiated.session {
@@ -263,7 +280,7 @@ impl<'a> Post<'a> {
 
     fn request(&mut self, request: &Request<'_>, root: Node<'_>) -> Result<Attempt, RpcError> {
         let route = self.route(request)?;
-        if route.method.is_call
+        if route.method.takes_a_slot
             && let Some(shortage) = self.take_room(root, Some(request.id))
         {
             return Ok(Attempt::NoRoom(shortage));
@@ -293,9 +310,9 @@ impl<'a> Post<'a> {
     fn batch(&mut self, root: Node<'_>) -> Attempt {
         let messages: Vec<_> = root.items().map(Message::read).collect();
         let is_call = |message: &Result<_, _>| match message {
-            Ok(Message::Request(request)) => {
-                self.route(request).is_ok_and(|route| route.method.is_call)
-            }
+            Ok(Message::Request(request)) => self
+                .route(request)
+                .is_ok_and(|route| route.method.takes_a_slot),
             _ => false,
         };
         // It waits for one slot only. To gather more would hold up every call behind it.
@@ -359,7 +376,7 @@ impl<'a> Post<'a> {
         if held > self.endpoint.limits.message_size {
             return Err(RpcError::internal(Outcome::busy().text()));
         }
-        if route.method.is_call && self.reservation.slot.is_none() {
+        if route.method.takes_a_slot && self.reservation.slot.is_none() {
             let no_slot = || response::not_run(&self.endpoint.no_slot());
             self.reservation.slot = Some(self.endpoint.free_slot().ok_or_else(no_slot)?);
         }

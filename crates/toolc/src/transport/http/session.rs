@@ -11,9 +11,9 @@ use std::sync::{Arc, Mutex};
 
 use http::{HeaderName, HeaderValue};
 
-use crate::handler::ask::question::Capabilities;
 use crate::protocol::client::Client;
-use crate::protocol::listen;
+use crate::protocol::subscription;
+use crate::questions::capabilities::Capabilities;
 use crate::support::lock;
 use crate::support::seal::{digest, random_id};
 use crate::version::Version;
@@ -46,7 +46,7 @@ impl Sessions {
     pub fn of(server: &Server) -> Self {
         if server.may_ask() {
             Self::Sealed
-        } else if listen::may_change(server) || server.identity().has_logging {
+        } else if subscription::may_change(server) || server.identity().has_logging {
             Self::Named
         } else {
             Self::None
@@ -65,7 +65,7 @@ impl Sessions {
             Self::Named if server.tools_may_change() => text.replace(' ', ".").try_into().ok(),
             Self::Named => name.try_into().ok(),
             Self::Sealed => server
-                .state()
+                .trust()
                 .keys()
                 .seal(&purpose(cx), &text)?
                 .try_into()
@@ -85,7 +85,7 @@ impl Sessions {
             });
         }
         let text = server
-            .state()
+            .trust()
             .keys()
             .open(&purpose(cx), id.to_str().ok()?)?;
         read(&text, ' ')

@@ -17,11 +17,13 @@ use crate::json::kinds::ARRAY;
 use crate::json::{Node, Token};
 use crate::protocol::client::Client;
 use crate::protocol::error::RpcError;
+use crate::protocol::exchange::{Link, Pending, Routed};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::methods::Offers;
-use crate::protocol::peer::{IfBehind, Outgoing, Peer, Unanswered};
-use crate::protocol::router::{Dispatch, Pending, Routed};
+use crate::protocol::peer::{IfBehind, Outgoing, Peer};
+use crate::protocol::router::Dispatch;
 use crate::protocol::watchlist::Watchlist;
+use crate::questions::unanswered::Unanswered;
 use crate::support::future::boxed;
 use crate::transport::SMALL;
 use crate::{Context, Limits, Outcome, Server, Store};
@@ -46,6 +48,7 @@ pub(crate) struct Session {
     server: Server,
     limits: Limits,
     host: Context,
+    watchlist: Watchlist,
     /// What `initialize` agreed on.
     client: Client,
     in_flight: InFlight,
@@ -66,13 +69,13 @@ pub(crate) struct Session {
 impl Session {
     pub fn new(server: &Server, host: Context) -> Self {
         server.prepare();
-        let watchlist = Watchlist::new(Store::memory(), "own");
         let (on_finish, finished) = mpsc::unbounded_channel();
         let (to_client, outgoing) = mpsc::channel(MOST_QUEUED_MESSAGES);
         Self {
             server: server.clone(),
             limits: *server.get_limits(),
-            host: host.for_new_call().serving(server).with(watchlist),
+            host: host.for_new_call().serving(server),
+            watchlist: Watchlist::new(Store::memory(), "own"),
             listener: JoinSet::new(),
             client: Client::UNKNOWN,
             in_flight: InFlight::default(),
@@ -154,7 +157,7 @@ impl Session {
                 self.outbox.skip(address);
             }
             Ok(Message::Response(response)) => {
-                self.unanswered.deliver("", &response);
+                self.unanswered.deliver("", response.id, response.result);
                 self.outbox.skip(address);
             }
             Ok(Message::Notification) => self.outbox.skip(address),
@@ -174,7 +177,7 @@ impl Session {
             return Err(RpcError::id_in_use());
         }
         let route = Dispatch::find(&self.server, request, self.client)?;
-        let is_call = route.method.is_call;
+        let is_call = route.method.takes_a_slot;
         let lacks_slot =
             is_call && (self.in_flight.has_waiting() || !self.in_flight.can_run(&self.limits));
         let is_shed =
@@ -196,7 +199,11 @@ impl Session {
         let cx = self.host.for_next_call();
         let mut connect = || Some(peer(key(request.id), &self.to_client, &self.unanswered));
         match self.outbox.write(address, |out| {
-            route.run(&self.server, request, cx, &mut connect, out)
+            let link = Link {
+                peer: &mut connect,
+                watchlist: Some(&self.watchlist),
+            };
+            route.run(&self.server, request, cx, link, out)
         })? {
             Routed::Done => {}
             Routed::Agreed(client) => {
@@ -216,10 +223,9 @@ impl Session {
     fn listen(&mut self) {
         if self.listener.is_empty()
             && let Some(offers) = self.server.parts().get::<Offers>()
-            && let Some(watchlist) = self.host.get::<Watchlist>()
         {
             let peer = peer(OF_THE_SESSION.into(), &self.to_client, &self.unanswered);
-            if let Some(listener) = (offers.listen)(&self.server, peer, watchlist.clone()) {
+            if let Some(listener) = (offers.listen)(&self.server, peer, self.watchlist.clone()) {
                 self.listener.spawn(listener);
             }
         }

@@ -14,7 +14,7 @@ use tokio::time::{Sleep, sleep, timeout};
 use super::session::Session;
 use crate::protocol::error::RpcError;
 use crate::protocol::jsonrpc::Unreadable;
-use crate::protocol::peer::{GONE, STOPPED};
+use crate::questions::unanswered::{GONE, STOPPED};
 use crate::support::counter::Counter;
 use crate::support::future::run_until;
 use crate::support::log;

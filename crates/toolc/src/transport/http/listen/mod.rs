@@ -23,7 +23,7 @@ use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use super::HttpOptions;
 use super::endpoint::Endpoint;
 use super::response::{self, Response};
-use crate::protocol::peer::STOPPED;
+use crate::questions::unanswered::STOPPED;
 use crate::support::future::run_until;
 use crate::support::log;
 use crate::transport::SMALL;

@@ -4,9 +4,6 @@
 //! and gives an error, which ends the handler. The server then gets the answers, and runs the
 //! handler again. That is the only way that 2026-07-28 has, so every transport does the same.
 
-pub(crate) mod dialogue;
-pub(crate) mod question;
-
 use std::future::{Ready, ready};
 use std::sync::Arc;
 
@@ -15,11 +12,10 @@ use serde_json::Value;
 use super::error::Failure;
 use crate::codec::Decoded;
 use crate::json::{Document, Node};
-use crate::schema::Level;
-use crate::schema::{Repair, Schema};
-use crate::support::future::BoxFuture;
-use crate::{Context, Limits, Result, ToolError};
-use question::{Answer, Capabilities, Question, QuestionKind};
+use crate::questions::answerer::Answerer;
+use crate::questions::capabilities::Capabilities;
+use crate::schema::{Level, Repair, Schema};
+use crate::{Answer, Context, Limits, Question, QuestionKind, Result, ToolError};
 
 /// The key of a manifest's `confirm`, and the one that scripts an answer to any confirmation.
 pub(crate) const CONFIRM: &str = "confirm";
@@ -67,15 +63,6 @@ impl<T> IntoFuture for Asked<T> {
         ready(self.0)
     }
 }
-
-/// Gets a client's result as JSON text, or says why there is none.
-#[derive(Clone)]
-pub(crate) struct Answerer(
-    pub Arc<dyn Fn(Question) -> BoxFuture<Result<String, String>> + Send + Sync>,
-);
-
-#[derive(Clone, Default)]
-struct Script(Vec<(String, Answer)>);
 
 fn unconfirmed(reason: &str) -> ToolError {
     ToolError(Failure::Unconfirmed(format!(
@@ -175,25 +162,24 @@ impl Context {
 
     /// Whether someone is there to answer a question of this kind.
     pub fn can_ask(&self, kind: QuestionKind) -> bool {
-        self.is_able(Capabilities::needed_for(kind)) || self.get::<Script>().is_some()
+        self.is_able(Capabilities::needed_for(kind)) || !self.links().script.is_empty()
     }
 
     /// Scripts the answer to the question with this key, for a test. `"confirm"` answers every confirmation.
     #[must_use]
-    pub fn with_answer(self, key: impl Into<String>, answer: Answer) -> Self {
-        let mut script = self.get::<Script>().cloned().unwrap_or_default();
-        script.0.push((key.into(), answer));
-        self.with(script)
+    pub fn with_answer(mut self, key: impl Into<String>, answer: Answer) -> Self {
+        self.links_mut().script.push((key.into(), answer));
+        self
     }
 
     /// Lets the host answer questions, in place of the client. An error or a panic counts as no answer.
     #[must_use]
-    pub fn on_question<F>(self, answer: impl Fn(Question) -> F + Send + Sync + 'static) -> Self
+    pub fn on_question<F>(mut self, answer: impl Fn(Question) -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = Result<Answer>> + Send + 'static,
     {
         let answer = Arc::new(answer);
-        self.with(Answerer(Arc::new(move |question| {
+        self.links_mut().answerer = Some(Answerer(Arc::new(move |question| {
             let answer = Arc::clone(&answer);
             Box::pin(async move {
                 let kind = question.kind;
@@ -202,11 +188,12 @@ impl Context {
                     .map_err(host_failure)?
                     .to_result(kind)
             })
-        })))
+        })));
+        self
     }
 
     fn is_able(&self, capabilities: u8) -> bool {
-        self.capabilities.has(capabilities) || self.get::<Answerer>().is_some()
+        self.capabilities.has(capabilities) || self.links().answerer.is_some()
     }
 
     fn request(
@@ -255,9 +242,7 @@ impl Context {
         } else {
             &question.key
         };
-        let scripted = self
-            .get::<Script>()
-            .and_then(|script| script.0.iter().rfind(|entry| entry.0 == key));
+        let scripted = self.links().script.iter().rfind(|entry| entry.0 == key);
         let is_able = self.is_able(needs);
         self.with_dialogue(|dialogue| {
             let known = scripted.map(|entry| entry.1.to_result(question.kind));

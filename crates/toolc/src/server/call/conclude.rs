@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use tracing::Instrument;
 
-use super::supervise::Ended;
 use crate::handler::error::Failure;
 use crate::handler::outcome::Structure;
 use crate::json::Document;
+use crate::server::supervise::Ended;
 use crate::support::future::BoxFuture;
 use crate::support::future::boxed;
 use crate::support::log;
@@ -30,9 +30,6 @@ pub(super) fn conclude(
             outcome
         }
         Ended::Returned(Ok(Returned::Json(json))) => structured(server, operation, json),
-        Ended::Returned(Err(_)) if cx.with_dialogue(|dialogue| !dialogue.open.is_empty()) => {
-            Outcome::new(Status::InputRequired, "A question has no answer yet.")
-        }
         Ended::Returned(Err(error)) => match error.0 {
             Failure::Unconfirmed(message) => Outcome::new(Status::Unconfirmed, message),
             Failure::Ended(status, message) => Outcome::new(status, message),

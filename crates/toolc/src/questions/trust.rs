@@ -10,14 +10,14 @@ const KEY_VARIABLE: &str = "TOOLC_STATE_KEY";
 const SHORTEST_SOUND_KEY: usize = 32;
 
 #[derive(Clone, Default)]
-pub(crate) struct State {
+pub(crate) struct Trust {
     pub store: Store,
     /// Those of `Server::state_keys`, which replace the environment's.
     pub given_keys: Option<Vec<String>>,
     pub keys: Arc<OnceLock<Keys>>,
 }
 
-impl State {
+impl Trust {
     fn shared_keys(&self) -> Vec<String> {
         let listed = std::env::var_os(KEY_VARIABLE).unwrap_or_default();
         let from_environment = || {

@@ -6,7 +6,7 @@ use crate::json::{Object, escape_line_ends};
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
 
-/// Where a result goes.
+/// Writes the replies to one request.
 #[derive(Clone, Copy)]
 pub(super) struct Responder<'a> {
     pub server: &'a Server,

@@ -46,7 +46,7 @@ pub struct Question {
 }
 
 impl Question {
-    pub(super) fn for_a_person(
+    pub(crate) fn for_a_person(
         kind: QuestionKind,
         key: &str,
         message: &str,
@@ -92,6 +92,14 @@ impl Question {
     /// All of it, as the `params` of MCP's request.
     pub fn params(&self) -> Value {
         serde_json::from_str(&self.params).unwrap_or_default()
+    }
+
+    /// As one of the `inputRequests` of a result or a task.
+    pub(crate) fn to_request(&self) -> String {
+        Object::text(|request| {
+            request.string("method", self.kind.method());
+            request.json("params", &self.params);
+        })
     }
 
     /// An answer holds only for the very question that it was given to.
@@ -158,34 +166,6 @@ impl<'a> Answer<Option<Node<'a>>> {
             "decline" => Some(Self::Declined),
             "cancel" => Some(Self::Cancelled),
             _ => None,
-        }
-    }
-}
-
-/// What a client has said that it can do.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Capabilities(pub u8);
-
-impl Capabilities {
-    pub const FORMS: u8 = 1;
-    /// Forms with a choice of several values, which came a revision later.
-    pub const LISTS: u8 = 2;
-    pub const URLS: u8 = 4;
-    pub const SAMPLING: u8 = 8;
-    pub const SAMPLING_WITH_TOOLS: u8 = 16;
-    pub const ROOTS: u8 = 32;
-    pub const TASKS: u8 = 64;
-
-    pub fn has(self, capabilities: u8) -> bool {
-        self.0 & capabilities == capabilities
-    }
-
-    pub fn needed_for(kind: QuestionKind) -> u8 {
-        match kind {
-            QuestionKind::Confirmation | QuestionKind::Form => Self::FORMS,
-            QuestionKind::Url => Self::URLS,
-            QuestionKind::Sampling => Self::SAMPLING,
-            QuestionKind::Roots => Self::ROOTS,
         }
     }
 }

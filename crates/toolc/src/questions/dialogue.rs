@@ -3,6 +3,7 @@
 use super::question::{Answer, Question, QuestionKind};
 use crate::json::Document;
 
+/// What came of one question.
 #[derive(Clone)]
 pub(crate) struct Answered {
     pub key: String,
@@ -14,24 +15,24 @@ pub(crate) struct Answered {
 
 #[derive(Default)]
 pub(crate) struct Dialogue {
-    pub records: Vec<Answered>,
-    /// What this round has asked in vain.
+    pub answers: Vec<Answered>,
+    /// The questions of this round that have no answer. The end of the round takes them.
     pub open: Vec<Question>,
     /// The capabilities that a question needed, and the client lacks.
     pub lacking: u8,
-    /// Whether an earlier round held a confirmation.
-    pub has_confirmation: bool,
+    /// Whether an earlier round's state could be used only once. Then so can every later one.
+    pub is_single_use: bool,
 }
 
 impl Dialogue {
-    pub fn record(&mut self, record: Answered) {
-        self.records.retain(|earlier| earlier.key != record.key);
-        self.records.push(record);
+    pub fn add(&mut self, answered: Answered) {
+        self.answers.retain(|earlier| earlier.key != answered.key);
+        self.answers.push(answered);
     }
 
-    pub(super) fn find(&self, question: &Question) -> Option<Result<String, String>> {
+    pub fn find(&self, question: &Question) -> Option<Result<String, String>> {
         let record = self
-            .records
+            .answers
             .iter()
             .find(|record| record.key == question.key)?;
         let is_its_own = match &record.question {

@@ -1,60 +1,47 @@
 //! A call, as hooks see it.
 
-use std::fmt;
-use std::sync::Arc;
-
-use super::call::{Arguments, start_handler};
 use super::conclude::{invalid_output, structured};
+use super::{ActiveCall, Text};
 use crate::support::future::{BoxFuture, catching};
-use crate::tool::Operation;
 use crate::tool::dispatch::parsing_within;
-use crate::{Content, Context, FromCall, InvalidValue, Outcome, Server, Status, Tool};
+use crate::{Content, Context, FromCall, InvalidValue, Outcome, Status, Tool};
+use std::fmt;
 
-pub(crate) type Hook = dyn Fn(Call) -> BoxFuture<Outcome> + Send + Sync;
-
-/// The name that a tool with aliases was called by.
-struct CalledAs(&'static str);
-
-#[inline]
-pub(crate) fn note_name(cx: &mut Context, tool: &Operation, name: &str) {
-    if tool.spec.names().nth(1).is_some() {
-        let own = tool.spec.names().find(|own| *own == name);
-        *cx = cx.clone().with(CalledAs(own.unwrap_or(tool.name())));
-    }
-}
-
-/// A call on its way to a handler. See [`Server::hook`].
+/// A call on its way to a handler. See [`Server::hook`](crate::Server::hook).
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Call {
-    server: Server,
+    call: ActiveCall<'static>,
     tool: Tool,
-    arguments: Arc<str>,
-    context: Context,
-    is_hidden: bool,
     next_hook: usize,
 }
 
-impl Call {
-    pub(crate) fn new(
-        server: &Server,
-        tool: &Operation,
-        arguments: &str,
-        context: Context,
-        is_hidden: bool,
-    ) -> Self {
-        Self {
-            server: server.clone(),
+impl ActiveCall<'_> {
+    /// Runs the hooks, the innermost of which runs the handler.
+    pub(super) fn through_hooks(&self) -> BoxFuture<Outcome> {
+        let call = Call {
+            call: self.clone().into_owned(),
             tool: Tool {
-                operation: tool.clone(),
+                operation: self.operation().clone(),
             },
-            arguments: arguments.into(),
-            context,
-            is_hidden,
             next_hook: 0,
-        }
+        };
+        let hooked = async move {
+            let outcome = call.run().await;
+            // A hook's own refusal would give away that the tool exists.
+            if call.call.is_hidden {
+                Outcome::hidden()
+            } else {
+                outcome
+            }
+        };
+        self.server
+            .supervisor()
+            .track(hooked, self.operation.is_read_only(), &self.cx)
     }
+}
 
+impl Call {
     /// The tool. An alias has been resolved.
     pub fn tool(&self) -> &Tool {
         &self.tool
@@ -62,51 +49,43 @@ impl Call {
 
     /// The name that the caller used, which may be an alias.
     pub fn name(&self) -> &str {
-        let noted = self.context.get::<CalledAs>().map(|called| called.0);
-        // A handler may have passed its own context on.
-        noted
-            .filter(|name| self.tool.operation.spec.names().any(|own| own == *name))
-            .unwrap_or(self.tool.name())
+        self.call.name()
     }
 
     /// The arguments as they were sent: JSON text, neither checked nor repaired.
     ///
     /// For a rule on their values, use [`Call::parse`].
     pub fn arguments(&self) -> &str {
-        &self.arguments
+        self.call.arguments()
     }
 
     /// The call as a manifest's generated `ToolCall`, if the tool is one of that manifest's.
     ///
     /// The arguments are checked and repaired as the server does, so they are what the handler gets.
     pub fn parse<T: FromCall>(&self) -> Option<Result<T, InvalidValue>> {
-        let parse = || T::from_call(self.tool.name(), &self.arguments);
+        let parse = || T::from_call(self.tool.name(), self.call.arguments());
         T::NAMES
             .contains(&self.tool.name())
-            .then(|| parsing_within(self.server.get_limits(), parse))
+            .then(|| parsing_within(self.call.server.get_limits(), parse))
     }
 
     /// The call's context.
     pub fn context(&self) -> &Context {
-        &self.context
+        &self.call.cx
     }
 
     /// Adds a value to the context that later hooks and the handler get.
     #[must_use]
-    pub fn with<T: Send + Sync + 'static>(self, value: T) -> Self {
-        Self {
-            context: self.context.with(value),
-            ..self
-        }
+    pub fn with<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.call.cx = self.call.cx.with(value);
+        self
     }
 
     /// Replaces the arguments, with JSON text or a [`Value`](crate::Value). They are checked as a caller's are.
     #[must_use]
-    pub fn with_arguments(self, arguments: impl fmt::Display) -> Self {
-        Self {
-            arguments: arguments.to_string().into(),
-            ..self
-        }
+    pub fn with_arguments(mut self, arguments: impl fmt::Display) -> Self {
+        self.call.arguments = Text::Shared(arguments.to_string().into());
+        self
     }
 
     /// A successful result of the hook's own, for a tool with no declared output.
@@ -126,7 +105,7 @@ impl Call {
         let compact =
             serde_json::from_str::<crate::Value>(&json.to_string()).map(|value| value.to_string());
         structured(
-            &self.server,
+            self.call.server(),
             &self.tool.operation,
             compact.map_err(|error| error.to_string()),
         )
@@ -134,7 +113,7 @@ impl Call {
 
     /// Runs the later hooks, the checks and the handler.
     pub async fn run(&self) -> Outcome {
-        let policy = self.server.policy();
+        let policy = self.call.server.policy();
         if let Some(hook) = policy.hooks.get(self.next_hook) {
             let inner = Self {
                 next_hook: self.next_hook + 1,
@@ -144,18 +123,17 @@ impl Call {
                 Ok(mut outcome) => {
                     outcome
                         .blocks
-                        .append(&mut self.context.take_attachments().0);
+                        .append(&mut self.call.cx.take_attachments().0);
                     outcome
                 }
                 Err(panic) => policy.panicked(self.tool.name(), &*panic),
             };
         }
-        if self.is_hidden {
+        if self.call.is_hidden {
             return Outcome::new(Status::Hidden, crate::UnknownTool::new(self.tool.name()).0);
         }
-        let arguments = Arguments::Text(&self.arguments);
-        let running = start_handler(&self.server, &self.tool.operation, arguments, &self.context);
-        running.finish(&self.server, &self.context).await
+        let running = self.call.run_handler(None);
+        running.finish(self.call.server(), &self.call.cx).await
     }
 }
 

@@ -1,11 +1,16 @@
 #!/usr/bin/env python3
-"""Fails if the top-level modules of a crate import each other in a circle."""
+"""Fails if modules of a crate import each other in a circle.
+
+It looks at the top-level modules of every crate, and at every level of the runtime.
+"""
 
 import itertools
 import re
 import sys
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+
+Module = tuple[str, ...]
 
 # In the runtime, each of these may import only the ones after it.
 RUNTIME = [
@@ -18,49 +23,83 @@ RUNTIME = [
     "server",
     "tool",
     "handler",
+    "questions",
     "json",
 ]
+# A context holds the server that is calling. It is the one import that goes up.
+UPWARD = {(("handler", "context"), ("server", "changes"))}
 
 
 def code(path: Path) -> str:
     return re.sub(r"^\s*//.*", "", path.read_text(), flags=re.MULTILINE)
 
 
-def first_steps(text: str, start: str) -> set[str]:
-    """The names that follow `start::`, alone or in braces."""
-    found = re.findall(rf"(?<![$\w:]){start}::(\w+|\{{[^;]*\}})", text)
-    groups = (re.sub(r"::(\w+|\{[^}]*\})", "", group) for group in found)
-    return {name for group in groups for name in re.findall(r"\w+", group)}
+def expand(tree: str) -> list[Module]:
+    """The paths in `a::{b, c::{d, e}}`."""
+    inner = re.search(r"([\w:]*)\{([^{}]*)\}", tree)
+    if not inner:
+        return [tuple(re.findall(r"\w+", path)) for path in tree.split(",")]
+    flat = ",".join(inner[1] + item.strip() for item in inner[2].split(","))
+    return expand(tree[: inner.start()] + flat + tree[inner.end() :])
 
 
-def imports(source: Path) -> dict[str, set[str]]:
-    modules = {path.stem for path in source.iterdir()} - {"lib", "main"}
-    root = code(next(source.glob("lib.rs"), source / "main.rs"))
-    owners = {module: module for module in modules}
-    for module in modules:
-        exported = re.findall(rf"^pub use {module}::([^;]*);", root, flags=re.MULTILINE)
-        owners |= dict.fromkeys(re.findall(r"\b[A-Z]\w*", " ".join(exported)), module)
-    graph: dict[str, set[str]] = {module: set() for module in modules}
-    for path in source.rglob("*.rs"):
-        module = Path(path.relative_to(source).parts[0]).stem
-        if module in modules:
-            names = first_steps(code(path), "crate")
-            graph[module] |= {owners[name] for name in names & owners.keys()} - {module}
-    return graph
+def paths(text: str, start: str) -> list[Module]:
+    """The paths that begin with `start`, in a `use` or anywhere else."""
+    pattern = rf"(?<![$\w:])(?:use ({start}::[^;]*)|({start}::[\w:]*))"
+    found = re.findall(pattern, text)
+    return [path for pair in found for path in expand("".join(pair)) if path]
 
 
-def main() -> None:
-    for source in sorted((Path(__file__).parent.parent / "crates").glob("*/src")):
-        order = TopologicalSorter(imports(source))
-        if source.parent.name == "toolc":
-            for upper, lower in itertools.pairwise(RUNTIME):
-                order.add(upper, lower)
-        try:
-            order.prepare()
-        except CycleError as error:
-            circle = " imports ".join(reversed(error.args[1]))
-            sys.exit(f"in {source.parent.name}, {circle}")
+def imports(source: Path) -> set[tuple[Module, Module]]:
+    """Each file's module, with each module that it names."""
+    files = {
+        tuple(
+            p for p in path.relative_to(source).with_suffix("").parts if p != "mod"
+        ): path
+        for path in source.rglob("*.rs")
+    }
+    root = code(files.pop(("lib",), source / "main.rs"))
+    files.pop(("main",), None)
+    reexports = re.findall(r"^pub use ([^;]*);", root, flags=re.MULTILINE)
+    exported = {path[-1]: path for tree in reexports for path in expand(tree) if path}
+
+    def module_of(path: Module) -> Module:
+        prefixes = (path[:length] for length in range(len(path), 0, -1))
+        return next((prefix for prefix in prefixes if prefix in files), ())
+
+    edges = set()
+    for module, file in files.items():
+        text = code(file)
+        named = [path[1:] for path in paths(text, "crate")]
+        named = [exported.get(path[0], path) if path else path for path in named]
+        for path in paths(text, "super"):
+            ups = path.count("super")
+            named.append(module[:-ups] + path[ups:])
+        edges |= {(module, module_of(path)) for path in named}
+    return edges - UPWARD
+
+
+def check(source: Path) -> None:
+    is_runtime = source.parent.name == "toolc"
+    order: TopologicalSorter[Module] = TopologicalSorter()
+    for user, used in imports(source):
+        # Siblings are compared. A module and its own children are one unit.
+        parting = (
+            n for n, (a, b) in enumerate(zip(user, used, strict=False)) if a != b
+        )
+        depth = next(parting, None)
+        if depth == 0 or (depth and is_runtime):
+            order.add(user[: depth + 1], used[: depth + 1])
+    if is_runtime:
+        for upper, lower in itertools.pairwise(RUNTIME):
+            order.add((upper,), (lower,))
+    try:
+        order.prepare()
+    except CycleError as error:
+        names = ("::".join(module) for module in reversed(error.args[1]))
+        sys.exit(f"in {source.parent.name}, {' imports '.join(names)}")
 
 
 if __name__ == "__main__":
-    main()
+    for source in sorted((Path(__file__).parent.parent / "crates").glob("*/src")):
+        check(source)

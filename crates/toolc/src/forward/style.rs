@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 
 use super::tables::{Parameter, Place, Style};
 use crate::json::kinds::{ARRAY, NULL, OBJECT};
-use crate::json::{Fault, Node, Number, Unfit, push_string};
+use crate::json::{Fault, Node, Number, Object, Unfit, write_array};
 
 const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -90,15 +90,12 @@ pub(super) fn json(value: Node<'_>) -> String {
 
 fn write_json(value: Node<'_>, out: &mut String) {
     if value.is(OBJECT) {
-        return write_object(value.members().map(|(key, value)| (key.text(), value)), out);
+        return Object::write(out, |object| {
+            value.members().for_each(|(key, inner)| write_json(inner, object.any_key(&key.text())));
+        });
     }
     if value.is(ARRAY) {
-        out.push('[');
-        for (position, item) in value.items().enumerate() {
-            out.push_str(if position > 0 { "," } else { "" });
-            write_json(item, out);
-        }
-        return out.push(']');
+        return write_array(out, value.items(), |out, item| write_json(item, out));
     }
     match value.as_number() {
         Some(Number::Int(whole)) if whole.unsigned_abs() <= u64::MAX.into() => {
@@ -108,16 +105,6 @@ fn write_json(value: Node<'_>, out: &mut String) {
     }
 }
 
-fn write_object<'a>(members: impl Iterator<Item = (Cow<'a, str>, Node<'a>)>, out: &mut String) {
-    out.push('{');
-    for (position, (key, value)) in members.enumerate() {
-        out.push_str(if position > 0 { "," } else { "" });
-        push_string(out, &key);
-        out.push(':');
-        write_json(value, out);
-    }
-    out.push('}');
-}
 
 /// An array's items, an object's keys and values, or the one value. `between` joins a key to its value.
 fn items(value: Node<'_>, between: &str, escape: Escape) -> Vec<String> {

@@ -23,7 +23,7 @@ pub use number::Number;
 pub(crate) use number::{canonical, is_multiple};
 pub(crate) use parse::{Document, ParseError, Token};
 pub(crate) use string::{push_string, quoted};
-pub(crate) use write::{Array, Object, escape_line_ends};
+pub(crate) use write::{Array, Object, escape_line_ends, write_array};
 
 /// The most nesting that any setting allows, because the checks recurse on the stack.
 pub(crate) const DEEPEST: usize = 512;

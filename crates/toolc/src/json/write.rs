@@ -42,11 +42,17 @@ impl Object<'_> {
 
     /// A member whose key may be any text, and whose value is JSON text already.
     pub fn named(&mut self, key: &str, json: &str) {
+        self.any_key(key).push_str(json);
+    }
+
+    /// Begins a member whose key may be any text. The caller appends its value.
+    pub fn any_key(&mut self, key: &str) -> &mut String {
         if !std::mem::take(&mut self.is_empty) {
             self.out.push(',');
         }
         push_string(self.out, key);
-        self.out.extend([":", json]);
+        self.out.push(':');
+        self.out
     }
 
     /// Begins a member. The caller appends its value.
@@ -111,22 +117,27 @@ impl Object<'_> {
         &mut self,
         key: &'static str,
         items: impl IntoIterator<Item = T>,
-        mut write: impl FnMut(&mut String, T),
+        write: impl FnMut(&mut String, T),
     ) {
-        let out = self.key(key);
-        out.push('[');
-        for (position, item) in items.into_iter().enumerate() {
-            if position > 0 {
-                out.push(',');
-            }
-            write(out, item);
-        }
-        out.push(']');
+        write_array(self.key(key), items, write);
     }
 
     pub fn strings<'t>(&mut self, key: &'static str, texts: impl IntoIterator<Item = &'t str>) {
         self.array(key, texts, push_string);
     }
+}
+
+/// Appends an array, with one value that `write` appends for each item.
+#[inline(always)]
+pub(crate) fn write_array<T>(out: &mut String, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut String, T)) {
+    out.push('[');
+    for (position, item) in items.into_iter().enumerate() {
+        if position > 0 {
+            out.push(',');
+        }
+        write(out, item);
+    }
+    out.push(']');
 }
 
 /// An array whose items arrive one by one, such as the replies to a batch.

@@ -9,8 +9,9 @@ use super::body::{self, Member, Payload};
 use super::style::{self, Pairs, escape, refusal};
 use super::tables::{Parameter, Place, Route, Style};
 use crate::json::kinds::NULL;
-use crate::json::{Decoded, Document, Node, quoted};
+use crate::json::{Decoded, Document, Node, push_string, write_array};
 use crate::tool::text::Part;
+use crate::tool::uri::has_dot_segment;
 
 const JSON_FIRST: &str = "application/json, */*;q=0.8";
 
@@ -31,9 +32,7 @@ pub(super) struct ApiRequest {
 /// Whether a value would leave its place in a path, here or on a server that decodes it first.
 pub(super) fn leaves_its_segment(text: &str) -> bool {
     text.is_empty()
-        || text
-            .split(['/', '\\'])
-            .any(|step| matches!(step, "." | ".."))
+        || has_dot_segment(text)
 }
 
 impl ApiRequest {
@@ -64,14 +63,10 @@ impl ApiRequest {
         if let Some(accept) = route.accept {
             request.set_header(ACCEPT.as_str(), accept, arguments)?;
         }
-        let fixed = route.parameters.iter().filter(|how| how.is_fixed);
-        let fixed = format!(
-            "[{}]",
-            fixed
-                .map(|how| quoted(how.source))
-                .collect::<Vec<_>>()
-                .join(",")
-        );
+        // Styles work on JSON values, so the fixed texts become some.
+        let mut fixed = String::new();
+        let texts = route.parameters.iter().filter(|how| how.is_fixed).map(|how| how.source);
+        write_array(&mut fixed, texts, push_string);
         let fixed = Document::parse_own(&fixed).map_err(|_| arguments.unfit())?;
         let mut fixed = fixed.root().items();
         let named = route.parameters.iter().filter_map(|how| {
@@ -212,7 +207,7 @@ fn path(route: &Route, arguments: Node<'_>) -> Decoded<String> {
         path.push_str(&text.ok_or_else(|| refusal(last, MISPLACED))?);
     }
     // Values that are harmless by themselves may still add up to `..`.
-    if path.split('/').any(|step| matches!(step, "." | "..")) {
+    if has_dot_segment(&path) {
         return Err(refusal(last, MISPLACED));
     }
     Ok(path)

@@ -312,3 +312,34 @@ pub fn wide_integer(schema: &Node) -> Option<&'static str> {
         _ => None,
     }
 }
+
+fn is_tuple(schema: &Node) -> bool {
+    schema.get("items").is_some_and(|items| items.as_list().is_some())
+}
+
+fn name_in_2020_12<'a>(schema: &Node, key: &'a str) -> &'a str {
+    match key {
+        "items" if is_tuple(schema) => "prefixItems",
+        "additionalItems" if is_tuple(schema) => "items",
+        _ => key,
+    }
+}
+
+/// One schema within `root`, with a tuple of an earlier dialect in 2020-12's keywords. If it refers
+/// to something through such a tuple, the reference gets the new names too.
+pub fn with_modern_tuple(schema: &Node, root: &Node) -> Node {
+    let moved = |target: &str| {
+        let steps: Vec<_> = target.split('/').collect();
+        let renamed = steps.iter().enumerate().map(|(count, step)| {
+            let holder = root.target(&steps[..count].join("/"));
+            holder.map_or(*step, |holder| name_in_2020_12(holder, step))
+        });
+        renamed.collect::<Vec<_>>().join("/")
+    };
+    let kept = schema.entries().iter().filter(|entry| &*entry.key != "additionalItems" || is_tuple(schema));
+    Node::map(kept.map(|entry| match (&*entry.key, entry.node.as_str()) {
+        ("$ref", Some(target)) => entry.with(moved(target).as_str().into()),
+        (key, _) => Entry { key: name_in_2020_12(schema, key).into(), ..entry.clone() },
+    }))
+    .at(schema.span)
+}

@@ -31,7 +31,7 @@ pub struct Search<'a> {
     answers: HashMap<Question, Vec<Gap>>,
     /// The questions under way, each with whether it has been met again, and taken to have no gap.
     open: HashMap<Question, bool>,
-    /// Those that were so taken, and had one. Other answers may then be wrong.
+    /// The questions that were taken to have no gap, and then turned out to have one. Answers that relied on them may be wrong.
     refuted: Vec<Question>,
     /// On each side, whether a schema leads to no keyword that `Model::accepts` skips.
     exact: [HashMap<SchemaId, bool>; 2],

@@ -211,20 +211,7 @@ fn restamped(root: &Node, changes: &mut BTreeSet<String>) -> anyhow::Result<Node
     changes.insert(format!("read {uri} as 2020-12"));
     Ok(everywhere(
         &root.without(&["$schema"]),
-        &mut |schema| match schema
-            .get("items")
-            .filter(|items| items.as_list().is_some())
-        {
-            Some(first) => {
-                let tuple = schema
-                    .without(&["items", "additionalItems"])
-                    .with("prefixItems", first.clone());
-                schema
-                    .get("additionalItems")
-                    .map_or(tuple.clone(), |rest| tuple.with("items", rest.clone()))
-            }
-            None => schema.clone(),
-        },
+        &mut |schema| keywords::with_modern_tuple(schema, root),
     ))
 }
 
@@ -291,24 +278,27 @@ fn lower_case_types(schema: &Node) -> Node {
 }
 
 fn nullable_types(schema: &Node) -> Node {
-    let Some(name) = schema.str("type").filter(|name| {
-        *name != "null" && schema.get("nullable").and_then(Node::as_bool) == Some(true)
-    }) else {
-        return schema.clone();
-    };
-    let schema = schema
-        .without(&["nullable"])
-        .with("type", Node::list([name.into(), "null".into()]));
-    match schema
-        .get("enum")
-        .filter(|values| !values.items().contains(&Node::default()))
-    {
-        Some(values) => schema.with(
-            "enum",
-            Node::list(values.items().iter().cloned().chain([Node::default()])),
-        ),
-        None => schema,
+    let is_typed = schema.str("type").is_some_and(|name| name != "null");
+    if is_typed && schema.get("nullable").and_then(Node::as_bool) == Some(true) {
+        with_null(&schema.without(&["nullable"]), &["type", "enum"])
+    } else {
+        schema.clone()
     }
+}
+
+/// Adds null to each of these keywords that the schema has: `type`, `enum` or `anyOf`.
+pub fn with_null(schema: &Node, keywords: &[&str]) -> Node {
+    keywords.iter().fold(schema.clone(), |schema, &key| {
+        let Some(own) = schema.get(key) else { return schema };
+        let null = match key {
+            "type" => "null".into(),
+            "anyOf" => Node::object([("type", "null".into())]),
+            _ => Node::default(),
+        };
+        let mut list = own.as_list().map_or(vec![own.clone()], <[Node]>::to_vec);
+        list.extend((!list.contains(&null)).then_some(null));
+        schema.with(key, Node::list(list))
+    })
 }
 
 /// Gemini writes them as text.

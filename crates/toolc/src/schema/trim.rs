@@ -3,7 +3,7 @@
 use super::check::{accepts, unnamed_rules};
 use super::select::{applying, of_item};
 use super::{Member, Rule, Rules, Schema};
-use crate::json::Node;
+use crate::json::{Node, Object, write_array};
 use crate::json::kinds::{ARRAY, NULL};
 
 impl Schema {
@@ -20,25 +20,17 @@ fn trim(schemas: &[Rules], value: Node<'_>, out: &mut String) {
         return out.push_str(value.raw());
     }
     let rules = applying(schemas, value);
-    let start = out.len() + 1;
-    let separate = |out: &mut String| out.push_str(if out.len() > start { "," } else { "" });
     if value.is(ARRAY) {
-        out.push('[');
-        for (position, item) in value.items().enumerate() {
-            separate(out);
-            trim(&of_item(&rules, position), item, out);
-        }
-        return out.push(']');
+        let items = value.items().enumerate();
+        return write_array(out, items, |out, (position, item)| trim(&of_item(&rules, position), item, out));
     }
-    out.push('{');
-    for (key, member) in value.members() {
-        if let Some(inner) = kept(&rules, key, member) {
-            separate(out);
-            out.extend([key.raw(), ":"]);
-            trim(&inner, member, out);
+    Object::write(out, |object| {
+        for (key, member) in value.members() {
+            if let Some(inner) = kept(&rules, key, member) {
+                trim(&inner, member, object.any_key(&key.text()));
+            }
         }
-    }
-    out.push('}');
+    });
 }
 
 /// The rules of a member, unless it is dropped.

@@ -103,7 +103,8 @@ impl<'a> Schemas<'a> {
         tidy::tidy(&self.untidy(at, side, true), side)
     }
 
-    /// A property that this side never has is `false` still, so that a merge can see it.
+    /// Converts a schema, and leaves it for `tidy` to finish. A property that this side never has,
+    /// such as a read-only one in a request, stays as `false`, so that merging an `allOf` can drop it.
     fn untidy(&mut self, at: &Located, side: Side, is_inlined: bool) -> Node {
         if at.node.as_bool() == Some(false) {
             return at.node.clone();

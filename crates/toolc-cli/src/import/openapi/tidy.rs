@@ -69,14 +69,8 @@ pub fn standard(schema: &Node) -> Node {
     if let Some(pattern) = schema.str("pattern") {
         schema = schema.with("pattern", &*Spelling::of(pattern).portable);
     }
-    if let Some(first) = schema
-        .get("items")
-        .filter(|items| items.as_list().is_some())
-    {
-        schema = schema
-            .with("prefixItems", first.clone())
-            .without(&["items"]);
-    }
+    // References have been rewritten by now, so none leads through a tuple.
+    schema = keywords::with_modern_tuple(&schema, &Node::default());
     if kinds(&schema).is_some_and(|kinds| kinds - Kinds::NULL == Kinds::STRING) {
         let as_text = |value: &Node| match value.as_bool() {
             Some(_) => value.to_string().as_str().into(),
@@ -136,19 +130,7 @@ pub fn or_null(schema: &Node) -> Node {
             .cloned();
         return Node::map(outside).with("anyOf", Node::list([schema.without(&prose), null()]));
     }
-    let mut schema = schema.clone();
-    for (key, added) in [
-        ("type", "null".into()),
-        ("enum", Node::default()),
-        ("anyOf", null()),
-    ] {
-        if let Some(own) = schema.get(key) {
-            let mut list = own.as_list().map_or(vec![own.clone()], <[Node]>::to_vec);
-            list.extend((!list.contains(&added)).then_some(added));
-            schema = schema.with(key, Node::list(list));
-        }
-    }
-    schema
+    idioms::with_null(schema, &["type", "enum", "anyOf"])
 }
 
 pub fn tidy(schema: &Node, side: Side) -> Node {

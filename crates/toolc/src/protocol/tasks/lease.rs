@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep};
 use super::record::TaskRecord;
 use super::stored::Task;
 use crate::support::{lock, log};
+use crate::{Context, Server};
 
 pub(super) const RENEWAL: Duration = Duration::from_secs(1);
 const MISSED_RENEWALS: usize = 6;
@@ -29,13 +30,30 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    pub fn new(task: Task, record: TaskRecord) -> Self {
-        let end = Instant::now() + task.server.get_limits().task_lifetime;
-        Self {
+    /// Stores a task for its whole lifetime, unless its caller is at the cap.
+    pub async fn of_new_task(
+        server: &Server,
+        record: TaskRecord,
+        cx: &Context,
+    ) -> io::Result<Option<Self>> {
+        let Some(task) = Task::create(server, &record, cx).await? else {
+            return Ok(None);
+        };
+        let lease = Self {
             task,
-            end,
+            end: Instant::now() + server.get_limits().task_lifetime,
             last: Mutex::new(record),
+        };
+        if let Err(error) = lease.change(&TaskRecord::renew).await {
+            // The store may yet take the renewal, and the task would then count against the cap.
+            tokio::spawn(async move {
+                while lease.task.forget().await.is_err() && Instant::now() < lease.end {
+                    sleep(RENEWAL).await;
+                }
+            });
+            return Err(error);
         }
+        Ok(Some(lease))
     }
 
     pub fn last(&self) -> TaskRecord {

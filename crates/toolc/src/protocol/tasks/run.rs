@@ -59,8 +59,6 @@ pub(super) async fn begin(responder: Responder<'_>, call: &mut ActiveCall<'stati
             .supervisor()
             .track(running, false, &call.cx),
     );
-    // The tool is running, so the client must get its task even if the store has just failed.
-    let _ = timeout(RENEWAL, lease.change(&TaskRecord::renew)).await;
     let mut reply = String::new();
     responder.write_as("task", &mut reply, |result| {
         lease.last().write_summary(&lease.task.id, result)
@@ -83,8 +81,8 @@ fn has_run(round: &Round) -> bool {
 async fn create(server: &Server, tool: &Operation, cx: &Context) -> Result<Lease, Outcome> {
     let limits = server.get_limits();
     let record = TaskRecord::new(tool, cx, limits.task_lifetime);
-    let message = match Task::create(server, &record, cx).await {
-        Ok(Some(task)) => return Ok(Lease::new(task, record)),
+    let message = match Lease::of_new_task(server, record, cx).await {
+        Ok(Some(lease)) => return Ok(lease),
         Ok(None) => format!(
             "The caller's tasks are at the limit of {} (tasks_per_caller), so the tool did not run. Wait for one and get its result, or cancel one. Then make the call anew.",
             limits.tasks_per_caller

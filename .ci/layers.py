@@ -16,11 +16,13 @@ Module = tuple[str, ...]
 RUNTIME = [
     "testing",
     "command",
+    "telemetry",
     "optional",
     "transport",
     "protocol",
     "forward",
     "server",
+    "record",
     "tool",
     "handler",
     "questions",

@@ -314,7 +314,9 @@ pub fn wide_integer(schema: &Node) -> Option<&'static str> {
 }
 
 fn is_tuple(schema: &Node) -> bool {
-    schema.get("items").is_some_and(|items| items.as_list().is_some())
+    schema
+        .get("items")
+        .is_some_and(|items| items.as_list().is_some())
 }
 
 fn name_in_2020_12<'a>(schema: &Node, key: &'a str) -> &'a str {
@@ -336,10 +338,16 @@ pub fn with_modern_tuple(schema: &Node, root: &Node) -> Node {
         });
         renamed.collect::<Vec<_>>().join("/")
     };
-    let kept = schema.entries().iter().filter(|entry| &*entry.key != "additionalItems" || is_tuple(schema));
+    let kept = schema
+        .entries()
+        .iter()
+        .filter(|entry| &*entry.key != "additionalItems" || is_tuple(schema));
     Node::map(kept.map(|entry| match (&*entry.key, entry.node.as_str()) {
         ("$ref", Some(target)) => entry.with(moved(target).as_str().into()),
-        (key, _) => Entry { key: name_in_2020_12(schema, key).into(), ..entry.clone() },
+        (key, _) => Entry {
+            key: name_in_2020_12(schema, key).into(),
+            ..entry.clone()
+        },
     }))
     .at(schema.span)
 }

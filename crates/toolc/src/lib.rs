@@ -43,6 +43,7 @@ mod limits;
 mod optional;
 mod protocol;
 mod questions;
+mod record;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 mod schema;
 mod server;
@@ -77,6 +78,7 @@ pub use handler::structured::Structured;
 pub use jiff;
 pub use limits::Limits;
 pub use questions::question::{Answer, Question, QuestionKind};
+pub use record::Record;
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use server::call::hook::Call;

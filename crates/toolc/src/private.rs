@@ -18,7 +18,6 @@ pub use crate::optional::{with_prompts, with_resources};
 pub use crate::server::spec::ServerSpec;
 #[cfg(feature = "redis")]
 pub use crate::store::redis::Redis;
-pub use crate::support::log::masked as log_masked;
 pub use crate::tool::dispatch::{
     Boxed, Invocation, Started, content, parse_call, tool_set, typed, unknown_call, wrapped,
 };
@@ -30,6 +29,11 @@ pub use crate::{
     __everything as if_testing,
     testing::typed::{Typed, read_outcome, read_typed, read_wrapped, typed_tool},
 };
+
+/// Logs a masked error, and gives its id.
+pub fn log_masked(cause: std::fmt::Arguments<'_>) -> String {
+    crate::support::log::masked(cause).to_string()
+}
 
 pub mod rules {
     #[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]

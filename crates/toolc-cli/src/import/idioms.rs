@@ -209,10 +209,9 @@ fn restamped(root: &Node, changes: &mut BTreeSet<String>) -> anyhow::Result<Node
         "its schema has `$recursiveRef`, which 2020-12 lacks"
     );
     changes.insert(format!("read {uri} as 2020-12"));
-    Ok(everywhere(
-        &root.without(&["$schema"]),
-        &mut |schema| keywords::with_modern_tuple(schema, root),
-    ))
+    Ok(everywhere(&root.without(&["$schema"]), &mut |schema| {
+        keywords::with_modern_tuple(schema, root)
+    }))
 }
 
 fn everywhere(schema: &Node, change: &mut dyn FnMut(&Node) -> Node) -> Node {
@@ -289,7 +288,9 @@ fn nullable_types(schema: &Node) -> Node {
 /// Adds null to each of these keywords that the schema has: `type`, `enum` or `anyOf`.
 pub fn with_null(schema: &Node, keywords: &[&str]) -> Node {
     keywords.iter().fold(schema.clone(), |schema, &key| {
-        let Some(own) = schema.get(key) else { return schema };
+        let Some(own) = schema.get(key) else {
+            return schema;
+        };
         let null = match key {
             "type" => "null".into(),
             "anyOf" => Node::object([("type", "null".into())]),

@@ -18,16 +18,20 @@ const ERROR_SIZE: usize = 64 << 10;
 const LONGEST_EXCERPT: usize = 4000;
 
 pub(super) fn ended(status: Status, message: String) -> ToolError {
-    ToolError(Failure::Ended(status, message))
+    ToolError(Failure::Ended(status, message, None))
 }
 
 /// Logs the cause. The model gets its id, and `said`, which holds nothing of the API's.
 pub(super) fn masked(server: &Server, said: &str, cause: impl Display) -> ToolError {
-    let sentence = server
+    let masked = server
         .policy()
-        .masked(Status::InternalError, format_args!("{cause}"))
-        .text();
-    ended(Status::InternalError, format!("{sentence} {said}"))
+        .masked(Status::InternalError, format_args!("{cause}"));
+    let message = format!("{} {said}", masked.text());
+    ToolError(Failure::Ended(
+        Status::InternalError,
+        message,
+        masked.error_id,
+    ))
 }
 
 pub(super) fn unreadable(status: StatusCode, problem: &str, effect: Effect) -> ToolError {

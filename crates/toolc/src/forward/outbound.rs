@@ -13,6 +13,7 @@ use super::connection::ApiClient;
 use super::request::{ApiRequest, is_safe};
 use super::style::{escape, join_pairs};
 use crate::Result;
+use crate::support::trace::{self, TraceContext};
 
 pub(super) struct Outbound {
     method: Method,
@@ -57,6 +58,16 @@ impl Outbound {
             outbound.headers.insert(CONTENT_LENGTH, 0.into());
         }
         Ok(outbound)
+    }
+
+    /// Passes a trace on, unless the request has one of its own.
+    pub fn carry(&mut self, trace: &TraceContext) -> Result<()> {
+        if !self.headers.contains_key(trace::PARENT) {
+            for (name, value) in trace.headers() {
+                self.headers.insert(name, value.try_into()?);
+            }
+        }
+        Ok(())
     }
 
     /// The host's headers replace any that arguments gave, and its cookies go before theirs.

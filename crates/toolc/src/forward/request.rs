@@ -31,8 +31,7 @@ pub(super) struct ApiRequest {
 
 /// Whether a value would leave its place in a path, here or on a server that decodes it first.
 pub(super) fn leaves_its_segment(text: &str) -> bool {
-    text.is_empty()
-        || has_dot_segment(text)
+    text.is_empty() || has_dot_segment(text)
 }
 
 impl ApiRequest {
@@ -65,7 +64,11 @@ impl ApiRequest {
         }
         // Styles work on JSON values, so the fixed texts become some.
         let mut fixed = String::new();
-        let texts = route.parameters.iter().filter(|how| how.is_fixed).map(|how| how.source);
+        let texts = route
+            .parameters
+            .iter()
+            .filter(|how| how.is_fixed)
+            .map(|how| how.source);
         write_array(&mut fixed, texts, push_string);
         let fixed = Document::parse_own(&fixed).map_err(|_| arguments.unfit())?;
         let mut fixed = fixed.root().items();

@@ -16,7 +16,7 @@ use super::reply::{UpstreamReply, media_type};
 use super::request::ApiRequest;
 use super::tables::Api;
 use super::{Credentials, capacity, decode};
-use crate::support::log;
+use crate::support::{log, meter};
 use crate::{Context, Result, Server, Status, ToolError};
 
 const MOST_REDIRECTS: usize = 5;
@@ -79,6 +79,9 @@ impl ApiCall<'_> {
             self.sign_in(cx).await?;
         }
         let mut outbound = Outbound::new(request, self.connection, &self.credentials).await?;
+        if let Some(trace) = &cx.links().trace {
+            outbound.carry(trace)?;
+        }
         let _socket = capacity::socket().await;
         for _ in 0..=MOST_REDIRECTS {
             let response = self.send(&outbound).await?;
@@ -123,7 +126,11 @@ impl ApiCall<'_> {
         let mut may_repeat = matches!(self.delivery.effect(), Effect::ReadOnly | Effect::Done);
         loop {
             let request = outbound.to_request(|body| self.delivery.watch(body));
-            match client.execute(request).await {
+            let is_ok = |sent: &reqwest::Result<Response>| {
+                sent.as_ref()
+                    .is_ok_and(|response| !response.status().is_server_error())
+            };
+            match meter::timed("api", client.execute(request), is_ok).await {
                 Ok(response) => {
                     self.delivery.note_answer(response.status());
                     return Ok(response);

@@ -91,7 +91,9 @@ pub(super) fn json(value: Node<'_>) -> String {
 fn write_json(value: Node<'_>, out: &mut String) {
     if value.is(OBJECT) {
         return Object::write(out, |object| {
-            value.members().for_each(|(key, inner)| write_json(inner, object.any_key(&key.text())));
+            value
+                .members()
+                .for_each(|(key, inner)| write_json(inner, object.any_key(&key.text())));
         });
     }
     if value.is(ARRAY) {
@@ -104,7 +106,6 @@ fn write_json(value: Node<'_>, out: &mut String) {
         _ => out.push_str(value.raw()),
     }
 }
-
 
 /// An array's items, an object's keys and values, or the one value. `between` joins a key to its value.
 fn items(value: Node<'_>, between: &str, escape: Escape) -> Vec<String> {

@@ -91,7 +91,7 @@ impl TokenSource {
         let source = Arc::clone(self);
         // On a task, so that the others still get it if this call times out.
         let fetching = tokio::spawn(async move {
-            match source.fetch().await {
+            match crate::support::meter::timed("issuer", source.fetch(), Result::is_ok).await {
                 Ok(token) => Ok(lock(&source.token).insert(token).text.clone()),
                 Err(Refusal { cause, retry_after }) => {
                     let cause = format!("cannot get an access token: {cause:#}");

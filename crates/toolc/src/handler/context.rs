@@ -14,6 +14,7 @@ use crate::questions::capabilities::Capabilities;
 use crate::questions::dialogue::Dialogue;
 use crate::support::future::run_until;
 use crate::support::lock;
+use crate::support::trace::TraceContext;
 use crate::{Answer, Block, Caller, Changes, Content, LogLevel, Progress};
 
 /// Cancellation, progress, the request's `_meta`, and values that the host supplies.
@@ -49,6 +50,8 @@ pub(crate) struct Links {
     pub answerer: Option<Answerer>,
     /// A test's answers, by key.
     pub script: Vec<(String, Answer)>,
+    /// The trace that the call's own requests carry on, on a server that is observed.
+    pub trace: Option<TraceContext>,
 }
 
 #[derive(Default)]
@@ -150,6 +153,7 @@ impl Context {
             on_log: None,
             answerer: None,
             script: Vec::new(),
+            trace: None,
         };
         self.links.as_deref().unwrap_or(&NONE)
     }

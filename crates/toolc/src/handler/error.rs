@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Status;
+use crate::support::log::ErrorId;
 
 /// What a handler returns.
 pub type Result<T, E = ToolError> = std::result::Result<T, E>;
@@ -35,9 +36,9 @@ pub(crate) enum Failure {
     /// A question has no answer, or a confirmation no yes.
     Unconfirmed(String),
     Internal(anyhow::Error),
-    /// An upstream's failure, already worded for the model.
+    /// An upstream's failure, already worded for the model, and the id under which its cause was logged.
     #[cfg_attr(not(feature = "forward"), expect(dead_code))]
-    Ended(Status, String),
+    Ended(Status, String, Option<ErrorId>),
 }
 
 impl ToolError {
@@ -56,7 +57,7 @@ impl ToolError {
         match &self.0 {
             Failure::Shown(message)
             | Failure::Unconfirmed(message)
-            | Failure::Ended(_, message) => Some(message),
+            | Failure::Ended(_, message, _) => Some(message),
             Failure::Internal(_) => None,
         }
     }
@@ -73,7 +74,7 @@ impl fmt::Display for ToolError {
         match &self.0 {
             Failure::Shown(message)
             | Failure::Unconfirmed(message)
-            | Failure::Ended(_, message) => f.write_str(message),
+            | Failure::Ended(_, message, _) => f.write_str(message),
             // Formatting one error into a shown one must not undo the masking. `Debug` has the cause.
             Failure::Internal(_) => f.write_str("internal error"),
         }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::json::Object;
+use crate::support::log::ErrorId;
 use crate::version::Version;
 use crate::{Block, Content, Status, UnknownTool};
 
@@ -15,6 +16,8 @@ pub struct Outcome {
     pub(crate) structure: Structure,
     /// For a prompt, whether each block is the assistant's.
     pub(crate) roles: Option<Box<[bool]>>,
+    /// The id under which the cause of a masked error was logged.
+    pub(crate) error_id: Option<ErrorId>,
 }
 
 /// Where the `structuredContent` is.
@@ -37,7 +40,12 @@ impl Outcome {
             blocks: content.into().0,
             structure: Structure::None,
             roles: None,
+            error_id: None,
         }
+    }
+
+    pub(crate) fn with_error_id(self, error_id: Option<ErrorId>) -> Self {
+        Self { error_id, ..self }
     }
 
     pub(crate) fn busy() -> Self {

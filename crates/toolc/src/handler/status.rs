@@ -22,16 +22,24 @@ pub enum Status {
     Cancelled,
     /// A hook refused the call.
     Refused,
-    /// The filter hides the tool from this caller. Only hooks see this; the caller gets "unknown tool".
+    /// The filter hides the tool from this caller. Only hooks and records see this; the caller gets "unknown tool".
     Hidden,
     /// The server had no room for the call, and the handler did not run.
     Busy,
     /// The caller lacks a scope. Neither the hooks nor the handler ran.
     Forbidden,
-    /// This round ended with a question, and the call will be made again. Only hooks see this.
+    /// This round ended with a question, and the call will be made again. Only hooks and records see this.
     InputRequired,
     /// The person did not confirm, or a question got no answer.
     Unconfirmed,
+    /// The caller has reached a `rate`. Neither the hooks nor the handler ran.
+    RateLimited,
+    /// There is no such tool, resource or prompt. Only records have this.
+    NotFound,
+    /// The request had no token, or one that is not valid. Only records have this.
+    Unauthenticated,
+    /// The request broke the rules of MCP or of its transport. Only records have this.
+    InvalidRequest,
 }
 
 impl Status {
@@ -52,6 +60,10 @@ impl Status {
             Self::Forbidden => "forbidden",
             Self::InputRequired => "input_required",
             Self::Unconfirmed => "unconfirmed",
+            Self::RateLimited => "rate_limited",
+            Self::NotFound => "not_found",
+            Self::Unauthenticated => "unauthenticated",
+            Self::InvalidRequest => "invalid_request",
         }
     }
 }

@@ -129,7 +129,11 @@ impl Object<'_> {
 
 /// Appends an array, with one value that `write` appends for each item.
 #[inline(always)]
-pub(crate) fn write_array<T>(out: &mut String, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut String, T)) {
+pub(crate) fn write_array<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T),
+) {
     out.push('[');
     for (position, item) in items.into_iter().enumerate() {
         if position > 0 {

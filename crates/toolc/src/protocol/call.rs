@@ -18,7 +18,7 @@ use crate::server::call::{self, ActiveCall, Round};
 use crate::server::supervise::Running;
 use crate::support::future::BoxFuture;
 use crate::tool::spec::{Kind, TaskSupport};
-use crate::{Context, Outcome, Question};
+use crate::{Context, Outcome, Question, Status};
 
 /// Appends the reply for an outcome, in the shape of the call's method.
 pub(super) type Write =
@@ -127,10 +127,16 @@ pub(super) fn check_scopes(name: &str, scopes: &[&str], cx: &Context) -> Result<
         needed: scopes.join(" "),
         is_known: cx.caller().is_some(),
     };
-    Err(RpcError::new(INVALID_REQUEST, call::forbidden(name, scopes).text()).blaming(blame))
+    let status = if cx.caller().is_some() {
+        Status::Forbidden
+    } else {
+        Status::Unauthenticated
+    };
+    let error = RpcError::new(INVALID_REQUEST, call::forbidden(name, scopes).text());
+    Err(error.blaming(blame).recorded_as(status))
 }
 
-/// Appends the reply for a call's last round.
+/// Appends the reply for a call's last round, and ends its record.
 #[inline]
 fn reply(
     responder: Responder<'_>,
@@ -141,10 +147,16 @@ fn reply(
 ) -> Result<(), RpcError> {
     match round {
         // 2026-07-28 has an error of its own for a question that the client cannot take.
-        Round::Lacks(capabilities, _) if responder.client.is_modern() => {
+        Round::Lacks(capabilities, outcome) if responder.client.is_modern() => {
+            call.recording.end(&outcome);
             Err(missing_capability(capabilities))
         }
-        round => write(responder, call, &round.into_outcome(), out),
+        round => {
+            let outcome = round.into_outcome();
+            let written = write(responder, call, &outcome, out);
+            call.recording.end(&outcome);
+            written
+        }
     }
 }
 
@@ -235,6 +247,7 @@ impl Deferred {
             retry::input_required(self.responder.borrow(), self.method, &self.call, questions);
         asking
             .await
+            .inspect(|_| self.call.recording.end(&Outcome::input_required()))
             .or_else(|refusal| self.reply(Round::Finished(refusal)))
     }
 

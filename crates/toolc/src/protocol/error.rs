@@ -1,6 +1,8 @@
 //! JSON-RPC errors.
 
 use crate::json::{Object, escape_line_ends};
+use crate::record::Refusal;
+use crate::support::log::{self, ErrorId};
 use crate::version::Version;
 use crate::{Limits, Outcome, Status};
 
@@ -10,7 +12,6 @@ pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
 pub(crate) const INVALID_PARAMS: i32 = -32602;
 pub(crate) const INTERNAL_ERROR: i32 = -32603;
 pub(crate) const RESOURCE_NOT_FOUND: i32 = -32002;
-#[cfg(feature = "http")]
 pub(crate) const HEADER_MISMATCH: i32 = -32020;
 pub(crate) const MISSING_CAPABILITY: i32 = -32021;
 pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
@@ -32,8 +33,29 @@ pub(crate) struct RpcError {
     pub code: i32,
     pub message: String,
     pub data: Option<String>,
+    /// What the request's record says.
+    pub status: Status,
+    pub error_id: Option<ErrorId>,
     #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub blame: Blame,
+}
+
+impl From<&RpcError> for Refusal {
+    fn from(error: &RpcError) -> Self {
+        // A header that repeats an argument is refused with the argument's value.
+        let message = match error.message.split_once(" must be ") {
+            Some((header, _)) if error.code == HEADER_MISMATCH => header,
+            // A handler's own words may hold any data.
+            _ if error.status == Status::ToolError => "The handler returned an error",
+            _ => &error.message,
+        };
+        Self {
+            status: error.status,
+            code: Some(error.code),
+            message: message.to_owned(),
+            error_id: error.error_id,
+        }
+    }
 }
 
 impl RpcError {
@@ -43,12 +65,29 @@ impl RpcError {
             code,
             message: message.into(),
             data: None,
+            status: if code == INTERNAL_ERROR {
+                Status::InternalError
+            } else {
+                Status::InvalidRequest
+            },
+            error_id: None,
             blame: Blame::Answer,
         }
     }
 
     pub fn blaming(self, blame: Blame) -> Self {
         Self { blame, ..self }
+    }
+
+    pub fn recorded_as(self, status: Status) -> Self {
+        Self { status, ..self }
+    }
+
+    pub fn with_error_id(self, id: ErrorId) -> Self {
+        Self {
+            error_id: Some(id),
+            ..self
+        }
     }
 
     pub fn malformed(self) -> Self {
@@ -74,8 +113,13 @@ impl RpcError {
         Self::new(INTERNAL_ERROR, message)
     }
 
+    /// For a request that did not run, and may when it is sent again.
+    pub fn busy(message: impl Into<String>) -> Self {
+        Self::internal(message).recorded_as(Status::Busy)
+    }
+
     pub fn stopping() -> Self {
-        Self::internal("The server is stopping, and did not run the request")
+        Self::busy("The server is stopping, and did not run the request")
     }
 
     pub fn id_in_use() -> Self {
@@ -93,25 +137,32 @@ impl RpcError {
     }
 
     pub fn store_failed(error: std::io::Error) -> Self {
-        let id = crate::support::log::masked(format_args!("the store failed: {error}"));
+        let id = log::masked(format_args!("the store failed: {error}"));
         Self::internal(format!(
             "The server's store is unavailable (id {id}). Try again shortly."
         ))
+        .with_error_id(id)
     }
 
     /// Only tools have error results. `code` is for what the request itself got wrong.
     #[inline]
     pub fn unless_ok(outcome: &Outcome, code: i32) -> Result<(), Self> {
-        Err(match outcome.status() {
+        let error = match outcome.status() {
             Status::Ok => return Ok(()),
             Status::InvalidArguments | Status::ToolError => Self::new(code, outcome.text()),
             _ => Self::internal(outcome.text().replacen("The tool ", "The handler ", 1)),
+        };
+        Err(Self {
+            status: outcome.status(),
+            error_id: outcome.error_id,
+            ..error
         })
     }
 
     /// For a call that outlasts the grace period.
     pub fn abandoned() -> Self {
         Self::internal("The server stopped before the call ended, so its outcome is unknown")
+            .recorded_as(Status::Cancelled)
     }
 
     pub fn too_large(limits: &Limits) -> Self {
@@ -120,6 +171,10 @@ impl RpcError {
 
     /// In place of a reply that would pass the limit on unread ones.
     pub fn no_room_for_reply(limits: &Limits) -> Self {
+        // The call has had its record by now.
+        log::warning_now_and_then(
+            "a reply was dropped, since unread ones are at their limit (unread_replies)",
+        );
         Self::internal(format!(
             "The request did run, but its reply was dropped: unread replies are at the limit of {} bytes (unread_replies)",
             limits.unread_replies

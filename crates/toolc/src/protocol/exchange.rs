@@ -7,6 +7,7 @@ use super::peer::Peer;
 use super::responder::{OwnedResponder, Responder};
 use super::watchlist::Watchlist;
 use crate::json::Object;
+use crate::record::Recording;
 use crate::support::future::BoxFuture;
 use crate::version::Version;
 use crate::{Context, Server};
@@ -17,8 +18,9 @@ pub(crate) struct Method {
     /// Whether it may run a handler or use the store, and so counts as a call in flight.
     pub takes_a_slot: bool,
     /// The parameter that says what it acts on, which HTTP repeats in a header.
-    #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub named_by: Option<&'static str>,
+    /// Whether it names a tool, a resource or a prompt, so that each request has a record. Others have one only for an error.
+    pub(super) is_recorded: bool,
     pub(super) run: Run,
 }
 
@@ -51,6 +53,7 @@ impl Method {
             eras,
             takes_a_slot: false,
             named_by: None,
+            is_recorded: false,
             run,
         }
     }
@@ -58,6 +61,13 @@ impl Method {
     pub(super) const fn taking_a_slot(self) -> Self {
         Self {
             takes_a_slot: true,
+            ..self
+        }
+    }
+
+    pub(super) const fn recorded(self) -> Self {
+        Self {
+            is_recorded: true,
             ..self
         }
     }
@@ -90,12 +100,13 @@ pub(crate) struct Pending {
     pub is_read_only: bool,
 }
 
-/// What a transport has of the client, beside the request. Most requests use none of it.
+/// What a transport has of a request, beside its message.
 pub(crate) struct Link<'a> {
     /// Gives the way to send the client messages before the reply, if there is one.
     pub peer: &'a mut dyn FnMut() -> Option<Peer>,
     /// What the client's session has subscribed to, if it has a session.
     pub watchlist: Option<&'a Watchlist>,
+    pub recording: &'a Recording,
 }
 
 /// All that a method is given.

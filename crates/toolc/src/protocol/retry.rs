@@ -115,5 +115,5 @@ fn store_is_down(error: &std::io::Error) -> Outcome {
     let message = format!(
         "Confirmations cannot be recorded now (id {id}), so this request was not carried out. Shortly, make the call anew without any answer, to be asked again."
     );
-    Outcome::new(Status::Unconfirmed, message)
+    Outcome::new(Status::Unconfirmed, message).with_error_id(Some(id))
 }

@@ -5,6 +5,8 @@ use super::error::RpcError;
 use super::exchange::{Eras, Exchange, Link, Method, Routed, no_such_method};
 use super::jsonrpc::Request;
 use super::methods;
+use crate::json::Node;
+use crate::record::{Note, Recording};
 use crate::{Context, Server};
 
 /// A request's method and client. A transport decides between `find` and `run` whether there is room.
@@ -47,7 +49,8 @@ impl Dispatch {
             cx.set_meta(meta.raw());
         }
         let Self { method, client } = self;
-        (method.run)(Exchange {
+        let recording = link.recording;
+        let mut routed = (method.run)(Exchange {
             server,
             client,
             method: method.name,
@@ -55,6 +58,49 @@ impl Dispatch {
             cx,
             link,
             out,
-        })
+        });
+        if recording.is_on() {
+            end_record(recording, &mut routed);
+        }
+        routed
+    }
+}
+
+/// Begins what the record says of a request. A transport does this first, so that any refusal has the method and the name.
+#[inline]
+pub(crate) fn note_request(recording: &Recording, server: &Server, request: &Request<'_>) {
+    if recording.is_on()
+        && let Some(method) = methods::named(server, request.method)
+    {
+        // A task's id is as good as its result, so it is never logged.
+        let name = request
+            .param(method.named_by.unwrap_or("uri"))
+            .filter(|_| method.is_recorded);
+        let name = name.and_then(Node::as_str);
+        recording.note(|| Note::Request {
+            method: method.name,
+            is_recorded: method.is_recorded,
+            name: name.as_deref(),
+            meta: request.meta,
+        });
+    }
+}
+
+/// Ends the record with the reply, unless a call has ended it with its outcome. An error that is
+/// ready now goes back to the transport, which records it with its own.
+fn end_record(recording: &Recording, routed: &mut Result<Routed, RpcError>) {
+    match routed {
+        Ok(Routed::Later(pending)) => {
+            let recording = recording.clone();
+            let reply = std::mem::replace(&mut pending.reply, Box::pin(std::future::pending()));
+            pending.reply = Box::pin(async move {
+                reply
+                    .await
+                    .inspect(|_| recording.note(|| Note::Answered))
+                    .inspect_err(|error| recording.refuse(error))
+            });
+        }
+        Ok(_) => recording.note(|| Note::Answered),
+        Err(_) => {}
     }
 }

@@ -63,7 +63,7 @@ impl Subscription {
         let limit = server.get_limits().subscriptions;
         let open = &server.hub().subscriptions;
         if open.count() >= limit {
-            return Err(RpcError::internal(format!(
+            return Err(RpcError::busy(format!(
                 "The server is busy: open subscriptions are at the limit of {limit} (subscriptions)"
             )));
         }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::dialogue::{Answered, is_result_for};
 use super::question::Question;
 use crate::support::future::{BoxFuture, catching};
+use crate::support::meter::Gauge;
 
 /// Gets a client's result as JSON text, or says why there is none.
 ///
@@ -42,6 +43,7 @@ impl Answerer {
     }
 
     async fn ask(&self, question: Question, patience: Duration) -> Answered {
+        let _open = Gauge::OpenQuestions.enter();
         let answering = catching((self.0)(question.clone()));
         let result = match tokio::time::timeout(patience, answering).await {
             Ok(Ok(Ok(json))) if !is_result_for(question.kind, &json) => {

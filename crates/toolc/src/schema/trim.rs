@@ -3,8 +3,8 @@
 use super::check::{accepts, unnamed_rules};
 use super::select::{applying, of_item};
 use super::{Member, Rule, Rules, Schema};
-use crate::json::{Node, Object, write_array};
 use crate::json::kinds::{ARRAY, NULL};
+use crate::json::{Node, Object, write_array};
 
 impl Schema {
     /// The value without undeclared keys, and without a null that stands for "absent". It is not checked.
@@ -22,7 +22,9 @@ fn trim(schemas: &[Rules], value: Node<'_>, out: &mut String) {
     let rules = applying(schemas, value);
     if value.is(ARRAY) {
         let items = value.items().enumerate();
-        return write_array(out, items, |out, (position, item)| trim(&of_item(&rules, position), item, out));
+        return write_array(out, items, |out, (position, item)| {
+            trim(&of_item(&rules, position), item, out)
+        });
     }
     Object::write(out, |object| {
         for (key, member) in value.members() {

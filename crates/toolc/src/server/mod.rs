@@ -8,6 +8,7 @@ pub(crate) mod hub;
 pub(crate) mod item;
 pub(crate) mod lookup;
 pub(crate) mod notice;
+mod observe;
 mod parts;
 mod policy;
 pub(crate) mod registry;
@@ -23,6 +24,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use crate::questions::trust::Trust;
+use crate::record::Recorder;
 use crate::support::lock;
 use crate::{
     Call, Context, DuplicateTool, Item, Limits, Outcome, Store, Tool, ToolSet, UnknownTool,
@@ -48,6 +50,7 @@ pub(crate) struct Inner {
     pub identity: Identity,
     pub registry: Registry,
     policy: Policy,
+    recorder: Arc<Recorder>,
     limits: Limits,
     supervisor: Supervisor,
     trust: Trust,
@@ -285,9 +288,9 @@ impl Server {
             if host.is_cancelled() {
                 cx.cancel();
             }
-            let call = ActiveCall::of_tool(&server, &name, &arguments, cx)?;
-            let outcome = call.run_for_host(host.cancelled()).await?;
-            Ok(outcome.within(server.get_limits().result_size))
+            let call = ActiveCall::for_host(&server, &name, &arguments, cx)?;
+            call.run_for_host(host.cancelled(), server.get_limits().result_size)
+                .await
         }
     }
 

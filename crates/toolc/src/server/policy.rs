@@ -84,11 +84,11 @@ impl Policy {
     pub fn masked(&self, status: Status, cause: Arguments<'_>) -> Outcome {
         let id = log::masked(cause);
         let sentence = match &self.mask {
-            Some(mask) => catch_unwind(AssertUnwindSafe(|| mask(&id)))
+            Some(mask) => catch_unwind(AssertUnwindSafe(|| mask(&id.to_string())))
                 .unwrap_or_else(|_| format!("Internal error (id {id}).")),
             None => format!("The tool failed because of an internal error (id {id})."),
         };
-        Outcome::new(status, sentence)
+        Outcome::new(status, sentence).with_error_id(Some(id))
     }
 }
 

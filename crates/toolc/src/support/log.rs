@@ -1,9 +1,10 @@
 //! Logging that needs no set-up: to `tracing` if a subscriber is listening, else to stderr.
 
 use std::collections::BTreeSet;
-use std::fmt::Arguments;
+use std::fmt::{self, Arguments};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use tracing::subscriber::NoSubscriber;
 
@@ -32,6 +33,18 @@ pub(crate) fn warning_once(message: Arguments<'_>) {
     }
 }
 
+/// A warning that a client could cause with every request, and that may come to hold again. It is logged once a minute.
+pub(crate) fn warning_now_and_then(message: &'static str) {
+    static LOGGED: Mutex<Vec<(&str, Instant)>> = Mutex::new(Vec::new());
+    let mut logged = lock(&LOGGED);
+    logged.retain(|(_, at)| at.elapsed() < Duration::from_secs(60));
+    if logged.iter().all(|(known, _)| *known != message) {
+        logged.push((message, Instant::now()));
+        drop(logged);
+        warning(format_args!("{message}"));
+    }
+}
+
 pub(crate) fn grace_ended() {
     warning(format_args!(
         "the grace period ended with work still in flight"
@@ -50,11 +63,22 @@ fn to_stderr(level: &str, message: Arguments<'_>) {
     }
 }
 
-/// Logs a masked error, and gives the random id that finds it again, across replicas too.
-pub fn masked(cause: Arguments<'_>) -> String {
-    let id = format!("{:012x}", RandomState::new().hash_one(()) >> 16);
+/// What finds the cause of a masked error in the log, across replicas too.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ErrorId([u8; 6]);
+
+impl fmt::Display for ErrorId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+/// Logs a masked error under a new id.
+pub(crate) fn masked(cause: Arguments<'_>) -> ErrorId {
+    let [random @ .., _, _] = RandomState::new().hash_one(()).to_le_bytes();
+    let id = ErrorId(random);
     #[cfg(feature = "testing")]
-    if super::causes::keep(&id, cause) {
+    if super::causes::keep(&id.to_string(), cause) {
         tracing::error!("[{id}] {cause}");
         return id;
     }

@@ -7,8 +7,10 @@ pub(crate) mod counter;
 pub(crate) mod descriptors;
 pub(crate) mod future;
 pub(crate) mod log;
+pub(crate) mod meter;
 pub(crate) mod seal;
 pub(crate) mod stderr;
+pub(crate) mod trace;
 #[cfg(any(feature = "forward", feature = "oauth"))]
 pub(crate) mod web;
 

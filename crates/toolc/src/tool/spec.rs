@@ -126,6 +126,8 @@ pub struct ToolSpec {
     pub(crate) is_pinned: bool,
     repair: Level,
     pub(crate) scopes: &'static [&'static str],
+    /// The keys, at any depth of its arguments, whose values no log may show.
+    pub(crate) secrets: &'static [&'static str],
     pub(crate) confirmation: Option<&'static [Part]>,
     /// Whether it has a confirmation, or its manifest has `questions`.
     #[cfg_attr(not(any(feature = "http", feature = "redis")), allow(dead_code))]
@@ -158,6 +160,7 @@ impl ToolSpec {
             examples: &[],
             review_formats: None,
             scopes: &[],
+            secrets: &[],
             confirmation: None,
             may_ask: false,
             upstream: None,
@@ -246,6 +249,10 @@ impl ToolSpec {
 
     pub const fn scopes(self, scopes: &'static [&'static str]) -> Self {
         Self { scopes, ..self }
+    }
+
+    pub const fn secrets(self, secrets: &'static [&'static str]) -> Self {
+        Self { secrets, ..self }
     }
 
     pub const fn confirm(self, question: &'static [Part]) -> Self {

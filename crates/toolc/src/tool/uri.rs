@@ -47,7 +47,8 @@ pub(crate) fn variables(template: &[Part], input: &Schema, uri: &str) -> Option<
 
 /// Whether a path has a `.` or `..` step. Some systems take a backslash for a slash.
 pub(crate) fn has_dot_segment(path: &str) -> bool {
-    path.split(['/', '\\']).any(|step| matches!(step, "." | ".."))
+    path.split(['/', '\\'])
+        .any(|step| matches!(step, "." | ".."))
 }
 
 /// Whether a decoded value is safe to join to a path, on any system.
@@ -55,7 +56,10 @@ fn stays_inside(value: &str, has_segments: bool) -> bool {
     let has_drive = has_segments && value.get(1..2) == Some(":");
     let has_bad_character =
         value.contains(|c: char| c.is_control() || c == '\\' || c == '/' && !has_segments);
-    !has_bad_character && !has_drive && !has_dot_segment(value) && !value.split('/').any(str::is_empty)
+    !has_bad_character
+        && !has_drive
+        && !has_dot_segment(value)
+        && !value.split('/').any(str::is_empty)
 }
 
 struct Search<'a> {

@@ -10,7 +10,8 @@ use crate::protocol::error::RpcError;
 use crate::protocol::exchange::{Link, Routed};
 use crate::protocol::jsonrpc::{self, Message};
 use crate::protocol::peer::message;
-use crate::protocol::router::Dispatch;
+use crate::protocol::router::{Dispatch, note_request};
+use crate::record::Recording;
 use crate::support::future::BoxFuture;
 use crate::{Context, Server};
 
@@ -108,12 +109,15 @@ pub(crate) async fn request(
 ) -> Result<String, RpcError> {
     let mut reply = String::new();
     let cx = host.for_new_call().serving(server);
-    if let Routed::Later(pending) = route(
+    let recording = server.begin_record(&cx);
+    let routed = route(
         server,
         &message(Some("direct"), method, params),
         cx,
+        &recording,
         &mut reply,
-    )? {
+    );
+    if let Routed::Later(pending) = routed.inspect_err(|error| recording.refuse(error))? {
         let guard = pending.context.cancel_on_drop();
         let joined = pending
             .context
@@ -129,20 +133,25 @@ pub(crate) async fn request(
     Ok(result.map_or("{}", |result| result.raw()).to_owned())
 }
 
-fn route(server: &Server, text: &str, cx: Context, out: &mut String) -> Result<Routed, RpcError> {
+fn route(
+    server: &Server,
+    text: &str,
+    cx: Context,
+    recording: &Recording,
+    out: &mut String,
+) -> Result<Routed, RpcError> {
     let document = jsonrpc::parse(Vec::new(), text.as_bytes(), server.get_limits())
         .map_err(|unreadable| unreadable.error)?;
-    match Message::read(document.root()).map_err(|unreadable| unreadable.error)? {
-        Message::Request(request) => Dispatch::find(server, &request, Client::UNKNOWN)?.run(
-            server,
-            &request,
-            cx,
-            Link {
-                peer: &mut || None,
-                watchlist: None,
-            },
-            out,
-        ),
-        _ => Err(RpcError::invalid_request("it is no request")),
-    }
+    let Message::Request(request) =
+        Message::read(document.root()).map_err(|unreadable| unreadable.error)?
+    else {
+        return Err(RpcError::invalid_request("it is no request"));
+    };
+    note_request(recording, server, &request);
+    let link = Link {
+        peer: &mut || None,
+        watchlist: None,
+        recording,
+    };
+    Dispatch::find(server, &request, Client::UNKNOWN)?.run(server, &request, cx, link, out)
 }

@@ -40,9 +40,9 @@ impl Server {
         if request.ct.is_cancelled() {
             cx.cancel();
         }
-        let call = ActiveCall::of_tool(self, &call.name, &arguments, cx).map_err(unknown)?;
+        let call = ActiveCall::for_host(self, &call.name, &arguments, cx).map_err(unknown)?;
         // Boxed, because rmcp moves this future several times, and waiting makes it large.
-        let running = Box::pin(call.run_for_host(request.ct.cancelled()));
+        let running = Box::pin(call.run_for_host(request.ct.cancelled(), None));
         let outcome = match reports {
             None => running.await,
             Some((token, queue)) => {

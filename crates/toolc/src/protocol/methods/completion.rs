@@ -1,15 +1,16 @@
 //! `completion/complete`.
 
-use crate::Item;
 use crate::json::{Document, Node, Object};
 use crate::protocol::call::check_scopes;
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
 use crate::protocol::exchange::{Exchange, Routed};
 use crate::protocol::responder::Responder;
+use crate::record::{Note, Recording};
 use crate::server::call::ActiveCall;
 use crate::server::registry::offered;
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
+use crate::{Item, Status};
 
 const MOST_VALUES: usize = 100;
 
@@ -42,8 +43,11 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         )
     };
     let operation = offered(operations).find(is_named).filter(is_allowed);
-    let operation =
-        operation.ok_or_else(|| RpcError::invalid_params("`ref` names no prompt or resource"))?;
+    let operation = operation.ok_or_else(|| {
+        RpcError::invalid_params("`ref` names no prompt or resource").recorded_as(Status::NotFound)
+    })?;
+    let recording = exchange.link.recording;
+    recording.note(|| Note::Resolved(operation.spec, None));
     check_scopes(operation.name(), operation.scopes(), &exchange.cx)?;
 
     let completes_it = |helper: &&Operation| {
@@ -78,12 +82,21 @@ pub(super) fn complete(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
             arguments.json("arguments", others.raw());
         }
     });
-    let running =
-        ActiveCall::of_item(server, completer, &named, &arguments, exchange.cx.clone()).round(None);
+    let running = ActiveCall::of_item(
+        server,
+        completer,
+        &named,
+        &arguments,
+        exchange.cx.clone(),
+        &Recording::default(),
+    )
+    .round(None);
+    let recording = recording.clone();
     exchange.answer_later(true, |later| async move {
         let responder = later.borrow();
         let mut out = String::new();
         let outcome = running.wait().await.into_outcome();
+        recording.end(&outcome);
         RpcError::unless_ok(&outcome, INVALID_PARAMS)?;
         let json = outcome.text();
         let values =

@@ -20,7 +20,9 @@ use crate::support::future::BoxFuture;
 
 /// The methods of every server. The most common comes first.
 const METHODS: &[Method] = &[
-    Method::new("tools/call", Eras::Both, tools::call).acting_on("name"),
+    Method::new("tools/call", Eras::Both, tools::call)
+        .acting_on("name")
+        .recorded(),
     Method::new("tools/list", Eras::Both, tools::list),
     Method::new("initialize", Eras::Legacy, lifecycle::initialize),
     Method::new("ping", Eras::Legacy, nothing),
@@ -41,8 +43,12 @@ pub(crate) struct Offers {
 
 pub(crate) static OFFERS: Offers = Offers {
     methods: &[
-        Method::new("resources/read", Eras::Both, resources::read).acting_on("uri"),
-        Method::new("prompts/get", Eras::Both, prompts::get).acting_on("name"),
+        Method::new("resources/read", Eras::Both, resources::read)
+            .acting_on("uri")
+            .recorded(),
+        Method::new("prompts/get", Eras::Both, prompts::get)
+            .acting_on("name")
+            .recorded(),
         Method::new("prompts/list", Eras::Both, prompts::list),
         Method::new("resources/list", Eras::Both, resources::list).taking_a_slot(),
         Method::new(
@@ -50,19 +56,23 @@ pub(crate) static OFFERS: Offers = Offers {
             Eras::Both,
             resources::list_templates,
         ),
-        Method::new("completion/complete", Eras::Both, completion::complete).taking_a_slot(),
+        Method::new("completion/complete", Eras::Both, completion::complete)
+            .taking_a_slot()
+            .recorded(),
         Method::new(
             "resources/subscribe",
             Eras::Legacy,
             subscriptions::subscribe,
         )
-        .taking_a_slot(),
+        .taking_a_slot()
+        .recorded(),
         Method::new(
             "resources/unsubscribe",
             Eras::Legacy,
             subscriptions::unsubscribe,
         )
-        .taking_a_slot(),
+        .taking_a_slot()
+        .recorded(),
         LISTEN,
     ],
     listen: |server, peer, watchlist| {

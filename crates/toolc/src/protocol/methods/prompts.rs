@@ -1,6 +1,5 @@
 //! `prompts/list` and `prompts/get`.
 
-use crate::Outcome;
 use crate::json::{Node, Object};
 use crate::protocol::call::serve;
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
@@ -9,6 +8,7 @@ use crate::protocol::page;
 use crate::protocol::responder::Responder;
 use crate::server::call::ActiveCall;
 use crate::server::{lookup, registry};
+use crate::{Outcome, Status};
 
 pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let Exchange {
@@ -35,6 +35,7 @@ pub(super) fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
             INVALID_PARAMS,
             format!("Unknown prompt: {}", name.excerpt()),
         )
+        .recorded_as(Status::NotFound)
     };
     let name = &name.text();
     let operation = lookup::prompt(exchange.server, name, &exchange.cx).ok_or_else(unknown)?;
@@ -44,6 +45,7 @@ pub(super) fn get(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         name,
         arguments.map_or("{}", Node::raw),
         exchange.cx.clone(),
+        exchange.link.recording,
     );
     serve(exchange, call, arguments, write)
 }

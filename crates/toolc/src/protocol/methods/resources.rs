@@ -11,7 +11,7 @@ use crate::server::call::{self, ActiveCall};
 use crate::server::{lookup, registry};
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
-use crate::{Block, Context, Outcome, Server};
+use crate::{Block, Context, Outcome, Server, Status};
 
 fn seen<'a>(
     server: &'a Server,
@@ -69,8 +69,15 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         fixed.clear();
     }
     let arguments = Object::text(|arguments| arguments.optional("cursor", own_cursor));
-    let running =
-        ActiveCall::of_item(server, lister, lister.name(), &arguments, cx.clone()).round(None);
+    let running = ActiveCall::of_item(
+        server,
+        lister,
+        lister.name(),
+        &arguments,
+        cx.clone(),
+        exchange.link.recording,
+    )
+    .round(None);
     let mime_type = lister.spec.about.mime_type;
     let next_lister = (place + 1 < listers.len()).then(|| (place + 1).to_string());
     let cx = cx.clone();
@@ -132,6 +139,7 @@ fn not_found_code(client: Client) -> i32 {
 
 pub(super) fn not_found(client: Client, uri: &str) -> RpcError {
     RpcError::new(not_found_code(client), "Resource not found")
+        .recorded_as(Status::NotFound)
         .with_data(|data| data.string("uri", uri))
 }
 
@@ -145,6 +153,7 @@ pub(super) fn read(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         name,
         &variables,
         exchange.cx.clone(),
+        exchange.link.recording,
     );
     serve(exchange, call, None, write)
 }

@@ -9,6 +9,7 @@ use crate::protocol::exchange::{Exchange, Routed};
 use crate::protocol::subscription::{LISTS, SUBSCRIPTION_KEY, Subscription, list_may_change};
 use crate::protocol::watchlist::MOST_URIS;
 use crate::questions::capabilities::Capabilities;
+use crate::record::Note;
 use crate::server::{call, lookup};
 use crate::support::future::run_until;
 
@@ -16,6 +17,10 @@ pub(super) fn subscribe(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let uri = uri(&exchange)?;
     let found = lookup::resource(exchange.server, &uri, &exchange.cx);
     let (resource, _) = found.ok_or_else(|| not_found(exchange.client, &uri))?;
+    exchange
+        .link
+        .recording
+        .note(|| Note::Resolved(resource.spec, None));
     check_scopes(resource.name(), resource.scopes(), &exchange.cx)?;
     change_watchlist(exchange, uri, true)
 }

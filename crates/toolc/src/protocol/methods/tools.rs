@@ -8,7 +8,7 @@ use crate::protocol::page;
 use crate::protocol::responder::Responder;
 use crate::server::call::ActiveCall;
 use crate::support::log;
-use crate::{Outcome, UnknownTool};
+use crate::{Outcome, Status, UnknownTool};
 
 /// The TypeScript client closes the connection at a longer line.
 const LARGE_RESULT: usize = 10 << 20;
@@ -27,12 +27,13 @@ pub(super) fn call(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         name,
         arguments.map_or("{}", Node::raw),
         exchange.cx.clone(),
+        exchange.link.recording,
     );
     serve(exchange, call.map_err(unknown)?, arguments, write)
 }
 
 fn unknown(tool: UnknownTool) -> RpcError {
-    RpcError::new(INVALID_PARAMS, tool.0)
+    RpcError::new(INVALID_PARAMS, tool.0).recorded_as(Status::NotFound)
 }
 
 fn write(
@@ -48,14 +49,15 @@ fn write(
     });
     let limit = responder.server.get_limits().result_size;
     if out.len() - start > limit.unwrap_or(LARGE_RESULT) {
-        oversized(responder, call.name(), out, start);
+        oversized(responder, call, out, start);
     }
     Ok(())
 }
 
 /// Warns of the reply at `start`, or replaces it if there is a limit.
 #[cold]
-fn oversized(responder: Responder<'_>, tool: &str, out: &mut String, start: usize) {
+fn oversized(responder: Responder<'_>, call: &ActiveCall<'_>, out: &mut String, start: usize) {
+    let tool = call.name();
     let size = out.len() - start;
     let Some(limit) = responder.server.get_limits().result_size else {
         return log::warning_once(format_args!(
@@ -64,6 +66,7 @@ fn oversized(responder: Responder<'_>, tool: &str, out: &mut String, start: usiz
     };
     out.truncate(start);
     let outcome = Outcome::too_large(size, limit);
+    call.recording.end(&outcome);
     responder.write(out, |result| {
         outcome.write_members(responder.client.version, result)
     });

@@ -13,6 +13,7 @@ use super::record::TaskRecord;
 use super::stored::Task;
 use crate::json::Object;
 use crate::protocol::call::Begun;
+use crate::protocol::error::RpcError;
 use crate::protocol::responder::Responder;
 use crate::questions::answerer::Answerer;
 use crate::questions::unanswered::STOPPED;
@@ -52,6 +53,7 @@ pub(super) async fn begin(responder: Responder<'_>, call: &mut ActiveCall<'stati
         Ok(round) => Running::Done(round),
         Err(_) => Running::Later(first),
     };
+    call.recording = call.recording.hand_to_task();
     let running = run_to_end(Arc::clone(&lease), call.clone(), first);
     tokio::spawn(
         responder
@@ -81,12 +83,15 @@ fn has_run(round: &Round) -> bool {
 async fn create(server: &Server, tool: &Operation, cx: &Context) -> Result<Lease, Outcome> {
     let limits = server.get_limits();
     let record = TaskRecord::new(tool, cx, limits.task_lifetime);
-    let message = match Lease::of_new_task(server, record, cx).await {
+    let (message, error_id) = match Lease::of_new_task(server, record, cx).await {
         Ok(Some(lease)) => return Ok(lease),
-        Ok(None) => format!(
-            "The caller's tasks are at the limit of {} (tasks_per_caller), so the tool did not run. Wait for one and get its result, or cancel one. Then make the call anew.",
-            limits.tasks_per_caller
-        ),
+        Ok(None) => {
+            let limit = limits.tasks_per_caller;
+            let message = format!(
+                "The caller's tasks are at the limit of {limit} (tasks_per_caller), so the tool did not run. Wait for one and get its result, or cancel one. Then make the call anew."
+            );
+            (message, None)
+        }
         Err(error) => {
             let state = if error.kind() == io::ErrorKind::StorageFull {
                 "full"
@@ -94,12 +99,13 @@ async fn create(server: &Server, tool: &Operation, cx: &Context) -> Result<Lease
                 "unavailable"
             };
             let id = log::masked(format_args!("the store failed: {error}"));
-            format!(
+            let message = format!(
                 "The server's store is {state} (id {id}), so the tool did not run. Make the call anew shortly."
-            )
+            );
+            (message, Some(id))
         }
     };
-    Err(Outcome::new(Status::Busy, message))
+    Err(Outcome::new(Status::Busy, message).with_error_id(error_id))
 }
 
 /// Waits for news of this task, or for the time to renew its lease.
@@ -116,17 +122,24 @@ enum Ending {
 }
 
 impl Ending {
-    fn of(outcome: Outcome, server: &Server, remark: Option<&'static str>) -> Self {
+    /// It ends the call's record too.
+    fn of(mut outcome: Outcome, call: &ActiveCall<'_>, remark: Option<&'static str>) -> Self {
         if outcome.status() == Status::Panicked {
+            call.recording.end(&outcome);
             return Self::Failed(outcome.text());
         }
-        let result = Object::text(|result| outcome.write_members(Version::V2026_07_28, result));
-        match server.get_limits().result_size {
-            Some(limit) if result.len() > limit => {
-                Self::Completed(Outcome::too_large(result.len(), limit).to_json(), remark)
-            }
-            _ => Self::Completed(result, remark),
+        let mut result = Object::text(|result| outcome.write_members(Version::V2026_07_28, result));
+        if let Some(limit) = call
+            .server()
+            .get_limits()
+            .result_size
+            .filter(|limit| result.len() > *limit)
+        {
+            outcome = Outcome::too_large(result.len(), limit);
+            result = outcome.to_json();
         }
+        call.recording.end(&outcome);
+        Self::Completed(result, remark)
     }
 
     fn write(&self, record: &mut TaskRecord) {
@@ -154,22 +167,24 @@ async fn run_to_end(lease: Arc<Lease>, call: ActiveCall<'static>, first: Running
     let grace_is_ending = async { sleep_until(server.shutdown().begun().await - last_call).await };
     let mut outcome = pin!(async { call.answer_live(first, &answerer).await.into_outcome() });
     if let Some(outcome) = run_until(grace_is_ending, &mut outcome).await {
-        return finish(&lease, Ending::of(outcome, server, None)).await;
+        return finish(&lease, Ending::of(outcome, &call, None)).await;
     }
     cx.cancel();
     let stopped = || {
+        call.recording.refuse(&RpcError::abandoned());
         Ending::Failed("The server stopped before the task ended, so its outcome is unknown. It will not run again.".to_owned())
     };
     match timeout(last_call / 2, &mut outcome).await {
         Ok(outcome) if outcome.status() == Status::Cancelled => finish(&lease, stopped()).await,
         Ok(outcome) => {
             let remark = "The server stopped, and told the tool to end early.";
-            finish(&lease, Ending::of(outcome, server, Some(remark))).await;
+            finish(&lease, Ending::of(outcome, &call, Some(remark))).await;
         }
         Err(_) => {
             // A write is never dropped halfway, and the program may go on.
             let lease = Arc::clone(&lease);
-            let finishing = tokio::spawn(async move { finish(&lease, stopped()).await });
+            let ending = stopped();
+            let finishing = tokio::spawn(async move { finish(&lease, ending).await });
             outcome.await;
             let _ = finishing.await;
         }

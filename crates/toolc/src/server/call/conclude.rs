@@ -32,7 +32,9 @@ pub(super) fn conclude(
         Ended::Returned(Ok(Returned::Json(json))) => structured(server, operation, json),
         Ended::Returned(Err(error)) => match error.0 {
             Failure::Unconfirmed(message) => Outcome::new(Status::Unconfirmed, message),
-            Failure::Ended(status, message) => Outcome::new(status, message),
+            Failure::Ended(status, message, error_id) => {
+                Outcome::new(status, message).with_error_id(error_id)
+            }
             Failure::Shown(message) => Outcome::new(Status::ToolError, message),
             Failure::Internal(error) => server.policy().failed(operation.name(), &error),
         },
@@ -103,7 +105,7 @@ pub(super) fn invalid_output(operation: &Operation, faults: &str) -> Outcome {
     let message = format!(
         "The tool did run, but its result was malformed and cannot be shown (id {id}). Any change that it made stands."
     );
-    Outcome::new(Status::InvalidOutput, message)
+    Outcome::new(Status::InvalidOutput, message).with_error_id(Some(id))
 }
 
 #[cold]

@@ -4,7 +4,7 @@ use super::{ActiveCall, Round};
 use crate::questions::answerer::Answerer;
 use crate::server::supervise::Running;
 use crate::support::future::run_until;
-use crate::{Outcome, Status, UnknownTool};
+use crate::{Outcome, Status};
 
 /// A handler that words its question anew each time would otherwise ask for ever.
 const MOST_ROUNDS: usize = 20;
@@ -35,31 +35,5 @@ impl ActiveCall<'_> {
             self.operation.name()
         );
         Round::Finished(self.server.policy().masked(Status::InternalError, cause))
-    }
-
-    /// Runs a call that the program itself makes, with no protocol in between. It is cancelled if
-    /// `stop` ends, or if this is dropped.
-    pub async fn run_for_host(
-        self,
-        stop: impl Future<Output = ()>,
-    ) -> Result<Outcome, UnknownTool> {
-        let running = match (self.round(None), self.cx.links().answerer.clone()) {
-            (Running::Done(Round::Finished(outcome)), _) => Running::Done(outcome),
-            (first, answerer) => {
-                let call = self.clone().into_owned();
-                Running::Later(Box::pin(async move {
-                    match answerer {
-                        Some(answerer) => call.answer_live(first, &answerer).await.into_outcome(),
-                        None => first.wait().await.into_outcome(),
-                    }
-                }))
-            }
-        };
-        let outcome = self
-            .cx
-            .cancel_at(stop, running.finish(&self.server, &self.cx))
-            .await;
-        outcome.for_caller(&self.name)?;
-        Ok(outcome)
     }
 }

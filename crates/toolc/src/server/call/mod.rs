@@ -5,6 +5,7 @@
 
 mod conclude;
 pub(crate) mod hook;
+mod host;
 mod live;
 mod round;
 
@@ -13,6 +14,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{catalog, lookup};
+use crate::record::{Note, Recording};
 use crate::tool::Operation;
 use crate::{Context, Outcome, Server, Status, UnknownTool};
 pub(crate) use round::Round;
@@ -29,6 +31,7 @@ pub(crate) struct ActiveCall<'a> {
     /// Whether a filter or a guard hides the tool from this caller. Hooks still see such a call.
     is_hidden: bool,
     pub cx: Context,
+    pub recording: Recording,
 }
 
 #[derive(Clone)]
@@ -65,15 +68,20 @@ impl<'a> ActiveCall<'a> {
         name: &'a str,
         arguments: &'a str,
         cx: Context,
+        recording: &Recording,
     ) -> Result<Self, UnknownTool> {
         if server.is_searched()
             && let Some((tool, arguments)) = catalog::resolve(server, name, arguments, &cx)
         {
-            return Ok(Self {
-                name: Text::Borrowed(tool.operation.name()),
-                arguments: Text::Shared(arguments.into()),
-                ..Self::new(server, Cow::Owned(tool.operation), "", "", cx)
-            });
+            let (name, arguments) = (tool.operation.name(), Text::Shared(arguments.into()));
+            return Ok(Self::new(
+                server,
+                Cow::Owned(tool.operation),
+                name,
+                arguments,
+                cx,
+                recording,
+            ));
         }
         let operation = match lookup::tool(server, name).ok_or_else(|| UnknownTool::new(name))? {
             Cow::Borrowed(tool) => Cow::Borrowed(&tool.operation),
@@ -82,7 +90,14 @@ impl<'a> ActiveCall<'a> {
         let is_hidden = !server.policy().allows(&operation, &cx);
         Ok(Self {
             is_hidden,
-            ..Self::new(server, operation, name, arguments, cx)
+            ..Self::new(
+                server,
+                operation,
+                name,
+                Text::Borrowed(arguments),
+                cx,
+                recording,
+            )
         })
     }
 
@@ -93,8 +108,16 @@ impl<'a> ActiveCall<'a> {
         name: &'a str,
         arguments: &'a str,
         cx: Context,
+        recording: &Recording,
     ) -> Self {
-        Self::new(server, Cow::Borrowed(operation), name, arguments, cx)
+        Self::new(
+            server,
+            Cow::Borrowed(operation),
+            name,
+            Text::Borrowed(arguments),
+            cx,
+            recording,
+        )
     }
 
     #[inline]
@@ -102,16 +125,22 @@ impl<'a> ActiveCall<'a> {
         server: &'a Server,
         operation: Cow<'a, Operation>,
         name: &'a str,
-        arguments: &'a str,
-        cx: Context,
+        arguments: Text<'a>,
+        mut cx: Context,
+        recording: &Recording,
     ) -> Self {
+        recording.note(|| Note::Resolved(operation.spec, Some(&arguments)));
+        if let Some(trace) = recording.trace() {
+            cx.links_mut().trace = Some(trace);
+        }
         Self {
             server: Cow::Borrowed(server),
             operation,
             name: Text::Borrowed(name),
-            arguments: Text::Borrowed(arguments),
+            arguments,
             is_hidden: false,
             cx,
+            recording: recording.clone(),
         }
     }
 
@@ -124,6 +153,7 @@ impl<'a> ActiveCall<'a> {
             arguments: self.arguments.into_shared(),
             is_hidden: self.is_hidden,
             cx: self.cx,
+            recording: self.recording,
         }
     }
 

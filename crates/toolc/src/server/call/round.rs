@@ -54,7 +54,7 @@ impl ActiveCall<'_> {
     /// Begins a round. `parsed` is the arguments, where the message has been parsed already.
     #[inline]
     pub fn round(&self, parsed: Option<Node<'_>>) -> Running<Round> {
-        let span = self.span();
+        let span = self.recording.in_span(|| self.span());
         let began = (!span.is_disabled()).then(Instant::now);
         let end = move |outcome: Outcome, span: &Span, cx: &Context| {
             if let Some(began) = began {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use redis::{Cmd, InfoDict};
 
 use super::{Backend, Listening, PassOn, SLACK, Stored};
-use crate::support::log;
 use crate::support::seal::random_id;
+use crate::support::{log, meter};
 use connection::{Connections, is_outage};
 
 const PREFIX: &str = "toolc:1";
@@ -37,8 +37,7 @@ impl Redis {
     }
 
     async fn run<T: redis::FromRedisValue>(&self, command: &Cmd) -> io::Result<T> {
-        self.0
-            .run(command)
+        meter::timed("store", self.0.run(command), Result::is_ok)
             .await
             .map_err(|error| match error.code() {
                 Some("OOM") => io::Error::new(io::ErrorKind::StorageFull, error),

@@ -86,7 +86,7 @@ impl Gate {
         } else if options.verifiers.is_empty() {
             return Err(self.unauthorized(None));
         } else if token.is_empty() || token.contains(' ') {
-            let refusal = response::text(
+            let refusal = response::refusal(
                 StatusCode::BAD_REQUEST,
                 "Bad Request: malformed bearer token",
             );
@@ -105,16 +105,17 @@ impl Gate {
                 Err(_) => "it panicked".to_owned(),
             };
             let id = log::masked(format_args!("a token could not be verified: {cause}"));
-            refusal = Some(Box::new(response::busy(
+            let error = response::not_run(&format!("tokens cannot be verified now (id {id})"));
+            refusal = Some(Box::new(response::unavailable(
                 None,
-                &format!("tokens cannot be verified now (id {id})"),
+                &error.with_error_id(id),
             )));
         }
         Err(refusal.unwrap_or_else(|| self.unauthorized(Some("invalid_token"))))
     }
 
     fn unauthorized(&self, error: Option<&str>) -> Box<Response> {
-        let refusal = response::text(StatusCode::UNAUTHORIZED, "A bearer token is required\n");
+        let refusal = response::refusal(StatusCode::UNAUTHORIZED, "A bearer token is required\n");
         let scopes = if self.metadata_url.is_some() {
             &self.basic_scopes
         } else {

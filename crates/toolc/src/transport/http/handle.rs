@@ -16,7 +16,10 @@ use super::{events, origin};
 use crate::protocol::error::RpcError;
 use crate::protocol::peer::Peer;
 use crate::protocol::subscription::{self, Subscription};
+use crate::record::{Note, Recording, Refusal};
 use crate::support::future::run_until;
+use crate::support::meter::Gauge;
+use crate::support::trace::TraceContext;
 use crate::version::Version;
 use crate::{Caller, Context};
 
@@ -34,13 +37,28 @@ impl Endpoint {
             .origin
             .map_or(Ok(()), |sent| origin::check_origin(sent, &self.origins));
         let page = headers.origin.filter(|_| origin.is_ok()).cloned();
+        let recording = self.server.begin_record(&self.host);
+        if recording.is_on()
+            && let Some(trace) = TraceContext::read(|key| parts.headers.get(key)?.to_str().ok())
+        {
+            recording.note(|| Note::Trace(trace));
+        }
         let mut response = match self.identify(&parts, &headers).await {
             Err(refusal) => *refusal,
-            Ok(cx) => match self.screen(&parts, &headers, origin, &cx) {
-                Screened::Answered(response) => *response,
-                Screened::Post(negotiated) => self.post(cx.with(parts), negotiated, body).await,
-            },
+            Ok(cx) => {
+                recording.note(|| Note::Caller(&cx));
+                match self.screen(&parts, &headers, origin, &cx) {
+                    Screened::Answered(response) => *response,
+                    Screened::Post(negotiated) => {
+                        self.post(cx.with(parts), negotiated, body, &recording)
+                            .await
+                    }
+                }
+            }
         };
+        if let Some(refusal) = response.extensions_mut().remove::<Refusal>() {
+            recording.refuse(refusal);
+        }
         if let Some(origin) = page {
             origin::share_with(origin, &mut response);
         }
@@ -77,10 +95,11 @@ impl Endpoint {
         cx: &Context,
     ) -> Screened {
         let accepts = headers.accepts();
-        let refuse = response::text;
+        let refuse = response::refusal;
+        // This has no record, since it is how a client learns that there is no stream to open.
         let not_allowed = || {
             response::with(
-                refuse(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed"),
+                response::text(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed"),
                 header::ALLOW,
                 "POST",
             )
@@ -143,7 +162,7 @@ impl Endpoint {
         {
             Ok(listener) => listener,
             Err(busy) => {
-                return response::json(StatusCode::SERVICE_UNAVAILABLE, busy.to_reply(None));
+                return response::error_as(StatusCode::SERVICE_UNAVAILABLE, None, &busy);
             }
         };
         let open = Context::new();
@@ -160,7 +179,7 @@ impl Endpoint {
         let uses_sessions =
             self.sessions != Sessions::None && !named.flatten().is_some_and(Version::is_modern);
         let unknown = || {
-            Box::new(response::text(
+            Box::new(response::refusal(
                 StatusCode::NOT_FOUND,
                 "Not Found: unknown session; initialize again",
             ))
@@ -190,13 +209,19 @@ impl Endpoint {
         })
     }
 
-    async fn post(&self, cx: Context, negotiated: Negotiated, body: &mut impl Upload) -> Response {
+    async fn post(
+        &self,
+        cx: Context,
+        negotiated: Negotiated,
+        body: &mut impl Upload,
+        recording: &Recording,
+    ) -> Response {
         let (body, lease) = match upload::receive(body, &self.requests, &self.limits).await {
             Ok(received) => received,
             Err(refusal) => return *refusal,
         };
         let takes_json = negotiated.accepts.json();
-        let mut post = Post::new(self, cx, negotiated, lease);
+        let mut post = Post::new(self, cx, negotiated, lease, recording);
         let response = match post.attempt(&body) {
             Attempt::Respond(response) => response,
             // Boxed, because waiting makes a future large, and most requests never wait.
@@ -240,6 +265,7 @@ impl Endpoint {
     }
 
     async fn make_room(&self, post: &mut Post<'_>, shortage: &Shortage) -> Result<(), String> {
+        let _waiting = Gauge::CallsWaiting.enter();
         let queue_timeout = self.limits.queue_timeout;
         if let Some(lease) = &post.reservation.lease
             && !lease.grow(shortage.weight, queue_timeout).await

@@ -38,7 +38,7 @@ pub(super) fn check_host(
         (Some(header), _) => header.to_str().unwrap_or_default(),
         (None, Some(authority)) => authority.as_str(),
         (None, None) => {
-            return Some(response::text(
+            return Some(response::refusal(
                 StatusCode::BAD_REQUEST,
                 "Bad Request: missing Host header",
             ));
@@ -52,12 +52,12 @@ pub(super) fn check_host(
     if is_loopback(name) || !name.is_empty() && allowed.iter().any(is_named) {
         None
     } else if Authority::try_from(sent).is_err() {
-        Some(response::text(
+        Some(response::refusal(
             StatusCode::BAD_REQUEST,
             "Bad Request: Invalid Host header",
         ))
     } else {
-        Some(response::text(
+        Some(response::refusal(
             StatusCode::FORBIDDEN,
             "Forbidden: Host header is not allowed",
         ))

@@ -22,7 +22,8 @@ use crate::protocol::error::{Blame, RpcError};
 use crate::protocol::exchange::{Link, Pending, Routed};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::peer::{Outgoing, Peer};
-use crate::protocol::router::Dispatch;
+use crate::protocol::router::{Dispatch, note_request};
+use crate::record::{Note, Recording};
 use crate::support::future::run_until;
 use crate::transport::SMALL;
 use crate::version::Version;
@@ -55,6 +56,7 @@ pub(super) struct Post<'a> {
     endpoint: &'a Endpoint,
     /// It holds the request's `Parts`.
     cx: Context,
+    recording: &'a Recording,
     pub negotiated: Negotiated,
     pub reservation: Reservation,
     /// The client of an `initialize`, if it is to get a session.
@@ -68,8 +70,10 @@ impl<'a> Post<'a> {
         cx: Context,
         negotiated: Negotiated,
         lease: Option<Lease>,
+        recording: &'a Recording,
     ) -> Self {
         Self {
+            recording,
             endpoint,
             cx,
             negotiated,
@@ -214,6 +218,7 @@ impl<'a> Post<'a> {
         route: Dispatch,
         request: &Request<'_>,
         cx: Context,
+        recording: &Recording,
         out: &mut String,
     ) -> Result<Option<Pending>, RpcError> {
         if let Some(session) = &self.negotiated.session
@@ -252,6 +257,7 @@ impl<'a> Post<'a> {
                 Link {
                     peer: &mut connect,
                     watchlist: watchlist.as_ref(),
+                    recording,
                 },
                 out,
             )? {
@@ -272,13 +278,18 @@ impl<'a> Post<'a> {
                             &pending.context,
                         ));
                     }
-                    Some(until_abandoned(pending, self.endpoint.abandoning.clone()))
+                    Some(until_abandoned(
+                        pending,
+                        self.endpoint.abandoning.clone(),
+                        recording.clone(),
+                    ))
                 }
             },
         )
     }
 
     fn request(&mut self, request: &Request<'_>, root: Node<'_>) -> Result<Attempt, RpcError> {
+        note_request(self.recording, &self.endpoint.server, request);
         let route = self.route(request)?;
         if route.method.takes_a_slot
             && let Some(shortage) = self.take_room(root, Some(request.id))
@@ -286,7 +297,9 @@ impl<'a> Post<'a> {
             return Ok(Attempt::NoRoom(shortage));
         }
         let mut reply = String::with_capacity(256);
-        let Some(pending) = self.run(route, request, self.cx.clone(), &mut reply)? else {
+        let Some(pending) =
+            self.run(route, request, self.cx.clone(), self.recording, &mut reply)?
+        else {
             let no_room = || RpcError::no_room_for_reply(&self.endpoint.limits);
             let mut response =
                 response::result(reply, &self.endpoint.replies).ok_or_else(no_room)?;
@@ -326,9 +339,18 @@ impl<'a> Post<'a> {
         let mut cancels = Vec::new();
         for message in messages {
             let mut reply = String::new();
+            let recording = self.endpoint.server.begin_record(&self.cx);
+            if let Some(trace) = self.recording.trace() {
+                recording.note(|| Note::Trace(trace));
+            }
+            let held = replies.size();
+            let mut refuse = |id: Option<&str>, error: &RpcError| {
+                recording.refuse(error);
+                replies.push(|out| error.write(id, out));
+            };
             match message {
                 Ok(Message::Request(request)) => {
-                    match self.member(&request, replies.size(), &mut reply) {
+                    match self.member(&request, held, &recording, &mut reply) {
                         Ok(Some(pending)) => {
                             cancels.push(pending.context.cancel_on_drop());
                             let slot = self.reservation.slot.take();
@@ -339,13 +361,13 @@ impl<'a> Post<'a> {
                             later.push((key(request.id), tokio::spawn(reply)));
                         }
                         Ok(None) => {}
-                        Err(error) => error.write(Some(request.id.raw()), &mut reply),
+                        Err(error) => refuse(Some(request.id.raw()), &error),
                     }
                 }
                 Ok(message) => {
                     self.take_in(&message);
                 }
-                Err(Unreadable { id, error }) => error.write(id.as_deref(), &mut reply),
+                Err(Unreadable { id, error }) => refuse(id.as_deref(), &error),
             }
             if !reply.is_empty() {
                 replies.push(|out| out.push_str(&reply));
@@ -370,17 +392,19 @@ impl<'a> Post<'a> {
         &mut self,
         request: &Request<'_>,
         held: usize,
+        recording: &Recording,
         out: &mut String,
     ) -> Result<Option<Pending>, RpcError> {
+        note_request(recording, &self.endpoint.server, request);
         let route = self.route(request)?;
         if held > self.endpoint.limits.message_size {
-            return Err(RpcError::internal(Outcome::busy().text()));
+            return Err(RpcError::busy(Outcome::busy().text()));
         }
         if route.method.takes_a_slot && self.reservation.slot.is_none() {
             let no_slot = || response::not_run(&self.endpoint.no_slot());
             self.reservation.slot = Some(self.endpoint.free_slot().ok_or_else(no_slot)?);
         }
-        self.run(route, request, self.cx.for_new_call(), out)
+        self.run(route, request, self.cx.for_new_call(), recording, out)
     }
 
     /// The reply is charged on the task, since a client that does not read may never fetch it.
@@ -408,12 +432,13 @@ impl<'a> Post<'a> {
 }
 
 /// Answers a request that outlasts the grace period. Its handler is cancelled, and left to end by itself.
-fn until_abandoned(mut pending: Pending, abandoning: Context) -> Pending {
+fn until_abandoned(mut pending: Pending, abandoning: Context, recording: Recording) -> Pending {
     let (mut reply, cx) = (pending.reply, pending.context.clone());
     pending.reply = Box::pin(async move {
         if let Some(reply) = run_until(abandoning.cancelled(), &mut reply).await {
             return reply;
         }
+        recording.refuse(&RpcError::abandoned());
         cx.cancel();
         tokio::spawn(reply);
         Err(RpcError::abandoned())

@@ -11,7 +11,9 @@ use http::header::{self, HeaderValue};
 use http_body::{Frame, SizeHint};
 
 use super::budget::{Budget, Lease};
+use crate::Status;
 use crate::protocol::error::{Blame, RpcError};
+use crate::record::Refusal;
 use crate::support::lock;
 use crate::transport::SMALL;
 
@@ -131,6 +133,22 @@ pub(super) fn text(status: StatusCode, text: &'static str) -> Response {
     )
 }
 
+/// A refusal before any message is read. It carries what its record says.
+pub(super) fn refusal(status: StatusCode, message: &'static str) -> Response {
+    let mut response = text(status, message);
+    response.extensions_mut().insert(Refusal {
+        status: match status {
+            StatusCode::UNAUTHORIZED => Status::Unauthenticated,
+            StatusCode::FORBIDDEN => Status::Forbidden,
+            _ => Status::InvalidRequest,
+        },
+        code: None,
+        message: message.to_owned(),
+        error_id: None,
+    });
+    response
+}
+
 pub(super) fn json(status: StatusCode, json: String) -> Response {
     typed(status, JSON, Body::Whole(json.into()))
 }
@@ -170,7 +188,14 @@ pub(super) fn error(id: Option<&str>, error: &RpcError) -> Response {
             is_known: false, ..
         } => StatusCode::UNAUTHORIZED,
     };
-    json(status, error.to_reply(id))
+    error_as(status, id, error)
+}
+
+/// It carries what its record says.
+pub(super) fn error_as(status: StatusCode, id: Option<&str>, error: &RpcError) -> Response {
+    let mut response = json(status, error.to_reply(id));
+    response.extensions_mut().insert(Refusal::from(error));
+    response
 }
 
 /// For a request that found no room in time.
@@ -180,7 +205,7 @@ pub(super) fn busy(id: Option<&str>, why: &str) -> Response {
 
 pub(super) fn unavailable(id: Option<&str>, error: &RpcError) -> Response {
     with(
-        json(StatusCode::SERVICE_UNAVAILABLE, error.to_reply(id)),
+        error_as(StatusCode::SERVICE_UNAVAILABLE, id, error),
         header::RETRY_AFTER,
         "1",
     )
@@ -198,7 +223,7 @@ pub(super) fn with(
 }
 
 pub(super) fn not_run(why: &str) -> RpcError {
-    RpcError::internal(format!(
+    RpcError::busy(format!(
         "The server is busy, and did not run the request: {why}"
     ))
 }

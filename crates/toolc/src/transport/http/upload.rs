@@ -125,8 +125,9 @@ fn too_large(limits: &Limits) -> Box<Response> {
 }
 
 fn refusal(status: StatusCode, problem: String) -> Box<Response> {
-    Box::new(response::json(
+    Box::new(response::error_as(
         status,
-        RpcError::new(INVALID_REQUEST, problem).to_reply(None),
+        None,
+        &RpcError::new(INVALID_REQUEST, problem),
     ))
 }

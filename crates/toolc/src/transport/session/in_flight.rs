@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use super::outbox::Address;
 use crate::json::Node;
 use crate::protocol::jsonrpc::{Key, key};
+use crate::record::Recording;
+use crate::support::meter::Gauged;
 use crate::{Context, Limits};
 
 const MOST_WAITING: usize = 4096;
@@ -17,6 +19,7 @@ pub(super) struct Begun {
     pub weight: Option<usize>,
     /// Whether the client must hear no more of it.
     pub is_withdrawn: bool,
+    pub recording: Recording,
 }
 
 impl Begun {
@@ -34,6 +37,8 @@ pub(super) struct Waiting {
     pub is_call: bool,
     pub is_endless: bool,
     pub address: Address,
+    pub recording: Recording,
+    pub _counted: Option<Gauged>,
 }
 
 #[derive(Default)]

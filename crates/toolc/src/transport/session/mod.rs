@@ -21,10 +21,12 @@ use crate::protocol::exchange::{Link, Pending, Routed};
 use crate::protocol::jsonrpc::{self, Key, Message, Request, Unreadable, key};
 use crate::protocol::methods::Offers;
 use crate::protocol::peer::{IfBehind, Outgoing, Peer};
-use crate::protocol::router::Dispatch;
+use crate::protocol::router::{Dispatch, note_request};
 use crate::protocol::watchlist::Watchlist;
 use crate::questions::unanswered::Unanswered;
+use crate::record::Recording;
 use crate::support::future::boxed;
+use crate::support::meter::Gauge;
 use crate::transport::SMALL;
 use crate::{Context, Limits, Outcome, Server, Store};
 use in_flight::{Begun, InFlight, Waiting};
@@ -111,24 +113,25 @@ impl Session {
     pub fn receive(&mut self, message: Result<&[u8], Unreadable>, recipient: Option<Recipient>) {
         let address = recipient.and_then(|recipient| self.outbox.open_for(recipient));
         match message {
-            Ok(bytes) => self.parse(bytes, address, true),
-            Err(Unreadable { id, error }) => self.refuse(address, id.as_deref(), &error),
+            Ok(bytes) => self.parse(bytes, address, None),
+            Err(unreadable) => self.refuse_unreadable(address, &unreadable),
         }
     }
 
-    fn parse(&mut self, bytes: &[u8], address: Address, may_wait: bool) {
+    /// `waited` is the record of a request whose turn has come.
+    fn parse(&mut self, bytes: &[u8], address: Address, waited: Option<&Recording>) {
         let document = match jsonrpc::parse(std::mem::take(&mut self.tokens), bytes, &self.limits) {
             Ok(document) => document,
-            Err(Unreadable { id, error }) => return self.refuse(address, id.as_deref(), &error),
+            Err(unreadable) => return self.refuse_unreadable(address, &unreadable),
         };
         let root = document.root();
         if root.is(ARRAY) && self.client.takes_batch(root, &self.limits) {
             let address = self.outbox.open_batch(address, root.items().count());
             for item in root.items() {
-                self.message(item, address, true);
+                self.message(item, address, None);
             }
         } else {
-            self.message(root, address, may_wait);
+            self.message(root, address, waited);
         }
         let tokens = document.into_tokens();
         if size_of_val(tokens.as_slice()) < KEPT_BUFFER {
@@ -145,10 +148,27 @@ impl Session {
         self.outbox.write(address, |out| error.write(id, out));
     }
 
-    fn message(&mut self, root: Node<'_>, address: Address, may_wait: bool) {
+    fn refuse_unreadable(&mut self, address: Address, unreadable: &Unreadable) {
+        self.server
+            .begin_record(&self.host)
+            .refuse(&unreadable.error);
+        self.refuse(address, unreadable.id.as_deref(), &unreadable.error);
+    }
+
+    fn turn_away(&mut self, request: &Waiting, error: &RpcError) {
+        request.recording.refuse(error);
+        self.refuse(request.address, Some(&request.key), error);
+    }
+
+    fn message(&mut self, root: Node<'_>, address: Address, waited: Option<&Recording>) {
         match Message::read(root) {
             Ok(Message::Request(ref request)) => {
-                if let Err(error) = self.admit(request, root, address, may_wait) {
+                let recording =
+                    waited.map_or_else(|| self.server.begin_record(&self.host), Clone::clone);
+                note_request(&recording, &self.server, request);
+                if let Err(error) = self.admit(request, root, address, &recording, waited.is_none())
+                {
+                    recording.refuse(&error);
                     self.refuse(address, Some(request.id.raw()), &error);
                 }
             }
@@ -161,7 +181,7 @@ impl Session {
                 self.outbox.skip(address);
             }
             Ok(Message::Notification) => self.outbox.skip(address),
-            Err(Unreadable { id, error }) => self.refuse(address, id.as_deref(), &error),
+            Err(unreadable) => self.refuse_unreadable(address, &unreadable),
         }
     }
 
@@ -171,6 +191,7 @@ impl Session {
         request: &Request<'_>,
         root: Node<'_>,
         address: Address,
+        recording: &Recording,
         may_wait: bool,
     ) -> Result<(), RpcError> {
         if self.in_flight.has(request.id) {
@@ -184,7 +205,7 @@ impl Session {
             may_wait && lacks_slot && self.is_shedding && !self.in_flight.can_wait(&self.limits);
         // Replies that a batch holds back cannot drain, so its members cannot wait for room.
         if is_shed || address.is_some() && self.outbox.held() > self.limits.message_size {
-            return Err(RpcError::internal(Outcome::busy().text()));
+            return Err(RpcError::busy(Outcome::busy().text()));
         }
         if may_wait && (lacks_slot || self.outbox.is_full()) {
             self.in_flight.wait(Waiting {
@@ -193,6 +214,8 @@ impl Session {
                 is_call,
                 is_endless: route.method.name == "subscriptions/listen",
                 address,
+                recording: recording.clone(),
+                _counted: is_call.then(|| Gauge::CallsWaiting.enter()),
             });
             return Ok(());
         }
@@ -202,6 +225,7 @@ impl Session {
             let link = Link {
                 peer: &mut connect,
                 watchlist: Some(&self.watchlist),
+                recording,
             };
             route.run(&self.server, request, cx, link, out)
         })? {
@@ -215,6 +239,7 @@ impl Session {
                 pending,
                 address,
                 is_call.then(|| root.weight(self.limits.message_size)),
+                recording.clone(),
             ),
         }
         Ok(())
@@ -243,15 +268,18 @@ impl Session {
             begun.context.cancel();
         }
         while let Some(request) = self.in_flight.take_waiting(|request| request.is_endless) {
-            self.refuse(
-                request.address,
-                Some(&request.key),
-                &RpcError::internal("The server is stopping"),
-            );
+            self.turn_away(&request, &RpcError::busy("The server is stopping"));
         }
     }
 
-    fn spawn(&mut self, key: Key, pending: Pending, address: Address, weight: Option<usize>) {
+    fn spawn(
+        &mut self,
+        key: Key,
+        pending: Pending,
+        address: Address,
+        weight: Option<usize>,
+        recording: Recording,
+    ) {
         let Pending {
             reply,
             context,
@@ -265,6 +293,7 @@ impl Session {
                 address,
                 weight,
                 is_withdrawn: false,
+                recording,
             },
         );
         let on_finish = self.on_finish.clone();
@@ -314,7 +343,11 @@ impl Session {
             && let Some(request) = self.in_flight.take_ready(&self.limits)
         {
             advanced = true;
-            self.parse(request.text.as_bytes(), request.address, false);
+            self.parse(
+                request.text.as_bytes(),
+                request.address,
+                Some(&request.recording),
+            );
         }
         advanced
     }
@@ -362,7 +395,7 @@ impl Session {
     pub fn refuse_waiting(&mut self) {
         let error = RpcError::stopping();
         while let Some(request) = self.in_flight.take_waiting(|_| true) {
-            self.refuse(request.address, Some(&request.key), &error);
+            self.turn_away(&request, &error);
         }
     }
 
@@ -381,13 +414,12 @@ impl Session {
     pub fn abandon(&mut self) {
         self.refuse_waiting();
         let error = RpcError::abandoned();
-        for (key, begun) in self
-            .in_flight
-            .running()
-            .filter(|(_, begun)| !begun.is_withdrawn)
-        {
-            self.outbox
-                .write(begun.withdraw(), |out| error.write(Some(key), out));
+        for (key, begun) in self.in_flight.running() {
+            begun.recording.refuse(&error);
+            if !begun.is_withdrawn {
+                self.outbox
+                    .write(begun.withdraw(), |out| error.write(Some(key), out));
+            }
         }
     }
 }

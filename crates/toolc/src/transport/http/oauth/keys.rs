@@ -12,7 +12,7 @@ use reqwest::Url;
 use serde_json::Value;
 
 use crate::support::web::{Clients, is_loopback, read_json};
-use crate::support::{is_untrusted_certificate, lock, log};
+use crate::support::{is_untrusted_certificate, lock, log, meter};
 
 const MOST_AGE: Duration = Duration::from_secs(300);
 const SPACING: Duration = Duration::from_secs(5);
@@ -144,6 +144,10 @@ impl Issuer {
     }
 
     async fn fetch(&self) -> anyhow::Result<KeySet> {
+        meter::timed("issuer", self.find_keys(), Result::is_ok).await
+    }
+
+    async fn find_keys(&self) -> anyhow::Result<KeySet> {
         let metadata = self.metadata().await?;
         ensure!(
             metadata["issuer"] == *self.name,

@@ -173,7 +173,8 @@ impl RpcError {
     pub fn no_room_for_reply(limits: &Limits) -> Self {
         // The call has had its record by now.
         log::warning_now_and_then(
-            "a reply was dropped, since unread ones are at their limit (unread_replies)",
+            "dropped a reply",
+            "unread replies are at their limit (unread_replies)",
         );
         Self::internal(format!(
             "The request did run, but its reply was dropped: unread replies are at the limit of {} bytes (unread_replies)",

@@ -33,15 +33,15 @@ pub(crate) fn warning_once(message: Arguments<'_>) {
     }
 }
 
-/// A warning that a client could cause with every request, and that may come to hold again. It is logged once a minute.
-pub(crate) fn warning_now_and_then(message: &'static str) {
+/// A warning that a client could cause with every request, and that may come to hold again. Each cause is logged once a minute.
+pub(crate) fn warning_now_and_then(event: &str, cause: &'static str) {
     static LOGGED: Mutex<Vec<(&str, Instant)>> = Mutex::new(Vec::new());
     let mut logged = lock(&LOGGED);
     logged.retain(|(_, at)| at.elapsed() < Duration::from_secs(60));
-    if logged.iter().all(|(known, _)| *known != message) {
-        logged.push((message, Instant::now()));
+    if logged.iter().all(|(known, _)| *known != cause) {
+        logged.push((cause, Instant::now()));
         drop(logged);
-        warning(format_args!("{message}"));
+        warning(format_args!("{event}: {cause}"));
     }
 }
 

@@ -38,15 +38,19 @@ pub trait Verifier: Send + Sync + 'static {
     fn verify(&self, token: &str) -> impl Future<Output = Result<Option<Caller>>> + Send;
 }
 
-type Verifying<'a> = Pin<Box<dyn Future<Output = Result<Option<Caller>>> + Send + 'a>>;
+/// A token's caller, or else which check the token failed.
+pub(super) type Verdict = Result<Caller, &'static str>;
+pub(super) type Verifying<'a> = Pin<Box<dyn Future<Output = Result<Verdict>> + Send + 'a>>;
+
+const UNKNOWN: &str = "The token is not one that this server knows";
 
 pub(super) trait AnyVerifier: Send + Sync {
-    fn verify_boxed<'a>(&'a self, token: &'a str) -> Verifying<'a>;
+    fn judge<'a>(&'a self, token: &'a str) -> Verifying<'a>;
 }
 
 impl<V: Verifier> AnyVerifier for V {
-    fn verify_boxed<'a>(&'a self, token: &'a str) -> Verifying<'a> {
-        Box::pin(async move { self.verify(token).await })
+    fn judge<'a>(&'a self, token: &'a str) -> Verifying<'a> {
+        Box::pin(async move { Ok(self.verify(token).await?.ok_or(UNKNOWN)) })
     }
 }
 
@@ -77,14 +81,14 @@ impl Gate {
         let (scheme, token) = text.split_once(' ').unwrap_or((text, ""));
         let token = token.trim();
         if !scheme.eq_ignore_ascii_case("bearer") {
-            return Err(self.unauthorized(None));
+            return Err(self.unauthorized("A bearer token is required\n", None));
         }
         let is_it =
             |known: &String| !known.is_empty() && token.as_bytes().ct_eq(known.as_bytes()).into();
         if options.token.as_ref().is_some_and(is_it) {
             return Ok(self.token_holder.clone());
         } else if options.verifiers.is_empty() {
-            return Err(self.unauthorized(None));
+            return Err(self.unauthorized("The bearer token is not this server's\n", None));
         } else if token.is_empty() || token.contains(' ') {
             let refusal = response::refusal(
                 StatusCode::BAD_REQUEST,
@@ -97,10 +101,14 @@ impl Gate {
             )));
         }
         let mut refusal = None;
+        let mut failed_check = UNKNOWN;
         for verifier in options.verifiers.iter() {
-            let cause = match catching(verifier.verify_boxed(token)).await {
-                Ok(Ok(Some(caller))) => return Ok(caller),
-                Ok(Ok(None)) => continue,
+            let cause = match catching(verifier.judge(token)).await {
+                Ok(Ok(Ok(caller))) => return Ok(caller),
+                Ok(Ok(Err(why))) => {
+                    failed_check = if why == UNKNOWN { failed_check } else { why };
+                    continue;
+                }
                 Ok(Err(error)) => format!("{error:?}").replace(token, "[token]"),
                 Err(_) => "it panicked".to_owned(),
             };
@@ -111,25 +119,39 @@ impl Gate {
                 &error.with_error_id(id),
             )));
         }
-        Err(refusal.unwrap_or_else(|| self.unauthorized(Some("invalid_token"))))
+        Err(refusal.unwrap_or_else(|| {
+            log::warning_now_and_then("refused a request", failed_check);
+            self.unauthorized(failed_check, Some("invalid_token"))
+        }))
     }
 
-    fn unauthorized(&self, error: Option<&str>) -> Box<Response> {
-        let refusal = response::refusal(StatusCode::UNAUTHORIZED, "A bearer token is required\n");
+    fn unauthorized(&self, why: &'static str, error: Option<&str>) -> Box<Response> {
+        let refusal = response::refusal(StatusCode::UNAUTHORIZED, why);
         let scopes = if self.metadata_url.is_some() {
             &self.basic_scopes
         } else {
             ""
         };
-        Box::new(self.challenge(refusal, error, scopes))
+        Box::new(self.challenge_saying(refusal, error, error.and(Some(why)), scopes))
     }
 
     /// Adds `WWW-Authenticate`.
-    pub fn challenge(&self, mut response: Response, error: Option<&str>, scopes: &str) -> Response {
+    pub fn challenge(&self, response: Response, error: Option<&str>, scopes: &str) -> Response {
+        self.challenge_saying(response, error, None, scopes)
+    }
+
+    fn challenge_saying(
+        &self,
+        mut response: Response,
+        error: Option<&str>,
+        description: Option<&'static str>,
+        scopes: &str,
+    ) -> Response {
         let parameters = [
             ("error", error),
             ("scope", Some(scopes).filter(|scopes| !scopes.is_empty())),
             ("resource_metadata", self.metadata_url.as_deref()),
+            ("error_description", description),
         ];
         let given = parameters
             .iter()

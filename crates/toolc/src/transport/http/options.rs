@@ -98,7 +98,11 @@ impl HttpOptions {
     #[cfg(feature = "oauth")]
     #[must_use]
     pub fn oauth(self, oauth: super::OAuth) -> Self {
-        let options = self.allow_host(oauth.host()).verifier(oauth.clone());
+        let mut options = self.allow_host(oauth.host());
+        options
+            .verifiers
+            .0
+            .push(Arc::new(super::oauth::Explaining(oauth.clone())));
         Self {
             oauth: AsUnwindSafe(Some(oauth)),
             ..options

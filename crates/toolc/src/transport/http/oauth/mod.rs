@@ -8,11 +8,12 @@ use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, Validation};
 use reqwest::Url;
 use serde_json::Value;
 
-use super::auth::METADATA_PATH;
+use super::auth::{AnyVerifier, METADATA_PATH, Verdict, Verifying};
 use crate::json::Object;
 use crate::support::lock;
 use crate::support::seal::now;
@@ -168,30 +169,42 @@ impl OAuth {
     }
 
     /// The claims of a token that one of the keys signed for this server.
-    fn claims(&self, token: &str, header: &jsonwebtoken::Header, keys: &KeySet) -> Option<Value> {
+    fn claims(
+        &self,
+        token: &str,
+        header: &jsonwebtoken::Header,
+        keys: &KeySet,
+    ) -> Result<Value, &'static str> {
         let mut validation = Validation::new(header.alg);
         validation.set_required_spec_claims(&["iss", "aud", "exp"]);
         validation.set_issuer(&[&self.issuer.name]);
         validation.set_audience(&[&self.resource, self.resource_url.as_str()]);
-        let mut decoded = keys
-            .fitting(header)
-            .filter_map(|key| jsonwebtoken::decode(token, key, &validation).ok());
-        decoded.next().map(|token| token.claims)
-    }
-}
-
-impl Verifier for OAuth {
-    async fn verify(&self, token: &str) -> Result<Option<Caller>> {
-        if let Some(caller) = self.cached(token) {
-            return Ok(Some(caller));
+        for key in keys.fitting(header) {
+            match jsonwebtoken::decode(token, key, &validation) {
+                Ok(token) => return Ok(token.claims),
+                // The claims are judged only once a key has been found to fit.
+                Err(error) => failed_claim(error.kind()).map_or(Ok(()), Err)?,
+            }
         }
-        let header = jsonwebtoken::decode_header(token).ok();
-        let Some(header) = header.filter(|header| self.algorithms.contains(&header.alg)) else {
-            return Ok(None);
+        Err(UNSIGNED)
+    }
+
+    async fn verdict(&self, token: &str) -> Result<Verdict> {
+        if let Some(caller) = self.cached(token) {
+            return Ok(Ok(caller));
+        }
+        let header = match jsonwebtoken::decode_header(token) {
+            Ok(header) if self.algorithms.contains(&header.alg) => header,
+            Ok(_) => {
+                return Ok(Err(
+                    "The token's algorithm (alg) is not one that this server takes",
+                ));
+            }
+            Err(_) => return Ok(Err("The token is not a signed JWT")),
         };
         let mut keys = self.issuer.keys_for(&header).await?;
         let mut claims = self.claims(token, &header, &keys);
-        if claims.is_none() && header.kid.is_none() {
+        if claims == Err(UNSIGNED) && header.kid.is_none() {
             // With no key id, only a failure can show that the keys have changed.
             keys = self.issuer.refreshed().await?;
             claims = self.claims(token, &header, &keys);
@@ -203,13 +216,49 @@ impl Verifier for OAuth {
     }
 }
 
-fn caller_and_expiry(claims: Value) -> Option<(Caller, Duration)> {
-    let time = |name: &str| Duration::try_from_secs_f64(claims[name].as_f64()?).ok();
-    let expiry = time("exp").filter(|expiry| now() < *expiry)?;
-    if time("nbf").is_some_and(|start| start > now() + SKEW) {
-        return None;
+impl Verifier for OAuth {
+    async fn verify(&self, token: &str) -> Result<Option<Caller>> {
+        Ok(self.verdict(token).await?.ok())
     }
-    let subject = claims["sub"].as_str().or(claims["client_id"].as_str())?;
+}
+
+/// An issuer as a verifier that says which check a token failed.
+pub(super) struct Explaining(pub OAuth);
+
+impl AnyVerifier for Explaining {
+    fn judge<'a>(&'a self, token: &'a str) -> Verifying<'a> {
+        Box::pin(self.0.verdict(token))
+    }
+}
+
+const UNSIGNED: &str = "The token's signature is not by any key of this server's issuer";
+const EXPIRED: &str = "The token has expired (exp)";
+
+fn failed_claim(error: &ErrorKind) -> Option<&'static str> {
+    Some(match error {
+        ErrorKind::ExpiredSignature => EXPIRED,
+        ErrorKind::InvalidIssuer => "The token's issuer (iss) is not this server's",
+        ErrorKind::InvalidAudience => "The token's audience (aud) is not this server's resource",
+        ErrorKind::MissingRequiredClaim(claim) => match claim.as_str() {
+            "aud" => "The token has no audience (aud)",
+            "iss" => "The token has no issuer (iss)",
+            _ => "The token has no expiry (exp)",
+        },
+        ErrorKind::InvalidClaimFormat(_) => "A claim of the token is malformed",
+        _ => return None,
+    })
+}
+
+fn caller_and_expiry(claims: Value) -> Result<(Caller, Duration), &'static str> {
+    let time = |name: &str| Duration::try_from_secs_f64(claims[name].as_f64()?).ok();
+    let expiry = time("exp")
+        .filter(|expiry| now() < *expiry)
+        .ok_or(EXPIRED)?;
+    if time("nbf").is_some_and(|start| start > now() + SKEW) {
+        return Err("The token is not valid yet (nbf)");
+    }
+    let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
+    let subject = subject.ok_or("The token names no subject (sub or client_id)")?;
     // RFC 9068 has `scope` as text. Entra and Okta have `scp`, as text or a list.
     let listed = claims.get("scope").unwrap_or(&claims["scp"]);
     let texts = listed
@@ -220,7 +269,7 @@ fn caller_and_expiry(claims: Value) -> Option<(Caller, Duration)> {
         .filter_map(Value::as_str)
         .flat_map(str::split_whitespace);
     let caller = Caller::new(subject).with_scopes(scopes);
-    Some((caller.with_claims(claims), expiry))
+    Ok((caller.with_claims(claims), expiry))
 }
 
 impl fmt::Debug for OAuth {

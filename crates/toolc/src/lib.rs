@@ -23,6 +23,8 @@
 //! | `oauth` | Access tokens from an issuer: `serve --issuer URL --resource URL`, `OAuth` |
 //! | `forward` | Tools that call an HTTP API: `http` in a manifest, `--upstream URL`, `Credentials` |
 //! | `redis` | State that replicas share: `--store URL`, `Store::redis` |
+//! | `telemetry` | A log line and metrics for each call: `--log json`, `--metrics ADDR`, `Server::telemetry` |
+//! | `otlp` | Spans, sent to the collector that the `OTEL_*` variables name |
 //! | `clap` | [`ServerArgs`] as `clap::Args`, to flatten into your own flags |
 //! | `rmcp` | Generated tools inside an rmcp server: `Server::rmcp_tools`, `Server::rmcp_call` |
 //! | `uuid`, `jiff`, `url` | The manifest's types `uuid`; `date`, `datetime` and `duration`; `url`. Each crate is re-exported |
@@ -49,6 +51,8 @@ mod schema;
 mod server;
 mod store;
 mod support;
+#[cfg(feature = "telemetry")]
+mod telemetry;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tool;

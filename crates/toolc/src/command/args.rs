@@ -9,71 +9,59 @@ pub(super) struct Flag {
     pub name: &'static str,
     /// What its value is called, if it takes one.
     pub value: Option<&'static str>,
-    /// The environment variable that stands in for it.
-    pub variable: Option<&'static str>,
     pub help: &'static str,
 }
 
 const fn flag(name: &'static str, value: Option<&'static str>, help: &'static str) -> Flag {
-    Flag {
-        name,
-        value,
-        variable: None,
-        help,
-    }
+    Flag { name, value, help }
 }
 
-const fn or_variable(variable: &'static str, flag: Flag) -> Flag {
-    Flag {
-        variable: Some(variable),
-        ..flag
-    }
+/// The environment variable that stands in for a flag: `TOOLC_READ_ONLY` for `--read-only`.
+pub(super) fn variable(flag: &str) -> String {
+    format!("TOOLC_{}", flag.to_ascii_uppercase().replace('-', "_"))
 }
 
 pub(super) const FOR_ALL: &[Flag] = &[
-    or_variable(
-        "TOOLC_READ_ONLY",
-        flag("read-only", None, "Hide the tools that are not read-only"),
+    flag("read-only", None, "Hide the tools that are not read-only"),
+    flag("groups", Some("A,B"), "Offer only these groups"),
+    flag("tools", Some("A,B"), "Offer only these, beside any groups"),
+    flag(
+        "search",
+        None,
+        "List four tools that search and call the others",
     ),
-    or_variable(
-        "TOOLC_GROUPS",
-        flag("groups", Some("A,B"), "Offer only these groups"),
+    flag(
+        "upstream",
+        Some("URL"),
+        "Send forwarded calls to this base URL",
     ),
-    or_variable(
-        "TOOLC_TOOLS",
-        flag("tools", Some("A,B"), "Offer only these, beside any groups"),
+    flag("store", Some("URL"), "Share state through Redis or Valkey"),
+    flag(
+        "answer-timeout",
+        Some("SECS"),
+        "How long a person has to answer",
     ),
-    or_variable(
-        "TOOLC_SEARCH",
-        flag(
-            "search",
-            None,
-            "List four tools that search and call the others",
-        ),
+    flag(
+        "rate",
+        Some("60/m"),
+        "Limit each caller's calls of all tools",
     ),
-    or_variable(
-        "TOOLC_UPSTREAM",
-        flag(
-            "upstream",
-            Some("URL"),
-            "Send forwarded calls to this base URL",
-        ),
+    flag(
+        "log",
+        Some("json|text"),
+        "Write a line for each call to standard error",
     ),
-    or_variable(
-        "TOOLC_STORE",
-        flag("store", Some("URL"), "Share state through Redis or Valkey"),
-    ),
-    or_variable(
-        "TOOLC_ANSWER_TIMEOUT",
-        flag(
-            "answer-timeout",
-            Some("SECS"),
-            "How long a person has to answer",
-        ),
-    ),
+    flag("log-arguments", None, "Put the arguments in those lines"),
 ];
 
+/// These have no variables, so that no environment confirms a call.
 pub(super) const FOR_CALL: &[Flag] = &[flag("yes", None, "Confirm without asking")];
+
+pub(super) const FOR_SERVE: &[Flag] = &[flag(
+    "metrics",
+    Some("ADDR"),
+    "Serve /metrics for Prometheus",
+)];
 
 pub(super) const FOR_HTTP: &[Flag] = &[
     flag(
@@ -105,7 +93,9 @@ pub(super) const FOR_HTTP: &[Flag] = &[
 ];
 
 pub(super) fn all_flags() -> impl Iterator<Item = &'static Flag> {
-    FOR_ALL.iter().chain(FOR_CALL).chain(FOR_HTTP)
+    [FOR_ALL, FOR_CALL, FOR_SERVE, FOR_HTTP]
+        .into_iter()
+        .flatten()
 }
 
 /// A server's command line, for [`Server::run_with`](crate::Server::run_with).
@@ -174,21 +164,49 @@ impl ServerArgs {
         Ok(())
     }
 
-    /// Takes each flag that is not given from its variable, if that is set.
+    pub(super) fn is_serving(&self) -> bool {
+        self.words.is_empty() || self.words == ["serve"]
+    }
+
+    /// Takes each flag that is not given from its variable. One environment may serve many commands,
+    /// so a variable is ignored where its flag would be refused.
     pub(super) fn add_variables(&mut self) {
-        for flag in all_flags() {
-            let value = flag
-                .variable
-                .and_then(std::env::var_os)
-                .filter(|value| !value.is_empty());
-            if let Some(value) = value.filter(|_| !self.has(flag.name)) {
-                self.flags
-                    .push((flag.name, value.to_string_lossy().trim().to_owned()));
+        self.add_variables_of(FOR_ALL);
+        if self.is_serving() {
+            self.add_variables_of(FOR_SERVE);
+            if self.has("http") || set_variable("http").is_some() {
+                self.add_variables_of(FOR_HTTP);
             }
         }
     }
 
-    pub(super) fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+    fn add_variables_of(&mut self, flags: &[Flag]) {
+        for flag in flags {
+            if let Some(value) = set_variable(flag.name).filter(|_| !self.has(flag.name)) {
+                self.flags.push((flag.name, value));
+            }
+        }
+    }
+
+    /// The values of a flag that may be repeated, or may hold several with commas between.
+    pub(super) fn list<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.values(name)
+            .flat_map(|list| list.split(','))
+            .map(str::trim)
+    }
+
+    pub(super) fn is_on(&self, name: &str) -> Result<bool, String> {
+        match self.value(name).map(str::to_ascii_lowercase).as_deref() {
+            None | Some("0" | "false" | "no" | "off") => Ok(false),
+            Some("1" | "true" | "yes" | "on") => Ok(true),
+            Some(other) => Err(format!(
+                "{} takes true or false, not {other:?}",
+                variable(name)
+            )),
+        }
+    }
+
+    fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.flags
             .iter()
             .filter(move |flag| flag.0 == name)
@@ -202,6 +220,11 @@ impl ServerArgs {
     pub(super) fn has(&self, name: &str) -> bool {
         self.value(name).is_some()
     }
+}
+
+fn set_variable(flag: &str) -> Option<String> {
+    let value = std::env::var_os(variable(flag)).filter(|value| !value.is_empty())?;
+    Some(value.to_string_lossy().trim().to_owned())
 }
 
 /// Values are left out, since a store's URL may hold a password.

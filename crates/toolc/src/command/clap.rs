@@ -2,10 +2,63 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::args::{ServerArgs, all_flags};
+use super::args::{Flag, ServerArgs, all_flags};
 
 const WORDS: &str = "toolc-command";
 const HEADING: &str = "MCP server";
+
+/// Those of the first release with this feature. A program may have its own flag by the name of any other.
+const FIRST_FLAGS: [&str; 14] = [
+    "read-only",
+    "groups",
+    "tools",
+    "search",
+    "upstream",
+    "store",
+    "answer-timeout",
+    "yes",
+    "http",
+    "allow-host",
+    "allow-origin",
+    "behind-proxy",
+    "issuer",
+    "resource",
+];
+
+/// A later flag's name may be the id of one of the program's own arguments, and its help cannot be.
+fn id(flag: &Flag) -> &'static str {
+    if FIRST_FLAGS.contains(&flag.name) {
+        flag.name
+    } else {
+        flag.help
+    }
+}
+
+fn argument(flag: &'static Flag) -> Arg {
+    let argument = Arg::new(id(flag))
+        .long(flag.name)
+        .help(flag.help)
+        .help_heading(HEADING);
+    match flag.value {
+        Some(value) => argument.value_name(value).action(ArgAction::Append),
+        None => argument.action(ArgAction::SetTrue),
+    }
+}
+
+/// It runs once the program has added all of its own, which keep their names.
+fn add_later_flags(command: Command) -> Command {
+    let is_free = |flag: &&Flag| {
+        let has_name = |own: &Arg| {
+            own.get_long() == Some(flag.name)
+                || own
+                    .get_all_aliases()
+                    .is_some_and(|all| all.contains(&flag.name))
+        };
+        !FIRST_FLAGS.contains(&flag.name) && !command.get_arguments().any(has_name)
+    };
+    let flags: Vec<_> = all_flags().filter(is_free).map(argument).collect();
+    command.args(flags)
+}
 
 impl clap::Args for ServerArgs {
     fn augment_args(command: Command) -> Command {
@@ -13,17 +66,11 @@ impl clap::Args for ServerArgs {
             .value_name("COMMAND")
             .action(ArgAction::Append)
             .help(super::help::COMMANDS.trim_end());
-        let flags = all_flags().map(|flag| {
-            let argument = Arg::new(flag.name)
-                .long(flag.name)
-                .help(flag.help)
-                .help_heading(HEADING);
-            match flag.value {
-                Some(value) => argument.value_name(value).action(ArgAction::Append),
-                None => argument.action(ArgAction::SetTrue),
-            }
-        });
-        command.arg(words).args(flags)
+        let first = all_flags().filter(|flag| FIRST_FLAGS.contains(&flag.name));
+        command
+            .arg(words)
+            .args(first.map(argument))
+            .defer(add_later_flags)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -40,7 +87,9 @@ impl clap::FromArgMatches for ServerArgs {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         let values = |id| {
             matches
-                .get_many::<String>(id)
+                .try_get_many::<String>(id)
+                .ok()
+                .flatten()
                 .into_iter()
                 .flatten()
                 .cloned()
@@ -49,8 +98,8 @@ impl clap::FromArgMatches for ServerArgs {
         for flag in all_flags() {
             if flag.value.is_some() {
                 self.flags
-                    .extend(values(flag.name).map(|value| (flag.name, value)));
-            } else if matches.get_flag(flag.name) {
+                    .extend(values(id(flag)).map(|value| (flag.name, value)));
+            } else if matches!(matches.try_get_one(id(flag)), Ok(Some(true))) {
                 self.flags.push((flag.name, "true".to_owned()));
             }
         }

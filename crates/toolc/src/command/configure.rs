@@ -21,10 +21,10 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
             .answer_timeout(Duration::from_secs(seconds));
         server = server.limits(limits);
     }
-    if is_on(args, "read-only", "TOOLC_READ_ONLY")? {
+    if args.is_on("read-only")? {
         server = server.filter(|tool, _| tool.is_read_only());
     }
-    if is_on(args, "search", "TOOLC_SEARCH")? {
+    if args.is_on("search")? {
         server = server.search();
     }
     if !args.has("groups") && !args.has("tools") {
@@ -36,14 +36,6 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
     Ok(server.guard(move |item, _| {
         is_among(&tools, item.name()) || item.group().is_some_and(|group| is_among(&groups, group))
     }))
-}
-
-fn is_on(args: &ServerArgs, flag: &str, variable: &str) -> Result<bool, String> {
-    match args.value(flag).map(str::to_ascii_lowercase).as_deref() {
-        None | Some("0" | "false" | "no" | "off") => Ok(false),
-        Some("1" | "true" | "yes" | "on") => Ok(true),
-        Some(other) => Err(format!("{variable} takes true or false, not {other:?}")),
-    }
 }
 
 /// The names that a flag lists.
@@ -60,11 +52,7 @@ fn chosen(
         }
     }
     let mut names = Vec::new();
-    for name in args
-        .values(flag)
-        .flat_map(|list| list.split(','))
-        .map(str::trim)
-    {
+    for name in args.list(flag) {
         let name = server
             .tool(name)
             .filter(|_| flag == "tools")
@@ -109,12 +97,12 @@ pub(super) fn http_options(args: &ServerArgs) -> Result<crate::HttpOptions, Stri
         return Err("TOOLC_TOKEN is set, but empty".to_owned());
     }
     options = args
-        .values("allow-host")
+        .list("allow-host")
         .fold(options, |options, host| options.allow_host(host));
     options = args
-        .values("allow-origin")
+        .list("allow-origin")
         .fold(options, |options, origin| options.allow_origin(origin));
-    if args.has("behind-proxy") {
+    if args.is_on("behind-proxy")? {
         options = options.behind_proxy();
     }
     match (args.value("issuer"), args.value("resource")) {

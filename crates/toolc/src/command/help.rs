@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::args::{FOR_ALL, FOR_CALL, FOR_HTTP};
+use super::args::{FOR_ALL, FOR_CALL, FOR_HTTP, FOR_SERVE, Flag, variable};
 use crate::server::registry::offered;
 use crate::{Context, Server};
 
@@ -28,20 +28,35 @@ pub(super) fn help(server: &Server, cx: &Context) -> String {
     {
         let _ = writeln!(text, "  {line}");
     }
-    let sections = [
-        ("Flags", FOR_ALL),
-        ("Flags of call", FOR_CALL),
-        ("Flags of serve", FOR_HTTP),
-    ];
-    for (heading, flags) in &sections[..2 + usize::from(has_http)] {
-        let _ = writeln!(text, "\n{heading}:");
-        for flag in *flags {
+    let is_linked = |flag: &&Flag| {
+        cfg!(feature = "telemetry") || !matches!(flag.name, "log" | "log-arguments" | "metrics")
+    };
+    let for_serve = FOR_HTTP.iter().filter(|_| has_http).chain(FOR_SERVE);
+    for (heading, flags, have_variables) in [
+        (
+            "Flags",
+            Vec::from_iter(FOR_ALL.iter().filter(is_linked)),
+            true,
+        ),
+        ("Flags of call", Vec::from_iter(FOR_CALL), false),
+        (
+            "Flags of serve",
+            Vec::from_iter(for_serve.filter(is_linked)),
+            true,
+        ),
+    ] {
+        if !flags.is_empty() {
+            let _ = writeln!(text, "\n{heading}:");
+        }
+        for flag in flags {
             let usage = format!("--{} {}", flag.name, flag.value.unwrap_or_default());
-            let variable = flag
-                .variable
-                .map(|name| format!(" [{name}]"))
-                .unwrap_or_default();
-            let _ = writeln!(text, "  {usage:25} {}{variable}", flag.help);
+            let variable = have_variables.then(|| format!(" [{}]", variable(flag.name)));
+            let _ = writeln!(
+                text,
+                "  {usage:25} {}{}",
+                flag.help,
+                variable.unwrap_or_default()
+            );
         }
     }
     let tools = server.listed_tools(cx);

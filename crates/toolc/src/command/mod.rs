@@ -5,6 +5,7 @@ mod args;
 mod clap;
 mod configure;
 mod help;
+mod observe;
 mod terminal;
 
 use std::io::{self, Read, Write};
@@ -56,7 +57,10 @@ impl Server {
     /// [`Server::run`], with these arguments, and the values of `cx` in every call.
     #[must_use = "return the exit code from main"]
     pub fn run_with(self, args: ServerArgs, cx: &Context) -> ExitCode {
-        run(self, args, cx).unwrap_or_else(|Exit(code, message)| {
+        let ended = run(self, args, cx);
+        #[cfg(feature = "telemetry")]
+        stderr::flush();
+        ended.unwrap_or_else(|Exit(code, message)| {
             stderr::write(&format!("error: {message}\n"));
             ExitCode::from(code)
         })
@@ -84,17 +88,20 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
     if let Some(problem) = args.problem {
         return Err(misuse(problem));
     }
-    let server = &configure::configure(server, &args).map_err(misuse)?;
     let words: Vec<_> = args.words.iter().map(String::as_str).collect();
-    let is_serving = matches!(words[..], [] | ["serve"]);
-    let has_http_flags = args::FOR_HTTP.iter().any(|flag| args.has(flag.name));
-    if if is_serving {
-        args.has("yes")
+    let has_any = |flags: &[args::Flag]| flags.iter().any(|flag| args.has(flag.name));
+    let has_http_flags = has_any(args::FOR_HTTP);
+    let is_serving = args.is_serving();
+    let is_misplaced = if is_serving {
+        has_any(args::FOR_CALL)
     } else {
-        has_http_flags
-    } {
+        has_http_flags || has_any(args::FOR_SERVE)
+    };
+    if is_misplaced {
         return Err(misuse("a flag belongs to another command; see --help"));
     }
+    let server = configure::configure(server, &args).map_err(misuse)?;
+    let (server, _exporters) = &observe::observe(server, &args).map_err(misuse)?;
     let asking = || terminal::asking(local.clone(), args.has("yes"));
     match words[..] {
         _ if has_http_flags => serve_http(server, &args, cx),

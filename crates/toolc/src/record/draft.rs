@@ -34,6 +34,11 @@ impl Recorder {
         self.begin = Some(|recorder, cx| Open::share(Draft::new(recorder, cx)));
     }
 
+    #[cfg(feature = "telemetry")]
+    pub fn has_observers(&self) -> bool {
+        !self.observers.is_empty()
+    }
+
     #[inline]
     pub fn begin(self: &Arc<Self>, cx: &Context) -> Recording {
         self.begin

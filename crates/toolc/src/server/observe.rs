@@ -29,6 +29,11 @@ impl Server {
         self.change(|inner| change(Arc::make_mut(&mut inner.recorder)))
     }
 
+    #[cfg(feature = "telemetry")]
+    pub(crate) fn recorder(&self) -> &Recorder {
+        &self.0.recorder
+    }
+
     /// Begins the record of a request.
     #[inline]
     pub(crate) fn begin_record(&self, cx: &Context) -> Recording {

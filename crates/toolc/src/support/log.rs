@@ -1,12 +1,11 @@
 //! Logging that needs no set-up: to `tracing` if a subscriber is listening, else to stderr.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::{self, Arguments};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
-
-use tracing::subscriber::NoSubscriber;
 
 use super::{lock, stderr};
 
@@ -51,16 +50,39 @@ pub(crate) fn grace_ended() {
     ));
 }
 
-#[cfg(feature = "http")]
+#[cfg(any(feature = "http", feature = "telemetry"))]
 pub(crate) fn info(message: Arguments<'_>) {
     tracing::info!("{message}");
     to_stderr("info", message);
 }
 
 fn to_stderr(level: &str, message: Arguments<'_>) {
-    if tracing::dispatcher::get_default(|dispatch| dispatch.is::<NoSubscriber>()) {
-        stderr::write(&format!("{level}: {message}\n"));
+    if !stderr::has_subscriber() {
+        stderr::write(&as_one_entry(&format!("{level}: {message}\n")));
     }
+}
+
+/// Indents all lines but the first, and escapes other controls, so that a client's text cannot pass for an entry of its own.
+pub(crate) fn as_one_entry(text: &str) -> Cow<'_, str> {
+    let inner = text.strip_suffix('\n').unwrap_or(text);
+    // A fold, since that takes many bytes at a time.
+    if inner.bytes().fold(true, |is_plain, byte| {
+        is_plain & matches!(byte, b' '..=b'~')
+    }) {
+        return text.into();
+    }
+    let mut entry = String::new();
+    for character in inner.chars() {
+        if character == '\n' {
+            entry.push_str("\n    ");
+        } else if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
+            // This is JSON's escape too, so a line of JSON stays one.
+            entry += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            entry.push(character);
+        }
+    }
+    (entry + "\n").into()
 }
 
 /// What finds the cause of a masked error in the log, across replicas too.

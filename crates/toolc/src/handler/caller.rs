@@ -1,8 +1,11 @@
 //! Who is calling.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use serde_json::Value;
+
+use crate::support::shares::Owner;
 
 /// A verified caller. Clones are cheap.
 ///
@@ -76,5 +79,16 @@ impl Caller {
     /// A token's claims, or null.
     pub fn claims(&self) -> &Value {
         &self.0.claims
+    }
+
+    /// Who the call slots and subscriptions that it takes are counted against. A shared token
+    /// stands for all of a server's clients, so it is not held to one caller's share.
+    pub(crate) fn as_owner(&self) -> Owner {
+        let is_everyone = self.0.has_every_scope && matches!(self.subject(), "token" | "local");
+        (!is_everyone).then(|| {
+            let mut hasher = DefaultHasher::new();
+            self.subject().hash(&mut hasher);
+            hasher.finish()
+        })
     }
 }

@@ -9,6 +9,7 @@ use crate::json::{Object, escape_line_ends};
 use crate::questions::answerer::Answerer;
 use crate::questions::unanswered::{GONE, Unanswered, Wait};
 use crate::support::seal::random_id;
+use crate::support::shares::Owner;
 use crate::{Question, QuestionKind};
 
 /// A message for the client, and the request that it belongs to.
@@ -34,7 +35,8 @@ pub(crate) struct Peer {
     pub sender: mpsc::Sender<Outgoing>,
     pub unanswered: Arc<Unanswered>,
     /// Tells this client from the others that share `unanswered`.
-    pub owner: String,
+    pub session: String,
+    pub caller: Owner,
 }
 
 impl Peer {
@@ -75,7 +77,7 @@ impl Peer {
                 let Self(peer, id) = *self;
                 if peer
                     .unanswered
-                    .take(&format!("{}{id}", peer.owner))
+                    .take(&format!("{}{id}", peer.session))
                     .is_some()
                 {
                     peer.notify("notifications/cancelled", |params| {
@@ -87,8 +89,12 @@ impl Peer {
 
         let id = random_id().ok_or(GONE)?;
         let (waiter, answer) = oneshot::channel();
-        let wait = Wait::new(format!("{}{}", self.owner, self.request), waiter);
-        self.unanswered.add(format!("{}{id}", self.owner), wait)?;
+        let wait = Wait::new(
+            format!("{}{}", self.session, self.request),
+            self.caller,
+            waiter,
+        );
+        self.unanswered.add(format!("{}{id}", self.session), wait)?;
         let _withdraw = Withdraw(self, &id);
         self.sender
             .send(self.outgoing(message(Some(&id), method, params), IfBehind::Send))

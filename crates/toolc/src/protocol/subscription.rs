@@ -14,7 +14,7 @@ use crate::Server;
 use crate::json::Object;
 use crate::server::hub::Notices;
 use crate::server::notice::Notice;
-use crate::support::counter::Counted;
+use crate::support::shares::Share;
 
 const RENEWAL: Duration = Duration::from_secs(600);
 const RETRY: Duration = Duration::from_secs(1);
@@ -44,7 +44,7 @@ pub(crate) fn may_change(server: &Server) -> bool {
 pub(crate) struct Subscription {
     peer: Peer,
     notices: Notices,
-    _counted: Counted,
+    _share: Share,
     /// The id of its `subscriptions/listen`, as JSON text.
     pub(super) id: Option<String>,
     /// Which of [`LISTS`] it wants.
@@ -62,15 +62,20 @@ impl Subscription {
     pub(super) fn new(server: &Server, peer: Peer) -> Result<Self, RpcError> {
         let limit = server.get_limits().subscriptions;
         let open = &server.hub().subscriptions;
-        if open.count() >= limit {
+        let Some(share) = open.try_take(peer.caller, limit) else {
+            let reached = if open.taken() < limit {
+                "this caller's share of the limit"
+            } else {
+                "the limit"
+            };
             return Err(RpcError::busy(format!(
-                "The server is busy: open subscriptions are at the limit of {limit} (subscriptions)"
+                "The server is busy: open subscriptions are at {reached} of {limit} (subscriptions)"
             )));
-        }
+        };
         Ok(Self {
             peer,
             notices: server.hub().listen(),
-            _counted: open.enter(),
+            _share: share,
             id: None,
             lists: [false; 3],
             uris: Vec::new(),

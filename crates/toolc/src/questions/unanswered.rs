@@ -1,6 +1,7 @@
 //! The questions that legacy clients have been sent as requests, and have not answered.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -8,6 +9,7 @@ use tokio::sync::oneshot;
 
 use crate::json::Node;
 use crate::support::lock;
+use crate::support::shares::Owner;
 
 pub(crate) const GONE: &str = "The client left without an answer";
 pub(crate) const STOPPED: &str = "The server stopped before an answer came";
@@ -16,26 +18,33 @@ pub(crate) const STOPPED: &str = "The server stopped before an answer came";
 pub(crate) struct Unanswered {
     /// By their session and id. Once it is closed, this is the reason.
     waits: Mutex<Result<HashMap<String, Wait>, &'static str>>,
-    /// How many questions other calls may have open, before the oldest gives way to a new one.
+    /// How many questions other calls may have open, before one gives way to a new one.
     most: usize,
 }
 
 pub(crate) struct Wait {
     /// The session and the id of the client's request.
     call: String,
+    caller: Owner,
     since: Instant,
     /// `None` once it has given way.
     waiter: Option<oneshot::Sender<Result<String, String>>>,
 }
 
 impl Wait {
-    pub fn new(call: String, waiter: oneshot::Sender<Result<String, String>>) -> Self {
+    pub fn new(
+        call: String,
+        caller: Owner,
+        waiter: oneshot::Sender<Result<String, String>>,
+    ) -> Self {
         Self {
             call,
+            caller,
             since: Instant::now(),
             waiter: Some(waiter),
         }
     }
+
     fn end(&mut self, result: Result<String, String>) {
         if let Some(waiter) = self.waiter.take() {
             let _ = waiter.send(result);
@@ -56,11 +65,9 @@ impl Unanswered {
         let waits = waits.as_mut().map_err(|reason| *reason)?;
         let is_rival = |wait: &Wait| wait.waiter.is_some() && wait.call != new.call;
         if waits.len() >= self.most
-            && waits.values().filter(|wait| is_rival(wait)).count() >= self.most
-            && let Some(oldest) = waits
-                .values_mut()
-                .filter(|wait| is_rival(wait))
-                .min_by_key(|wait| wait.since)
+            && let rivals = Vec::from_iter(waits.values_mut().filter(|wait| is_rival(wait)))
+            && rivals.len() >= self.most
+            && let Some(oldest) = oldest_of_the_greediest(rivals, new.caller)
         {
             oldest.end(Err(format!(
                 "No answer came before open questions reached the limit of {} (half of calls_in_flight)",
@@ -93,4 +100,15 @@ impl Unanswered {
     pub fn take(&self, key: &str) -> Option<Wait> {
         lock(&self.waits).as_mut().ok()?.remove(key)
     }
+}
+
+/// The oldest question of the caller who has the most open, counting the one that `asking` is about to add.
+fn oldest_of_the_greediest(waits: Vec<&mut Wait>, asking: Owner) -> Option<&mut Wait> {
+    let mut open = BTreeMap::<_, usize>::new();
+    for caller in waits.iter().map(|wait| wait.caller).chain([asking]) {
+        *open.entry(caller).or_default() += 1;
+    }
+    waits
+        .into_iter()
+        .min_by_key(|wait| (Reverse(open.get(&wait.caller)), wait.since))
 }

@@ -10,8 +10,8 @@ use tokio::sync::broadcast;
 
 use super::notice::Notice;
 use crate::Server;
-use crate::support::counter::Counter;
 use crate::support::lock;
+use crate::support::shares::Shares;
 
 const BACKLOG: usize = 1024;
 
@@ -24,7 +24,7 @@ pub(crate) struct Hub {
     pub(super) relay: Mutex<Option<Arc<super::relay::Relay>>>,
     /// For a notice from a thread that has no runtime.
     runtime: Mutex<Option<Handle>>,
-    pub subscriptions: Arc<Counter>,
+    pub subscriptions: Arc<Shares>,
 }
 
 pub(crate) struct Notices(broadcast::Receiver<Notice>);

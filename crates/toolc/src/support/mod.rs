@@ -9,6 +9,7 @@ pub(crate) mod future;
 pub(crate) mod log;
 pub(crate) mod meter;
 pub(crate) mod seal;
+pub(crate) mod shares;
 pub(crate) mod stderr;
 pub(crate) mod trace;
 #[cfg(any(feature = "forward", feature = "oauth"))]

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use http::Method;
 use http::request::Parts;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::HttpOptions;
 use super::auth::{Gate, METADATA_PATH};
@@ -14,6 +13,7 @@ use super::origin::Origin;
 use super::session::{Cancellable, HttpSession, LogLevels, Sessions};
 use crate::protocol::watchlist::Watchlist;
 use crate::questions::unanswered::Unanswered;
+use crate::support::shares::{Owner, Share, Shares};
 use crate::version::Version;
 use crate::{Context, Limits, Server};
 
@@ -22,7 +22,7 @@ pub(super) struct Endpoint {
     pub limits: Limits,
     pub options: HttpOptions,
     pub origins: Vec<Origin>,
-    pub free_slots: Arc<Semaphore>,
+    pub slots: Arc<Shares>,
     pub requests: Arc<Budget>,
     pub replies: Arc<Budget>,
     pub gate: Gate,
@@ -73,7 +73,7 @@ impl Endpoint {
                 .filter_map(|origin| Origin::parse_allowed(origin))
                 .collect(),
             options,
-            free_slots: Arc::new(Semaphore::new(limits.calls_in_flight)),
+            slots: Arc::default(),
             requests: Budget::new(limits.bytes_in_flight(), limits.message_size),
             replies: Budget::new(limits.unread_replies, 0),
         }
@@ -81,17 +81,22 @@ impl Endpoint {
 
     /// Whether a call could begin now.
     pub fn has_room(&self) -> bool {
-        self.free_slots.available_permits() > 0
+        self.slots.taken() < self.limits.calls_in_flight
     }
 
     #[inline]
-    pub fn free_slot(&self) -> Option<OwnedSemaphorePermit> {
-        Arc::clone(&self.free_slots).try_acquire_owned().ok()
+    pub fn free_slot(&self, caller: Owner) -> Option<Share> {
+        self.slots.try_take(caller, self.limits.calls_in_flight)
     }
 
     pub fn no_slot(&self) -> String {
         let limit = self.limits.calls_in_flight;
-        format!("calls in flight are at the limit of {limit} (calls_in_flight)")
+        let reached = if self.has_room() {
+            "this caller's share of the limit"
+        } else {
+            "the limit"
+        };
+        format!("calls in flight are at {reached} of {limit} (calls_in_flight)")
     }
 
     /// The document that tells a client how to get a token, if that is what the request is for.

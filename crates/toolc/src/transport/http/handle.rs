@@ -126,7 +126,7 @@ impl Endpoint {
             match self.negotiate(headers, cx) {
                 Ok(negotiated) => negotiated
                     .session
-                    .map_or_else(not_allowed, |session| self.listen(&session)),
+                    .map_or_else(not_allowed, |session| self.listen(&session, cx)),
                 Err(refusal) => *refusal,
             }
         } else if parts.method != Method::POST {
@@ -150,13 +150,14 @@ impl Endpoint {
     }
 
     /// The stream on which a session hears of changes, before 2026-07-28.
-    fn listen(&self, session: &HttpSession) -> Response {
+    fn listen(&self, session: &HttpSession, cx: &Context) -> Response {
         let (sender, messages) = tokio::sync::mpsc::channel(1);
         let peer = Peer {
             request: "".into(),
             sender,
             unanswered: Arc::clone(&self.unanswered),
-            owner: session.name.clone(),
+            session: session.name.clone(),
+            caller: cx.caller().and_then(Caller::as_owner),
         };
         let listener = match Subscription::for_session(&self.server, peer, self.watchlist(session))
         {
@@ -272,11 +273,21 @@ impl Endpoint {
         {
             return Err(upload::no_room(&self.limits));
         }
-        let slot = Arc::clone(&self.free_slots).acquire_owned();
-        let Ok(Ok(slot)) = timeout(queue_timeout, slot).await else {
-            return Err(format!("{} after {queue_timeout:?}", self.no_slot()));
+        // A call that waits holds its connection, so one caller's queue must leave connections for others.
+        let most_waiting = self.limits.connections / 2;
+        let slot = self
+            .slots
+            .take(post.caller, self.limits.calls_in_flight, most_waiting);
+        let slot = timeout(queue_timeout, slot)
+            .await
+            .map_err(|_| format!("{} after {queue_timeout:?}", self.no_slot()))?;
+        let too_many = || {
+            format!(
+                "{}, and {most_waiting} more of this caller's wait",
+                self.no_slot()
+            )
         };
-        post.reservation.slot = Some(slot);
+        post.reservation.slot = Some(slot.ok_or_else(too_many)?);
         Ok(())
     }
 }

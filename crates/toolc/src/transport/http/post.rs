@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use http::StatusCode;
 use http::request::Parts;
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use tokio::sync::mpsc;
 
 use super::budget::Lease;
 use super::endpoint::{Endpoint, Negotiated};
@@ -25,9 +25,10 @@ use crate::protocol::peer::{Outgoing, Peer};
 use crate::protocol::router::{Dispatch, note_request};
 use crate::record::{Note, Recording};
 use crate::support::future::run_until;
+use crate::support::shares::{Owner, Share};
 use crate::transport::SMALL;
 use crate::version::Version;
-use crate::{Context, Outcome};
+use crate::{Caller, Context, Outcome};
 
 const MOST_QUEUED_MESSAGES: usize = 256;
 
@@ -48,7 +49,7 @@ pub(super) struct Shortage {
 #[derive(Default)]
 pub(super) struct Reservation {
     pub lease: Option<Lease>,
-    pub slot: Option<OwnedSemaphorePermit>,
+    pub slot: Option<Share>,
     listed: Vec<Listed>,
 }
 
@@ -56,6 +57,7 @@ pub(super) struct Post<'a> {
     endpoint: &'a Endpoint,
     /// It holds the request's `Parts`.
     cx: Context,
+    pub caller: Owner,
     recording: &'a Recording,
     pub negotiated: Negotiated,
     pub reservation: Reservation,
@@ -75,6 +77,7 @@ impl<'a> Post<'a> {
         Self {
             recording,
             endpoint,
+            caller: cx.caller().and_then(Caller::as_owner),
             cx,
             negotiated,
             reservation: Reservation {
@@ -202,7 +205,7 @@ impl<'a> Post<'a> {
         }
         let lease = self.reservation.lease.as_ref();
         if self.reservation.slot.is_none() && lease.is_none_or(|lease| lease.try_grow(weight)) {
-            self.reservation.slot = endpoint.free_slot();
+            self.reservation.slot = endpoint.free_slot(self.caller);
         }
         if let Some(lease) = lease {
             lease.settle(self.reservation.slot.is_some());
@@ -236,7 +239,7 @@ impl<'a> Post<'a> {
                 let (sender, _) = self
                     .channel
                     .get_or_insert_with(|| mpsc::channel(MOST_QUEUED_MESSAGES));
-                let owner = self
+                let session = self
                     .negotiated
                     .session
                     .as_ref()
@@ -245,7 +248,8 @@ impl<'a> Post<'a> {
                     request: key(request.id),
                     sender: sender.clone(),
                     unanswered: Arc::clone(&self.endpoint.unanswered),
-                    owner: owner.unwrap_or_default(),
+                    session: session.unwrap_or_default(),
+                    caller: self.caller,
                 }
             })
         };
@@ -402,7 +406,7 @@ impl<'a> Post<'a> {
         }
         if route.method.takes_a_slot && self.reservation.slot.is_none() {
             let no_slot = || response::not_run(&self.endpoint.no_slot());
-            self.reservation.slot = Some(self.endpoint.free_slot().ok_or_else(no_slot)?);
+            self.reservation.slot = Some(self.endpoint.free_slot(self.caller).ok_or_else(no_slot)?);
         }
         self.run(route, request, self.cx.for_new_call(), recording, out)
     }

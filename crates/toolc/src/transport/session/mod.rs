@@ -429,7 +429,8 @@ fn peer(request: Key, sender: &mpsc::Sender<Outgoing>, unanswered: &Arc<Unanswer
         request,
         sender: sender.clone(),
         unanswered: Arc::clone(unanswered),
-        owner: String::new(),
+        session: String::new(),
+        caller: None,
     }
 }
 

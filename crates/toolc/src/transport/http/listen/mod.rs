@@ -68,8 +68,11 @@ impl Listener {
         }
         // A subscriber is silent and is never closed, so some connections are kept for calls.
         let limits = *server.get_limits();
-        let subscriptions = (connections::cap(&limits) / 4 * 3).max(1);
-        let limits = limits.subscriptions(limits.subscriptions.min(subscriptions));
+        let cap = connections::cap(&limits);
+        let subscriptions = (cap / 4 * 3).max(1);
+        let limits = limits
+            .connections(cap)
+            .subscriptions(limits.subscriptions.min(subscriptions));
         let mut protocol = http1::Builder::new();
         // `Connections` keeps the time, which spares each request a timer.
         protocol

@@ -18,6 +18,10 @@ pub fn view(model: &Model) -> Node {
         ("title", Node::from(server.title.as_deref())),
         ("instructions", Node::from(server.instructions.as_deref())),
         (
+            "rate",
+            Node::from(server.rate.map(|rate| rate.to_string()).as_deref()),
+        ),
+        (
             "catalog",
             if server.is_searched { "search" } else { "list" }.into(),
         ),
@@ -106,6 +110,10 @@ fn operation(model: &Model, tool: &Operation) -> Node {
             tool.timeout_ms
                 .map(|timeout| i128::from(timeout).into())
                 .unwrap_or_default(),
+        ),
+        (
+            "rate",
+            Node::from(tool.rate.map(|rate| rate.to_string()).as_deref()),
         ),
         ("parameters", fields(Some(tool.input))),
         (

@@ -1,6 +1,6 @@
 //! The handler traits, and what connects them to a server.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::routes::route_static;
@@ -135,8 +135,15 @@ fn server(names: &Names<'_>) -> TokenStream {
     let instructions = server.instructions.iter();
     let logging = server.logging.then(|| quote!(.logging()));
     let search = server.is_searched.then(|| quote!(.search()));
+    let rate = server.rate.map(|rate| {
+        let (calls, seconds) = (
+            Literal::u32_unsuffixed(rate.calls),
+            Literal::u64_unsuffixed(rate.seconds),
+        );
+        quote!(.rate(#calls, ::core::time::Duration::from_secs(#seconds)))
+    });
     let tools = sets(Kind::Tool);
-    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging #search);
+    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging #search #rate);
     built = sets(Kind::Resource).fold(
         built,
         |server, set| quote!(rt::with_resources(#server, #set)),

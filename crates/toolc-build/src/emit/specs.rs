@@ -97,6 +97,13 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
         .timeout_ms
         .map(Literal::u64_unsuffixed)
         .into_iter();
+    let rate = operation.rate.map(|rate| {
+        let (calls, seconds) = (
+            Literal::u32_unsuffixed(rate.calls),
+            Literal::u64_unsuffixed(rate.seconds),
+        );
+        quote!(.rate(#calls, #seconds))
+    });
     let read_only = (is_tool && operation.is_read_only()).then(|| quote!(.read_only()));
     // The arguments of the other kinds are always text, which only repair can read.
     let repair = match model.server.repair {
@@ -129,7 +136,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let exports: Vec<_> = exports.collect();
     let exports = (!exports.is_empty()).then(|| quote!(.exports(&[#(#exports),*])));
     quote! {
-        #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #read_only #pinned #repair #checks
+        #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #rate #read_only #pinned #repair #checks
         #scopes #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
 }

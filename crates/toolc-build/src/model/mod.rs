@@ -6,6 +6,7 @@ mod format;
 mod limit;
 mod location;
 mod operation;
+mod rate;
 mod route;
 mod schema;
 mod text;
@@ -18,6 +19,7 @@ pub use case::{Case, Member, UnionId};
 pub use format::{BuiltIn, format_pattern};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
+pub use rate::Rate;
 pub use route::{
     Encoding, Parameter, Place, RequestBody, Route, Setting, Style, Term, Upstream,
     is_reserved_header, is_token,
@@ -92,6 +94,8 @@ pub struct Server {
     pub title: Option<String>,
     pub instructions: Option<String>,
     pub timeout_ms: Option<u64>,
+    /// For each caller's calls of all tools together.
+    pub rate: Option<Rate>,
     pub repair: Repair,
     /// The keys that are dropped from arguments that do not declare them.
     pub ignored_arguments: Vec<String>,

@@ -1,6 +1,6 @@
 //! What tools, resources and prompts share: a name, an input, guards and a handler.
 
-use super::{Model, Route, SchemaId, Text, Ty};
+use super::{Model, Rate, Route, SchemaId, Text, Ty};
 use crate::diagnostic::Lint;
 use crate::node::Node;
 use crate::source::Span;
@@ -79,6 +79,7 @@ pub struct Operation {
     pub blocking: bool,
     pub is_pinned: bool,
     pub timeout_ms: Option<u64>,
+    pub rate: Option<Rate>,
     pub aliases: Vec<(String, Span)>,
     pub allow: Vec<Lint>,
     pub scopes: Vec<String>,

@@ -1,6 +1,7 @@
 //! Reads nodes as the kinds that the manifest expects, and reports the rest.
 
 use crate::diagnostic::{Lint, Report};
+use crate::model::Rate;
 use crate::node::{Entry, Node};
 use crate::source::Span;
 
@@ -177,6 +178,20 @@ impl<'a> Keys<'a> {
 
     pub fn allowed_lints(&self, report: &mut Report) -> Vec<Lint> {
         self.choices("allow", "lint", Lint::ALL, report)
+    }
+
+    pub fn rate(&self, report: &mut Report) -> Option<Rate> {
+        let node = self.entry("rate").map(|entry| &entry.node)?;
+        let rate = node.as_text().and_then(Rate::parse);
+        if rate.is_none() {
+            report
+                .error(
+                    node.span,
+                    "`rate` takes a number of calls, from 1 up, and a period",
+                )
+                .help("write `10/s`, `60/m`, `500/h` or `1000/d`");
+        }
+        rate
     }
 
     /// A duration in milliseconds. The inner `None` is `none`, which lifts the server's timeout.

@@ -11,6 +11,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "title",
     "instructions",
     "timeout",
+    "rate",
     "repair",
     "targets",
     "allow",
@@ -52,6 +53,7 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         title: keys.text("title", report),
         instructions: keys.text("instructions", report),
         timeout_ms: keys.timeout(report).flatten(),
+        rate: keys.rate(report),
         repair: keys
             .get("repair")
             .and_then(|node| expect("repair", "true, false or `loose`", node, report, repair))

@@ -21,6 +21,7 @@ pub const TOOL_KEYS: &[&str] = &[
     "_meta",
     "group",
     "timeout",
+    "rate",
     "blocking",
     "aliases",
     "scopes",
@@ -95,6 +96,7 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     });
     tool.examples = examples.unwrap_or_default().to_vec();
     tool.route = route;
+    tool.rate = keys.rate(report);
     tool.is_pinned = keys.flag("pinned", report).unwrap_or(false);
     tool.aliases = keys.texts("aliases", report);
     tool.confirm = confirm(&keys, report);

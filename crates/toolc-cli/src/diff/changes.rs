@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use toolc_build::__private::model::{Kind, Model, Operation, Repair, Role, Served, Server, Task};
+use toolc_build::__private::model::{
+    Kind, Model, Operation, Rate, Repair, Role, Served, Server, Task,
+};
 
 use super::report::{Changes, Severity};
 use super::routes;
@@ -128,7 +130,26 @@ fn compare_questions(old: &Model, new: &Model, changes: &mut Changes) {
     }
 }
 
+fn rate_change(old: Option<Rate>, new: Option<Rate>) -> Option<(Severity, String)> {
+    Some(match (old, new) {
+        (None, Some(new)) => (Severity::Breaking, format!("now has the rate {new}")),
+        (Some(_), None) => (Severity::Compatible, "no longer has a rate".to_owned()),
+        (Some(old), Some(new)) if new.is_tighter_than(old) => (
+            Severity::Breaking,
+            format!("`rate` is tighter: {new}, from {old}"),
+        ),
+        (Some(old), Some(new)) if old != new => (
+            Severity::Compatible,
+            format!("`rate` is looser: {new}, from {old}"),
+        ),
+        _ => return None,
+    })
+}
+
 fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, String)) {
+    if let Some((severity, text)) = rate_change(old.rate, new.rate) {
+        say(severity, text);
+    }
     if new.repair < old.repair {
         let level = if new.repair == Repair::Off {
             "off"
@@ -203,6 +224,9 @@ impl Pair<'_> {
         let [old, new] = self.tools;
         if old.timeout_ms != new.timeout_ms {
             say(Severity::Compatible, "`timeout` changed");
+        }
+        if let Some((severity, text)) = rate_change(old.rate, new.rate) {
+            say(severity, &text);
         }
         if old.is_pinned != new.is_pinned {
             say(

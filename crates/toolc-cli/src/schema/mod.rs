@@ -92,6 +92,10 @@ enum Deprecated {
     Advice(String),
 }
 
+/// A number of calls in a second, a minute, an hour or a day, such as `60/m`.
+#[derive(JsonSchema)]
+struct Rate(#[schemars(pattern(r"^0*[1-9][0-9]* */ *[smhd]$"))] String);
+
 /// A duration such as `500ms`, `30s` or `5m`, or `none`.
 #[derive(JsonSchema)]
 struct Timeout(#[schemars(pattern(r"^(none|[0-9.]+ *(ms|s|m|h))$"))] String);
@@ -109,6 +113,8 @@ struct Server {
     instructions: Option<Text>,
     /// The timeout of tools that set none.
     timeout: Option<Timeout>,
+    /// How often each caller may call all tools together.
+    rate: Option<Rate>,
     /// Whether an argument with exactly one lossless reading is repaired. The default is true. `loose` also takes
     /// a blank for an absent field, and a whole number for a string.
     repair: Option<Repair>,
@@ -171,6 +177,8 @@ struct Tool {
     aliases: Option<Several<Text>>,
     /// What a person must confirm before the handler runs. `{field}` shows an argument.
     confirm: Option<Text>,
+    /// How often each caller may call it.
+    rate: Option<Rate>,
     /// Whether a call is polled as a task, by clients that can.
     task: Option<Task>,
     /// The request that serves it, in place of a handler.

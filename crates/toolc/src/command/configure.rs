@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::args::ServerArgs;
+use crate::support::rate::Rate;
 use crate::{Item, Server, Store, Tool};
 
 pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server, String> {
@@ -20,6 +21,14 @@ pub(super) fn configure(mut server: Server, args: &ServerArgs) -> Result<Server,
             .get_limits()
             .answer_timeout(Duration::from_secs(seconds));
         server = server.limits(limits);
+    }
+    if let Some(text) = args.value("rate") {
+        let rate = Rate::parse(text).ok_or_else(|| {
+            format!(
+                "--rate takes a number of calls and /s, /m, /h or /d, such as 60/m, not {text:?}"
+            )
+        })?;
+        server = server.rate(rate.calls, rate.period);
     }
     if args.is_on("read-only")? {
         server = server.filter(|tool, _| tool.is_read_only());

@@ -76,7 +76,7 @@ pub(super) fn serve(
             Box::pin(call.redeem_and_run(ticket))
         }));
     }
-    match call.round(parsed) {
+    match call.first_round(parsed) {
         // Log messages must go out before the reply, which only a deferred one allows.
         Running::Done(round) if !matches!(round, Round::Asks(_)) && !is_logged => {
             reply(exchange.responder(), &call, round, write, exchange.out).map(|()| Routed::Done)
@@ -198,11 +198,15 @@ fn defer(
 impl Deferred {
     /// Begins a call that needs the store first: a retry, a task, or both.
     async fn redeem_and_run(self, ticket: Option<String>) -> Result<String, RpcError> {
-        if let Some(ticket) = ticket
-            && let Some(refusal) = retry::redeem(&self.call, &ticket).await?
-        {
+        // A ticket shows that the call was counted when it asked.
+        let refusal = match ticket {
+            Some(ticket) => retry::redeem(&self.call, &ticket).await?,
+            None => self.call.count().wait().await,
+        };
+        if let Some(refusal) = refusal {
             return self.reply(Round::Finished(refusal));
         }
+
         match self.call.server().parts().get::<Tasks>() {
             Some(tasks) if is_task(self.responder.client, &self.call) => {
                 self.run_as_task(tasks).await

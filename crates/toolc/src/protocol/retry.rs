@@ -91,7 +91,9 @@ pub(super) async fn input_required(
     questions: &[Question],
 ) -> Result<String, Outcome> {
     let server = call.server();
-    let dialogue = call.cx.with_dialogue(std::mem::take);
+    let mut dialogue = call.cx.with_dialogue(std::mem::take);
+    // A retry is not counted against a rate, so a client must not be able to repeat one.
+    dialogue.is_single_use |= call.is_rated();
     let lifetime = server.get_limits().answer_timeout;
     let state = server
         .trust()

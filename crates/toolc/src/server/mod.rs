@@ -11,6 +11,7 @@ pub(crate) mod notice;
 mod observe;
 mod parts;
 mod policy;
+mod rates;
 pub(crate) mod registry;
 #[cfg(feature = "redis")]
 mod relay;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 use crate::questions::trust::Trust;
 use crate::record::Recorder;
 use crate::support::lock;
+use crate::support::rate::Rate;
 use crate::{
     Call, Context, DuplicateTool, Item, Limits, Outcome, Store, Tool, ToolSet, UnknownTool,
 };
@@ -33,6 +35,7 @@ use call::ActiveCall;
 use hub::Hub;
 use parts::Parts;
 use policy::Policy;
+use rates::Rates;
 use registry::{LiveTools, Registry};
 use shutdown::Shutdown;
 use supervise::Supervisor;
@@ -52,6 +55,9 @@ pub(crate) struct Inner {
     policy: Policy,
     recorder: Arc<Recorder>,
     limits: Limits,
+    rate: Option<Rate>,
+    /// For `exercise`, which calls each tool many times.
+    pub ignores_rates: bool,
     supervisor: Supervisor,
     trust: Trust,
     shared: Arc<Shared>,
@@ -75,6 +81,7 @@ struct Shared {
     hub: Hub,
     parts: Parts,
     live_tools: LiveTools,
+    rates: Rates,
     shutdown: Shutdown,
 }
 

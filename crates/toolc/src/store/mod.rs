@@ -10,6 +10,9 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(feature = "redis")]
+use crate::support::rate::Rate;
+
 /// Where a server keeps what must outlive a request, which is used confirmations, tasks and subscriptions.
 ///
 /// The default is the memory of one process. Replicas need one that they share. While a store is
@@ -69,6 +72,15 @@ pub(crate) trait Backend: Send + Sync {
     #[cfg(feature = "redis")]
     fn check(&self) -> Stored<'_, ()> {
         Box::pin(std::future::ready(Ok(())))
+    }
+
+    /// Adds one to each counter, unless one has reached its rate. It then gives that one's place, and when it starts again.
+    #[cfg(feature = "redis")]
+    fn count<'a>(
+        &'a self,
+        _counters: &'a [(String, Rate)],
+    ) -> Stored<'a, Option<(usize, Duration)>> {
+        Box::pin(std::future::ready(Err(io::ErrorKind::Unsupported.into())))
     }
 
     /// Sends a message to the processes that share the store.

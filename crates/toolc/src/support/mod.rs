@@ -8,6 +8,7 @@ pub(crate) mod descriptors;
 pub(crate) mod future;
 pub(crate) mod log;
 pub(crate) mod meter;
+pub(crate) mod rate;
 pub(crate) mod seal;
 pub(crate) mod shares;
 pub(crate) mod stderr;

@@ -21,7 +21,7 @@ const MOST_STEPS: usize = 10_000;
 /// Await it, in a tokio runtime with time enabled.
 pub fn exercise(server: &Server) -> Exercise {
     Exercise {
-        server: server.clone(),
+        server: server.clone().change(|inner| inner.ignores_rates = true),
         context: Context::new(),
         seed: 0,
         cases: 100,

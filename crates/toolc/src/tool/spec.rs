@@ -8,6 +8,7 @@ use crate::codec::Decoded;
 use crate::json::{Document, Node, Object};
 use crate::schema::{Level, Repair, Schema};
 use crate::support::log;
+use crate::support::rate::Rate;
 use crate::{Limits, Outcome, Provider};
 
 /// An optional part of the runtime. Only the layers above know its type.
@@ -122,6 +123,7 @@ pub struct ToolSpec {
     /// The place in the manifest, so that groups do not reorder the list.
     pub(crate) position: usize,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) rate: Option<Rate>,
     pub(crate) read_only: bool,
     pub(crate) is_pinned: bool,
     repair: Level,
@@ -148,6 +150,7 @@ impl ToolSpec {
             group: None,
             position: 0,
             timeout: None,
+            rate: None,
             read_only: false,
             is_pinned: false,
             repair: Level::Lossless,
@@ -193,6 +196,14 @@ impl ToolSpec {
     pub const fn timeout_ms(self, milliseconds: u64) -> Self {
         Self {
             timeout: Some(Duration::from_millis(milliseconds)),
+            ..self
+        }
+    }
+
+    pub const fn rate(self, calls: u32, seconds: u64) -> Self {
+        let period = Duration::from_secs(seconds);
+        Self {
+            rate: Some(Rate { calls, period }),
             ..self
         }
     }

@@ -36,7 +36,7 @@ impl<'a> ActiveCall<'a> {
         stop: impl Future<Output = ()>,
         size_limit: Option<usize>,
     ) -> Result<Outcome, UnknownTool> {
-        let running = match self.round(None) {
+        let running = match self.first_round(None) {
             Running::Done(Round::Finished(outcome)) => Running::Done(self.end(outcome, size_limit)),
             first => {
                 let call = self.clone().into_owned();

@@ -7,6 +7,7 @@ mod conclude;
 pub(crate) mod hook;
 mod host;
 mod live;
+mod rate;
 mod round;
 
 use std::borrow::Cow;

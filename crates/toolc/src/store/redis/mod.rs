@@ -8,6 +8,7 @@ use std::time::Duration;
 use redis::{Cmd, InfoDict};
 
 use super::{Backend, Listening, PassOn, SLACK, Stored};
+use crate::support::rate::Rate;
 use crate::support::seal::random_id;
 use crate::support::{log, meter};
 use connection::{Connections, is_outage};
@@ -27,6 +28,19 @@ const SWAP: &str = "
 const REDEEM: &str = "
     if redis.call('DEL', KEYS[1]) == 1 then redis.call('SET', KEYS[2], ARGV[1], 'PX', 60000) end
     return redis.call('GET', KEYS[2]) == ARGV[1] and 1 or 0";
+
+/// Each key has two arguments: its calls, and its period in milliseconds. Only the store's clock is read.
+const COUNT: &str = "
+    local place, wait = 0, 0
+    for i, key in ipairs(KEYS) do
+        local left = redis.call('PTTL', key)
+        if left > wait and tonumber(redis.call('GET', key)) >= tonumber(ARGV[2 * i - 1]) then place, wait = i, left end
+    end
+    if place > 0 then return {place - 1, wait} end
+    for i, key in ipairs(KEYS) do
+        if redis.call('INCR', key) == 1 then redis.call('PEXPIRE', key, ARGV[2 * i]) end
+    end
+    return false";
 
 #[doc(hidden)]
 pub struct Redis(Connections);
@@ -137,6 +151,24 @@ impl Backend for Redis {
     ) -> Stored<'a, bool> {
         let command = swap_command(key, old.unwrap_or_default(), new, lifetime);
         Box::pin(async move { self.run(&command).await })
+    }
+
+    fn count<'a>(
+        &'a self,
+        counters: &'a [(String, Rate)],
+    ) -> Stored<'a, Option<(usize, Duration)>> {
+        let mut command = redis::cmd("EVAL");
+        command.arg(COUNT).arg(counters.len());
+        for (key, _) in counters {
+            command.arg(format!("{PREFIX}:{key}"));
+        }
+        for (_, rate) in counters {
+            command.arg(rate.calls).arg(milliseconds(rate.period));
+        }
+        Box::pin(async move {
+            let exceeded: Option<(usize, u64)> = self.run(&command).await?;
+            Ok(exceeded.map(|(place, wait)| (place, Duration::from_millis(wait))))
+        })
     }
 
     fn publish<'a>(&'a self, channel: &'a str, message: &'a str) -> Stored<'a, ()> {

@@ -270,6 +270,7 @@ fn field(
         ("type", type_name(model, id, 0).as_str().into()),
         ("required", is_required.into()),
         ("when", Node::from(when)),
+        ("secret", model.is_secret(id).into()),
         (
             "aliases",
             Node::list(model[id].aliases.iter().map(|alias| Node::from(&**alias))),

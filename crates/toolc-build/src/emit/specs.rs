@@ -114,6 +114,8 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let checks = is_tool.then(|| checks(model, operation));
     let scopes = &operation.scopes;
     let scopes = (!scopes.is_empty()).then(|| quote!(.scopes(&[#(#scopes),*])));
+    let secrets = Vec::from_iter(model.secret_keys(operation.input));
+    let secrets = (!secrets.is_empty()).then(|| quote!(.secrets(&[#(#secrets),*])));
     let filled = |text| parts(model, text, operation.input, &quote!());
     let confirm = operation.confirm.iter().map(filled);
     let may_ask = model.server.asks.then(|| quote!(.may_ask()));
@@ -137,7 +139,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let exports = (!exports.is_empty()).then(|| quote!(.exports(&[#(#exports),*])));
     quote! {
         #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #rate #read_only #pinned #repair #checks
-        #scopes #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
+        #scopes #secrets #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{ALIASES, Lowerer, TYPES, advice, field_keys, schema};
+use super::{ALIASES, Lowerer, SECRET, TYPES, advice, field_keys, schema};
 use crate::kinds::Kinds;
 use crate::model::integer_bounds;
 use crate::node::{Entry, Node, Value};
@@ -151,6 +151,9 @@ impl Lowerer<'_> {
                 .into_iter()
                 .map(|(alias, span)| Node::from(&*alias).at(span));
             lowered = lowered.with(ALIASES, Node::list(aliases));
+        }
+        if keys.flag("secret", self.report) == Some(true) {
+            lowered = lowered.with(SECRET, true);
         }
         (lowered, is_optional)
     }

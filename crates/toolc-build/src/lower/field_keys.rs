@@ -16,6 +16,7 @@ pub const OWN: &[&str] = &[
     "nullable",
     "complete",
     "aliases",
+    "secret",
     "x-rust-flat",
 ];
 

@@ -27,6 +27,8 @@ pub const EXTENDS: &str = "x-rust-extends";
 pub const BUILT_IN: &str = "x-rust-built-in";
 /// The key that lists a field's `aliases`. Only this pass writes it.
 pub const ALIASES: &str = "x-rust-aliases";
+/// The key that marks a field as `secret`. Only this pass writes it.
+pub const SECRET: &str = "x-rust-secret";
 
 /// A tool's schemas.
 pub struct Roots {

@@ -12,7 +12,7 @@ mod schema;
 mod text;
 mod types;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Index;
 
 pub use case::{Case, Member, UnionId};
@@ -260,6 +260,26 @@ impl Model {
         self.conjuncts(schemas)
             .into_iter()
             .find_map(|id| self[id].source.get(keyword))
+    }
+
+    /// Whether a value, or an item or a branch of it, is marked as `secret`.
+    pub fn is_secret(&self, id: SchemaId) -> bool {
+        let unnamed = self.reachable_where([id], |schema| schema.properties.is_empty());
+        unnamed.into_iter().any(|part| self[part].is_secret)
+    }
+
+    /// The names of the fields, at any depth of an input, whose values are secret.
+    pub fn secret_keys(&self, input: SchemaId) -> BTreeSet<&str> {
+        let parts = self.reachable(input);
+        if parts.iter().all(|&part| !self[part].is_secret) {
+            return BTreeSet::new();
+        }
+        let is_all_secret = self.is_secret(input);
+        let fields = parts.into_iter().flat_map(|part| &self[part].properties);
+        fields
+            .filter(|field| is_all_secret || self.is_secret(field.schema))
+            .map(|field| &*field.name)
+            .collect()
     }
 
     /// Every schema that a check against `root` can reach, itself first.

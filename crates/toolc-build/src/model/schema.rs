@@ -64,6 +64,8 @@ pub struct Schema {
     pub derives: Vec<(Derive, Span)>,
     /// For a field, the other names that it is accepted under.
     pub aliases: Vec<Rc<str>>,
+    /// Whether logs must leave its values out.
+    pub is_secret: bool,
     pub index: OnceCell<Box<Index>>,
 }
 

@@ -171,6 +171,7 @@ impl Resolver<'_, '_> {
             lower::BUILT_IN if is_from_fields => schema
                 .limits
                 .extend(node.as_str().and_then(BuiltIn::named).map(Limit::Form)),
+            lower::SECRET if is_from_fields => schema.is_secret = true,
             lower::ALIASES if is_from_fields => {
                 schema.aliases = node
                     .items()

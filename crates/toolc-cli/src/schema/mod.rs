@@ -363,6 +363,8 @@ struct FieldMap {
     rust_type: Option<String>,
     /// Other names that the field is accepted under.
     aliases: Option<Several<Text>>,
+    /// Whether logs leave its value out.
+    secret: Option<bool>,
     /// What the type derives.
     #[schemars(rename = "x-rust-derive")]
     derive: Option<Several<DeriveName>>,

@@ -12,6 +12,7 @@ use super::{Record, arguments, cut, reason};
 use crate::support::meter::{Gauge, Gauged};
 use crate::support::trace::TraceContext;
 use crate::support::{lock, log};
+use crate::tool::spec::Kind;
 use crate::{Context, Status};
 
 const LONGEST_NAME: usize = 200;
@@ -111,6 +112,10 @@ impl Draft {
             }
             Note::Resolved(spec, sent) => {
                 record.spec = Some(spec);
+                // A resource's arguments are parts of its URI.
+                if !spec.secrets.is_empty() && spec.kind == Kind::Resource {
+                    record.requested_name = None;
+                }
                 self.counted = Some(Gauge::CallsInFlight.enter());
                 if self.recorder.keeps_arguments {
                     record.arguments = sent.and_then(|sent| arguments::to_log(spec, sent));

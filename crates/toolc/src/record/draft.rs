@@ -117,6 +117,9 @@ impl Draft {
                     record.requested_name = None;
                 }
                 self.counted = Some(Gauge::CallsInFlight.enter());
+                if let Some(tracer) = self.recorder.tracer {
+                    tracer.name(&self.span, record);
+                }
                 if self.recorder.keeps_arguments {
                     record.arguments = sent.and_then(|sent| arguments::to_log(spec, sent));
                 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use opentelemetry::KeyValue;
 use opentelemetry::propagation::TextMapPropagator;
-use opentelemetry::trace::TracerProvider;
+use opentelemetry::trace::{TraceContextExt, TracerProvider};
 use opentelemetry_otlp::SpanExporter;
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
@@ -118,4 +118,9 @@ pub(super) fn join(span: &Span, trace: &mut Option<TraceContext>) {
     if let Some(own) = TraceContext::read(|name| own.get(name)) {
         *trace = Some(own);
     }
+}
+
+/// [`join`] starts the span, after which the field `otel.name` has no effect.
+pub(super) fn rename(span: &Span, name: String) {
+    span.context().span().update_name(name);
 }

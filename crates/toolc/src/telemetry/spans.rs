@@ -34,7 +34,7 @@ impl Tracer for Spans {
         span
     }
 
-    fn end(&self, span: &Span, record: &Record) {
+    fn name(&self, span: &Span, record: &Record) {
         if span.is_disabled() {
             return;
         }
@@ -45,7 +45,16 @@ impl Tracer for Spans {
             record.method(),
             record.spec.filter(|spec| spec.kind != Kind::Resource),
         ) {
-            span.record("otel.name", format!("{method} {}", spec.name));
+            let name = format!("{method} {}", spec.name);
+            span.record("otel.name", &name);
+            #[cfg(feature = "otlp")]
+            super::otlp::rename(span, name);
+        }
+    }
+
+    fn end(&self, span: &Span, record: &Record) {
+        if span.is_disabled() {
+            return;
         }
         span.record("toolc.outcome", record.status().as_str());
         span.record("toolc.error_id", record.error_id());

@@ -1,11 +1,8 @@
 //! Who is calling.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use serde_json::Value;
-
-use crate::support::shares::Owner;
 
 /// A verified caller. Clones are cheap.
 ///
@@ -83,7 +80,9 @@ impl Caller {
 
     /// Who the call slots and subscriptions that it takes are counted against. A shared token
     /// stands for all of a server's clients, so it is not held to one caller's share.
-    pub(crate) fn as_owner(&self) -> Owner {
+    #[cfg(feature = "http")]
+    pub(crate) fn as_owner(&self) -> crate::support::shares::Owner {
+        use std::hash::{DefaultHasher, Hash, Hasher};
         let is_everyone = self.0.has_every_scope && matches!(self.subject(), "token" | "local");
         (!is_everyone).then(|| {
             let mut hasher = DefaultHasher::new();

@@ -160,7 +160,8 @@ impl Server {
         })
     }
 
-    /// Wraps every call of a tool, on every transport. The first hook added is the outermost.
+    /// Wraps each call of a tool that has passed its scopes and its rate, on every transport. The
+    /// first hook added is the outermost. [`Server::observe`] also sees what is refused before that.
     ///
     /// ```
     /// use toolc::{Call, Outcome, Server};

@@ -25,6 +25,7 @@ struct State {
     held: BTreeMap<u64, usize>,
     /// Each owner's waiters, by their turn.
     queues: BTreeMap<Owner, BTreeMap<u64, oneshot::Sender<()>>>,
+    #[cfg(feature = "http")]
     next_turn: u64,
 }
 

@@ -43,15 +43,17 @@ const COUNT: &str = "
     return false";
 
 #[doc(hidden)]
-pub struct Redis(Connections);
+pub struct Redis {
+    connections: Connections,
+}
 
 impl Redis {
     pub fn new(url: &str) -> io::Result<Self> {
-        Connections::new(url).map(Self)
+        Connections::new(url).map(|connections| Self { connections })
     }
 
     async fn run<T: redis::FromRedisValue>(&self, command: &Cmd) -> io::Result<T> {
-        meter::timed("store", self.0.run(command), Result::is_ok)
+        meter::timed("store", self.connections.run(command), Result::is_ok)
             .await
             .map_err(|error| match error.code() {
                 Some("OOM") => io::Error::new(io::ErrorKind::StorageFull, error),
@@ -78,7 +80,7 @@ impl Redis {
 
     /// A hosted store may forbid `INFO`, so this is only tried.
     async fn inspect(&self) {
-        let Some(info) = self.0.info().await else {
+        let Some(info) = self.connections.info().await else {
             return;
         };
         let number = |info: &InfoDict, key| info.get::<u64>(key).unwrap_or_default();
@@ -89,7 +91,7 @@ impl Redis {
             ));
         }
         if number(&info, "cluster_enabled") == 1 {
-            let _ = self.0.join_cluster().await;
+            let _ = self.connections.join_cluster().await;
         }
     }
 }
@@ -119,7 +121,7 @@ impl Backend for Redis {
     fn check(&self) -> Stored<'_, ()> {
         Box::pin(async move {
             match self
-                .0
+                .connections
                 .run::<bool>(&swap_command("check", "", "", None))
                 .await
             {
@@ -178,7 +180,11 @@ impl Backend for Redis {
     }
 
     fn listen<'a>(&'a self, channel: &'a str, pass_on: PassOn<'a>) -> Listening<'a> {
-        Box::pin(async move { self.0.listen(&format!("{PREFIX}:{channel}"), pass_on).await })
+        Box::pin(async move {
+            self.connections
+                .listen(&format!("{PREFIX}:{channel}"), pass_on)
+                .await
+        })
     }
 
     /// Unused tickets are kept, so that a store which loses its data cannot make a used one good again.

@@ -176,9 +176,10 @@ fn stdio(load: &Load, mut command: Command, is_socket: bool) {
 fn http(load: &Load, mut command: Command) {
     let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
     let mut line = String::new();
-    BufReader::new(child.stderr.as_mut().unwrap())
-        .read_line(&mut line)
-        .unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap());
+    log.read_line(&mut line).unwrap();
+    // A server drops the lines that no one reads, which would flatter it.
+    std::thread::spawn(move || std::io::copy(&mut log, &mut std::io::sink()));
     let address = line.split('/').nth(2).unwrap();
     let cpu_before = cpu_nanoseconds(child.id());
     let began = Instant::now();

@@ -10,7 +10,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 WORK = ROOT / "target" / "bench"
 TOOLC = WORK / "toolc"
-RELEASE = "5df11cd"
+RELEASE = "1afed82"
 
 
 @dataclass
@@ -54,11 +54,6 @@ def toolc_project(
     shutil.rmtree(folder, ignore_errors=True)
     start: list[str | Path] = ["--from", manifest] if manifest else []
     run(TOOLC, "new", folder, "--source", source, *start, *flags)
-    if source != ROOT:
-        # Today's template names variables and a feature that the release lacks.
-        (folder / "templates/system_prompt.md.j2").write_text("")
-        package = folder / "Cargo.toml"
-        package.write_text(package.read_text().replace('["testing"]', "[]"))
     shutil.copy(ROOT / "Cargo.lock", folder)
     run("cargo", "fetch", "-q", cwd=folder)
     return folder
@@ -86,7 +81,7 @@ def toolc_server(
 ) -> Path:
     folder = toolc_project("bench", HERE / sample / "tools.yaml", source)
     shutil.copy(HERE / sample / "lib.rs", folder / "src")
-    name = f"{sample}-{source.name}-{Path(features).name}"
+    name = f"{sample}-{source.name}-{features.replace('toolc/', '')}"
     return release(folder, "bench", name, features)
 
 

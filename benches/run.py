@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-To run only some parts, name them: calls offers http tokens openapi release builds
-scaling commands. The part openapi needs TOOLC_DATA.
+To run only some parts, name them: calls offers http tokens telemetry openapi release
+builds scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -237,6 +237,20 @@ def http() -> None:
     table.row(f"HTTP p99 at {rate:,.0f} calls a second (ms)", paced["p99_ms"], 1, 2)
 
 
+def telemetry() -> None:
+    """toolc with a log, metrics and a rate, beside rmcp with none of them."""
+    serve: Command = [projects.toolc_server("toolc/http,toolc/telemetry"), "serve"]
+    serve += ["--http", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
+    serve += ["--log", "json", "--rate", "1000000/s"]
+    servers: dict[str, Command] = {
+        "toolc": serve,
+        "rmcp": [projects.rmcp_server("http")],
+    }
+    counts = {name: instructions(each, "add", "http") for name, each in servers.items()}
+    name = "Instructions an HTTP call with JSON logs, metrics and a rate"
+    Table(*servers).row(name, counts, 2, 3)
+
+
 def openapi() -> None:
     python = WORK / "fastmcp/bin/python"
     run(sys.executable, "-m", "venv", WORK / "fastmcp")
@@ -287,8 +301,8 @@ def release() -> None:
     counts = {name: instructions([path], "add") for name, path in binaries.items()}
     table.row("Instructions a stdio call", counts, 0.95, 1)
     sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
-    table.row("Stripped binary (MB)", sizes, 0.91, None)
-    for title, features, must in [("", "", 0.91), (" with `http`", "toolc/http", 1)]:
+    table.row("Stripped binary (MB)", sizes, 1, None)
+    for title, features, must in [("", "", 1), (" with `http`", "toolc/http", 1)]:
         fresh = {
             name: projects.toolc_project(f"fresh-{name}", None, path)
             for name, path in sources.items()
@@ -439,6 +453,7 @@ if __name__ == "__main__":
         "offers": offers,
         "http": http,
         "tokens": tokens,
+        "telemetry": telemetry,
         "openapi": openapi,
         "release": release,
         "builds": builds,

@@ -43,7 +43,7 @@ pub fn listen(command: &mut Command) -> (Process, String) {
     let url = log
         .split("listening on ")
         .nth(1)
-        .and_then(|rest| rest.lines().next())
+        .and_then(|rest| rest.split(['\n', '"']).next())
         .unwrap()
         .to_owned();
     (process, url)

@@ -8,3 +8,5 @@ tools:
   spaced: {description: Has two scopes in one., scopes: [a b]}
   misspelt: {description: Deletes., input: {key: str}, confirm: "Delete {kye}?"}
   unclosed: {description: Deletes., input: {key: str}, confirm: "Delete {key?"}
+  unmetered: {description: Has no period., rate: 60}
+  stopped: {description: Allows nothing., rate: 0/m}

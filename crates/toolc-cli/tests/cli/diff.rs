@@ -19,6 +19,21 @@ fn changes_are_told_apart() {
         ("t: {}", "u: {}", 1, "breaking: t: removed"),
         (
             "t: {}",
+            "t: {rate: 5/s}",
+            1,
+            "breaking: t: now has the rate 5/s",
+        ),
+        (
+            "t: {rate: 60/m}",
+            "t: {rate: 60/h}",
+            1,
+            "`rate` is tighter: 60/h, from 60/m",
+        ),
+        ("t: {rate: 60/m}", "t: {rate: 2/s}", 1, "`rate` is tighter"),
+        ("t: {rate: 1/s}", "t: {rate: 60/m}", 0, "`rate` is looser"),
+        ("t: {rate: 1/s}", "t: {}", 0, "no longer has a rate"),
+        (
+            "t: {}",
             "u: {aliases: [t]}",
             0,
             "compatible: t: renamed to u",

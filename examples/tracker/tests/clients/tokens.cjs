@@ -17,12 +17,15 @@ const jose = require("jose");
   const sign = (changes, key = own.privateKey, header = {}) =>
     new jose.SignJWT(claims(changes)).setProtectedHeader({ alg: "RS256", kid: "a", ...header }).sign(key);
   const tokens = [];
+  const challenges = {};
   const send = async (title, token) => {
     tokens.push(await token);
     const params = { name: "create_issue", arguments: { project: "WEB", title } };
     const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
     const headers = { "Content-Type": "application/json", Authorization: `Bearer ${await token}` };
-    return (await fetch(resource, { method: "POST", headers, body })).status;
+    const response = await fetch(resource, { method: "POST", headers, body });
+    challenges[title] = response.headers.get("WWW-Authenticate");
+    return response.status;
   };
 
   assert.equal(await send("sound", sign()), 200);
@@ -47,6 +50,12 @@ const jose = require("jose");
   for (let number = 0; number < 40; number++) wrong[`key id ${number}`] = sign({}, foreign.privateKey, { kid: `${number}` });
   for (const [title, token] of Object.entries(wrong)) assert.equal(await send(title, token), 401, title);
   assert.ok(fetches <= 4, `${fetches} fetches`);
+  const checks = { expired: "exp", "not yet valid": "nbf", "another audience": "aud", "no audience": "aud", "another issuer": "iss" };
+  for (const [title, claim] of Object.entries(checks)) {
+    const description = challenges[title].match(/error_description="(.*)"/)[1];
+    assert.ok(description.includes(`(${claim})`), description);
+    assert.equal(log.join("").split(description).length, 2, `${description} is logged once`);
+  }
 
   const brief = await sign({ exp: now() + 3 });
   assert.equal(await send("about to expire", brief), 200);

@@ -5,6 +5,8 @@ mod agent;
 mod clients;
 mod command;
 #[cfg(unix)]
+mod metrics;
+#[cfg(unix)]
 mod replicas;
 mod state;
 

@@ -164,7 +164,7 @@ fn a_verifier_decides_and_too_little_scope_is_403() {
             "Bearer stranger",
             "list_projects",
             401,
-            r#"Bearer error="invalid_token""#,
+            r#"Bearer error="invalid_token", error_description="The token is not one that this server knows""#,
         ),
         ("Basic reader", "list_projects", 401, "Bearer"),
         (

@@ -18,7 +18,12 @@ fn main() {
         .chain([Path::new("../../README.md")])
     {
         let text = std::fs::read_to_string(page).unwrap();
-        let stem = page.file_stem().unwrap().to_string_lossy().to_lowercase();
+        let stem = page
+            .file_stem()
+            .unwrap()
+            .to_string_lossy()
+            .to_lowercase()
+            .replace('-', "_");
         let mut tools = String::new();
         // The tutorial's blocks name their files, and its own test runs them.
         for (number, block) in text.split("\n```").skip(1).step_by(2).enumerate() {

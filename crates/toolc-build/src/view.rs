@@ -36,6 +36,13 @@ pub fn view(model: &Model) -> Node {
     Node::object([
         ("server", server),
         ("questions", Node::list(model.questions().map(question))),
+        (
+            "settings",
+            fields(
+                model,
+                model.settings.as_ref().map(|settings| settings.schema),
+            ),
+        ),
         ("tools", all(Kind::Tool)),
         ("resources", all(Kind::Resource)),
         ("prompts", all(Kind::Prompt)),
@@ -61,6 +68,10 @@ fn operation(model: &Model, tool: &Operation) -> Node {
         (
             "scopes",
             Node::list(tool.scopes.iter().map(|scope| scope.as_str().into())),
+        ),
+        (
+            "roles",
+            Node::list(tool.roles.iter().map(|role| role.as_str().into())),
         ),
         (
             "confirm",

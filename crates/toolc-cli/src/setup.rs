@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::ValueEnum;
-use toolc_build::__private::Node;
+use toolc_build::__private::model::Variable;
+use toolc_build::__private::{Entry, Node};
 
 use crate::cargo::Metadata;
+use crate::manifest::{self, Manifest};
 use crate::{Verdict, output};
 
 #[derive(clap::Args)]
@@ -16,6 +18,9 @@ pub struct Arguments {
     /// The server [default: the release build of the project in this folder].
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
+    /// The manifest whose settings the client has to pass on [default: tools.yaml, if there is one].
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -38,20 +43,63 @@ impl Client {
         }
     }
 
-    fn setup(self, name: &str, binary: &str) -> String {
-        let command = ("command", Node::from(binary));
-        let typed = || Node::object([("type", "stdio".into()), command.clone()]);
-        let (section, server) = match self {
-            Self::ClaudeCode => return format!("claude mcp add {name} -- {}\n", for_shell(binary)),
-            Self::ClaudeDesktop => ("mcpServers", Node::object([command.clone()])),
-            Self::Vscode => ("servers", typed()),
-            Self::Cursor => ("mcpServers", typed()),
+    /// Each client gets a reference to the value where it has such a thing, so that no secret is written.
+    fn setup(self, name: &str, binary: &str, variables: &[Variable<'_>]) -> String {
+        let env = |value: fn(&str) -> String| {
+            let entries = variables
+                .iter()
+                .map(|variable| Entry::new(variable.name, value(variable.name).as_str()));
+            (!variables.is_empty()).then(|| Entry::new("env", Node::map(entries)))
         };
-        Node::object([(section, Node::object([(name, server)]))]).pretty() + "\n"
+        let (section, is_typed, env) = match self {
+            Self::ClaudeCode => {
+                let flags: String = variables
+                    .iter()
+                    .map(|variable| format!(" --env {0}=\"${0}\"", variable.name))
+                    .collect();
+                return format!("claude mcp add {name}{flags} -- {}\n", for_shell(binary));
+            }
+            Self::ClaudeDesktop => ("mcpServers", false, env(|_| String::new())),
+            Self::Vscode => ("servers", true, env(|name| format!("${{input:{name}}}"))),
+            Self::Cursor => ("mcpServers", true, env(|name| format!("${{env:{name}}}"))),
+        };
+        let kind = is_typed.then(|| Entry::new("type", "stdio"));
+        let server = Node::map(
+            kind.into_iter()
+                .chain([Entry::new("command", binary)])
+                .chain(env),
+        );
+        let mut setup = Node::object([(section, Node::object([(name, server)]))]);
+        if matches!(self, Self::Vscode) && !variables.is_empty() {
+            setup = setup.with("inputs", Node::list(variables.iter().map(prompt)));
+        }
+        setup.pretty() + "\n"
     }
 }
 
+/// What VS Code asks its user for.
+fn prompt(variable: &Variable<'_>) -> Node {
+    Node::object([
+        ("type", "promptString".into()),
+        ("id", variable.name.into()),
+        (
+            "description",
+            format!("{} {}", variable.name, variable.description)
+                .trim()
+                .into(),
+        ),
+        ("password", variable.is_secret.into()),
+    ])
+}
+
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
+    let beside = || Some(PathBuf::from("tools.yaml")).filter(|path| path.is_file());
+    let model = match arguments.manifest.clone().or_else(beside) {
+        Some(path) => manifest::model(Manifest { path }.compile(&[])?)?.0,
+        None => Default::default(),
+    };
+    let mut variables = model.variables();
+    variables.retain(|variable| variable.default.is_none());
     let binary = match &arguments.binary {
         Some(binary) => std::path::absolute(binary)?,
         None => {
@@ -67,10 +115,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let stem = binary.file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
     let binary = binary.to_str().context("the path is not UTF-8")?;
-    let headed =
-        |client: &Client| format!("# {}\n{}", client.heading(), client.setup(&name, binary));
+    let headed = |client: &Client| {
+        format!(
+            "# {}\n{}",
+            client.heading(),
+            client.setup(&name, binary, &variables)
+        )
+    };
     let text = match arguments.client {
-        Some(client) => client.setup(&name, binary),
+        Some(client) => client.setup(&name, binary, &variables),
         None => Vec::from_iter(Client::value_variants().iter().map(headed)).join("\n"),
     };
     output::print(&text).map(|()| Verdict::Fine)

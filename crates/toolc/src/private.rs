@@ -15,6 +15,8 @@ pub use crate::handler::error::unknown_variant;
 pub use crate::json::Node;
 pub use crate::json::kinds::*;
 pub use crate::optional::{with_prompts, with_resources};
+pub use crate::server::late::Late;
+pub use crate::server::settings::settings;
 pub use crate::server::spec::ServerSpec;
 #[cfg(feature = "redis")]
 pub use crate::store::redis::Redis;
@@ -39,13 +41,15 @@ pub mod rules {
     #[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]
     pub use crate::codec::forms::*;
     #[cfg(feature = "forward")]
-    pub use crate::forward::tables::{Api, Encoding, Place, Route, Style, Term};
+    pub use crate::forward::tables::{Api, Encoding, Grant, Place, Route, Style, Term};
     pub use crate::json::Number::*;
     pub use crate::json::kinds::*;
     pub use crate::optional::TASKS;
     pub use crate::schema::Member::*;
     pub use crate::schema::Rule::*;
     pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};
+    pub use crate::tool::binding::{Binding, Bindings, Source};
+    pub use crate::tool::settings::{Setting, Settings};
     pub use crate::tool::spec::{About, ToolSpec};
     pub use crate::tool::text::Part;
 }

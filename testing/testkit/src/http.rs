@@ -132,3 +132,15 @@ pub fn post(url: &str, headers: &[(&str, &str)], message: &Value) -> Response {
     let headers = [headers, &mirrored(message, "2025-11-25")].concat();
     post_bytes(url, &headers, message.to_string().as_bytes()).expect("the server answers")
 }
+
+/// A request to an API that is no MCP server.
+pub fn send_json(method: &str, url: &str, headers: &[(&str, &str)], body: &Value) -> Response {
+    let request = ureq::http::Request::builder()
+        .method(method)
+        .uri(url)
+        .header("content-type", "application/json");
+    let request = headers.iter().fold(request, |request, (name, value)| {
+        request.header(*name, *value)
+    });
+    read(agent().run(request.body(body.to_string()).unwrap())).unwrap()
+}

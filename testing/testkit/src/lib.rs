@@ -2,6 +2,8 @@
 
 pub mod clients;
 pub mod generate;
+#[cfg(unix)]
+pub mod gitea;
 pub mod http;
 pub mod manual;
 pub mod project;

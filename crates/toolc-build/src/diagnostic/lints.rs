@@ -63,13 +63,14 @@ named_enum! {
         NarrowInteger = "narrow-integer",
         NeedlessBranch = "needless-branch",
         TaskSupport = "task-support",
+        UnboundTool = "unbound-tool",
     }
 }
 
 impl Lint {
     /// Whether it is off until `warn` names it.
     pub fn is_opt_in(self) -> bool {
-        self == Self::UnguardedTool
+        matches!(self, Self::UnguardedTool | Self::UnboundTool)
     }
 
     /// Whether the first release had it. Only such a warning can fail a manifest that does not name

@@ -37,7 +37,12 @@ fn dispatcher(names: &Names<'_>, item: &Trait, method: Method<'_>) -> TokenStrea
             quote!(call.embedded_bytes(#bytes))
         }
         (Role::Main, Served::Prompt(text)) => {
-            let parts = parts(names.model, text, operation.input, &quote!(rt::rules::));
+            let parts = parts(
+                names.model,
+                text,
+                operation.full_input,
+                &quote!(rt::rules::),
+            );
             quote!(call.filled_in(#parts))
         }
         _ => {

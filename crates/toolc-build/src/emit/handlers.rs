@@ -7,7 +7,7 @@ use super::routes::route_static;
 use super::specs::spec_static;
 use super::text::docs;
 use super::{Names, ident};
-use crate::model::{Kind, Method, Role, Trait};
+use crate::model::{Kind, Method, Role, Server, Trait};
 
 pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
     let sets = names.model.traits.iter().map(|item| set(names, item));
@@ -17,6 +17,7 @@ pub fn public_items(names: &Names<'_>) -> Vec<TokenStream> {
         .map(|item| handler_trait(names, item));
     traits
         .chain([server(names)])
+        .chain(server_with(names))
         .chain(sets)
         .chain([tool_names(names)])
         .chain(tool_call(names))
@@ -113,22 +114,8 @@ fn handler_trait(names: &Names<'_>, item: &Trait) -> TokenStream {
     }
 }
 
-fn server(names: &Names<'_>) -> TokenStream {
-    let model = names.model;
-    let server = &model.server;
-    let sets = |kind| {
-        model
-            .traits
-            .iter()
-            .filter(move |item| item.kind == kind)
-            .map(|item| {
-                let function = ident(&item.function);
-                let handlers = model
-                    .has_handlers(item)
-                    .then(|| quote!(::std::sync::Arc::clone(&handlers)));
-                quote!(#function(#handlers))
-            })
-    };
+/// The expression that makes the server from its sets.
+fn assembled(server: &Server, sets: impl Fn(Kind) -> Vec<TokenStream>) -> TokenStream {
     let name = &server.name;
     let version = &server.version;
     let title = server.title.iter();
@@ -142,13 +129,68 @@ fn server(names: &Names<'_>) -> TokenStream {
         );
         quote!(.rate(#calls, ::core::time::Duration::from_secs(#seconds)))
     });
+    let checkbox = server
+        .has_checkbox
+        .then(|| quote!(.confirm_with_checkbox()));
+    let implied = server
+        .implied_scopes
+        .iter()
+        .filter(|(_, implied)| !implied.is_empty());
+    let implied = implied.map(|(scope, implied)| quote!(.scope_implies(#scope, [#(#implied),*])));
     let tools = sets(Kind::Tool);
-    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging #search #rate);
-    built = sets(Kind::Resource).fold(
-        built,
-        |server, set| quote!(rt::with_resources(#server, #set)),
-    );
-    built = sets(Kind::Prompt).fold(built, |server, set| quote!(rt::with_prompts(#server, #set)));
+    let mut built = quote!(rt::ServerSpec(#name, #version).with(&[#(#tools),*]) #(.title(#title))* #(.instructions(#instructions))* #logging #search #rate #checkbox #(#implied)*);
+    for set in sets(Kind::Resource) {
+        built = quote!(rt::with_resources(#built, #set));
+    }
+    for set in sets(Kind::Prompt) {
+        built = quote!(rt::with_prompts(#built, #set));
+    }
+    built
+}
+
+/// The same server, with only the specs, which are enough for `--help` and `list`.
+fn server_with(names: &Names<'_>) -> Option<TokenStream> {
+    let model = names.model;
+    let traits: Vec<_> = model
+        .handler_traits()
+        .map(|item| ident(&item.name))
+        .collect();
+    traits.first()?;
+    let built = assembled(&model.server, |kind| {
+        let methods = model.of_kind(kind).flat_map(|operation| {
+            let helpers = operation.helpers.iter().map(|helper| &helper.method);
+            [&operation.method].into_iter().chain(helpers)
+        });
+        let specs: Vec<_> = methods.map(|method| spec_static(kind, method)).collect();
+        let set = ident(kind.section());
+        Vec::from_iter((!specs.is_empty()).then(|| quote!(late.#set(&[#(&rules::#specs),*]))))
+    });
+    let send = names.prelude("marker", "Send");
+    Some(quote! {
+        /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+        pub fn server_with<H: #(#traits)+*, F>(make: impl ::std::ops::FnOnce(::toolc::Context) -> F + #send + 'static) -> ::toolc::Server
+        where
+            F: ::std::future::Future<Output = ::toolc::Result<H>> + #send + 'static,
+        {
+            let late = rt::Late::new(make, server);
+            late.attach(#built)
+        }
+    })
+}
+
+fn server(names: &Names<'_>) -> TokenStream {
+    let model = names.model;
+    let built = assembled(&model.server, |kind| {
+        let traits = model.traits.iter().filter(|item| item.kind == kind);
+        let sets = traits.map(|item| {
+            let function = ident(&item.function);
+            let handlers = model
+                .has_handlers(item)
+                .then(|| quote!(::std::sync::Arc::clone(&handlers)));
+            quote!(#function(#handlers))
+        });
+        sets.collect()
+    });
     let traits: Vec<_> = model
         .handler_traits()
         .map(|item| ident(&item.name))

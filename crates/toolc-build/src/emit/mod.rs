@@ -1,5 +1,6 @@
 //! The last pass: the model to Rust. Users' text only ever enters as literals and checked names.
 
+mod bindings;
 mod codecs;
 mod derives;
 mod dispatch;
@@ -75,6 +76,9 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
     if model.server.upstream.is_some() {
         file.item(routes::accessor())?;
     }
+    if let Some(settings) = &model.settings {
+        file.item(bindings::accessor(&names, settings))?;
+    }
     handlers::public_items(&names)
         .into_iter()
         .try_for_each(|item| file.item(item))?;
@@ -126,7 +130,10 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             .server
             .upstream
             .iter()
-            .try_for_each(|upstream| file.item(routes::api(upstream)))?;
+            .try_for_each(|upstream| file.item(routes::api(model, upstream)))?;
+        if let Some(settings) = &model.settings {
+            file.item(bindings::settings(model, &mut rules, settings))?;
+        }
         for (index, operation) in model.operations.iter().enumerate() {
             specs::statics(model, &mut rules, index)
                 .into_iter()

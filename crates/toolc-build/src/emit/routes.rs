@@ -6,7 +6,7 @@ use quote::quote;
 use super::ident;
 use super::specs::{parts, spec_static};
 use super::text::literal;
-use crate::model::{Encoding, Kind, Model, Operation, Parameter, Setting, Term, Upstream};
+use crate::model::{Encoding, Grant, Kind, Model, Operation, Parameter, Setting, Term, Upstream};
 
 pub fn route_static(tool: &Operation) -> Ident {
     ident(&format!("{}_route", tool.method).to_uppercase())
@@ -27,29 +27,47 @@ fn setting(setting: &Setting) -> TokenStream {
         }
         Term::Variable(name) => quote!(Term::Variable(#name)),
         Term::OptionalVariable(name) => quote!(Term::OptionalVariable(#name)),
+        Term::Caller(source, is_optional) => {
+            let source = super::bindings::source(source);
+            quote!(Term::Caller(#source, #is_optional))
+        }
     });
     quote!(&[#(#terms),*])
 }
 
-pub fn api(upstream: &Upstream) -> TokenStream {
+/// A call of `method` with the pairs, unless there are none.
+fn pairs(method: &str, list: &[(String, Setting)]) -> Option<TokenStream> {
+    let method = ident(method);
+    let names = list.iter().map(|(name, _)| literal(name));
+    let values = list.iter().map(|(_, value)| setting(value));
+    (!list.is_empty()).then(|| quote!(.#method(&[#((#names, #values)),*])))
+}
+
+pub fn api(model: &Model, upstream: &Upstream) -> TokenStream {
     let url = setting(&upstream.url);
-    let lists = [("headers", &upstream.headers), ("query", &upstream.query)].into_iter();
-    let lists = lists
-        .filter(|(_, list)| !list.is_empty())
-        .map(|(method, list)| {
-            let method = ident(method);
-            let names = list.iter().map(|(name, _)| literal(name));
-            let values = list.iter().map(|(_, value)| setting(value));
-            quote!(.#method(&[#((#names, #values)),*]))
-        });
+    let lists = [
+        pairs("headers", &upstream.headers),
+        pairs("query", &upstream.query),
+    ];
+    let settings = model
+        .settings
+        .as_ref()
+        .map(|_| quote!(.settings(&SETTINGS)));
     let basic = upstream.basic.iter().map(|settings| {
         let settings = settings.iter().map(setting);
         quote!(.basic(#(#settings),*))
     });
-    let oauth = upstream.oauth.iter().map(|(settings, scopes)| {
-        let settings = settings.iter().map(setting);
-        let scopes = literal(scopes);
-        quote!(.oauth(#(#settings,)* #scopes))
+    let oauth = upstream.oauth.iter().map(|oauth| {
+        let client = oauth.client.iter().map(setting);
+        let scopes = literal(&oauth.scopes);
+        let params = pairs("token_params", &oauth.params);
+        let in_body = oauth
+            .sends_secret_in_body
+            .then(|| quote!(.secret_in_body()));
+        let grant = (oauth.grant != Grant::default())
+            .then(|| variant(oauth.grant))
+            .into_iter();
+        quote!(.oauth(#(#client,)* #scopes) #params #in_body #(.grant(Grant::#grant))*)
     });
     let not_secret = (!upstream.not_secret.is_empty()).then(|| {
         let places = upstream.not_secret.iter().map(|(place, _)| variant(place));
@@ -60,7 +78,7 @@ pub fn api(upstream: &Upstream) -> TokenStream {
         let origins = upstream.redirects.iter().map(setting);
         quote!(.redirects(&[#(#origins),*]))
     });
-    quote!(pub static UPSTREAM: Api = Api::new(#url) #(#lists)* #(#basic)* #(#oauth)* #not_secret #redirects;)
+    quote!(pub static UPSTREAM: Api = Api::new(#url) #(#lists)* #(#basic)* #(#oauth)* #not_secret #redirects #settings;)
 }
 
 fn variant(value: impl std::fmt::Debug) -> Ident {
@@ -81,10 +99,11 @@ fn parameter(parameter: &Parameter) -> TokenStream {
         .then(|| variant(parameter.style))
         .into_iter();
     let reserved = parameter.allows_reserved.then(|| quote!(.allow_reserved()));
+    let empty = parameter.allows_empty.then(|| quote!(.allow_empty()));
     let filename = parameter.filename.iter().map(|field| literal(field));
     let media_type = parameter.media_type.iter().map(|text| literal(text));
     quote! {
-        Place::#place.field(#name) #source #(.style(Style::#style, #explodes))* #reserved
+        Place::#place.field(#name) #source #(.style(Style::#style, #explodes))* #reserved #empty
         #(.filename(#filename))* #(.media_type(#media_type))*
     }
 }
@@ -94,7 +113,7 @@ pub fn route(model: &Model, tool: &Operation) -> Option<TokenStream> {
     let item = route_static(tool);
     let spec = spec_static(Kind::Tool, &tool.method);
     let method = &route.method;
-    let path = parts(model, &route.path, tool.input, &quote!());
+    let path = parts(model, &route.path, tool.full_input, &quote!());
     let parameters = route.parameters.iter().map(parameter);
     let body = route.body.iter().map(|body| {
         let encoding = variant(Encoding::of(&body.media_type));

@@ -49,6 +49,7 @@ pub fn statics(model: &Model, rules: &mut Rules<'_>, index: usize) -> Vec<TokenS
     let name = &operation.name;
     let definition = json(&operation.definition);
     let input = rules.named(operation.input, &format!("{}Input", operation.type_stem));
+    let bindings = super::bindings::bindings(model, rules, operation);
     let output = operation.output.iter().map(|output| {
         let schema = if operation.kind == Kind::Tool {
             output.schema
@@ -58,8 +59,9 @@ pub fn statics(model: &Model, rules: &mut Rules<'_>, index: usize) -> Vec<TokenS
         rules.named(schema, &format!("{}Output", operation.type_stem))
     });
     let settings = settings(model, operation, index);
+
     let own = quote! {
-        pub static #item: ToolSpec = ToolSpec::new(#name, &#input, #definition) #(.output(&#output))* #settings;
+        pub static #item: ToolSpec = ToolSpec::new(#name, &#input, #definition) #(.output(&#output))* #settings #bindings;
     };
     let helpers = operation.helpers.iter().map(|helper| {
         let name = spec_static(operation.kind, &helper.method);
@@ -114,9 +116,15 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let checks = is_tool.then(|| checks(model, operation));
     let scopes = &operation.scopes;
     let scopes = (!scopes.is_empty()).then(|| quote!(.scopes(&[#(#scopes),*])));
+    let roles = &operation.roles;
+    let roles = (!roles.is_empty()).then(|| quote!(.roles(&[#(#roles),*])));
+    let settings = model
+        .settings
+        .as_ref()
+        .map(|_| quote!(.settings(&SETTINGS)));
     let secrets = Vec::from_iter(model.secret_keys(operation.input));
     let secrets = (!secrets.is_empty()).then(|| quote!(.secrets(&[#(#secrets),*])));
-    let filled = |text| parts(model, text, operation.input, &quote!());
+    let filled = |text| parts(model, text, operation.full_input, &quote!());
     let confirm = operation.confirm.iter().map(filled);
     let may_ask = model.server.asks.then(|| quote!(.may_ask()));
     let task = operation
@@ -139,7 +147,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let exports = (!exports.is_empty()).then(|| quote!(.exports(&[#(#exports),*])));
     quote! {
         #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #rate #read_only #pinned #repair #checks
-        #scopes #secrets #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
+        #scopes #roles #settings #secrets #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
     }
 }
 
@@ -153,7 +161,7 @@ fn checks(model: &Model, tool: &Operation) -> TokenStream {
                     .iter()
                     .any(|alias| **alias == *key)
         };
-        model.fields(tool.input).iter().any(has_it)
+        model.fields(tool.full_input).iter().any(has_it)
             || model.requires(&model.conjuncts(&[tool.input]), key)
     };
     let ignored: Vec<_> = model

@@ -1,5 +1,6 @@
 //! Checks what the keys beside a schema say of it, once the schemas are resolved.
 
+mod bindings;
 mod examples;
 mod resources;
 mod routes;
@@ -9,13 +10,14 @@ use crate::model::{Model, SchemaId, Served, Text};
 
 pub fn link(model: &mut Model, report: &mut Report) {
     routes::link(model, report);
+    bindings::check(model, report);
     examples::link(model, report);
     for operation in &model.operations {
         if let Some(question) = &operation.confirm {
-            check_placeholders(model, question, operation.input, report);
+            check_placeholders(model, question, operation.full_input, report);
         }
         if let Served::Prompt(text) = &operation.served {
-            check_placeholders(model, text, operation.input, report);
+            check_placeholders(model, text, operation.full_input, report);
         }
     }
     resources::check(model, report);

@@ -57,7 +57,11 @@ fn check_variables(model: &Model, resource: &Operation, uri: &Text, report: &mut
                     format!("`{{{written}}}` is a form of template that toolc does not read"),
                 )
                 .help("write `{name}` for one segment, or `{+name}` for several");
-        } else if !fields.iter().any(|field| *field.name == *name) {
+        } else if !model
+            .fields(resource.full_input)
+            .iter()
+            .any(|field| *field.name == *name)
+        {
             report
                 .error(
                     uri.span,

@@ -21,7 +21,7 @@ pub(super) fn link(model: &mut Model, report: &mut Report) {
         let Some(mut route) = model.operations[index].route.take() else {
             continue;
         };
-        let input = model.operations[index].input;
+        let input = model.operations[index].full_input;
         let linker = Linker {
             model,
             input,
@@ -61,7 +61,14 @@ impl Linker<'_> {
                 continue;
             };
             let has_default = name == written && self.model.default_of(self.input, name).is_some();
-            if !self.model.requires(&parts, name) && !has_default {
+            let may_be_empty = route
+                .parameters
+                .iter()
+                .any(|each| each.allows_empty && each.source == name);
+            if may_be_empty && name == written {
+                report
+                    .error(route.path.span, format!("`allowEmpty` needs `{{+{name}}}`, since an empty step would change the route"));
+            } else if !self.model.requires(&parts, name) && !has_default && !may_be_empty {
                 report
                     .error(
                         field.span,

@@ -3,6 +3,7 @@
 //! A finding is an error only where a vendor's documentation or source, or observed
 //! behaviour, shows that the tool is dropped or the request fails.
 
+mod bindings;
 mod headers;
 mod mistakes;
 mod outputs;
@@ -33,7 +34,7 @@ impl Linter<'_> {
             _ => return,
         };
         let tight = text.written.replace(' ', "");
-        for field in self.model.fields(operation.input) {
+        for field in self.model.fields(operation.full_input) {
             let name = &*field.name;
             if tight.contains(&format!("{{{{{name}}}}}")) && text.fields().all(|used| used != name)
             {
@@ -63,6 +64,7 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
     for tool in &model.operations {
         report.diagnostics.append(&mut linter.report.diagnostics);
         linter.doubled_braces(tool);
+        linter.check_bindings(tool);
         if tool.kind == Kind::Tool {
             linter.tool(tool);
             linter.schemas(tool);

@@ -46,8 +46,10 @@ impl Linter<'_> {
         if let Some(question) = &tool.confirm {
             self.check_comment(question.span);
         }
-        let is_unguarded =
-            tool.is_destructive() && tool.scopes.is_empty() && tool.confirm.is_none();
+        let is_unguarded = tool.is_destructive()
+            && tool.scopes.is_empty()
+            && tool.roles.is_empty()
+            && tool.confirm.is_none();
         if is_unguarded && self.model.server.warn.contains(&Lint::UnguardedTool) {
             let message = format!(
                 "`{}` is destructive, and anyone can call it unasked",

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{ALIASES, Lowerer, SECRET, TYPES, advice, field_keys, schema};
+use super::{ALIASES, FROM, Lowerer, SECRET, TYPES, advice, field_keys, schema};
 use crate::kinds::Kinds;
 use crate::model::integer_bounds;
 use crate::node::{Entry, Node, Value};
@@ -151,6 +151,14 @@ impl Lowerer<'_> {
                 .into_iter()
                 .map(|(alias, span)| Node::from(&*alias).at(span));
             lowered = lowered.with(ALIASES, Node::list(aliases));
+        }
+        if let Some(entry) = keys.entry("from") {
+            match entry.node.as_text() {
+                Some(text) => {
+                    lowered = lowered.with(FROM, Node::from(text.trim()).at(entry.node.span))
+                }
+                None => mismatch("from", "text", &entry.node, self.report),
+            }
         }
         if keys.flag("secret", self.report) == Some(true) {
             lowered = lowered.with(SECRET, true);

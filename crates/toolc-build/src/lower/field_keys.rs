@@ -17,6 +17,7 @@ pub const OWN: &[&str] = &[
     "complete",
     "aliases",
     "secret",
+    "from",
     "x-rust-flat",
 ];
 

@@ -1,6 +1,7 @@
 //! The short field syntax to JSON Schema, so that later passes know one language.
 
 mod advice;
+mod binding;
 mod field;
 pub mod field_keys;
 mod generic;
@@ -12,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use crate::diagnostic::Report;
-use crate::model::{Document, DocumentId, Giver, Origin};
+use crate::model::{Binding, Document, DocumentId, Giver, Origin};
 use crate::node::{Entry, Node};
 use crate::read::Manifest;
 use crate::source::Span;
@@ -29,10 +30,14 @@ pub const BUILT_IN: &str = "x-rust-built-in";
 pub const ALIASES: &str = "x-rust-aliases";
 /// The key that marks a field as `secret`. Only this pass writes it.
 pub const SECRET: &str = "x-rust-secret";
+/// The key that holds a field's `from`. Only this pass writes it.
+pub const FROM: &str = "x-rust-from";
 
 /// A tool's schemas.
 pub struct Roots {
     pub input: DocumentId,
+    pub full_input: DocumentId,
+    pub bindings: Vec<Binding>,
     /// The output, and whether it was wrapped in `{"result": …}`.
     pub output: Option<(DocumentId, bool)>,
 }
@@ -41,6 +46,7 @@ pub struct Lowered {
     pub documents: Vec<Document>,
     pub type_names: BTreeMap<Rc<str>, DocumentId>,
     pub operations: Vec<Roots>,
+    pub settings: Option<DocumentId>,
     pub requested: Vec<(Giver, String, Span, DocumentId)>,
 }
 
@@ -91,8 +97,14 @@ pub fn lower(manifest: &Manifest, report: &mut Report) -> Lowered {
             ))
         })
         .collect();
+    let settings = manifest.settings.first().map(|first| {
+        let fields = Node::map(manifest.settings.iter().cloned()).at(first.key_span);
+        let root = lowerer.object(&fields, &[], None);
+        lowerer.add(root, Origin::Settings, true)
+    });
     lowerer.check_unused_generics();
     Lowered {
+        settings,
         requested,
         documents: lowerer.documents,
         type_names: lowerer.names,

@@ -14,7 +14,7 @@ use crate::{keywords, limits};
 impl Lowerer<'_> {
     pub(super) fn operation(&mut self, index: usize, entry: &OperationEntry) -> Roots {
         let no_fields = Declared::Fields(Node::map([]).at(entry.operation.span));
-        let input = match entry.input.as_ref().unwrap_or(&no_fields) {
+        let full_input = match entry.input.as_ref().unwrap_or(&no_fields) {
             Declared::Fields(node) if node.is_map() => {
                 let root = self.root_object(node, "input", &entry.extends, entry.is_flat);
                 self.add(root, Origin::Input(index), true)
@@ -27,8 +27,11 @@ impl Lowerer<'_> {
                 self.typed_input(index, declared)
             }
         };
+        let (input, bindings) = self.without_bound(index, full_input);
         Roots {
             input,
+            full_input,
+            bindings,
             output: entry
                 .output
                 .as_ref()

@@ -1,6 +1,7 @@
 //! The resolved manifest. Every output is made from this.
 
 mod accepts;
+mod binding;
 mod case;
 mod format;
 mod limit;
@@ -15,13 +16,14 @@ mod types;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Index;
 
+pub use binding::{Binding, Settings, Source, Variable};
 pub use case::{Case, Member, UnionId};
 pub use format::{BuiltIn, format_pattern};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
 pub use rate::Rate;
 pub use route::{
-    Encoding, Parameter, Place, RequestBody, Route, Setting, Style, Term, Upstream,
+    Encoding, Grant, OAuth, Parameter, Place, RequestBody, Route, Setting, Style, Term, Upstream,
     is_reserved_header, is_token,
 };
 pub use schema::{Dependent, Property, Schema, SchemaId, Union};
@@ -46,6 +48,7 @@ pub struct Model {
     pub types: Vec<TypeDef>,
     pub traits: Vec<Trait>,
     pub requested: Vec<Requested>,
+    pub settings: Option<Settings>,
 }
 
 /// Who gives a value that is asked for.
@@ -112,6 +115,10 @@ pub struct Server {
     /// Whether the manifest has `questions`, even an empty list.
     pub asks: bool,
     pub logging: bool,
+    /// Whether a confirmation has a box that must be ticked.
+    pub has_checkbox: bool,
+    /// Each scope that gives others, with those others.
+    pub implied_scopes: Vec<(String, Vec<String>)>,
     /// Whether it has `catalog: search`.
     pub is_searched: bool,
     pub upstream: Option<Upstream>,
@@ -154,6 +161,7 @@ pub enum Origin {
     /// The input or output of the tool at this index.
     Input(usize),
     Output(usize),
+    Settings,
     /// The plain `schema` of a field.
     Embedded,
     /// A file, by its stem.

@@ -1,6 +1,6 @@
 //! What tools, resources and prompts share: a name, an input, guards and a handler.
 
-use super::{Model, Rate, Route, SchemaId, Text, Ty};
+use super::{Binding, Model, Rate, Route, SchemaId, Text, Ty};
 use crate::diagnostic::Lint;
 use crate::node::Node;
 use crate::source::Span;
@@ -83,12 +83,17 @@ pub struct Operation {
     pub aliases: Vec<(String, Span)>,
     pub allow: Vec<Lint>,
     pub scopes: Vec<String>,
+    pub roles: Vec<String>,
     pub confirm: Option<Text>,
     /// What to use instead, which may be blank.
     pub deprecated: Option<String>,
     pub examples: Vec<Node>,
     pub rust_name: Option<String>,
+    /// What a caller sends. It lacks the bound fields, so nothing that is made from it can show one.
     pub input: SchemaId,
+    /// What the handler gets: `input`, and the bound fields.
+    pub full_input: SchemaId,
+    pub bindings: Vec<Binding>,
     pub output: Option<Output>,
     pub method: String,
     /// The stem of its types' names, and its variant of `ToolCall`.

@@ -1,6 +1,6 @@
 //! An HTTP API, and how a tool's arguments become a request to it.
 
-use super::Text;
+use super::{Source, Text};
 use crate::source::Span;
 
 /// Text that may name variables of the environment.
@@ -11,6 +11,41 @@ pub enum Term {
     Literal(String),
     Variable(String),
     OptionalVariable(String),
+    /// The caller's subject or a claim, and whether it may be missing.
+    Caller(Source, bool),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Grant {
+    #[default]
+    ClientCredentials,
+    Exchange,
+    OnBehalfOf,
+}
+
+#[derive(PartialEq)]
+pub struct OAuth {
+    /// The token's URL, and the client's id and secret.
+    pub client: [Setting; 3],
+    pub scopes: String,
+    pub params: Vec<(String, Setting)>,
+    pub sends_secret_in_body: bool,
+    pub grant: Grant,
+}
+
+impl Upstream {
+    /// What its requests take from the caller.
+    pub fn caller_sources(&self) -> impl Iterator<Item = &Source> {
+        let terms = self
+            .headers
+            .iter()
+            .chain(&self.query)
+            .flat_map(|(_, setting)| setting);
+        terms.filter_map(|term| match term {
+            Term::Caller(source, _) => Some(source),
+            _ => None,
+        })
+    }
 }
 
 #[derive(Default, PartialEq)]
@@ -19,8 +54,7 @@ pub struct Upstream {
     pub headers: Vec<(String, Setting)>,
     pub query: Vec<(String, Setting)>,
     pub basic: Option<[Setting; 2]>,
-    /// The token's URL, the client's id and its secret, and the scopes.
-    pub oauth: Option<([Setting; 3], String)>,
+    pub oauth: Option<OAuth>,
     /// The headers and query keys with `secret: false`.
     pub not_secret: Vec<(Place, String)>,
     /// The other origins that a download may be redirected to.
@@ -130,6 +164,8 @@ pub struct Parameter {
     pub style: Style,
     pub explodes: bool,
     pub allows_reserved: bool,
+    /// Whether a `{+field}` of the path may be empty.
+    pub allows_empty: bool,
     /// The field that names a file.
     pub filename: Option<String>,
     pub media_type: Option<String>,
@@ -147,6 +183,7 @@ impl Parameter {
             is_fixed: false,
             explodes: style.explodes_by_default(),
             allows_reserved: false,
+            allows_empty: false,
             filename: None,
             media_type: None,
         }

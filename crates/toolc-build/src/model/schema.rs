@@ -66,6 +66,8 @@ pub struct Schema {
     pub aliases: Vec<Rc<str>>,
     /// Whether logs must leave its values out.
     pub is_secret: bool,
+    /// Its `from`, as it is written.
+    pub from: Option<(String, Span)>,
     pub index: OnceCell<Box<Index>>,
 }
 

@@ -32,6 +32,7 @@ pub const TOP_KEYS: &[&str] = &[
     "format",
     "server",
     "include",
+    "settings",
     "types",
     "tools",
     "resources",
@@ -44,6 +45,7 @@ const FORMAT: i128 = 1;
 #[derive(Default)]
 pub struct Manifest {
     pub server: Server,
+    pub settings: Vec<Entry>,
     pub types: Vec<Entry>,
     pub operations: Vec<OperationEntry>,
     /// The names under `questions` and `answers`.
@@ -80,6 +82,11 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
         .iter()
         .map(|entry| (&*entry.key, entry.key_span));
     refuse_repeats("type", types, loader);
+    let settings = manifest
+        .settings
+        .iter()
+        .map(|entry| (&*entry.key, entry.key_span));
+    refuse_repeats("setting", settings, loader);
     manifest
         .operations
         .sort_by_key(|entry| entry.operation.kind);
@@ -199,6 +206,17 @@ impl Reader<'_, '_> {
         self.manifest
             .types
             .extend_from_slice(keys.named("types", report));
+        for entry in keys.named("settings", report) {
+            if !upstream::is_variable_name(&entry.key) {
+                report
+                    .error(
+                        entry.key_span,
+                        format!("`{}` cannot name a variable of the environment", entry.key),
+                    )
+                    .help("use ASCII letters, digits and `_`, as in `DATABASE_URL`");
+            }
+            self.manifest.settings.push(entry.clone());
+        }
         self.manifest.has_questions |= keys.entry("questions").is_some();
         for (giver, key) in [(Giver::Person, "questions"), (Giver::Model, "answers")] {
             let names = keys.texts(key, report).into_iter();

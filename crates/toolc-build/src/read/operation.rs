@@ -34,7 +34,8 @@ pub fn common(kind: Kind, entry: &Entry, keys: &Keys<'_>, report: &mut Report) -
         name: entry.key.to_string(),
         span: entry.key_span,
         group: keys.text("group", report),
-        scopes: scopes(keys, report),
+        scopes: scopes(keys, "scopes", report),
+        roles: roles(keys, report),
         allow: keys.allowed_lints(report),
         rust_name: keys
             .get("x-rust-name")
@@ -140,12 +141,34 @@ pub fn guard<'a>(
     Some(&entry.node)
 }
 
-fn scopes(keys: &Keys<'_>, report: &mut Report) -> Vec<String> {
+fn roles(keys: &Keys<'_>, report: &mut Report) -> Vec<String> {
+    let Some(node) = guard(keys, "roles", "[writers]", report) else {
+        return Vec::new();
+    };
+    let roles: Vec<_> = keys
+        .texts("roles", report)
+        .into_iter()
+        .map(|(role, _)| role)
+        .collect();
+    if node.as_list().is_some_and(<[_]>::is_empty)
+        || roles.iter().any(|role| role.trim().is_empty())
+    {
+        report
+            .error(
+                node.span,
+                "`roles` names at least one role, and no blank one",
+            )
+            .help("remove `roles` to let every caller in");
+    }
+    roles
+}
+
+pub fn scopes(keys: &Keys<'_>, key: &str, report: &mut Report) -> Vec<String> {
     let mut scopes = Vec::new();
-    if guard(keys, "scopes", "[issues:write]", report).is_none() {
+    if guard(keys, key, "[issues:write]", report).is_none() {
         return scopes;
     }
-    for (scope, span) in keys.texts("scopes", report) {
+    for (scope, span) in keys.texts(key, report) {
         // RFC 6749 allows these, and they can stand in a header.
         let is_allowed = |c: char| c.is_ascii_graphic() && !"\"\\".contains(c);
         if scope.is_empty() || !scope.chars().all(is_allowed) {

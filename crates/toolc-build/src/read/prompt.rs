@@ -16,6 +16,7 @@ pub const PROMPT_KEYS: &[&str] = &[
     "_meta",
     "group",
     "scopes",
+    "roles",
     "timeout",
     "blocking",
     "allow",

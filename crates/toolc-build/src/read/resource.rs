@@ -22,6 +22,7 @@ pub const RESOURCE_KEYS: &[&str] = &[
     "_meta",
     "group",
     "scopes",
+    "roles",
     "timeout",
     "blocking",
     "allow",

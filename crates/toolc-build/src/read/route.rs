@@ -1,6 +1,6 @@
 //! A tool's `http`.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::expect::{Keys, expect};
 use super::upstream::check_base_url;
@@ -26,6 +26,7 @@ const PARAMETER_KEYS: &[&str] = &[
     "style",
     "explode",
     "allowReserved",
+    "allowEmpty",
     "filename",
     "type",
 ];
@@ -57,6 +58,7 @@ pub fn read(node: &Node, report: &mut Report) -> Option<Route> {
             report,
         ));
     }
+    fill_in_fixed(&mut route, report);
     route.body = keys
         .get("body")
         .map(|node| body(node, &mut route.parameters, report));
@@ -67,6 +69,40 @@ pub fn read(node: &Node, report: &mut Report) -> Option<Route> {
     }
     route.has_credentials = keys.flag("credentials", report).unwrap_or(true);
     Some(route)
+}
+
+/// A fixed `value` under `path` becomes a part of the path's text.
+fn fill_in_fixed(route: &mut Route, report: &mut Report) {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
+    for fixed in route
+        .parameters
+        .extract_if(.., |each| each.place == Place::Path && each.is_fixed)
+    {
+        let steps = Vec::from_iter(
+            fixed
+                .source
+                .split('/')
+                .map(|step| utf8_percent_encode(step, ESCAPED).to_string()),
+        );
+        let filled = route
+            .path
+            .written
+            .replace(&format!("{{+{}}}", fixed.name), &steps.join("/"))
+            .replace(&format!("{{{}}}", fixed.name), &steps.join("%2F"));
+        if filled == route.path.written {
+            report.error(
+                fixed.span,
+                format!("`{{{}}}` is not in the path", fixed.name),
+            );
+        } else if steps.iter().any(|step| matches!(&**step, "" | "." | "..")) {
+            report.error(fixed.span, "a path has no `.`, `..` or nothing as a step");
+        }
+        route.path = Text::parse(&filled, route.path.span, report);
+    }
 }
 
 /// The hints that a method gives. A tool's own replace them.
@@ -186,6 +222,13 @@ fn parameter(entry: &Entry, start: Start<'_>, report: &mut Report) -> Parameter 
         .flag("explode", report)
         .unwrap_or(parameter.style.explodes_by_default());
     parameter.allows_reserved = keys.flag("allowReserved", report).unwrap_or(false);
+    parameter.allows_empty = keys.flag("allowEmpty", report).unwrap_or(false);
+    if parameter.allows_empty && parameter.place != Place::Path {
+        report.error(
+            entry.key_span,
+            "`allowEmpty` is for the path; any other value may be empty already",
+        );
+    }
     parameter.filename = keys.text("filename", report);
     parameter.media_type = media_type(&keys, report);
     parameter

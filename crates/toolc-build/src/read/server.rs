@@ -3,7 +3,7 @@
 use super::expect::{Keys, expect};
 use crate::diagnostic::{Lint, Report, Target};
 use crate::model::{Api, Derive, Repair, Server};
-use crate::node::Node;
+use crate::node::{Entry, Node};
 
 pub const SERVER_KEYS: &[&str] = &[
     "name",
@@ -12,6 +12,8 @@ pub const SERVER_KEYS: &[&str] = &[
     "instructions",
     "timeout",
     "rate",
+    "impliedScopes",
+    "confirmCheckbox",
     "repair",
     "targets",
     "allow",
@@ -87,7 +89,23 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
             .get("upstream")
             .map(|node| super::upstream::read(node, report)),
         logging: keys.flag("logging", report).unwrap_or(false),
+        has_checkbox: keys.flag("confirmCheckbox", report).unwrap_or(false),
+        implied_scopes: implied_scopes(&keys, report),
     }
+}
+
+fn implied_scopes(keys: &Keys<'_>, report: &mut Report) -> Vec<(String, Vec<String>)> {
+    const KEY: &str = "impliedScopes";
+    let mut scopes_of =
+        |entry: &Entry| super::operation::scopes(&Keys(vec![(KEY, entry)]), KEY, report);
+    let listed = keys.get(KEY).map_or(&[][..], Node::entries).iter();
+    let implied = listed.filter_map(|entry| {
+        let holder = entry.with(Node::from(&*entry.key).at(entry.key_span));
+        Some((scopes_of(&holder).pop()?, scopes_of(entry)))
+    });
+    let implied = implied.collect();
+    keys.named(KEY, report);
+    implied
 }
 
 /// `None` stands for every lint that is on by default.

@@ -25,6 +25,7 @@ pub const TOOL_KEYS: &[&str] = &[
     "blocking",
     "aliases",
     "scopes",
+    "roles",
     "confirm",
     "task",
     "http",

@@ -2,10 +2,34 @@
 
 use super::expect::{Keys, expect};
 use crate::diagnostic::Report;
-use crate::model::{Place, Setting, Term, Upstream, is_token};
+use crate::model::{Grant, OAuth, Place, Setting, Source, Term, Upstream, is_token};
 use crate::node::Node;
 
 pub const UPSTREAM_KEYS: &[&str] = &["url", "headers", "query", "basic", "oauth", "redirects"];
+
+const OAUTH_KEYS: &[&str] = &[
+    "tokenUrl",
+    "clientId",
+    "clientSecret",
+    "scopes",
+    "params",
+    "clientAuth",
+    "grant",
+];
+const GRANTS: &[(Grant, &str)] = &[
+    (Grant::ClientCredentials, "client-credentials"),
+    (Grant::Exchange, "exchange"),
+    (Grant::OnBehalfOf, "on-behalf-of"),
+];
+/// The fields of a token request that toolc writes itself.
+const OWN_PARAMS: &[&str] = &[
+    "grant_type",
+    "client_id",
+    "client_secret",
+    "scope",
+    "subject_token",
+    "assertion",
+];
 
 pub fn read(node: &Node, report: &mut Report) -> Upstream {
     if node.as_str().is_some() {
@@ -28,7 +52,7 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
                 }
                 let name = entry.key.to_string();
                 if !entry.node.is_map() {
-                    return (name, setting(&entry.key, &entry.node, report));
+                    return (name, terms(&entry.key, &entry.node, report));
                 }
                 let keys = Keys::read(
                     &entry.node,
@@ -39,7 +63,13 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
                 if keys.flag("secret", report) == Some(false) {
                     not_secret.push((place, name.clone()));
                 }
-                (name, needed(&keys, "value", &entry.node, report))
+                let value = present(&keys, "value", &entry.node, report);
+                (
+                    name,
+                    value
+                        .map(|node| terms("value", node, report))
+                        .unwrap_or_default(),
+                )
             })
             .collect()
     };
@@ -73,32 +103,57 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
                 password.unwrap_or_default(),
             ]
         }),
-        oauth: keys.get("oauth").map(|node| {
-            let keys = Keys::read(
-                node,
-                "`oauth`",
-                &["tokenUrl", "clientId", "clientSecret", "scopes"],
-                report,
-            );
-            let scopes: Vec<_> = keys
-                .texts("scopes", report)
-                .into_iter()
-                .map(|(scope, _)| scope)
-                .collect();
-            (
-                ["tokenUrl", "clientId", "clientSecret"]
-                    .map(|key| needed(&keys, key, node, report)),
-                scopes.join(" "),
-            )
-        }),
+        oauth: keys.get("oauth").map(|node| oauth(node, report)),
     }
 }
 
-fn needed(keys: &Keys<'_>, key: &str, holder: &Node, report: &mut Report) -> Setting {
+fn oauth(node: &Node, report: &mut Report) -> OAuth {
+    let keys = Keys::read(node, "`oauth`", OAUTH_KEYS, report);
+    let scopes: Vec<_> = keys
+        .texts("scopes", report)
+        .into_iter()
+        .map(|(scope, _)| scope)
+        .collect();
+    let params = keys.named("params", report).iter().map(|entry| {
+        if OWN_PARAMS.contains(&&*entry.key) {
+            report
+                .error(
+                    entry.key_span,
+                    format!("toolc sends `{}` itself", entry.key),
+                )
+                .help("see `grant`, `scopes` and `clientAuth`");
+        }
+        (
+            entry.key.to_string(),
+            setting(&entry.key, &entry.node, report),
+        )
+    });
+    let params = params.collect();
+    let methods = [(false, "basic"), (true, "post")];
+    OAuth {
+        client: ["tokenUrl", "clientId", "clientSecret"]
+            .map(|key| needed(&keys, key, node, report)),
+        scopes: scopes.join(" "),
+        params,
+        sends_secret_in_body: keys
+            .choices("clientAuth", "client authentication", &methods, report)
+            .contains(&true),
+        grant: keys
+            .choices("grant", "grant", GRANTS, report)
+            .pop()
+            .unwrap_or_default(),
+    }
+}
+
+fn present<'a>(keys: &Keys<'a>, key: &str, holder: &Node, report: &mut Report) -> Option<&'a Node> {
     if keys.get(key).is_none() {
         report.error(holder.span, format!("this needs `{key}`"));
     }
     keys.get(key)
+}
+
+fn needed(keys: &Keys<'_>, key: &str, holder: &Node, report: &mut Report) -> Setting {
+    present(keys, key, holder, report)
         .map(|node| setting(key, node, report))
         .unwrap_or_default()
 }
@@ -143,8 +198,22 @@ pub fn check_base_url(text: &str, node: &Node, report: &mut Report) {
     }
 }
 
-/// Splits text at `${NAME}` and `${NAME?}`. `$$` is a dollar sign.
-fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
+/// Text that is the same for every caller.
+pub fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
+    let terms = terms(key, node, report);
+    if terms.iter().any(|term| matches!(term, Term::Caller(..))) {
+        report
+            .error(
+                node.span,
+                format!("`{key}` is read once, at start, so it cannot depend on the caller"),
+            )
+            .help("`${caller.…}` can stand under the upstream's `headers` and `query`");
+    }
+    terms
+}
+
+/// Splits text at `${NAME}`, `${NAME?}` and `${caller.…}`. `$$` is a dollar sign.
+fn terms(key: &str, node: &Node, report: &mut Report) -> Setting {
     let mut rest = expect(key, "text", node, report, Node::as_text).unwrap_or_default();
     if rest.contains(char::is_control) {
         report.error(
@@ -167,9 +236,13 @@ fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
         let Some((term, after)) =
             braced.and_then(|(inside, after)| Some((variable(inside)?, after)))
         else {
-            report
-                .error(node.span, "this `$` starts no variable")
-                .help("write `${NAME}`, `${NAME?}` if it may be unset, or `$$` for a dollar sign");
+            report.error(node.span, "this `$` starts no variable").help(
+                if after.starts_with("{caller") {
+                    "write `${caller.subject}` or `${caller.claims.NAME}`"
+                } else {
+                    "write `${NAME}`, `${NAME?}` if it may be unset, or `$$` for a dollar sign"
+                },
+            );
             return terms;
         };
         terms.extend([Term::Literal(std::mem::take(&mut literal)), term]);
@@ -182,11 +255,19 @@ fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
 
 fn variable(written: &str) -> Option<Term> {
     let name = written.strip_suffix('?').unwrap_or(written);
-    let term = if name == written {
-        Term::Variable
-    } else {
+    let is_optional = name != written;
+    if let Some(source) = Source::parse(name).filter(Source::is_caller) {
+        return Some(Term::Caller(source, is_optional));
+    }
+    let name = name.strip_prefix("settings.").unwrap_or(name);
+    let term = if is_optional {
         Term::OptionalVariable
+    } else {
+        Term::Variable
     };
-    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_name.then(|| term(name.to_owned()))
+    is_variable_name(name).then(|| term(name.to_owned()))
+}
+
+pub fn is_variable_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

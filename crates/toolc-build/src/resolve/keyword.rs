@@ -172,6 +172,9 @@ impl Resolver<'_, '_> {
                 .limits
                 .extend(node.as_str().and_then(BuiltIn::named).map(Limit::Form)),
             lower::SECRET if is_from_fields => schema.is_secret = true,
+            lower::FROM if is_from_fields => {
+                schema.from = node.as_str().map(|from| (from.to_owned(), node.span))
+            }
             lower::ALIASES if is_from_fields => {
                 schema.aliases = node
                     .items()

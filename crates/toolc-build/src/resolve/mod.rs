@@ -18,7 +18,9 @@ use crate::keywords::{self, Dialect};
 use crate::kinds::Kinds;
 use crate::loader::Loader;
 use crate::lower::Lowered;
-use crate::model::{DocumentId, Model, Operation, Output, Requested, Schema, SchemaId, Server, Ty};
+use crate::model::{
+    DocumentId, Model, Operation, Output, Requested, Schema, SchemaId, Server, Settings, Ty,
+};
 use crate::node::{Node, Value};
 use crate::pattern::{Pattern, Unusable};
 use crate::pointer;
@@ -37,6 +39,7 @@ pub fn resolve(
         type_names,
         operations: roots,
         requested,
+        settings,
     } = lowered;
     let written = documents.len();
     let mut resolver = Resolver {
@@ -61,6 +64,8 @@ pub fn resolve(
     }
     for (tool, roots) in operations.iter_mut().zip(roots) {
         tool.input = schemas[roots.input.0];
+        tool.full_input = schemas[roots.full_input.0];
+        tool.bindings = roots.bindings;
         tool.output = roots.output.map(|(document, is_wrapped)| Output {
             schema: schemas[document.0],
             is_wrapped,
@@ -78,6 +83,10 @@ pub fn resolve(
     let mut model = Model {
         operations,
         requested: requested.into_iter().map(request).collect(),
+        settings: settings.map(|document| Settings {
+            schema: schemas[document.0],
+            ty: Ty::Unit,
+        }),
         ..resolver.model
     };
     analyse::analyse(&mut model, &mut loader.report)?;

@@ -60,6 +60,16 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         shaper.root(question.schema, place)
     });
     let asked: Vec<_> = asked.collect();
+    let settings = model.settings.as_ref().map(|settings| {
+        let ty = shaper.root(
+            settings.schema,
+            shaper.document_place(model[settings.schema].document),
+        );
+        if let Ty::Named(id) = ty {
+            shaper.types[id.0].docs = Some("The manifest's `settings`.".to_owned());
+        }
+        ty
+    });
     shaper.report_unused_names();
     let Shaper {
         mut types, claims, ..
@@ -93,6 +103,9 @@ pub fn shape(model: &mut Model, report: &mut Report) {
         }
         question.ty = ty;
     }
+    if let Some((settings, ty)) = model.settings.as_mut().zip(settings) {
+        settings.ty = ty;
+    }
     for (tool, (arguments, result)) in model.operations.iter_mut().zip(signatures) {
         tool.arguments = arguments;
         for output in tool.output.iter_mut() {
@@ -112,9 +125,10 @@ fn wanted_schemas(model: &Model) -> Option<HashSet<SchemaId>> {
         tool.output
             .iter()
             .map(|output| output.schema)
-            .chain([tool.input])
+            .chain([tool.full_input])
     });
     let asked = model.requested.iter().map(|question| question.schema);
+    let asked = asked.chain(model.settings.iter().map(|settings| settings.schema));
     let roots = model
         .documents
         .iter()
@@ -199,9 +213,9 @@ impl Shaper<'_> {
         if !tool.has_types() {
             return Default::default();
         }
-        let place = self.document_place(model[tool.input].document);
-        let ty = self.root(tool.input, place.clone());
-        let arguments = self.alias(ty, tool.input, place);
+        let place = self.document_place(model[tool.full_input].document);
+        let ty = self.root(tool.full_input, place.clone());
+        let arguments = self.alias(ty, tool.full_input, place);
         if let Ty::Named(id) = arguments {
             self.types[id.0]
                 .docs
@@ -265,6 +279,10 @@ impl Shaper<'_> {
             Origin::Type(name) | Origin::File(name) => (names::type_name(name), name.clone()),
             Origin::Input(index) => of_tool(*index, "Args"),
             Origin::Output(index) => of_tool(*index, "Output"),
+            Origin::Settings => (
+                names::pascal(&format!("{} settings", self.model.server.name)),
+                format!("{}settings", names::YIELDING),
+            ),
             Origin::Embedded => (self.root.name.clone(), self.root.path.clone()),
         };
         let chosen = document

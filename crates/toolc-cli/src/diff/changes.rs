@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use toolc_build::__private::model::{
-    Kind, Model, Operation, Rate, Repair, Role, Served, Server, Task,
+    Kind, Model, Operation, Piece, Rate, Repair, Role, Served, Server, Task,
 };
 
 use super::report::{Changes, Severity};
-use super::routes;
 use super::schemas::Schemas;
 use super::side::Side;
+use super::{access, routes};
 use crate::import::Origin;
 
 /// Each name that can be called, with the place of its operation. A resource goes by its URI.
@@ -27,6 +27,24 @@ fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
                     kind => (format!("{} {}", kind.noun(), uri.unwrap_or(name)), index),
                 })
         })
+}
+
+/// The place of the resource whose template differs from this one's only in the names of its variables.
+fn same_template(model: &Model, resource: &Operation) -> Option<usize> {
+    let shape = |operation: &Operation| {
+        let blank = |piece: &Piece| match piece {
+            Piece::Field(name) => Piece::Field(name.starts_with('+').to_string()),
+            literal => literal.clone(),
+        };
+        Some(Vec::from_iter(
+            operation.uri.as_ref()?.pieces.iter().map(blank),
+        ))
+    };
+    let wanted = shape(resource)?;
+    model
+        .operations
+        .iter()
+        .position(|other| shape(other).as_ref() == Some(&wanted))
 }
 
 pub fn compare(old: &Side, new: &Side) -> Changes {
@@ -52,7 +70,11 @@ pub fn compare(old: &Side, new: &Side) -> Changes {
         .filter(|(name, index)| is_known(old, (name, *index)) || after.contains_key(name))
     {
         let before = &old.operations[index];
-        let Some(&place) = after.get(&name) else {
+        let Some(place) = after
+            .get(&name)
+            .copied()
+            .or_else(|| same_template(new, before))
+        else {
             let advice = if before.kind == Kind::Tool {
                 "; if it was renamed, keep this name under `aliases`"
             } else {
@@ -86,19 +108,25 @@ pub fn compare(old: &Side, new: &Side) -> Changes {
         }
         if are_manifests {
             pair.compare_unpublished(&mut say);
+            access::compare_roles(pair.tools, &mut say);
+            access::compare_bindings(old, pair.tools, &mut say);
         }
     }
     let paired: HashSet<_> = compared.into_iter().map(|(_, place)| place).collect();
     let is_new = |(name, place): &(String, usize)| {
         !before.contains_key(name)
             && is_known(new, (name, *place))
-            && (new.operations[*place].name != *name || !paired.contains(place))
+            && (new.operations[*place].name != *name && new.operations[*place].uri.is_none()
+                || !paired.contains(place))
     };
     for (name, _) in callable(new).filter(is_new) {
         changes.add(Severity::Compatible, &name, "added");
     }
     if are_manifests {
         compare_questions(old, new, &mut changes);
+        access::compare_servers([old, new], &mut |severity, text| {
+            changes.add(severity, "server", text)
+        });
         compare_servers(&old.server, &new.server, |severity, text| {
             changes.add(severity, "server", text)
         });
@@ -190,6 +218,7 @@ fn compare_servers(old: &Server, new: &Server, mut say: impl FnMut(Severity, Str
                 .any(|key| !old.ignored_arguments.contains(key)),
         ),
         ("logging", old.logging != new.logging),
+        ("confirmCheckbox", old.has_checkbox != new.has_checkbox),
         ("upstream", old.upstream != new.upstream),
         ("catalog", old.is_searched && !new.is_searched),
     ] {

@@ -9,9 +9,10 @@ use toolc_build::__private::{Kinds, Node, yaml};
 
 use super::gap::Reason;
 use super::report::{Changes, Severity};
-use super::routes::shape;
+use super::routes::{fill, shape};
 use super::side::Side;
 use super::subset::Search;
+use crate::output::note;
 
 pub fn compare(manifest: &Side, description: &Side) -> Changes {
     let offered: HashMap<_, _> = routed(&description.model)
@@ -19,8 +20,27 @@ pub fn compare(manifest: &Side, description: &Side) -> Changes {
         .collect();
     let mut changes = Changes::default();
     let mut search = Search::new(manifest, description, false);
+    let with_handlers = manifest
+        .model
+        .tools()
+        .iter()
+        .filter(|tool| tool.route.is_none());
+    for tool in with_handlers {
+        note(format_args!(
+            "skipped {}: it has no `http`, so its requests are not known",
+            tool.name
+        ));
+    }
     for (tool, route) in routed(&manifest.model) {
-        let Some(&(operation, theirs)) = offered.get(&shape(route)) else {
+        // A team may have written `acme` where the API has `{owner}`.
+        let closest = || {
+            let fitting = routed(&description.model)
+                .filter_map(|offer| Some((fill(route, offer.1)?.len(), offer)));
+            fitting
+                .min_by_key(|(fields, _)| *fields)
+                .map(|(_, offer)| offer)
+        };
+        let Some((operation, theirs)) = offered.get(&shape(route)).copied().or_else(closest) else {
             let moved = routed(&description.model).find(|(other, _)| other.name == tool.name);
             let hint = moved.map(|(_, route)| format!("; it may now be {}", route.line()));
             changes.add(
@@ -61,17 +81,27 @@ fn routed(model: &Model) -> impl Iterator<Item = (&Operation, &Route)> {
 }
 
 /// What is sent, by its place and its name there. A path's fields go by position, and a whole body has no name.
-fn slots(route: &Route) -> Vec<((Place, String), Parameter)> {
-    let in_path = route.path_fields().enumerate().map(|(position, field)| {
+fn slots(route: &Route, filled: &[Option<String>]) -> Vec<((Place, String), Parameter)> {
+    let mut fields = route.path_fields().map(|field| {
         let styled = route
             .parameters
             .iter()
             .find(|each| each.place == Place::Path && each.source == field);
-        let parameter = styled
+        styled
             .cloned()
-            .unwrap_or_else(|| Parameter::new(Place::Path, field, route.path.span));
-        ((Place::Path, position.to_string()), parameter)
+            .unwrap_or_else(|| Parameter::new(Place::Path, field, route.path.span))
     });
+    let mut texts = filled.iter();
+    let in_path = std::iter::from_fn(|| match texts.next() {
+        Some(Some(text)) => Some(Parameter {
+            is_fixed: true,
+            ..Parameter::new(Place::Path, text, route.path.span)
+        }),
+        _ => fields.next(),
+    });
+    let in_path = in_path
+        .enumerate()
+        .map(|(position, parameter)| ((Place::Path, position.to_string()), parameter));
     let named = route
         .parameters
         .iter()
@@ -106,7 +136,7 @@ impl Pair<'_> {
 
     fn field(&self, side: usize, parameter: &Parameter) -> Case {
         self.models[side].member(
-            &self.models[side].conjuncts(&[self.tools[side].input]),
+            &self.models[side].conjuncts(&[self.tools[side].full_input]),
             &parameter.source,
         )
     }
@@ -116,7 +146,7 @@ impl Pair<'_> {
         parameter.is_fixed
             || parameter.place == Place::Path
             || model.requires(
-                &model.conjuncts(&[self.tools[side].input]),
+                &model.conjuncts(&[self.tools[side].full_input]),
                 &parameter.source,
             )
     }
@@ -144,8 +174,9 @@ impl Pair<'_> {
                 "only one side has the body as a single field, so it is not compared".to_owned(),
             );
         }
-        let [sent, taken] = [own, theirs].map(|route| {
-            let mut slots = slots(route);
+        let filled = fill(own, theirs).unwrap_or_default();
+        let [sent, taken] = [(own, &filled[..]), (theirs, &[])].map(|(route, filled)| {
+            let mut slots = slots(route, filled);
             slots.retain(|(slot, _)| !is_reshaped || slot.0 != Place::Body);
             slots
         });
@@ -212,7 +243,7 @@ impl Pair<'_> {
             if !is_taken {
                 self.say(
                     Severity::Breaking,
-                    format!("the API does not take `{}={}`", own.name, own.source),
+                    format!("the API does not take `{}={}`", theirs.name, own.source),
                 );
             }
             return;

@@ -84,6 +84,7 @@ impl<'a> Search<'a> {
                 gaps.extend(under(&step, self.gaps(&given, inner)));
             }
         }
+        self.blame_declarers(all, wanted, &mut gaps);
         gaps.extend(under(".*", self.other_members(&parts, wanted)));
         if let Some(names) = wanted.property_names {
             let keys = Case::of(parts.iter().filter_map(|part| part.property_names))
@@ -126,6 +127,28 @@ impl<'a> Search<'a> {
             );
         }
         gaps
+    }
+
+    /// A change to a field that many types have a copy of is reported once, under the type that declares it.
+    fn blame_declarers(&self, all: &[SchemaId], wanted: &Schema, gaps: &mut [Gap]) {
+        for spot in gaps
+            .iter_mut()
+            .map(|gap| &mut gap.spot)
+            .filter(|spot| spot.shared.is_none())
+        {
+            let name = spot.path.split(['.', '[', ' ']).nth(1).unwrap_or_default();
+            let own = all.iter().find_map(|&part| self.from[part].property(name));
+            let own = own.map(|field| self.source.declarer(field));
+            spot.shared = match (
+                own,
+                wanted
+                    .property(name)
+                    .map(|field| self.target.declarer(field)),
+            ) {
+                (Some(own), Some(theirs)) => own.filter(|_| own == theirs).cloned(),
+                (own, theirs) => own.or(theirs).flatten().cloned(),
+            };
+        }
     }
 
     /// Each alias, with its field's name.

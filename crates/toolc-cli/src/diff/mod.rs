@@ -1,5 +1,6 @@
 //! `toolc diff`.
 
+mod access;
 mod changes;
 mod drift;
 mod gap;

@@ -60,9 +60,15 @@ pub fn notes([old, new]: [&Side; 2], roots: [SchemaId; 2]) -> Vec<(Spot, &'stati
             .map(|(step, label, id)| ((step, label), id))
             .collect();
         for (step, label, inner) in children(&new.model, &parts[1]).into_iter().rev() {
-            let inside = Spot {
-                path: format!("{}{step}", spot.path),
-                ..spot.clone()
+            let inside = match new.declarer(inner) {
+                Some(name) => Spot {
+                    shared: Some(name.clone()),
+                    path: step.clone(),
+                },
+                None => Spot {
+                    path: format!("{}{step}", spot.path),
+                    ..spot.clone()
+                },
             };
             queue.extend(
                 earlier

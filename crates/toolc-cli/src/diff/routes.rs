@@ -1,5 +1,6 @@
 //! Compares the routes of forwarded tools.
 
+use percent_encoding::percent_decode_str;
 use toolc_build::__private::model::{Operation, Parameter, Piece, Route};
 
 /// The method and the path, without the names of its fields.
@@ -9,6 +10,39 @@ pub fn shape(route: &Route) -> String {
         Piece::Field(_) => "{}",
     });
     format!("{} {}", route.method, pieces.collect::<String>())
+}
+
+/// Whether `own` is a request that `theirs` takes. For each field of their path, this gives the text
+/// that `own` has in its place, or `None` where `own` has a field too.
+pub fn fill(own: &Route, theirs: &Route) -> Option<Vec<Option<String>>> {
+    let shape = shape(own);
+    let mut rest = shape.strip_prefix(&theirs.method)?.strip_prefix(' ')?;
+    let mut filled = Vec::new();
+    let mut pieces = theirs.path.pieces.iter().peekable();
+    while let Some(piece) = pieces.next() {
+        rest = match (piece, rest.strip_prefix("{}")) {
+            (Piece::Literal(text), _) => rest.strip_prefix(text)?,
+            (Piece::Field(_), Some(after)) => {
+                filled.push(None);
+                after
+            }
+            (Piece::Field(name), None) => {
+                let room = rest
+                    .find(|c| c == '{' || c == '/' && !name.starts_with('+'))
+                    .unwrap_or(rest.len());
+                let end = match pieces.peek() {
+                    Some(Piece::Literal(next)) => rest.find(next).filter(|end| *end <= room)?,
+                    _ => room,
+                };
+                let (text, after) = rest.split_at(end);
+                filled.push(Some(
+                    percent_decode_str(text).decode_utf8_lossy().into_owned(),
+                ));
+                Some(after).filter(|_| !text.is_empty())?
+            }
+        };
+    }
+    rest.is_empty().then_some(filled)
 }
 
 /// The first difference in what is sent for the arguments that both have.

@@ -32,7 +32,19 @@ impl<'a> Schemas<'a> {
     }
 
     pub fn compare(&mut self, name: &str, [old, new]: [&Operation; 2], changes: &mut Changes) {
-        self.compare_side(name, new, true, [old.input, new.input], changes);
+        match self.renamed_variables([old, new]) {
+            Some(pairs) => {
+                changes.add(
+                    Severity::Compatible,
+                    name,
+                    "a variable of its URI was renamed",
+                );
+                for (variable, schemas) in pairs {
+                    self.compare_side(&format!("{name}, {variable}"), new, true, schemas, changes);
+                }
+            }
+            None => self.compare_side(name, new, true, [old.input, new.input], changes),
+        }
         match (&old.output, &new.output) {
             (Some(before), Some(after)) => {
                 self.compare_side(name, new, false, [before.schema, after.schema], changes)
@@ -41,6 +53,31 @@ impl<'a> Schemas<'a> {
             (None, Some(_)) => changes.add(Severity::Compatible, name, "an output was added"),
             (None, None) => {}
         }
+    }
+
+    /// A client sends only the URI, so a template's variables go by their positions.
+    fn renamed_variables(
+        &self,
+        [old, new]: [&'_ Operation; 2],
+    ) -> Option<Vec<(String, [SchemaId; 2])>> {
+        let (before, after) = old
+            .uri
+            .as_ref()
+            .zip(new.uri.as_ref())
+            .filter(|(a, b)| a.written != b.written)?;
+        let schema = |side: usize, name: &str| {
+            let fields = self.sides[side].model.fields([old, new][side].input);
+            Some(
+                fields
+                    .iter()
+                    .find(|field| *field.name == *name.trim_start_matches('+'))?
+                    .schema,
+            )
+        };
+        let pairs = before.fields().zip(after.fields());
+        pairs
+            .map(|(was, is)| Some((is.to_owned(), [schema(0, was)?, schema(1, is)?])))
+            .collect()
     }
 
     fn compare_side(

@@ -23,7 +23,8 @@ type Question = (Case, SchemaId);
 pub struct Search<'a> {
     pub(super) from: &'a Model,
     pub(super) to: &'a Model,
-    target: &'a Side,
+    pub(super) source: &'a Side,
+    pub(super) target: &'a Side,
     /// Whether the values are arguments, which `aliases` and Rust types bear on.
     pub(super) is_input: bool,
     sees_rust_types: bool,
@@ -43,6 +44,7 @@ impl<'a> Search<'a> {
         Self {
             from: &from.model,
             to: &to.model,
+            source: from,
             target: to,
             is_input,
             sees_rust_types: is_input

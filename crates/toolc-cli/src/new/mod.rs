@@ -6,7 +6,7 @@ mod source;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use toolc_build::__private::model::Model;
+use toolc_build::__private::model::{Grant, Model, Operation, Upstream};
 use toolc_build::__private::{Node, names, normalize, read_bytes, save};
 
 use crate::cargo::Metadata;
@@ -143,9 +143,29 @@ fn settle_workspace(folder: &Path, context: &Node) -> anyhow::Result<String> {
 
 /// The features of toolc that the manifest calls for.
 fn features(model: &Model) -> Node {
-    let has_scopes = model.operations.iter().any(|tool| !tool.scopes.is_empty());
+    let asks_who = |tool: &Operation| {
+        !tool.scopes.is_empty()
+            || !tool.roles.is_empty()
+            || tool
+                .bindings
+                .iter()
+                .any(|binding| binding.source.is_caller())
+    };
+    let upstream_asks_who = |upstream: &Upstream| {
+        upstream.caller_sources().next().is_some()
+            || upstream
+                .oauth
+                .as_ref()
+                .is_some_and(|oauth| oauth.grant != Grant::default())
+    };
+    let needs_callers = model.operations.iter().any(asks_who)
+        || model.server.upstream.iter().any(upstream_asks_who);
     let needed = model.features().into_iter().map(|(feature, ..)| feature);
-    Node::list(needed.chain(has_scopes.then_some("oauth")).map(Node::from))
+    Node::list(
+        needed
+            .chain(needs_callers.then_some("oauth"))
+            .map(Node::from),
+    )
 }
 
 fn package_name(folder: &Path) -> anyhow::Result<String> {

@@ -48,13 +48,34 @@ struct Basic {
     password: Option<Text>,
 }
 
-/// OAuth's client credentials grant.
+#[derive(JsonSchema)]
+#[schemars(rename_all = "kebab-case")]
+enum Grant {
+    ClientCredentials,
+    Exchange,
+    OnBehalfOf,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "kebab-case")]
+enum ClientAuth {
+    Basic,
+    Post,
+}
+
+/// How the server gets the API's access tokens.
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
 struct OAuth {
     token_url: Option<String>,
     client_id: Option<Text>,
     client_secret: Option<Text>,
+    /// More fields of the token request, such as `audience`.
+    params: Option<BTreeMap<String, Text>>,
+    /// Whether the id and the secret go in a header, which is the default, or in the form.
+    client_auth: Option<ClientAuth>,
+    /// `exchange` and `on-behalf-of` trade each caller's own token.
+    grant: Option<Grant>,
     scopes: Option<Several<Text>>,
 }
 
@@ -112,6 +133,8 @@ struct ParameterMap {
     explode: Option<bool>,
     /// Whether characters such as `/` and `:` stay unescaped.
     allow_reserved: Option<bool>,
+    /// Whether a `{+field}` of the path may be empty.
+    allow_empty: Option<bool>,
     /// The field that names the file.
     filename: Option<String>,
     /// The media type of this part of a multipart body.

@@ -31,6 +31,8 @@ struct Manifest {
     server: Option<Server>,
     /// More manifest files, relative to this one.
     include: Option<Several<String>>,
+    /// The variables of the environment that the server reads, as fields.
+    settings: Option<BTreeMap<String, Field>>,
     /// Named types, for fields to use.
     types: Option<BTreeMap<String, Field>>,
     /// The types that a handler can ask a person for.
@@ -101,7 +103,7 @@ struct Rate(#[schemars(pattern(r"^0*[1-9][0-9]* */ *[smhd]$"))] String);
 struct Timeout(#[schemars(pattern(r"^(none|[0-9.]+ *(ms|s|m|h))$"))] String);
 
 #[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, transform = both_spellings)]
 struct Server {
     /// The name that clients know the server by. It also names the handler trait.
     name: Text,
@@ -130,6 +132,12 @@ struct Server {
     flat: Option<bool>,
     /// The clients to lint for. The default is claude-code.
     targets: Option<Several<TargetName>>,
+    /// Each scope that gives others, with those others.
+    #[schemars(rename = "impliedScopes")]
+    implied_scopes: Option<BTreeMap<String, Several<Text>>>,
+    /// Whether a confirmation has a box that must be ticked.
+    #[schemars(rename = "confirmCheckbox")]
+    confirm_checkbox: Option<bool>,
     /// Whether handlers send log messages to the client.
     logging: Option<bool>,
     /// The HTTP API that tools with `http` call.
@@ -269,6 +277,8 @@ struct Common {
     blocking: Option<bool>,
     /// The scopes that a caller needs, all of them.
     scopes: Option<Several<Text>>,
+    /// A caller needs one of these roles. Others do not see it.
+    roles: Option<Several<Text>>,
     /// The lints to silence here.
     allow: Option<Several<LintName>>,
     /// The name of the handler method.
@@ -363,6 +373,8 @@ struct FieldMap {
     rust_type: Option<String>,
     /// Other names that the field is accepted under.
     aliases: Option<Several<Text>>,
+    /// Where the server takes its value from: `caller.subject`, `caller.claims.NAME` or `settings.NAME`.
+    from: Option<String>,
     /// Whether logs leave its value out.
     secret: Option<bool>,
     /// What the type derives.

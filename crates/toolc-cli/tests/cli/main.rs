@@ -3,6 +3,7 @@
 mod access;
 #[cfg(unix)]
 mod apis;
+mod callers;
 mod commands;
 mod diff;
 mod evolve;

@@ -5,6 +5,8 @@ use std::fmt;
 
 use lexopt::{Arg, Parser, ValueExt};
 
+use crate::tool::settings::as_flag;
+
 pub(super) struct Flag {
     pub name: &'static str,
     /// What its value is called, if it takes one.
@@ -57,6 +59,13 @@ pub(super) const FOR_ALL: &[Flag] = &[
 /// These have no variables, so that no environment confirms a call.
 pub(super) const FOR_CALL: &[Flag] = &[flag("yes", None, "Confirm without asking")];
 
+/// For every command but `serve --http`, where each request has a caller of its own.
+pub(super) const FOR_OPERATOR: &[Flag] = &[flag(
+    "claim",
+    Some("NAME=VALUE"),
+    "Give the local caller this claim; `sub` is its subject",
+)];
+
 pub(super) const FOR_SERVE: &[Flag] = &[flag(
     "metrics",
     Some("ADDR"),
@@ -90,10 +99,35 @@ pub(super) const FOR_HTTP: &[Flag] = &[
         Some("URL"),
         "This server's public URL, which is the tokens' audience",
     ),
+    flag(
+        "audience",
+        Some("TEXT"),
+        "Also accept tokens with this audience",
+    ),
+    flag(
+        "scope-prefix",
+        Some("TEXT"),
+        "What the issuer puts before each scope's name",
+    ),
+    flag(
+        "scopes",
+        Some("A,B"),
+        "The scopes that a client asks for first",
+    ),
+    flag(
+        "roles-claim",
+        Some("PATH"),
+        "The claim that lists roles, in place of `roles` and `groups`",
+    ),
+    flag(
+        "introspect",
+        None,
+        "Ask the issuer about opaque tokens, as TOOLC_CLIENT_ID with TOOLC_CLIENT_SECRET",
+    ),
 ];
 
 pub(super) fn all_flags() -> impl Iterator<Item = &'static Flag> {
-    [FOR_ALL, FOR_CALL, FOR_SERVE, FOR_HTTP]
+    [FOR_ALL, FOR_OPERATOR, FOR_CALL, FOR_SERVE, FOR_HTTP]
         .into_iter()
         .flatten()
 }
@@ -178,6 +212,9 @@ impl ServerArgs {
                 self.add_variables_of(FOR_HTTP);
             }
         }
+        if !self.has("http") {
+            self.add_variables_of(FOR_OPERATOR);
+        }
     }
 
     fn add_variables_of(&mut self, flags: &[Flag]) {
@@ -196,17 +233,11 @@ impl ServerArgs {
     }
 
     pub(super) fn is_on(&self, name: &str) -> Result<bool, String> {
-        match self.value(name).map(str::to_ascii_lowercase).as_deref() {
-            None | Some("0" | "false" | "no" | "off") => Ok(false),
-            Some("1" | "true" | "yes" | "on") => Ok(true),
-            Some(other) => Err(format!(
-                "{} takes true or false, not {other:?}",
-                variable(name)
-            )),
-        }
+        let text = self.value(name).unwrap_or("false");
+        as_flag(text).ok_or_else(|| format!("{} takes true or false, not {text:?}", variable(name)))
     }
 
-    fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.flags
             .iter()
             .filter(move |flag| flag.0 == name)
@@ -222,7 +253,7 @@ impl ServerArgs {
     }
 }
 
-fn set_variable(flag: &str) -> Option<String> {
+pub(super) fn set_variable(flag: &str) -> Option<String> {
     let value = std::env::var_os(variable(flag)).filter(|value| !value.is_empty())?;
     Some(value.to_string_lossy().trim().to_owned())
 }

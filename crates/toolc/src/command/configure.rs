@@ -114,16 +114,44 @@ pub(super) fn http_options(args: &ServerArgs) -> Result<crate::HttpOptions, Stri
     if args.is_on("behind-proxy")? {
         options = options.behind_proxy();
     }
+    if args.has("scopes") {
+        options = options.scopes(args.list("scopes").flat_map(str::split_whitespace));
+    }
+    if let Some(prefix) = args.value("scope-prefix") {
+        options = options.scope_prefix(prefix);
+    }
     match (args.value("issuer"), args.value("resource")) {
-        (None, None) => {}
+        (None, None) => {
+            if let Some(flag) = ["audience", "roles-claim", "introspect"]
+                .iter()
+                .find(|flag| args.has(flag))
+            {
+                return Err(format!("--{flag} needs --issuer and --resource"));
+            }
+        }
         #[cfg(feature = "oauth")]
         (Some(issuer), Some(resource)) => {
-            options = options
-                .oauth(crate::OAuth::new(issuer, resource).map_err(|error| error.to_string())?);
+            let oauth = crate::OAuth::new(issuer, resource).map_err(|error| error.to_string())?;
+            options = options.oauth(with_issuers_flags(oauth, args)?);
         }
         #[cfg(not(feature = "oauth"))]
         (Some(_), Some(_)) => return Err("--issuer needs the feature `oauth` of toolc".to_owned()),
         _ => return Err("--issuer and --resource go together".to_owned()),
     }
     options.check().map(|()| options)
+}
+
+#[cfg(feature = "oauth")]
+fn with_issuers_flags(mut oauth: crate::OAuth, args: &ServerArgs) -> Result<crate::OAuth, String> {
+    oauth = args.list("audience").fold(oauth, crate::OAuth::audience);
+    oauth = args
+        .list("roles-claim")
+        .fold(oauth, crate::OAuth::roles_claim);
+    if !args.is_on("introspect")? {
+        return Ok(oauth);
+    }
+    match ["client-id", "client-secret"].map(super::args::set_variable) {
+        [Some(id), Some(secret)] => Ok(oauth.introspect(&id, &secret)),
+        _ => Err("--introspect needs TOOLC_CLIENT_ID and TOOLC_CLIENT_SECRET, which the issuer knows this server by".to_owned()),
+    }
 }

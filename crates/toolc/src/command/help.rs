@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::args::{FOR_ALL, FOR_CALL, FOR_HTTP, FOR_SERVE, Flag, variable};
+use super::args::{FOR_ALL, FOR_CALL, FOR_HTTP, FOR_OPERATOR, FOR_SERVE, Flag, variable};
 use crate::server::registry::offered;
 use crate::{Context, Server};
 
@@ -35,7 +35,7 @@ pub(super) fn help(server: &Server, cx: &Context) -> String {
     for (heading, flags, have_variables) in [
         (
             "Flags",
-            Vec::from_iter(FOR_ALL.iter().filter(is_linked)),
+            Vec::from_iter(FOR_ALL.iter().chain(FOR_OPERATOR).filter(is_linked)),
             true,
         ),
         ("Flags of call", Vec::from_iter(FOR_CALL), false),
@@ -58,6 +58,28 @@ pub(super) fn help(server: &Server, cx: &Context) -> String {
                 variable.unwrap_or_default()
             );
         }
+    }
+    let settings = server
+        .all_settings()
+        .into_iter()
+        .flat_map(|settings| settings.0);
+    for (place, setting) in settings.enumerate() {
+        let heading = if place == 0 {
+            "\nSettings, from the environment:\n"
+        } else {
+            ""
+        };
+        let rule = match setting.default.filter(|_| !setting.is_secret) {
+            Some(json) => format!("[default: {json}]"),
+            None if setting.is_required => "[required]".to_owned(),
+            None => "[optional]".to_owned(),
+        };
+        let _ = writeln!(
+            text,
+            "{heading}  {:25} {} {rule}",
+            setting.name,
+            setting.description.replace('\n', " ")
+        );
     }
     let tools = server.listed_tools(cx);
     let tools: Vec<_> = tools.iter().map(|tool| tool.name()).collect();

@@ -1,6 +1,7 @@
 //! The command line that every server binary gets.
 
 mod args;
+mod claims;
 #[cfg(feature = "clap")]
 mod clap;
 mod configure;
@@ -73,8 +74,9 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
             "Server::run starts its own runtime; in an async main, await serve_stdio",
         ));
     }
-    let local = cx.or_local_caller();
     args.add_variables();
+    let claimed = claims::with_claims(cx, &args);
+    let local = claimed.as_ref().unwrap_or(cx).or_local_caller();
     if args.is_informational() {
         let version = format!("{} {}", server.name(), server.identity().version);
         return print(&if args.has("version") {
@@ -88,6 +90,7 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
     if let Some(problem) = args.problem {
         return Err(misuse(problem));
     }
+    let cx = &claimed.map_err(misuse)?;
     let words: Vec<_> = args.words.iter().map(String::as_str).collect();
     let has_any = |flags: &[args::Flag]| flags.iter().any(|flag| args.has(flag.name));
     let has_http_flags = has_any(args::FOR_HTTP);
@@ -178,7 +181,6 @@ fn operand(server: &Server, words: &[&str]) -> io::Result<String> {
 }
 
 fn call(server: &Server, tool: &str, arguments: &str, cx: &Context) -> Result<ExitCode, Exit> {
-    crate::transport::check_start(server)?;
     let work = async {
         let outcome = server.call(tool, arguments, cx).await;
         let outcome =
@@ -194,6 +196,11 @@ type Work<'a> = Pin<Box<dyn Future<Output = Result<ExitCode, Exit>> + 'a>>;
 
 /// Runs one request. A signal drops it, which cancels it and leaves a write to end by itself.
 fn finish(server: &Server, request: Work<'_>) -> Result<ExitCode, Exit> {
+    crate::transport::check_start(server)?;
+    let request = async {
+        server.make_handlers().await?;
+        request.await
+    };
     let stop = Context::new();
     let work = async {
         let output = run_until(stop.cancelled(), request).await;

@@ -8,8 +8,10 @@ use reqwest::{ClientBuilder, Url};
 
 use super::Credentials;
 use super::capacity::ReplyBudget;
-use super::tables::{Api, Place, Setting, Term};
-use super::token::TokenSource;
+use super::environment::{Environment, OfCaller};
+use super::secrets::Secrets;
+use super::tables::{Api, Place, Term};
+use super::token::{TokenEndpoint, TokenSource};
 use crate::Server;
 use crate::support::web::{Clients, is_loopback};
 use crate::support::{descriptors, lock, log};
@@ -27,7 +29,10 @@ pub(super) struct ApiClient {
     /// The headers and query keys that name no variable. Every request has them.
     pub fixed: Credentials,
     pub credentials: Credentials,
-    pub tokens: Option<Arc<TokenSource>>,
+    pub of_caller: Vec<OfCaller>,
+    /// Those that any request may carry, whatever its credentials.
+    pub secrets: Secrets,
+    pub tokens: Option<TokenSource>,
     /// The other origins that a download may be redirected to.
     redirects: Vec<Url>,
     /// The optional variables that are not set.
@@ -51,86 +56,89 @@ impl ApiClient {
 
     fn new(api: &'static Api, server: &Server) -> Result<Self, String> {
         let chosen_url = server.upstream().url.as_deref();
-        let mut environment = Environment::default();
-        let url = match chosen_url {
-            Some(url) => Some(url.to_owned()),
-            None => environment.read(api.url)?.filter(|url| !url.is_empty()),
-        };
+        let mut environment = Environment::new(server, api)?;
+        let url = chosen_url
+            .map(str::to_owned)
+            .or_else(|| environment.read(api.url));
+        let mut fixed = Credentials::new();
+        let mut credentials = Credentials::new();
+        let mut of_caller = Vec::new();
+        let mut secrets = environment.declared_secrets();
+        for (place, settings) in [(Place::Header, api.headers), (Place::Query, api.query)] {
+            for &(name, setting) in settings {
+                let Some(value) = environment.read(setting) else {
+                    continue;
+                };
+                if place == Place::Header && HeaderValue::try_from(&value).is_err() {
+                    return Err(format!(
+                        "the upstream's header {name} has a line break or a control character"
+                    ));
+                }
+                if !api.not_secret.contains(&(place, name)) {
+                    environment.add_undeclared(setting, &mut secrets);
+                }
+                let is_fixed = setting.iter().all(|term| matches!(term, Term::Literal(_)));
+                match OfCaller::new(place, name, setting, &mut environment) {
+                    Some(own) => of_caller.push(own),
+                    None if is_fixed => fixed.list_of(place).push((name.to_owned(), value)),
+                    None => credentials.list_of(place).push((name.to_owned(), value)),
+                }
+            }
+        }
+        if let Some([user, password]) = api.basic
+            && let Some(user) = environment.read(user)
+        {
+            credentials = credentials.basic(user, environment.read(password).unwrap_or_default());
+        }
+        let client = api.oauth.and_then(|oauth| {
+            let [url, id, secret] = [oauth.url, oauth.client_id, oauth.client_secret]
+                .map(|setting| environment.read(setting));
+            Some((url?, id?, secret?))
+        });
+        let params = api
+            .token_params
+            .iter()
+            .filter_map(|&(name, setting)| Some((name, environment.read(setting)?)));
+        let params: Vec<_> = params.collect();
+        let redirects: Vec<_> = api
+            .redirects
+            .iter()
+            .filter_map(|origin| environment.read(origin))
+            .collect();
+        environment.check()?;
+
+        let url = url.filter(|url| !url.is_empty());
         let url =
             url.ok_or("the upstream has no URL; give it with --upstream URL or TOOLC_UPSTREAM")?;
         let base = web_url(&url, "the upstream's URL")?;
         let clients = Clients::new(configure);
         clients.for_url(&base)?;
-        let mut fixed = Credentials::new();
-        let mut credentials = Credentials::new();
-        for (place, settings) in [(Place::Header, api.headers), (Place::Query, api.query)] {
-            let is_header = place == Place::Header;
-            for &(name, setting) in settings {
-                let Some(value) = environment.read(setting)? else {
-                    continue;
-                };
-                if is_header && HeaderValue::try_from(&value).is_err() {
-                    return Err(format!(
-                        "the upstream's header {name} has a line break or a control character"
-                    ));
-                }
-                let has_variable = setting.iter().any(|term| !matches!(term, Term::Literal(_)));
-                let set = if has_variable {
-                    &mut credentials
-                } else {
-                    &mut fixed
-                };
-                let list = if is_header {
-                    &mut set.headers
-                } else {
-                    &mut set.query
-                };
-                list.push((name.to_owned(), value));
-                if !api.not_secret.contains(&(place, name)) {
-                    for name in setting.iter().filter_map(Term::variable) {
-                        set.secrets.add(&variable(name).unwrap_or_default());
-                    }
-                }
-            }
-        }
-        if let Some([user, password]) = api.basic
-            && let Some(user) = environment.read(user)?
-        {
-            credentials = credentials.basic(user, environment.read(password)?.unwrap_or_default());
-        }
         let mut tokens = None;
-        if let Some(oauth) = api.oauth
-            && let (Some(url), Some(id), Some(secret)) = (
-                environment.read(oauth.url)?,
-                environment.read(oauth.client_id)?,
-                environment.read(oauth.client_secret)?,
-            )
-        {
-            let url = base.join(&url).map_or(url, String::from);
-            let url = web_url(&url, "the upstream's token URL")?;
-            if url.scheme() == "http" && !is_loopback(&url) {
-                log::warning_once(format_args!(
-                    "the upstream's token URL is plain http, so its client secret can be read on the way"
-                ));
-            }
+        if let Some((url, id, secret)) = client {
+            let url = token_url(&base, url)?;
             let http = clients.for_url(&url)?.clone();
-            tokens = Some(TokenSource::new(url, http, &id, &secret, oauth.scopes));
+            tokens = Some(TokenSource::new(TokenEndpoint::new(
+                api,
+                url,
+                http,
+                [&id, &secret],
+                &params,
+            )));
         }
-        let mut redirects = Vec::new();
-        for origin in api.redirects {
-            if let Some(origin) = environment.read(origin)? {
-                redirects.push(web_url(&origin, "each of the upstream's `redirects`")?);
-            }
-        }
+        let redirects = redirects
+            .iter()
+            .map(|origin| web_url(origin, "each of the upstream's `redirects`"));
         Ok(Self {
             api,
             clients,
             replies: ReplyBudget::new(server.get_limits().upstream_replies),
-            redirects,
+            redirects: redirects.collect::<Result<_, _>>()?,
             base: base.into(),
             is_overridden: chosen_url.is_some(),
             fixed,
             credentials,
+            of_caller,
+            secrets,
             tokens,
             unset: environment.unset,
         })
@@ -187,44 +195,15 @@ fn web_url(text: &str, what: &str) -> Result<Url, String> {
     Ok(url)
 }
 
-impl Term {
-    fn variable(&self) -> Option<&'static str> {
-        match self {
-            Self::Literal(_) => None,
-            Self::Variable(name) | Self::OptionalVariable(name) => Some(name),
-        }
+fn token_url(base: &Url, written: String) -> Result<Url, String> {
+    let url = web_url(
+        &base.join(&written).map_or(written, String::from),
+        "the upstream's token URL",
+    )?;
+    if url.scheme() == "http" && !is_loopback(&url) {
+        log::warning_once(format_args!(
+            "the upstream's token URL is plain http, so its client secret can be read on the way"
+        ));
     }
-}
-
-/// A value that was read from a file often ends in a line break.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-#[derive(Default)]
-struct Environment {
-    unset: Vec<&'static str>,
-}
-
-impl Environment {
-    fn read(&mut self, setting: Setting) -> Result<Option<String>, String> {
-        let mut text = String::new();
-        for term in setting {
-            match (term, term.variable().and_then(variable)) {
-                (Term::Literal(literal), _) => text.push_str(literal),
-                (_, Some(value)) => text.push_str(&value),
-                (Term::Variable(name), None) => {
-                    return Err(format!(
-                        "the upstream needs the environment variable {name}, which is not set"
-                    ));
-                }
-                (Term::OptionalVariable(name), None) => {
-                    self.unset.push(name);
-                    return Ok(None);
-                }
-            }
-        }
-        Ok(Some(text))
-    }
+    Ok(url)
 }

@@ -6,9 +6,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::secrets::Secrets;
+use super::tables::Place;
 
 /// One caller's credentials for the upstream. In a call's [`Context`](crate::Context), they
-/// replace all of those in the manifest.
+/// replace those in the manifest. A header with `${caller.…}` is still sent, unless they have one of its name.
 ///
 /// ```
 /// use toolc::{Call, Credentials, Server};
@@ -67,6 +68,21 @@ impl Credentials {
     #[must_use]
     pub fn bearer(self, token: impl AsRef<str>) -> Self {
         self.header("authorization", format!("Bearer {}", token.as_ref()))
+    }
+
+    pub(super) fn list_of(&mut self, place: Place) -> &mut Vec<(String, String)> {
+        if place == Place::Header {
+            &mut self.headers
+        } else {
+            &mut self.query
+        }
+    }
+
+    /// The others' values replace any of the same name.
+    pub(super) fn extend(&mut self, others: &Self) {
+        self.headers.extend_from_slice(&others.headers);
+        self.query.extend_from_slice(&others.query);
+        self.secrets.extend(&others.secrets);
     }
 
     /// Adds basic authentication.

@@ -9,6 +9,7 @@ mod connection;
 mod credentials;
 mod decode;
 mod effect;
+mod environment;
 mod failure;
 mod handle;
 mod outbound;

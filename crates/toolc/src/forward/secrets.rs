@@ -39,6 +39,12 @@ impl Secrets {
             .sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
     }
 
+    pub fn extend(&mut self, others: &Self) {
+        self.0.extend_from_slice(&others.0);
+        self.0
+            .sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+    }
+
     /// A whole body. In JSON, and in lines of JSON, only strings change.
     pub fn redact_body<'a>(&self, body: &'a str) -> Cow<'a, str> {
         let is_spelt_out = self.0.iter().any(|secret| body.contains(secret));

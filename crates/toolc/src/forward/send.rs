@@ -15,6 +15,7 @@ use super::outbound::Outbound;
 use super::reply::{UpstreamReply, media_type};
 use super::request::ApiRequest;
 use super::tables::Api;
+use super::token::{Lent, NoToken};
 use super::{Credentials, capacity, decode};
 use crate::support::{log, meter};
 use crate::{Context, Result, Server, Status, ToolError};
@@ -35,8 +36,11 @@ pub(super) async fn send(
     let mut exchange = ApiCall {
         server: &server,
         connection: &connection,
-        credentials: Credentials::new(),
-        shared_token: None,
+        credentials: Credentials {
+            secrets: connection.secrets.clone(),
+            ..Credentials::new()
+        },
+        token: None,
         label: format!("{} {}", request.method, request.path),
         delivery: Delivery::new(request.is_read_only),
         is_page: false,
@@ -55,8 +59,8 @@ struct ApiCall<'a> {
     server: &'a Server,
     connection: &'a ApiClient,
     credentials: Credentials,
-    /// The access token among them, if it is the one that all callers share.
-    shared_token: Option<String>,
+    /// The access token among them, if it came from the upstream's `oauth`.
+    token: Option<Lent>,
     /// For the log. It has no query, where a key may be.
     label: String,
     delivery: Delivery,
@@ -103,20 +107,33 @@ impl ApiCall<'_> {
     }
 
     async fn sign_in(&mut self, cx: &Context) -> Result<()> {
-        self.credentials = match (cx.get::<Credentials>(), &self.connection.tokens) {
-            (Some(own), _) => own.clone(),
-            (None, None) => self.connection.credentials.clone(),
-            (None, Some(tokens)) => match tokens.token().await {
-                Ok(token) => self
-                    .connection
-                    .credentials
-                    .clone()
-                    .bearer(self.shared_token.insert(token)),
-                Err(cause) => {
-                    return Err(self.masked("The server could not sign in to the API.", cause));
-                }
-            },
+        let connection = self.connection;
+        for own in &connection.of_caller {
+            let value = own
+                .value(cx.caller())
+                .map_err(|why| ended(Status::Forbidden, why))?;
+            self.credentials
+                .list_of(own.place)
+                .extend(value.map(|value| (own.name.to_owned(), value)));
+        }
+        let given = cx.get::<Credentials>();
+        self.credentials
+            .extend(given.unwrap_or(&connection.credentials));
+        let Some(tokens) = connection.tokens.as_ref().filter(|_| given.is_none()) else {
+            return Ok(());
         };
+        let token = tokens.token(cx.caller()).await.map_err(|lack| match lack {
+            NoToken::NothingToTrade => ended(
+                Status::Forbidden,
+                "This acts as the person who signed in, and the caller has no access token."
+                    .to_owned(),
+            ),
+            NoToken::Failed(cause) => {
+                self.masked("The server could not sign in to the API.", cause)
+            }
+        })?;
+        self.credentials
+            .extend(&Credentials::new().bearer(&self.token.insert(token).text));
         Ok(())
     }
 
@@ -175,9 +192,9 @@ impl ApiCall<'_> {
     async fn refused(&mut self, mut response: Response) -> ToolError {
         let status = response.status();
         if status == StatusCode::UNAUTHORIZED
-            && let (Some(tokens), Some(token)) = (&self.connection.tokens, &self.shared_token)
+            && let Some(token) = &self.token
         {
-            tokens.forget(token);
+            token.forget();
         }
         if matches!(status.as_u16(), 401 | 403) && !self.connection.unset.is_empty() {
             log::warning_once(format_args!(

@@ -2,17 +2,14 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::tables::{Parameter, Place, Style};
 use crate::json::kinds::{ARRAY, NULL, OBJECT};
 use crate::json::{Fault, Node, Number, Object, Unfit, write_array};
 
-const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+use crate::support::web::ALL_BUT_UNRESERVED;
+pub(super) use crate::support::web::escape;
 /// `allowReserved` spares these too. `&`, `#` and `+` would still change the query.
 const NOT_RESERVED: &AsciiSet = &ALL_BUT_UNRESERVED
     .remove(b':')
@@ -46,10 +43,6 @@ pub(super) type Pairs = Vec<(String, String)>;
 /// Refuses a value that cannot be sent where it goes.
 pub(super) fn refusal(value: Node<'_>, problem: &str) -> Unfit {
     Unfit(Box::new(Fault::new(value, problem)))
-}
-
-pub(super) fn escape(text: &str) -> String {
-    utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()
 }
 
 /// As RFC 6570's reserved expansion, which leaves an escape such as `%2F` as it is.

@@ -1,5 +1,7 @@
 //! What the manifest says of an API and of each call to it, as generated code writes it.
 
+use crate::tool::binding::Source;
+use crate::tool::settings::Settings;
 use crate::tool::spec::ToolSpec;
 use crate::tool::text::Part;
 
@@ -11,6 +13,18 @@ pub enum Term {
     Variable(&'static str),
     /// If this one is not set, the whole setting is left out.
     OptionalVariable(&'static str),
+    /// The caller's subject or a claim, and whether it is optional in the same way.
+    Caller(Source, bool),
+}
+
+/// What the server shows an issuer to get a token.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grant {
+    ClientCredentials,
+    /// The caller's token, by RFC 8693.
+    Exchange,
+    /// The caller's token, as Microsoft Entra takes it.
+    OnBehalfOf,
 }
 
 #[derive(Clone, Copy)]
@@ -27,6 +41,10 @@ pub struct Api {
     pub(super) query: &'static [(&'static str, Setting)],
     pub(super) basic: Option<[Setting; 2]>,
     pub(super) oauth: Option<OAuth>,
+    pub(super) token_params: &'static [(&'static str, Setting)],
+    pub(super) sends_secret_in_body: bool,
+    pub(super) grant: Grant,
+    pub(super) settings: Option<&'static Settings>,
     /// The headers and query keys whose variables are not redacted.
     pub(super) not_secret: &'static [(Place, &'static str)],
     pub(super) redirects: &'static [Setting],
@@ -40,6 +58,10 @@ impl Api {
             query: &[],
             basic: None,
             oauth: None,
+            token_params: &[],
+            sends_secret_in_body: false,
+            grant: Grant::ClientCredentials,
+            settings: None,
             not_secret: &[],
             redirects: &[],
         }
@@ -59,6 +81,31 @@ impl Api {
 
     pub const fn redirects(self, redirects: &'static [Setting]) -> Self {
         Self { redirects, ..self }
+    }
+
+    pub const fn token_params(self, token_params: &'static [(&'static str, Setting)]) -> Self {
+        Self {
+            token_params,
+            ..self
+        }
+    }
+
+    pub const fn secret_in_body(self) -> Self {
+        Self {
+            sends_secret_in_body: true,
+            ..self
+        }
+    }
+
+    pub const fn grant(self, grant: Grant) -> Self {
+        Self { grant, ..self }
+    }
+
+    pub const fn settings(self, settings: &'static Settings) -> Self {
+        Self {
+            settings: Some(settings),
+            ..self
+        }
     }
 
     pub const fn basic(self, user: Setting, password: Setting) -> Self {
@@ -125,6 +172,7 @@ pub struct Parameter {
     pub(super) style: Style,
     pub(super) explodes: bool,
     pub(super) allows_reserved: bool,
+    pub(super) allows_empty: bool,
     /// The argument that names a file.
     pub(super) filename: Option<&'static str>,
     pub(super) media_type: Option<&'static str>,
@@ -141,6 +189,7 @@ impl Place {
             style: if is_form { Style::Form } else { Style::Simple },
             explodes: is_form,
             allows_reserved: false,
+            allows_empty: false,
             filename: None,
             media_type: None,
         }
@@ -174,6 +223,13 @@ impl Parameter {
     pub const fn allow_reserved(self) -> Self {
         Self {
             allows_reserved: true,
+            ..self
+        }
+    }
+
+    pub const fn allow_empty(self) -> Self {
+        Self {
+            allows_empty: true,
             ..self
         }
     }

@@ -20,6 +20,9 @@ use crate::{Answer, Context, Limits, Question, QuestionKind, Result, ToolError};
 /// The key of a manifest's `confirm`, and the one that scripts an answer to any confirmation.
 pub(crate) const CONFIRM: &str = "confirm";
 
+const EMPTY_FORM: &str = r#"{"type":"object","properties":{}}"#;
+const CHECKBOX: &str = r#"{"type":"object","properties":{"confirm":{"type":"boolean","title":"Yes, go ahead","default":false}},"required":["confirm"]}"#;
+
 /// A type that can be asked for. The manifest's `questions` implement it.
 #[diagnostic::on_unimplemented(note = "list the type under `questions` in the manifest")]
 pub trait Form: Sized {
@@ -81,11 +84,20 @@ impl Context {
     }
 
     pub(crate) fn confirm_under(&self, key: &str, text: &str) -> Result<()> {
+        let has_checkbox = self.links().has_checkbox;
         let question = Question::for_a_person(QuestionKind::Confirmation, key, text, |params| {
-            params.json("requestedSchema", r#"{"type":"object","properties":{}}"#);
+            params.json(
+                "requestedSchema",
+                if has_checkbox { CHECKBOX } else { EMPTY_FORM },
+            );
         });
-        match self.elicit(question, Capabilities::FORMS, |_| Ok(()))? {
-            Answer::Accepted(()) => Ok(()),
+        let is_ticked =
+            |content: Node<'_>| Ok(content.get(CONFIRM).and_then(Node::as_bool) == Some(true));
+        match self.elicit(question, Capabilities::FORMS, is_ticked)? {
+            Answer::Accepted(false) if has_checkbox => {
+                Err(unconfirmed("The user did not tick the box"))
+            }
+            Answer::Accepted(_) => Ok(()),
             Answer::Declined => Err(unconfirmed("The user declined")),
             Answer::Cancelled => Err(unconfirmed("The user cancelled the confirmation")),
         }

@@ -23,7 +23,39 @@ struct Inner {
     subject: String,
     scopes: Vec<String>,
     has_every_scope: bool,
-    claims: Value,
+    /// Whoever started the process, or holds its one token.
+    is_operator: bool,
+    /// With none, the claims say.
+    roles: Option<Vec<String>>,
+    claims: Arc<Value>,
+    token: Option<Token>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Token(Arc<str>);
+
+impl std::fmt::Debug for Token {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("[token]")
+    }
+}
+
+const ROLE_CLAIMS: [&str; 2] = ["roles", "groups"];
+
+/// A claim that is one text, or a list of them.
+pub(crate) fn texts(claim: &Value) -> impl Iterator<Item = &str> {
+    let items = claim
+        .as_array()
+        .map_or(std::slice::from_ref(claim), Vec::as_slice);
+    items.iter().filter_map(Value::as_str)
+}
+
+/// A key may itself hold dots, as Auth0's URLs do.
+fn at_path<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    let inside = |(dot, _)| at_path(value.get(&path[..dot])?, &path[dot + 1..]);
+    value
+        .get(path)
+        .or_else(|| path.match_indices('.').find_map(inside))
 }
 
 impl Caller {
@@ -33,6 +65,12 @@ impl Caller {
             subject: subject.into(),
             ..Inner::default()
         }))
+    }
+
+    pub(crate) fn operator(subject: &str) -> Self {
+        let mut caller = Self::new(subject).with_every_scope();
+        Arc::make_mut(&mut caller.0).is_operator = true;
+        caller
     }
 
     /// Adds scopes.
@@ -54,8 +92,47 @@ impl Caller {
     /// Sets what else is known of it, such as its tenant.
     #[must_use]
     pub fn with_claims(mut self, claims: Value) -> Self {
-        Arc::make_mut(&mut self.0).claims = claims;
+        Arc::make_mut(&mut self.0).claims = Arc::new(claims);
         self
+    }
+
+    /// Adds roles. A caller that is given none has those of its claims `roles` and `groups`.
+    #[must_use]
+    pub fn with_roles(mut self, roles: impl IntoIterator<Item: Into<String>>) -> Self {
+        let own = Arc::make_mut(&mut self.0).roles.get_or_insert_default();
+        own.extend(roles.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets the access token that it showed, which an upstream's `grant` trades for one of the API's.
+    /// Nothing else can read it.
+    #[must_use]
+    pub fn with_token(mut self, token: &str) -> Self {
+        Arc::make_mut(&mut self.0).token = Some(Token(token.into()));
+        self
+    }
+
+    #[cfg(feature = "forward")]
+    pub(crate) fn token(&self) -> Option<&str> {
+        Some(&self.0.token.as_ref()?.0)
+    }
+
+    /// Whether it has this role. `local` and `token` have every role, unless their claims name some.
+    pub fn has_role(&self, role: &str) -> bool {
+        if let Some(roles) = &self.0.roles {
+            return roles.iter().any(|own| own == role);
+        }
+        let mut listed = ROLE_CLAIMS
+            .iter()
+            .filter_map(|name| self.claims().get(name))
+            .peekable();
+        self.0.is_operator && listed.peek().is_none()
+            || listed.flat_map(texts).any(|own| own == role)
+    }
+
+    /// The claim at a path such as `realm_access.roles`, unless it is absent or null.
+    pub fn claim(&self, path: &str) -> Option<&Value> {
+        at_path(self.claims(), path).filter(|claim| !claim.is_null())
     }
 
     /// Who it is: a token's `sub`, `local` on stdio, or `token` for a holder of `TOOLC_TOKEN`.
@@ -83,8 +160,7 @@ impl Caller {
     #[cfg(feature = "http")]
     pub(crate) fn as_owner(&self) -> crate::support::shares::Owner {
         use std::hash::{DefaultHasher, Hash, Hasher};
-        let is_everyone = self.0.has_every_scope && matches!(self.subject(), "token" | "local");
-        (!is_everyone).then(|| {
+        (!self.0.is_operator).then(|| {
             let mut hasher = DefaultHasher::new();
             self.subject().hash(&mut hasher);
             hasher.finish()

@@ -52,6 +52,10 @@ pub(crate) struct Links {
     pub script: Vec<(String, Answer)>,
     /// The trace that the call's own requests carry on, on a server that is observed.
     pub trace: Option<TraceContext>,
+    /// Whether a confirmation has a box that must be ticked.
+    pub has_checkbox: bool,
+    /// A test's values for bound fields, as a JSON object. They count only where the real source has none.
+    pub stand_ins: Option<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -129,7 +133,7 @@ impl Context {
 
     /// For whoever started the process, who has every scope unless the host names a caller.
     pub(crate) fn or_local_caller(&self) -> Self {
-        let local = || Caller::new("local").with_every_scope();
+        let local = || Caller::operator("local");
         self.clone()
             .with(self.caller().cloned().unwrap_or_else(local))
     }
@@ -154,6 +158,8 @@ impl Context {
             answerer: None,
             script: Vec::new(),
             trace: None,
+            has_checkbox: false,
+            stand_ins: None,
         };
         self.links.as_deref().unwrap_or(&NONE)
     }

@@ -108,9 +108,16 @@ impl Responder<'_> {
     /// A new build can change a list at any time, so nothing is promised to stay fresh.
     pub fn cache_hints(self, result: &mut Object<'_>) {
         if self.client.is_modern() {
-            let is_lister = |operation: &Operation| operation.spec.kind == Kind::Lister;
+            let is_personal = |operation: &Operation| {
+                operation.spec.kind == Kind::Lister || !operation.spec.roles.is_empty()
+            };
             self.cache_hints_as(
-                !self.server.registry().resources.iter().any(is_lister),
+                !self
+                    .server
+                    .registry()
+                    .all()
+                    .chain(&self.server.registry().resources)
+                    .any(is_personal),
                 result,
             );
         }

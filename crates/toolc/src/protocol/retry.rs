@@ -22,7 +22,16 @@ pub(super) fn is_retry(request: &Request<'_>) -> bool {
 
 fn purpose(method: &str, call: &ActiveCall<'_>) -> Purpose {
     let caller = call.cx.caller().map(|caller| caller.subject());
-    Purpose::new(caller, method, call.name(), call.arguments())
+    match call.bound_values() {
+        // A yes for one tenant must not count for another, though the person is the same.
+        Some(Ok(values)) => Purpose::new(
+            caller,
+            method,
+            &format!("{values}{}", call.name()),
+            call.arguments(),
+        ),
+        _ => Purpose::new(caller, method, call.name(), call.arguments()),
+    }
 }
 
 /// Gives the call the answers of a retry. They may be used only once the ticket, if there is one, is redeemed.

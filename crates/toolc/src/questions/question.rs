@@ -141,6 +141,10 @@ impl Answer {
         let (action, content) = match self {
             Self::Accepted(result) if !kind.is_for_a_person() => return Ok(result.to_string()),
             _ if !kind.is_for_a_person() => return Err("The client declined".to_owned()),
+            // A host's yes is its own word, so it ticks any box.
+            Self::Accepted(Value::Null) if kind == QuestionKind::Confirmation => {
+                return Ok(r#"{"action":"accept","content":{"confirm":true}}"#.to_owned());
+            }
             Self::Accepted(content) => ("accept", Some(content)),
             Self::Declined => ("decline", None),
             Self::Cancelled => ("cancel", None),

@@ -125,6 +125,19 @@ impl Schema {
         self.0.iter().any(has_it)
     }
 
+    /// The reading of a setting or a claim that passes, as JSON text: `"5"` for an integer, or `5` for a string.
+    pub(crate) fn coerce(&self, json: &str) -> Result<String, String> {
+        let repair = Repair {
+            max_depth: crate::json::DEEPEST,
+            level: Level::Loose,
+        };
+        let document =
+            Document::parse(json, repair.max_depth).map_err(|error| error.to_string())?;
+        self.admit(document.root(), Some(repair), |value| {
+            Ok(value.raw().to_owned())
+        })
+    }
+
     /// Checks a value, repairs it if it fails and `repair` is set, and decodes it.
     ///
     /// `decode` only ever sees a value that has passed the check as it stands. On

@@ -21,8 +21,13 @@ impl Context {
 
     /// The same context, for calls of this server.
     pub(crate) fn serving(mut self, server: &Server) -> Self {
-        self.links_mut().server = Some(Changes(Some(server.clone())));
-        self
+        let links = self.links_mut();
+        links.server = Some(Changes(Some(server.clone())));
+        links.has_checkbox = server.policy().has_checkbox;
+        let wider = self
+            .caller()
+            .and_then(|caller| server.with_implied_scopes(caller));
+        wider.into_iter().fold(self, Self::with)
     }
 
     /// The server that is calling.

@@ -1,11 +1,14 @@
 //! A set of tools, and the policies around them.
 
+mod access;
 pub(crate) mod call;
 pub(crate) mod catalog;
 pub(crate) mod changes;
 mod export;
 pub(crate) mod hub;
 pub(crate) mod item;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod late;
 pub(crate) mod lookup;
 pub(crate) mod notice;
 mod observe;
@@ -15,6 +18,7 @@ mod rates;
 pub(crate) mod registry;
 #[cfg(feature = "redis")]
 mod relay;
+pub(crate) mod settings;
 mod shutdown;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
@@ -28,6 +32,7 @@ use crate::questions::trust::Trust;
 use crate::record::Recorder;
 use crate::support::lock;
 use crate::support::rate::Rate;
+use crate::tool::settings::Variables;
 use crate::{
     Call, Context, DuplicateTool, Item, Limits, Outcome, Store, Tool, ToolSet, UnknownTool,
 };
@@ -60,6 +65,8 @@ pub(crate) struct Inner {
     pub ignores_rates: bool,
     supervisor: Supervisor,
     trust: Trust,
+    variables: Arc<Variables>,
+    prepare: Option<Arc<late::Prepare>>,
     shared: Arc<Shared>,
     catalog: Option<Arc<catalog::Catalog>>,
     #[cfg(feature = "forward")]
@@ -329,18 +336,12 @@ impl Server {
         &self.0.trust
     }
 
-    /// The scopes of what only reads, which are the ones for a client to ask for at first.
-    #[cfg(feature = "http")]
-    pub(crate) fn basic_scopes(&self) -> Vec<&str> {
-        let reading = self
-            .registry()
-            .all()
-            .filter(|operation| operation.is_read_only());
-        let scopes: std::collections::BTreeSet<_> = reading
-            .flat_map(crate::tool::Operation::scopes)
-            .copied()
-            .collect();
-        scopes.into_iter().collect()
+    /// Makes the handlers of a generated `server_with`.
+    pub(crate) async fn make_handlers(&self) -> std::io::Result<()> {
+        match &self.0.prepare {
+            Some(prepare) => prepare(self.clone()).await.map_err(std::io::Error::other),
+            None => Ok(()),
+        }
     }
 
     #[cfg(feature = "forward")]

@@ -25,13 +25,16 @@ pub(crate) struct Policy {
     pub(super) error_mappers: Vec<Arc<ErrorMapper>>,
     pub(super) mask: Option<Arc<Mask>>,
     pub(super) sends_invalid_outputs: bool,
+    pub(super) has_checkbox: bool,
+    /// Each scope that gives another, and that other.
+    pub(super) implied_scopes: Vec<(String, String)>,
 }
 
 impl Policy {
-    /// Whether the filters and guards let this caller see it.
+    /// Whether its roles, the filters and the guards let this caller see it.
     #[inline]
     pub fn allows(&self, operation: &Operation, cx: &Context) -> bool {
-        self.is_same_for_all()
+        self.is_same_for_all() && operation.spec.roles.is_empty()
             || self.filters_allow(operation, cx) && self.guards_allow(Item::of(operation), cx)
     }
 
@@ -47,9 +50,13 @@ impl Policy {
     }
 
     pub fn guards_allow(&self, item: Item<'_>, cx: &Context) -> bool {
-        self.guards
-            .iter()
-            .all(|allows| says_yes(&|| allows(item, cx)))
+        let roles = item.operation.spec.roles;
+        let is_held = |role: &&str| cx.caller().is_some_and(|caller| caller.has_role(role));
+        (roles.is_empty() || roles.iter().any(is_held))
+            && self
+                .guards
+                .iter()
+                .all(|allows| says_yes(&|| allows(item, cx)))
     }
 
     /// Whether every caller gets the same lists.
@@ -65,7 +72,7 @@ impl Policy {
             Ok(Some(message)) => Outcome::new(Status::ToolError, message),
             Ok(None) => self.masked(
                 Status::InternalError,
-                format_args!("{name} failed: {error:#}"),
+                format_args!("{name} failed: {}", log::causes(error)),
             ),
             Err(panic) => self.panicked(name, &*panic),
         }

@@ -185,7 +185,9 @@ async fn or_panicked<T>(work: BoxFuture<Ended<T>>) -> Ended<T> {
     catching(work).await.unwrap_or_else(Ended::Panicked)
 }
 
-fn on_blocking_thread<T: Send + 'static>(work: Box<dyn FnOnce() -> T + Send>) -> BoxFuture<T> {
+pub(super) fn on_blocking_thread<T: Send + 'static>(
+    work: Box<dyn FnOnce() -> T + Send>,
+) -> BoxFuture<T> {
     let span = Span::current();
     let thread = tokio::task::spawn_blocking(move || span.in_scope(work));
     Box::pin(async move {

@@ -107,3 +107,14 @@ pub(crate) fn masked(cause: Arguments<'_>) -> ErrorId {
     error(format_args!("[{id}] {cause}"));
     id
 }
+
+/// An error and its causes on one line. Some errors quote their cause, which is then not said again.
+pub(crate) fn causes(error: &anyhow::Error) -> String {
+    let mut line = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !line.ends_with(&cause) {
+            line = format!("{line}: {cause}");
+        }
+    }
+    line
+}

@@ -60,7 +60,8 @@ impl Exercise {
         Self { cases, ..self }
     }
 
-    /// The context of each call. Unless it names a caller, the caller has every scope.
+    /// The context of each call. Unless it names a caller, the caller has every scope and role.
+    /// A bound field that neither the caller nor the settings give a value gets a generated one.
     pub fn context(self, context: Context) -> Self {
         Self { context, ..self }
     }
@@ -155,7 +156,9 @@ impl Exercise {
     }
 
     async fn call(&self, tool: &Tool, arguments: Value) -> Result<Option<Finding>, &'static str> {
-        let call = self.server.call(tool.name(), &arguments, &self.context);
+        let mut cx = self.context.clone();
+        cx.links_mut().stand_ins = super::generate::stand_ins(tool, self.seed).map(Into::into);
+        let call = self.server.call(tool.name(), &arguments, &cx);
         let outcome = tokio::time::timeout(self.timeout, call)
             .await
             .map_err(|_| "a call took too long; see `timeout`")?;

@@ -54,6 +54,28 @@ pub fn arguments(tool: &Tool, seed: u64, count: usize) -> Vec<Value> {
         .collect()
 }
 
+/// A value for each bound field, as a JSON object.
+pub(super) fn stand_ins(tool: &Tool, seed: u64) -> Option<String> {
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed),
+        turns: HashMap::new(),
+        fuel: 0,
+    };
+    let values = tool
+        .operation
+        .spec
+        .bindings?
+        .1
+        .iter()
+        .filter_map(|binding| {
+            generator.fuel = FUEL;
+            let mut tries =
+                (0..TRIES).filter_map(|_| generator.value(&[binding.schema.0], !NULL, 0));
+            Some((binding.field.to_owned(), tries.find(|value| *value != "")?))
+        });
+    Some(Value::Object(values.collect()).to_string())
+}
+
 /// The values that the tool's examples, and those of its fields, give to each key.
 fn known_members(examples: &[Value], schema: &Value) -> Vec<(String, Value)> {
     let whole = examples

@@ -3,7 +3,7 @@
 //! The generic functions here are compiled once for every tool, so they avoid `?` and
 //! combinators. Even so, an `async` block here is far cheaper to build than one a tool.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::Operation;
@@ -171,16 +171,30 @@ fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
 }
 
 thread_local! {
-    /// A hook must be able to read whatever its server lets through, and `FromCall` takes no limits.
-    static HOOKS_MESSAGE_SIZE: Cell<Option<usize>> = const { Cell::new(None) };
+    /// A hook must be able to read whatever its server lets through, and `FromCall` takes only text.
+    static HOOKS_CALL: RefCell<Option<HooksCall>> = const { RefCell::new(None) };
 }
 
-/// Runs a `FromCall::from_call` within a server's limits.
-pub(crate) fn parsing_within<T>(limits: &Limits, parse: impl FnOnce() -> T) -> T {
-    HOOKS_MESSAGE_SIZE.set(Some(limits.message_size));
-    let parsed = parse();
-    HOOKS_MESSAGE_SIZE.set(None);
-    parsed
+#[derive(Clone)]
+pub(crate) struct HooksCall {
+    pub message_size: usize,
+    /// The values of its bound fields.
+    pub bound: Option<String>,
+}
+
+/// Runs a `FromCall::from_call` as the server would.
+pub(crate) fn parsing_within<T>(call: HooksCall, parse: impl FnOnce() -> T) -> T {
+    struct Reset;
+
+    impl Drop for Reset {
+        fn drop(&mut self) {
+            HOOKS_CALL.set(None);
+        }
+    }
+
+    let _reset = Reset;
+    HOOKS_CALL.set(Some(call));
+    parse()
 }
 
 pub fn parse_call<C: Codec, T>(
@@ -196,15 +210,27 @@ fn parse_with<T>(
     arguments: &str,
     decode: &dyn Fn(Node<'_>) -> Decoded<T>,
 ) -> Result<T, InvalidValue> {
-    let message_size = HOOKS_MESSAGE_SIZE
-        .get()
-        .unwrap_or(Limits::new().message_size);
+    let call = HOOKS_CALL.with_borrow(Clone::clone);
+    let message_size = call
+        .as_ref()
+        .map_or(Limits::new().message_size, |call| call.message_size);
     let limits = Limits::new()
         .message_size(message_size.max(arguments.len()))
         .nesting(usize::MAX);
-    spec.parse(arguments, &limits)
-        .and_then(|document| spec.admit(document.root(), &limits, decode))
-        .map_err(|refusal| InvalidValue(refusal.text()))
+    let document = spec.parse(arguments, &limits);
+    let admitted = match (spec.bindings, call.and_then(|call| call.bound)) {
+        (None, _) => document.and_then(|document| spec.admit(document.root(), &limits, decode)),
+        (Some(bindings), Some(values)) => document.and_then(|document| {
+            spec.admit_with(document.root(), bindings, &values, &limits, decode)
+        }),
+        (Some(_), None) => {
+            return Err(InvalidValue(format!(
+                "{} has bound fields, so only a server or its hooks can read a call of it",
+                spec.name
+            )));
+        }
+    };
+    admitted.map_err(|refusal| InvalidValue(refusal.text()))
 }
 
 pub fn unknown_call(name: &str) -> InvalidValue {

@@ -1,6 +1,8 @@
 //! Tools, as hosts, hooks and filters see them.
 
 #[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod binding;
+#[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod dispatch;
 #[cfg(feature = "full-schema")]
 mod dynamic;
@@ -10,6 +12,8 @@ mod operation;
     reason = "its functions are reached only through `__private`"
 )]
 pub(crate) mod sets;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod settings;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod spec;
 #[allow(missing_docs, reason = "reached only through `__private`")]

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::binding::Bindings;
+use super::settings::Settings;
 use super::text::Part;
 use crate::codec::Decoded;
 use crate::json::{Document, Node, Object};
@@ -128,6 +130,12 @@ pub struct ToolSpec {
     pub(crate) is_pinned: bool,
     repair: Level,
     pub(crate) scopes: &'static [&'static str],
+    /// A caller needs one of these, if there are any.
+    pub(crate) roles: &'static [&'static str],
+    /// The fields that `input` lacks, and that the handler gets.
+    pub(crate) bindings: Option<&'static Bindings>,
+    /// Its manifest's.
+    pub(crate) settings: Option<&'static Settings>,
     /// The keys, at any depth of its arguments, whose values no log may show.
     pub(crate) secrets: &'static [&'static str],
     pub(crate) confirmation: Option<&'static [Part]>,
@@ -164,6 +172,9 @@ impl ToolSpec {
             review_formats: None,
             scopes: &[],
             secrets: &[],
+            roles: &[],
+            bindings: None,
+            settings: None,
             confirmation: None,
             may_ask: false,
             upstream: None,
@@ -260,6 +271,24 @@ impl ToolSpec {
 
     pub const fn scopes(self, scopes: &'static [&'static str]) -> Self {
         Self { scopes, ..self }
+    }
+
+    pub const fn roles(self, roles: &'static [&'static str]) -> Self {
+        Self { roles, ..self }
+    }
+
+    pub const fn bindings(self, bindings: &'static Bindings) -> Self {
+        Self {
+            bindings: Some(bindings),
+            ..self
+        }
+    }
+
+    pub const fn settings(self, settings: &'static Settings) -> Self {
+        Self {
+            settings: Some(settings),
+            ..self
+        }
     }
 
     pub const fn secrets(self, secrets: &'static [&'static str]) -> Self {
@@ -376,6 +405,28 @@ impl ToolSpec {
         self.input
             .admit(arguments, Some(repair), decode)
             .map_err(|faults| Outcome::invalid_arguments(self.name, &faults))
+    }
+
+    /// As [`Self::admit`], and `decode` also gets the `values` of the bound fields.
+    pub(crate) fn admit_with<T>(
+        &self,
+        arguments: Node<'_>,
+        bindings: &Bindings,
+        values: &str,
+        limits: &Limits,
+        decode: &dyn Fn(Node<'_>) -> Decoded<T>,
+    ) -> Result<T, Outcome> {
+        let refusal = |faults: String| Outcome::invalid_arguments(self.name, &faults);
+        let joined = self
+            .admit(arguments, limits, |sent| Ok(bindings.join(sent, values)))?
+            .map_err(refusal)?;
+        let document = Document::parse(&joined, crate::json::DEEPEST)
+            .map_err(|error| refusal(format!("\n- {error}")))?;
+        let document = document.in_place_of(arguments);
+        bindings
+            .0
+            .admit(document.root(), None, decode)
+            .map_err(refusal)
     }
 
     #[cold]

@@ -16,9 +16,11 @@ const SMALL: usize = 64 << 10;
 
 /// Whatever would make every call fail, so that a server can refuse to start.
 #[doc(hidden)]
-pub fn check_start(_server: &crate::Server) -> std::io::Result<()> {
+pub fn check_start(server: &crate::Server) -> std::io::Result<()> {
+    let invalid = |problem| std::io::Error::new(std::io::ErrorKind::InvalidInput, problem);
+    server.check_settings().map_err(invalid)?;
     #[cfg(feature = "forward")]
-    _server.check_upstream()?;
+    server.check_upstream()?;
     Ok(())
 }
 
@@ -27,5 +29,5 @@ async fn check_services(server: &crate::Server) -> std::io::Result<()> {
     check_start(server)?;
     #[cfg(feature = "redis")]
     server.check_store().await?;
-    Ok(())
+    server.make_handlers().await
 }

@@ -201,7 +201,7 @@ fn context(
     request: &RequestContext<RoleServer>,
     extensions: Extensions,
 ) -> Context {
-    let mut cx = Context::new().serving(server).with(extensions);
+    let mut cx = Context::new().with(extensions).serving(server);
     if !request.meta.is_empty()
         && let Ok(meta) = serde_json::to_string(&request.meta)
     {

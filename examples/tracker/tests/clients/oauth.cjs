@@ -2,69 +2,17 @@
 
 const assert = require("node:assert/strict");
 const { UnauthorizedError } = require("@modelcontextprotocol/sdk/client/auth.js");
-const { StreamableHTTPClientTransport } = require("@modelcontextprotocol/sdk/client/streamableHttp.js");
 const jose = require("jose");
-const { Provider } = require("oidc-provider");
 const { ERAS } = require("connect.cjs");
-
-const CALLBACK = "http://127.0.0.1/callback";
-const SCOPES = "issues:read issues:write";
-
-/** An issuer with one new key, where li signs in and agrees to whatever is asked. */
-async function authorizationServer(issuer, kid) {
-  const { privateKey } = await jose.generateKeyPair("RS256", { extractable: true });
-  const provider = new Provider(issuer, {
-    clients: [{ client_id: "test", token_endpoint_auth_method: "none", redirect_uris: [CALLBACK] }],
-    jwks: { keys: [{ ...(await jose.exportJWK(privateKey)), kid }] },
-    findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
-    features: {
-      devInteractions: { enabled: false },
-      resourceIndicators: { getResourceServerInfo: () => ({ scope: SCOPES, accessTokenFormat: "jwt" }) },
-    },
-  });
-  const respond = provider.callback();
-  return async (request, response) => {
-    if (!request.url.startsWith("/interaction")) return respond(request, response);
-    const { params } = await provider.interactionDetails(request, response);
-    const grant = new provider.Grant({ accountId: "li", clientId: "test" });
-    grant.addResourceScope(params.resource, params.scope);
-    await provider.interactionFinished(request, response, { login: { accountId: "li" }, consent: { grantId: await grant.save() } });
-  };
-}
-
-/** Follows the redirects as a browser would, and gives the code. */
-async function browse(url) {
-  const cookies = new Map();
-  while (!url.href.startsWith(CALLBACK)) {
-    const response = await fetch(url, { redirect: "manual", headers: { Cookie: [...cookies.values()].join("; ") } });
-    for (const cookie of response.headers.getSetCookie()) cookies.set(cookie.split("=")[0], cookie.split(";")[0]);
-    url = new URL(response.headers.get("Location") ?? assert.fail(await response.text()), url);
-  }
-  return url.searchParams.get("code") ?? assert.fail(url.href);
-}
+const { authorizationServer, person } = require("./provider.cjs");
 
 (async () => {
   let respond;
   const { issuer, resource } = await require("./resource.cjs").start(async (issuer) => {
-    respond = await authorizationServer(issuer, "first");
+    respond = await authorizationServer(issuer);
     return (...exchange) => respond(...exchange);
   });
-  const kept = { scopes: [] };
-  const authProvider = {
-    redirectUrl: CALLBACK,
-    clientMetadata: { redirect_uris: [CALLBACK] },
-    clientInformation: () => ({ client_id: "test" }),
-    tokens: () => kept.tokens,
-    saveTokens: (tokens) => (kept.tokens = tokens),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: (verifier) => (kept.verifier = verifier),
-    redirectToAuthorization: (url) => {
-      kept.url = url;
-      kept.scopes.push(url.searchParams.get("scope"));
-    },
-  };
-  const authorize = async () =>
-    new StreamableHTTPClientTransport(new URL(resource), { authProvider }).finishAuth(await browse(kept.url));
+  const { kept, authProvider, authorize } = person("legacy", resource);
   const connect = () => ERAS.legacy(resource, { http: { authProvider } });
 
   await assert.rejects(connect(), UnauthorizedError);
@@ -79,7 +27,7 @@ async function browse(url) {
   await create("Before");
 
   const oldToken = kept.tokens.access_token;
-  respond = await authorizationServer(issuer, "second");
+  respond = await authorizationServer(issuer, { kid: "second" });
   await authorize();
   assert.equal(jose.decodeProtectedHeader(kept.tokens.access_token).kid, "second");
   await create("After");

@@ -29,7 +29,7 @@ const jose = require("jose");
   };
 
   assert.equal(await send("sound", sign()), 200);
-  assert.equal(await send("scp as a list", sign({ scope: undefined, scp: ["issues:write"], aud: ["x", resource] })), 200);
+  assert.equal(await send("scp as a list", sign({ scope: undefined, scp: ["issues:write"], aud: ["x", `${resource.replace("http", "HTTP")}/`] }, own.privateKey, { typ: "at+JWT" })), 200);
   const publicPem = new TextEncoder().encode(await jose.exportSPKI(own.publicKey));
   const asPss = await jose.importPKCS8(await jose.exportPKCS8(own.privateKey), "PS256");
   const wrong = {
@@ -46,6 +46,8 @@ const jose = require("jose");
     "the public key as a secret": sign({}, publicPem, { alg: "HS256" }),
     "another algorithm": sign({}, asPss, { alg: "PS256" }),
     "no JWT": "opaque",
+    "a logout token": sign({}, own.privateKey, { typ: "logout+jwt" }),
+    "one with no type": sign({ events: { "http://schemas.openid.net/event/backchannel-logout": {} } }),
   };
   for (let number = 0; number < 40; number++) wrong[`key id ${number}`] = sign({}, foreign.privateKey, { kid: `${number}` });
   for (const [title, token] of Object.entries(wrong)) assert.equal(await send(title, token), 401, title);

@@ -3,6 +3,7 @@
 use toolc_build::__private::model::Place;
 use toolc_build::__private::{Entry, Node};
 
+use super::bind::Binds;
 use super::{fresh, some};
 use crate::import::fields;
 
@@ -13,6 +14,7 @@ const LONGEST_NAME: usize = 60;
 pub struct Arguments {
     /// Each with its schema, and whether it is required.
     list: Vec<(Entry, bool)>,
+    wire_names: Vec<String>,
     /// The schema of the keys that a body allows beside its own.
     pub others: Option<Node>,
     has_any_in_body: bool,
@@ -40,6 +42,7 @@ impl Arguments {
             name.truncate(LONGEST_NAME);
         }
         let name = fresh(&name, |name| !self.has(name));
+        self.wire_names.push(wire_name.to_owned());
         self.has_any_in_body |= place == Place::Body;
         self.list.push((Entry::new(&name, schema), is_required));
         name
@@ -53,14 +56,28 @@ impl Arguments {
         self.list.iter().any(|(entry, _)| *entry.key == *name)
     }
 
-    /// The tool's `input`, if it needs one.
-    pub fn into_entry(self) -> Option<Entry> {
-        let field = |(entry, is_required): &(Entry, bool)| {
-            entry.with(fields::field(&entry.node, !is_required))
+    /// The tool's `input`, if it needs one. `loosen` is told what that loses.
+    pub fn into_entry(self, binds: &Binds, loosen: impl FnOnce(&str)) -> Option<Entry> {
+        let mut has_bound = false;
+        let field = |((entry, is_required), wire_name): (&(Entry, bool), &String)| {
+            let Some(source) = binds.source_of([wire_name, &entry.key]) else {
+                return entry.with(fields::field(&entry.node, !is_required));
+            };
+            has_bound = true;
+            let field = fields::field(&entry.node.without(&["default"]), false);
+            let field = if field.is_map() {
+                field
+            } else {
+                Node::object([("type", field)])
+            };
+            entry.with(field.with("from", source.to_string().as_str()))
         };
-        let fields = Node::map(self.list.iter().map(field));
+        let fields = Node::map(self.list.iter().zip(&self.wire_names).map(field));
+        if has_bound && self.others.is_some() {
+            loosen("it has a bound field, so it takes only the keys that are declared");
+        }
         // A map of fields is always closed.
-        if self.others.is_none() {
+        if self.others.is_none() || has_bound {
             return (!self.list.is_empty()).then(|| Entry::new("input", fields));
         }
         let required = self

@@ -13,6 +13,7 @@ const MANY: usize = 50;
 
 pub fn split(
     server: Node,
+    settings: Node,
     mut types: Vec<Entry>,
     tools: Vec<Entry>,
     target: &Target<'_>,
@@ -22,6 +23,7 @@ pub fn split(
     if tools.len() <= MANY || !target.may_split {
         let whole = some([
             ("server", Some(server)),
+            ("settings", Some(settings)),
             ("tools", Some(Node::map(tools))),
             ("types", types),
         ]);
@@ -56,7 +58,11 @@ pub fn split(
     let include = Node::list(parts.iter().map(|(name, _)| name.as_str().into()));
     let main = (
         target.path.to_owned(),
-        Node::object([("server", server), ("include", include)]),
+        Node::object([
+            ("server", server),
+            ("settings", settings),
+            ("include", include),
+        ]),
     );
     [main]
         .into_iter()

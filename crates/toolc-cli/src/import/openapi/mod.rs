@@ -4,6 +4,7 @@
 //! only files beside it. What cannot be kept is reported, and never stops the other operations.
 
 mod arguments;
+mod bind;
 mod body;
 mod description;
 mod layout;
@@ -25,6 +26,7 @@ use toolc_build::__private::{Entry, Node, is_invisible};
 
 use super::fresh;
 use crate::manifest::{Files, ReadFile};
+use bind::{Bind, Binds};
 use description::Description;
 pub use description::is_description;
 use operations::Selection;
@@ -41,6 +43,9 @@ pub struct Options {
     /// Declare each tool's `output` from its response, so that replies are trimmed to it.
     #[arg(long)]
     outputs: bool,
+    /// Fill a parameter in for every tool, as in `owner=settings.ORG` or `user=caller.subject`. Repeatable.
+    #[arg(long, value_name = "NAME=SOURCE", value_parser = Bind::parse)]
+    bind: Vec<Bind>,
 }
 
 impl Options {
@@ -52,7 +57,10 @@ impl Options {
     }
 
     pub fn is_given(&self) -> bool {
-        self.selection.is_given() || self.upstream.is_some() || self.outputs
+        self.selection.is_given()
+            || self.upstream.is_some()
+            || self.outputs
+            || !self.bind.is_empty()
     }
 }
 
@@ -101,10 +109,11 @@ pub fn import(
         target.variable_prefix,
     );
     let mut schemas = Schemas::new(&description);
+    let binds = Binds::new(&options.bind);
     let mut tools = Vec::new();
     for operation in &chosen {
         schemas.owner.clone_from(&operation.name);
-        match tool::tool(operation, &mut schemas, &upstream, options.outputs) {
+        match tool::tool(operation, &mut schemas, &upstream, &binds, options.outputs) {
             Ok(tool) => tools.push(Entry::new(&operation.name, tool)),
             Err(reason) => findings.skipped.push((operation.label(), reason)),
         }
@@ -123,8 +132,11 @@ pub fn import(
         about("version"),
         Some(Entry::new("upstream", upstream.node.clone())),
     ];
+    let mut declared = BTreeSet::new();
+    let settings = upstream.settings.iter().cloned().chain(binds.settings());
     let documents = layout::split(
         Node::map(server.into_iter().flatten()),
+        Node::map(settings.filter(|setting| declared.insert(setting.key.clone()))),
         types,
         tools,
         target,
@@ -142,6 +154,7 @@ pub fn import(
     let notes = skipped
         .chain(loosened)
         .chain([summary])
+        .chain(binds.notes()?)
         .chain(upstream.advice)
         .chain(layout::advice(count));
     Ok(Imported {

@@ -4,6 +4,7 @@ use toolc_build::__private::model::{Encoding, Place, Route};
 use toolc_build::__private::{Entry, Node};
 
 use super::arguments::{Arguments, is_plain};
+use super::bind::Binds;
 use super::description::Located;
 use super::operations::{Operation, tool_name};
 use super::parameters::{self, is_not_for_arguments, name_of};
@@ -19,6 +20,7 @@ pub fn tool(
     operation: &Operation,
     schemas: &mut Schemas<'_>,
     upstream: &Upstream,
+    binds: &Binds,
     has_output: bool,
 ) -> Result<Node, String> {
     let mut arguments = Arguments::default();
@@ -38,7 +40,7 @@ pub fn tool(
         head.entries()
             .iter()
             .cloned()
-            .chain(arguments.into_entry())
+            .chain(arguments.into_entry(binds, |reason| schemas.loosen(reason.to_owned())))
             .chain(output),
     ))
 }

@@ -14,6 +14,8 @@ use super::{fresh, some};
 
 pub struct Upstream {
     pub node: Node,
+    /// The variables that it names, for `settings`.
+    pub settings: Vec<Entry>,
     /// What the user has to supply.
     pub advice: Vec<String>,
     url: Option<String>,
@@ -99,6 +101,7 @@ impl Upstream {
         ]);
         Self {
             node,
+            settings: settings.declared,
             advice,
             url,
             is_chosen: chosen.is_some(),
@@ -256,6 +259,7 @@ fn scopes(root: &Node, operations: &[Operation], scheme: &str) -> BTreeSet<Strin
 struct Settings<'a> {
     prefix: &'a str,
     variables: Vec<String>,
+    declared: Vec<Entry>,
     /// The rank of the scheme that has the `Authorization` header.
     authorization: Option<usize>,
     headers: Vec<Entry>,
@@ -270,6 +274,16 @@ impl Settings<'_> {
             self.variables.iter().all(|known| known != name)
         });
         let setting = format!("{}${{{name}?}}", literal(before));
+        let words = role.to_lowercase().replace('_', " ").replace("api ", "");
+        let description = format!("The {words} that the API is called with.");
+        self.declared.push(Entry::new(
+            &name,
+            some([
+                ("type", Some("str?".into())),
+                ("description", Some(description.as_str().into())),
+                ("secret", (role != "CLIENT_ID").then(|| true.into())),
+            ]),
+        ));
         self.variables.push(name);
         setting.as_str().into()
     }

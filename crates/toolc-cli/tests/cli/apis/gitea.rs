@@ -1,68 +1,19 @@
 //! A real Gitea, through a server that is made from the description that it serves.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 use toolc_testkit::clients::succeed;
-use toolc_testkit::http::{free_address, get};
+use toolc_testkit::gitea::Gitea;
+use toolc_testkit::http::get;
 use toolc_testkit::project::{Project, printed, scratch};
 use toolc_testkit::rig::{Rig, says, uses};
 use toolc_testkit::stdio::Client;
-use toolc_testkit::{assert_has, manual, required_path, text, workspace};
+use toolc_testkit::{assert_has, manual, text, workspace};
 
 use super::build;
 use crate::project::cargo;
-
-struct Gitea {
-    folder: tempfile::TempDir,
-    url: String,
-}
-
-impl Gitea {
-    fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o755)).unwrap();
-        let address = free_address();
-        let mut start = Command::new(workspace().join("testing/rig/start-gitea"));
-        start
-            .env("TOOLC_GITEA", required_path("TOOLC_GITEA"))
-            .arg(folder.path());
-        let (succeeded, said) = printed(
-            &start
-                .arg(address.split_once(':').unwrap().1)
-                .output()
-                .unwrap(),
-        );
-        assert!(succeeded, "{said}");
-        Self {
-            folder,
-            url: format!("http://{address}"),
-        }
-    }
-
-    fn file(&self, name: &str) -> String {
-        std::fs::read_to_string(self.folder.path().join(name))
-            .unwrap()
-            .trim()
-            .to_owned()
-    }
-
-    /// Asks Gitea itself about the test's repository.
-    fn shows(&self, path: &str) -> Value {
-        let response = get(&format!("{}/api/v1/repos/tester/demo{path}", self.url)).unwrap();
-        serde_json::from_str(&response.body).unwrap()
-    }
-}
-
-impl Drop for Gitea {
-    fn drop(&mut self) {
-        let _ = Command::new("kill")
-            .args(["-9", &self.file("pid")])
-            .status();
-    }
-}
 
 #[test]
 #[ignore = "needs TOOLC_GITEA and TOOLC_CLAUDE"]
@@ -71,7 +22,7 @@ fn a_server_from_its_description_does_a_days_work() {
     let typed = |part| {
         manual::line("docs/openapi.md", part)
             .replace("https://forge.example.com", &gitea.url)
-            .replace('…', &gitea.file("token"))
+            .replace('…', &gitea.token())
     };
     let new = typed("toolc new");
     let description = new.strip_prefix("toolc new forge --from ").unwrap();
@@ -79,13 +30,16 @@ fn a_server_from_its_description_does_a_days_work() {
     let version = succeed(&mut manual::cargo_run(&typed("cargo run"), &binary));
     assert_has(&version, r#"{\"version\":"#);
     let mut command = Command::new(&binary);
-    command.env_clear().env("FORGE_TOKEN", gitea.file("token"));
+    command.env_clear().env("FORGE_TOKEN", gitea.token());
     let mut server = Client::spawn(command.args(["--upstream", &format!("{}/api/v1", gitea.url)]));
     server.call(
         "create_current_user_repo",
         json!({"name": "demo", "auto_init": true}),
     );
-    assert_eq!(gitea.shows("")["full_name"], "tester/demo");
+    assert_eq!(
+        gitea.shows("/repos/tester/demo")["full_name"],
+        "tester/demo"
+    );
     let mut call = |tool: &str, mut arguments: Value| {
         arguments["owner"] = json!("tester");
         arguments["repo"] = json!("demo");
@@ -96,7 +50,7 @@ fn a_server_from_its_description_does_a_days_work() {
         json!({"filepath": "docs/a b.txt", "content": "aGk=", "message": "Add"}),
     );
     assert_eq!(
-        gitea.shows("/contents/docs/a%20b.txt")["content"],
+        gitea.shows("/repos/tester/demo/contents/docs/a%20b.txt")["content"],
         "aGk=",
         "{made}"
     );
@@ -126,7 +80,7 @@ fn a_server_from_its_description_does_a_days_work() {
         json!({"index": 1, "attachment": "aGk=", "attachment_filename": "hi.txt"}),
     );
     call("issue_edit_issue", json!({"index": 1, "state": "closed"}));
-    let issue = gitea.shows("/issues/1");
+    let issue = gitea.shows("/repos/tester/demo/issues/1");
     let facts = [
         "/title",
         "/body",
@@ -193,11 +147,21 @@ fn claude_code_finds_a_tool_and_its_confirmation_holds(gitea: &Gitea) {
     let mut host = Command::new(scratch().join("target/debug/examples/host"));
     host.arg(rig.cli())
         .arg(format!("{}/api/v1", gitea.url))
-        .env("FORGE_TOKEN", gitea.file("token"));
+        .env("FORGE_TOKEN", gitea.token());
     let (succeeded, said) = printed(&host.output().unwrap());
     assert!(succeeded, "{said}");
     assert_eq!(rig.offered().len(), 4);
     rig.assert_results(&[(false, "issue_delete"), (true, "declined"), (false, "204")]);
-    assert_eq!(gitea.shows("/issues").as_array().unwrap().len(), 1);
-    assert_eq!(gitea.shows("/issues/2")["title"], "Issue 2");
+    assert_eq!(
+        gitea
+            .shows("/repos/tester/demo/issues")
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+    assert_eq!(
+        gitea.shows("/repos/tester/demo/issues/2")["title"],
+        "Issue 2"
+    );
 }

@@ -185,7 +185,8 @@ fn write(
             });
         });
         // A handler can answer each caller differently.
-        responder.cache_hints_as(about.is_embedded && resource.scopes().is_empty(), result);
+        let is_for_all = resource.scopes().is_empty() && resource.spec.roles.is_empty();
+        responder.cache_hints_as(about.is_embedded && is_for_all, result);
     });
     Ok(())
 }

@@ -193,6 +193,12 @@ async fn run_to_end(lease: Arc<Lease>, call: ActiveCall<'static>, first: Running
 
 /// Stores the end, for as long as the task lives.
 async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
+    // Only a shared store has other users, who may free some room.
+    let offers = if lease.task.server.store_in_use().0.is_shared() {
+        OFFERS
+    } else {
+        1
+    };
     let mut refusals = 0;
     while let Err(error) = lease.change(&|record| ending.write(record)).await {
         log::warning_once(format_args!(
@@ -200,7 +206,7 @@ async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
         ));
         refusals += usize::from(error.kind() == io::ErrorKind::StorageFull);
         match &ending {
-            Ending::Completed(result, _) if refusals == OFFERS => {
+            Ending::Completed(result, _) if refusals == offers => {
                 let message = format!(
                     "The tool did run, but its result of {} bytes found no room in the server's store. Any change that it made stands.",
                     result.len()

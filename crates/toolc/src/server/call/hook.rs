@@ -3,7 +3,7 @@
 use super::conclude::{invalid_output, structured};
 use super::{ActiveCall, Text};
 use crate::support::future::{BoxFuture, catching};
-use crate::tool::dispatch::parsing_within;
+use crate::tool::dispatch::{HooksCall, parsing_within};
 use crate::{Content, Context, FromCall, InvalidValue, Outcome, Status, Tool};
 use std::fmt;
 
@@ -61,12 +61,24 @@ impl Call {
 
     /// The call as a manifest's generated `ToolCall`, if the tool is one of that manifest's.
     ///
-    /// The arguments are checked and repaired as the server does, so they are what the handler gets.
+    /// The arguments are checked, repaired and given their bound fields as the server does, so they are what the handler gets.
     pub fn parse<T: FromCall>(&self) -> Option<Result<T, InvalidValue>> {
         let parse = || T::from_call(self.tool.name(), self.call.arguments());
-        T::NAMES
-            .contains(&self.tool.name())
-            .then(|| parsing_within(self.call.server.get_limits(), parse))
+        T::NAMES.contains(&self.tool.name()).then(|| {
+            let bound = self
+                .call
+                .bound_values()
+                .transpose()
+                .map_err(|refusal| InvalidValue(refusal.text()))?;
+            let message_size = self.call.server.get_limits().message_size;
+            parsing_within(
+                HooksCall {
+                    message_size,
+                    bound,
+                },
+                parse,
+            )
+        })
     }
 
     /// The call's context.

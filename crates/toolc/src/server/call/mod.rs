@@ -174,6 +174,15 @@ impl<'a> ActiveCall<'a> {
         &self.arguments
     }
 
+    /// The values of its bound fields as a JSON object, if it has any such fields.
+    pub fn bound_values(&self) -> Option<Result<String, Outcome>> {
+        let spec = self.operation.spec;
+        Some(
+            spec.bindings?
+                .values(spec.settings, &self.cx, self.server.variables()),
+        )
+    }
+
     pub fn is_hidden(&self) -> bool {
         self.is_hidden
     }

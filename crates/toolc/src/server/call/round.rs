@@ -145,9 +145,16 @@ impl ActiveCall<'_> {
             Ok((job, question))
         };
         // An `x-rust-type`'s own serde code can panic too.
-        let running = match catch_unwind(AssertUnwindSafe(|| {
-            operation.spec.admit(arguments, limits, decode)
-        })) {
+        let admit = || match operation.spec.bindings {
+            None => operation.spec.admit(arguments, limits, decode),
+            Some(bindings) => {
+                let values = bindings.values(operation.spec.settings, cx, server.variables())?;
+                operation
+                    .spec
+                    .admit_with(arguments, bindings, &values, limits, &decode)
+            }
+        };
+        let running = match catch_unwind(AssertUnwindSafe(admit)) {
             Ok(Ok((job, question))) => {
                 match question.map_or(Ok(()), |text| cx.confirm_under(CONFIRM, &text)) {
                     Ok(()) => supervisor.start(job, rules, cx),

@@ -7,12 +7,11 @@ use http::header::{self, HeaderValue};
 use subtle::ConstantTimeEq;
 
 use super::HttpOptions;
+use super::metadata::{Metadata, ScopePrefix};
 use super::response::{self, Response};
 use crate::support::future::catching;
 use crate::support::log;
 use crate::{Caller, Result, Server};
-
-pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 /// Finds the caller of a bearer token, such as an API key. See [`HttpOptions::verifier`].
 ///
@@ -58,17 +57,51 @@ pub(super) struct Gate {
     token_holder: Caller,
     /// Where a client learns how to get a token.
     metadata_url: Option<String>,
-    /// The scopes to ask for at first.
-    basic_scopes: String,
+    /// The scopes to ask for at first, as they are advertised.
+    pub first_scopes: Vec<String>,
+    prefix: ScopePrefix,
 }
 
 impl Gate {
     pub fn new(server: &Server, options: &HttpOptions) -> Self {
+        let first_scopes = options
+            .first_scopes
+            .clone()
+            .unwrap_or_else(|| server.basic_scopes());
+        let prefix = options.scope_prefix.clone();
         Self {
-            token_holder: Caller::new("token").with_every_scope(),
-            metadata_url: options.metadata_url(),
-            basic_scopes: server.basic_scopes().join(" "),
+            token_holder: Caller::operator("token"),
+            metadata_url: options.metadata.as_ref().and_then(Metadata::url),
+            first_scopes: first_scopes
+                .iter()
+                .map(|scope| prefix.advertised(scope))
+                .collect(),
+            prefix,
         }
+    }
+
+    /// The scopes for a caller to ask for, who lacks some of those `needed`. A client asks for
+    /// exactly these, so they include the ones that it has, or it would lose them.
+    pub fn step_up(&self, server: &Server, caller: Option<&Caller>, needed: &str) -> String {
+        let is_known = |scope: &&str| {
+            server.knows_scope(scope) || self.first_scopes.iter().any(|first| first == scope)
+        };
+        let held = caller
+            .map_or(&[][..], Caller::scopes)
+            .iter()
+            .map(String::as_str)
+            .filter(is_known);
+        let mut scopes = Vec::new();
+        for scope in needed
+            .split(' ')
+            .chain(held)
+            .map(|scope| self.prefix.advertised(scope))
+        {
+            if !scopes.contains(&scope) {
+                scopes.push(scope);
+            }
+        }
+        scopes.join(" ")
     }
 
     /// The caller, if the options say how to know one.
@@ -104,7 +137,7 @@ impl Gate {
         let mut failed_check = UNKNOWN;
         for verifier in options.verifiers.iter() {
             let cause = match catching(verifier.judge(token)).await {
-                Ok(Ok(Ok(caller))) => return Ok(caller),
+                Ok(Ok(Ok(caller))) => return Ok(self.prefix.with_both_names(caller)),
                 Ok(Ok(Err(why))) => {
                     failed_check = if why == UNKNOWN { failed_check } else { why };
                     continue;
@@ -127,12 +160,16 @@ impl Gate {
 
     fn unauthorized(&self, why: &'static str, error: Option<&str>) -> Box<Response> {
         let refusal = response::refusal(StatusCode::UNAUTHORIZED, why);
-        let scopes = if self.metadata_url.is_some() {
-            &self.basic_scopes
-        } else {
-            ""
-        };
-        Box::new(self.challenge_saying(refusal, error, error.and(Some(why)), scopes))
+        let scopes = self
+            .metadata_url
+            .as_ref()
+            .map(|_| self.first_scopes.join(" "));
+        Box::new(self.challenge_saying(
+            refusal,
+            error,
+            error.and(Some(why)),
+            &scopes.unwrap_or_default(),
+        ))
     }
 
     /// Adds `WWW-Authenticate`.

@@ -6,9 +6,10 @@ use http::Method;
 use http::request::Parts;
 
 use super::HttpOptions;
-use super::auth::{Gate, METADATA_PATH};
+use super::auth::Gate;
 use super::budget::Budget;
 use super::headers::Accepts;
+use super::metadata::METADATA_PATH;
 use super::origin::Origin;
 use super::session::{Cancellable, HttpSession, LogLevels, Sessions};
 use crate::protocol::watchlist::Watchlist;
@@ -102,9 +103,8 @@ impl Endpoint {
     /// The document that tells a client how to get a token, if that is what the request is for.
     pub fn metadata(&self, parts: &Parts) -> Option<String> {
         let is_asked = parts.method != Method::POST && parts.uri.path().starts_with(METADATA_PATH);
-        is_asked
-            .then(|| self.options.metadata(&self.server.basic_scopes()))
-            .flatten()
+        let metadata = self.options.metadata.as_ref().filter(|_| is_asked)?;
+        Some(metadata.document(&self.gate.first_scopes))
     }
 
     pub fn watchlist(&self, session: &HttpSession) -> Watchlist {

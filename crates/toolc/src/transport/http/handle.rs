@@ -82,6 +82,7 @@ impl Endpoint {
             caller.get_or_insert(verified);
         }
         Ok(caller
+            .map(|caller| self.server.with_implied_scopes(&caller).unwrap_or(caller))
             .into_iter()
             .fold(self.host.for_new_call(), Context::with))
     }

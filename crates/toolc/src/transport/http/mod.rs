@@ -12,6 +12,7 @@ mod events;
 mod handle;
 mod headers;
 mod listen;
+mod metadata;
 mod mirror;
 #[cfg(feature = "oauth")]
 mod oauth;

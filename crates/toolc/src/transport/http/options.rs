@@ -6,6 +6,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::auth::{AnyVerifier, Verifier};
+use super::metadata::{Metadata, ScopePrefix};
 use super::origin::Origin;
 use crate::Context;
 
@@ -19,6 +20,10 @@ pub struct HttpOptions {
     pub(super) hosts: Vec<String>,
     pub(super) origins: Vec<String>,
     is_behind_proxy: bool,
+    pub(super) metadata: Option<Metadata>,
+    /// In place of those of the read-only tools.
+    pub(super) first_scopes: Option<Vec<String>>,
+    pub(super) scope_prefix: ScopePrefix,
     pub(super) verifiers: AsUnwindSafe<Vec<Arc<dyn AnyVerifier>>>,
     #[cfg(feature = "oauth")]
     pub(super) oauth: AsUnwindSafe<Option<super::OAuth>>,
@@ -99,6 +104,7 @@ impl HttpOptions {
     #[must_use]
     pub fn oauth(self, oauth: super::OAuth) -> Self {
         let mut options = self.allow_host(oauth.host());
+        options.metadata = Some(oauth.metadata());
         options
             .verifiers
             .0
@@ -106,6 +112,45 @@ impl HttpOptions {
         Self {
             oauth: AsUnwindSafe(Some(oauth)),
             ..options
+        }
+    }
+
+    /// Tells clients which issuer gives the tokens that your [`Verifier`] checks, and accepts the resource's host.
+    ///
+    /// `resource` is this server's public URL. `HttpOptions::oauth` does the same by itself.
+    #[must_use]
+    pub fn resource_metadata(
+        mut self,
+        issuer: impl Into<String>,
+        resource: impl Into<String>,
+    ) -> Self {
+        let metadata = self.metadata.insert(Metadata {
+            issuer: issuer.into(),
+            resource: resource.into(),
+        });
+        self.hosts.extend(
+            metadata
+                .resource_uri()
+                .and_then(|uri| uri.host().map(str::to_owned)),
+        );
+        self
+    }
+
+    /// The scopes that a client asks for first, as `--scopes` sets them. The default is those of the read-only tools.
+    #[must_use]
+    pub fn scopes(self, scopes: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self {
+            first_scopes: Some(scopes.into_iter().map(Into::into).collect()),
+            ..self
+        }
+    }
+
+    /// Puts this before each scope that clients are told of, as `--scope-prefix` does. A token may have it or not.
+    #[must_use]
+    pub fn scope_prefix(self, prefix: impl Into<String>) -> Self {
+        Self {
+            scope_prefix: ScopePrefix(prefix.into()),
+            ..self
         }
     }
 
@@ -152,22 +197,31 @@ impl HttpOptions {
         self.checks_tokens() || self.is_behind_proxy
     }
 
-    #[cfg_attr(not(feature = "oauth"), expect(unused_variables))]
-    pub(super) fn metadata(&self, scopes: &[&str]) -> Option<String> {
-        #[cfg(feature = "oauth")]
-        return self.oauth.as_ref().map(|oauth| oauth.metadata(scopes));
-        #[cfg(not(feature = "oauth"))]
-        None
-    }
-
-    pub(super) fn metadata_url(&self) -> Option<String> {
-        #[cfg(feature = "oauth")]
-        return self.oauth.as_ref().map(super::OAuth::metadata_url);
-        #[cfg(not(feature = "oauth"))]
-        None
-    }
-
     pub(crate) fn check(&self) -> Result<(), String> {
+        let mut names = self
+            .first_scopes
+            .iter()
+            .flatten()
+            .chain([&self.scope_prefix.0]);
+        if let Some(name) =
+            names.find(|name| name.contains(|c: char| !c.is_ascii_graphic() || "\"\\".contains(c)))
+        {
+            return Err(format!(
+                "{name:?} cannot be in a scope, which is ASCII with no spaces, quotes or backslashes"
+            ));
+        }
+        match &self.metadata {
+            Some(metadata) if metadata.url().is_none() => {
+                return Err(format!(
+                    "the resource {:?} is no URL such as https://tools.example.com/mcp",
+                    metadata.resource
+                ));
+            }
+            None if self.first_scopes.is_some() => {
+                return Err("--scopes needs an issuer for clients to ask".to_owned());
+            }
+            _ => {}
+        }
         match self
             .origins
             .iter()

@@ -143,9 +143,9 @@ impl<'a> Post<'a> {
         let Blame::Scope { needed, is_known } = &error.blame else {
             return response;
         };
-        self.endpoint
-            .gate
-            .challenge(response, is_known.then_some("insufficient_scope"), needed)
+        let gate = &self.endpoint.gate;
+        let scopes = gate.step_up(&self.endpoint.server, self.cx.caller(), needed);
+        gate.challenge(response, is_known.then_some("insufficient_scope"), &scopes)
     }
 
     fn client(&self) -> Option<Client> {

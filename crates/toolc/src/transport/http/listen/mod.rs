@@ -26,6 +26,8 @@ use super::response::{self, Response};
 use crate::questions::unanswered::STOPPED;
 use crate::support::future::run_until;
 use crate::support::log;
+use crate::tool::Operation;
+use crate::tool::binding::Source;
 use crate::transport::SMALL;
 use crate::{Context, Server};
 use activity::{Activity, Socket};
@@ -242,14 +244,22 @@ fn check_callers(server: &Server, options: &HttpOptions) -> Result<(), String> {
         .context
         .as_ref()
         .is_some_and(|cx| cx.caller().is_some());
-    match server
-        .registry()
-        .all()
-        .find(|item| !item.scopes().is_empty())
-    {
-        Some(item) if !options.checks_tokens() && !has_caller => Err(format!(
-            "{} has scopes, and nothing says who is calling; pass --issuer and --resource, set TOOLC_TOKEN, or add a Verifier",
-            item.name()
+    let needs_caller = |item: &Operation| {
+        let mut bindings = item.spec.bindings.iter().flat_map(|bindings| bindings.1);
+        let need = if !item.scopes().is_empty() {
+            "scopes"
+        } else if !item.spec.roles.is_empty() {
+            "roles"
+        } else {
+            bindings
+                .any(|binding| !matches!(binding.source, Source::Setting(_)))
+                .then_some("a field from the caller")?
+        };
+        Some((item.name(), need))
+    };
+    match server.registry().all().find_map(needs_caller) {
+        Some((name, need)) if !options.checks_tokens() && !has_caller => Err(format!(
+            "{name} has {need}, and nothing says who is calling; pass --issuer and --resource, set TOOLC_TOKEN, or add a Verifier",
         )),
         _ => Ok(()),
     }

@@ -21,6 +21,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub(super) struct KeySet {
     /// Each key as it was published, and ready for use.
     keys: Vec<(Value, DecodingKey)>,
+    /// The metadata's `introspection_endpoint`.
+    pub introspection: Option<Url>,
 }
 
 impl KeySet {
@@ -44,7 +46,9 @@ impl KeySet {
 pub(super) struct Issuer {
     pub name: String,
     url: Url,
-    clients: Clients,
+    pub clients: Arc<Clients>,
+    /// Such an issuer has to have that endpoint, and need have no keys.
+    is_introspected: bool,
     /// The keys, and when they are next due to be fetched.
     current: Mutex<Option<(Arc<KeySet>, Instant)>>,
     /// When a token last caused a fetch. Holding the lock is the right to fetch.
@@ -65,10 +69,22 @@ impl Issuer {
         Ok(Self {
             name: name.to_owned(),
             url,
-            clients,
+            clients: Arc::new(clients),
+            is_introspected: false,
             current: Mutex::default(),
             last_fetch: Default::default(),
         })
+    }
+
+    pub fn introspected(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            url: self.url.clone(),
+            clients: Arc::clone(&self.clients),
+            is_introspected: true,
+            current: Mutex::default(),
+            last_fetch: Default::default(),
+        }
     }
 
     /// The keys in hand. If they are old, newer ones are sent for.
@@ -154,15 +170,17 @@ impl Issuer {
             "its metadata calls it {}, which must be the same text",
             metadata["issuer"]
         );
-        let url = Url::parse(
-            metadata["jwks_uri"]
-                .as_str()
-                .context("its metadata has no jwks_uri")?,
-        )?;
-        ensure!(
-            url.scheme() == "https" || is_loopback(&url) && is_loopback(&self.url),
-            "{url} is not https"
-        );
+        let introspection = self
+            .is_introspected
+            .then(|| self.endpoint(&metadata, "introspection_endpoint"))
+            .transpose()?;
+        if self.is_introspected && metadata.get("jwks_uri").is_none() {
+            return Ok(KeySet {
+                keys: Vec::new(),
+                introspection,
+            });
+        }
+        let url = self.endpoint(&metadata, "jwks_uri")?;
         let document = self.get(url.as_str()).await?;
         let published = document["keys"].as_array().into_iter().flatten();
         let signing = published.filter(|key| key.get("use").is_none_or(|purpose| purpose == "sig"));
@@ -172,8 +190,27 @@ impl Issuer {
             Some((key.clone(), DecodingKey::from_jwk(&parsed).ok()?))
         });
         let keys: Vec<_> = usable.collect();
-        ensure!(!keys.is_empty(), "{url} has no key for signatures");
-        Ok(KeySet { keys })
+        ensure!(
+            self.is_introspected || !keys.is_empty(),
+            "{url} has no key for signatures"
+        );
+        Ok(KeySet {
+            keys,
+            introspection,
+        })
+    }
+
+    fn endpoint(&self, metadata: &Value, key: &str) -> anyhow::Result<Url> {
+        let url = Url::parse(
+            metadata[key]
+                .as_str()
+                .with_context(|| format!("its metadata has no {key}"))?,
+        )?;
+        ensure!(
+            url.scheme() == "https" || is_loopback(&url) && is_loopback(&self.url),
+            "{url} is not https"
+        );
+        Ok(url)
     }
 
     /// Looks where RFC 8414 and OpenID Connect put it, in the order that MCP gives.
@@ -205,6 +242,11 @@ impl Issuer {
     async fn get(&self, url: &str) -> anyhow::Result<Value> {
         let client = self.clients.for_url(&Url::parse(url)?);
         let response = client.map_err(anyhow::Error::msg)?.get(url).send().await?;
+        ensure!(
+            !response.status().is_redirection(),
+            "{url} answers {}, and a redirect is not followed for keys or metadata",
+            response.status()
+        );
         let document = read_json(&mut response.error_for_status()?).await;
         document.with_context(|| format!("cannot read {url}"))
     }
@@ -215,7 +257,7 @@ fn request_error(error: &anyhow::Error) -> Option<&reqwest::Error> {
 }
 
 /// Whether the error may pass with time, and without a change to this server's settings.
-fn is_outage(error: &anyhow::Error) -> bool {
+pub(super) fn is_outage(error: &anyhow::Error) -> bool {
     let is_passing = |status: reqwest::StatusCode| {
         status.is_server_error() || matches!(status.as_u16(), 408 | 429)
     };

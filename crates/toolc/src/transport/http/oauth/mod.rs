@@ -1,5 +1,7 @@
-//! An OAuth resource server: it checks the JWT access tokens of one issuer, and issues none.
+//! An OAuth resource server: it checks the access tokens of one issuer, and issues none.
 
+mod claims;
+mod introspection;
 mod keys;
 
 use std::collections::HashMap;
@@ -13,11 +15,13 @@ use jsonwebtoken::{Algorithm, Validation};
 use reqwest::Url;
 use serde_json::Value;
 
-use super::auth::{AnyVerifier, METADATA_PATH, Verdict, Verifying};
-use crate::json::Object;
-use crate::support::lock;
+use super::auth::{AnyVerifier, Verdict, Verifying};
+use super::metadata::Metadata;
 use crate::support::seal::now;
+use crate::support::{lock, log};
 use crate::{Caller, Result, Verifier};
+use claims::{ClaimRules, EXPIRED, NO_ACCESS_TOKEN, OTHER_ISSUER};
+use introspection::{Introspection, Judged};
 use keys::{Issuer, KeySet};
 
 /// Only those with a public key, so that no one who can verify a token can also make one.
@@ -27,8 +31,7 @@ const ALGORITHMS: [Algorithm; 9] = {
         RS256, RS384, RS512, PS256, PS384, PS512, ES256, ES384, EdDSA,
     ]
 };
-/// How far the issuer's clock may be ahead. An expiry gets no such slack.
-const SKEW: Duration = Duration::from_secs(60);
+
 const MOST_CACHED_BYTES: usize = 8 << 20;
 
 /// The issuer whose access tokens a server takes. See [`HttpOptions::oauth`](crate::HttpOptions::oauth).
@@ -36,9 +39,10 @@ const MOST_CACHED_BYTES: usize = 8 << 20;
 #[non_exhaustive]
 pub struct OAuth {
     issuer: Arc<Issuer>,
-    /// As it was given, since audiences are compared as text.
+    /// As it was given, since clients compare it as text.
     resource: String,
-    resource_url: Url,
+    rules: ClaimRules,
+    introspection: Option<Arc<Introspection>>,
     algorithms: Vec<Algorithm>,
     verified: Arc<Mutex<Verified>>,
 }
@@ -69,17 +73,22 @@ impl OAuth {
         Ok(Self {
             issuer: Arc::new(Issuer::new(issuer).map_err(invalid)?),
             resource: resource.to_owned(),
-            resource_url: parsed.ok_or_else(|| {
-                invalid(format!(
-                    "the resource {resource:?} is no URL such as https://tools.example.com/mcp"
-                ))
-            })?,
+            rules: ClaimRules {
+                resource: parsed.ok_or_else(|| {
+                    invalid(format!(
+                        "the resource {resource:?} is no URL such as https://tools.example.com/mcp"
+                    ))
+                })?,
+                audiences: Vec::new(),
+                role_claims: Vec::new(),
+            },
+            introspection: None,
             algorithms: ALGORITHMS.into(),
             verified: Arc::default(),
         })
     }
 
-    /// Takes only these algorithms, such as `["ES256"]`. The default is all of RS, PS, ES and EdDSA.
+    /// Takes only these algorithms, such as `["ES256"]`. The default is all of RS and PS, ES256, ES384 and EdDSA.
     ///
     /// # Errors
     ///
@@ -103,8 +112,59 @@ impl OAuth {
         })
     }
 
+    /// Also takes tokens with this `aud`, as `--audience` does. A token that has no `aud` passes if this is its `client_id`.
+    #[must_use]
+    pub fn audience(mut self, audience: impl Into<String>) -> Self {
+        self.rules.audiences.push(audience.into());
+        Self {
+            verified: Arc::default(),
+            ..self
+        }
+    }
+
+    /// Reads roles from this claim, such as `realm_access.roles`, and no longer from `roles` and `groups`. It may be repeated.
+    #[must_use]
+    pub fn roles_claim(mut self, path: impl Into<String>) -> Self {
+        self.rules.role_claims.push(path.into());
+        Self {
+            verified: Arc::default(),
+            ..self
+        }
+    }
+
+    /// Asks the issuer about each token that is no JWT, by RFC 7662, as the client with this id and secret.
+    /// An answer is remembered for 10 seconds.
+    #[must_use]
+    pub fn introspect(self, client_id: &str, client_secret: &str) -> Self {
+        Self {
+            issuer: Arc::new(self.issuer.introspected()),
+            introspection: Some(Arc::new(Introspection::new(client_id, client_secret))),
+            ..self
+        }
+    }
+
     pub(super) async fn check(&self) -> io::Result<()> {
-        self.issuer.check().await.map_err(invalid)
+        self.issuer.check().await.map_err(invalid)?;
+        let Some(introspection) = self
+            .introspection
+            .as_ref()
+            .filter(|_| self.issuer.keys().is_some())
+        else {
+            return Ok(());
+        };
+        let Err(error) = self
+            .introspected(introspection, "toolc-checks-its-client-secret")
+            .await
+        else {
+            return Ok(());
+        };
+        let problem =
+            format!("the issuer does not introspect tokens for TOOLC_CLIENT_ID: {error:#}");
+        if !keys::is_outage(&error) {
+            return Err(invalid(problem));
+        }
+        log::warning(format_args!("{problem}"));
+        Ok(())
     }
 
     /// If it has none, it sends for them.
@@ -117,28 +177,68 @@ impl OAuth {
     }
 
     pub(super) fn host(&self) -> &str {
-        self.resource_url.host_str().unwrap_or_default()
+        self.rules.resource.host_str().unwrap_or_default()
     }
 
-    pub(super) fn metadata_url(&self) -> String {
-        let url = &self.resource_url;
-        format!(
-            "{}{METADATA_PATH}{}",
-            url.origin().ascii_serialization(),
-            url.path().trim_end_matches('/')
-        )
+    pub(super) fn metadata(&self) -> Metadata {
+        let is_plain = self.resource.parse::<http::Uri>().is_ok() && self.resource.is_ascii();
+        Metadata {
+            issuer: self.issuer.name.clone(),
+            resource: if is_plain {
+                self.resource.clone()
+            } else {
+                self.rules.resource.to_string()
+            },
+        }
     }
 
-    /// The document of RFC 9728.
-    pub(super) fn metadata(&self, scopes: &[&str]) -> String {
-        Object::text(|metadata| {
-            metadata.string("resource", &self.resource);
-            metadata.strings("authorization_servers", [self.issuer.name.as_str()]);
-            metadata.strings("bearer_methods_supported", ["header"]);
-            if !scopes.is_empty() {
-                metadata.strings("scopes_supported", scopes.iter().copied());
+    async fn introspected(
+        &self,
+        introspection: &Introspection,
+        token: &str,
+    ) -> anyhow::Result<Judged> {
+        let published = match self.issuer.keys() {
+            Some(published) => published,
+            None => self.issuer.refreshed().await?,
+        };
+        let endpoint = published
+            .introspection
+            .as_ref()
+            .ok_or_else(|| anyhow::anyhow!("it has no endpoint for that"))?;
+        let http = self
+            .issuer
+            .clients
+            .for_url(endpoint)
+            .map_err(anyhow::Error::msg)?;
+        Ok(match introspection.ask(http, endpoint, token).await? {
+            None => Err("The issuer says that the token is not active"),
+            Some(claims)
+                if claims
+                    .get("iss")
+                    .is_some_and(|issuer| *issuer != *self.issuer.name) =>
+            {
+                Err(OTHER_ISSUER)
             }
+            Some(claims) => self.rules.caller(claims, token),
         })
+    }
+
+    async fn verdict_on_opaque(&self, token: &str) -> Result<Verdict> {
+        let Some(introspection) = &self.introspection else {
+            return Ok(Err(
+                "The token is not a JWT with a signature that this server can check",
+            ));
+        };
+        let answer = introspection.answer_for(token);
+        Ok(
+            match answer
+                .get_or_try_init(|| self.introspected(introspection, token))
+                .await?
+            {
+                Ok((_, Some(expiry))) if *expiry <= now() => Err(EXPIRED),
+                judged => judged.clone().map(|(caller, _)| caller),
+            },
+        )
     }
 
     fn cached(&self, token: &str) -> Option<Caller> {
@@ -176,9 +276,9 @@ impl OAuth {
         keys: &KeySet,
     ) -> Result<Value, &'static str> {
         let mut validation = Validation::new(header.alg);
-        validation.set_required_spec_claims(&["iss", "aud", "exp"]);
+        validation.set_required_spec_claims(&["iss", "exp"]);
         validation.set_issuer(&[&self.issuer.name]);
-        validation.set_audience(&[&self.resource, self.resource_url.as_str()]);
+        validation.validate_aud = false;
         for key in keys.fitting(header) {
             match jsonwebtoken::decode(token, key, &validation) {
                 Ok(token) => return Ok(token.claims),
@@ -200,8 +300,17 @@ impl OAuth {
                     "The token's algorithm (alg) is not one that this server takes",
                 ));
             }
-            Err(_) => return Ok(Err("The token is not a signed JWT")),
+            Err(_) => return self.verdict_on_opaque(token).await,
         };
+        // RFC 8725: a type such as `logout+jwt` says that the token is for something else.
+        let kind = header
+            .typ
+            .as_deref()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        if kind.ends_with("+jwt") && !kind.ends_with("at+jwt") {
+            return Ok(Err(NO_ACCESS_TOKEN));
+        }
         let mut keys = self.issuer.keys_for(&header).await?;
         let mut claims = self.claims(token, &header, &keys);
         if claims == Err(UNSIGNED) && header.kid.is_none() {
@@ -209,7 +318,9 @@ impl OAuth {
             keys = self.issuer.refreshed().await?;
             claims = self.claims(token, &header, &keys);
         }
-        let entry = claims.and_then(caller_and_expiry);
+        let entry = claims
+            .and_then(|claims| self.rules.caller(claims, token))
+            .and_then(|(caller, expiry)| Ok((caller, expiry.ok_or(NO_EXPIRY)?)));
         Ok(entry
             .inspect(|entry| self.remember(token, keys, entry.clone()))
             .map(|entry| entry.0))
@@ -232,44 +343,17 @@ impl AnyVerifier for Explaining {
 }
 
 const UNSIGNED: &str = "The token's signature is not by any key of this server's issuer";
-const EXPIRED: &str = "The token has expired (exp)";
+const NO_EXPIRY: &str = "The token has no expiry (exp)";
 
 fn failed_claim(error: &ErrorKind) -> Option<&'static str> {
     Some(match error {
         ErrorKind::ExpiredSignature => EXPIRED,
-        ErrorKind::InvalidIssuer => "The token's issuer (iss) is not this server's",
-        ErrorKind::InvalidAudience => "The token's audience (aud) is not this server's resource",
-        ErrorKind::MissingRequiredClaim(claim) => match claim.as_str() {
-            "aud" => "The token has no audience (aud)",
-            "iss" => "The token has no issuer (iss)",
-            _ => "The token has no expiry (exp)",
-        },
+        ErrorKind::InvalidIssuer => OTHER_ISSUER,
+        ErrorKind::MissingRequiredClaim(claim) if claim == "iss" => "The token has no issuer (iss)",
+        ErrorKind::MissingRequiredClaim(_) => NO_EXPIRY,
         ErrorKind::InvalidClaimFormat(_) => "A claim of the token is malformed",
         _ => return None,
     })
-}
-
-fn caller_and_expiry(claims: Value) -> Result<(Caller, Duration), &'static str> {
-    let time = |name: &str| Duration::try_from_secs_f64(claims[name].as_f64()?).ok();
-    let expiry = time("exp")
-        .filter(|expiry| now() < *expiry)
-        .ok_or(EXPIRED)?;
-    if time("nbf").is_some_and(|start| start > now() + SKEW) {
-        return Err("The token is not valid yet (nbf)");
-    }
-    let subject = claims["sub"].as_str().or(claims["client_id"].as_str());
-    let subject = subject.ok_or("The token names no subject (sub or client_id)")?;
-    // RFC 9068 has `scope` as text. Entra and Okta have `scp`, as text or a list.
-    let listed = claims.get("scope").unwrap_or(&claims["scp"]);
-    let texts = listed
-        .as_array()
-        .map_or(std::slice::from_ref(listed), Vec::as_slice);
-    let scopes = texts
-        .iter()
-        .filter_map(Value::as_str)
-        .flat_map(str::split_whitespace);
-    let caller = Caller::new(subject).with_scopes(scopes);
-    Ok((caller.with_claims(claims), expiry))
 }
 
 impl fmt::Debug for OAuth {

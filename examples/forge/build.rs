@@ -1,0 +1,3 @@
+fn main() {
+    toolc_build::compile("tools.yaml");
+}

@@ -30,6 +30,19 @@ mod generated {
             .with(&[guarded_tools(::std::sync::Arc::clone(&handlers))])
     }
 
+    /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+    pub fn server_with<H: GuardedTools, F>(
+        make: impl ::std::ops::FnOnce(::toolc::Context) -> F + Send + 'static,
+    ) -> ::toolc::Server
+    where
+        F: ::std::future::Future<Output = ::toolc::Result<H>> + Send + 'static,
+    {
+        let late = rt::Late::new(make, server);
+        late.attach(
+            rt::ServerSpec("guarded", "1.0.0").with(&[late.tools(&[&rules::DELETE_TOOL])]),
+        )
+    }
+
     /// The tools of [`GuardedTools`], for a server that combines several sets.
     pub fn guarded_tools(handlers: ::std::sync::Arc<impl GuardedTools>) -> ::toolc::ToolSet {
         rt::tool_set(handlers, &[(&rules::DELETE_TOOL, dispatch::delete)])

@@ -40,6 +40,19 @@ mod generated {
             .with(&[everyday_tools(::std::sync::Arc::clone(&handlers))])
     }
 
+    /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+    pub fn server_with<H: EverydayTools, F>(
+        make: impl ::std::ops::FnOnce(::toolc::Context) -> F + Send + 'static,
+    ) -> ::toolc::Server
+    where
+        F: ::std::future::Future<Output = ::toolc::Result<H>> + Send + 'static,
+    {
+        let late = rt::Late::new(make, server);
+        late.attach(
+            rt::ServerSpec("everyday", "1.0.0").with(&[late.tools(&[&rules::SEARCH_TOOL])]),
+        )
+    }
+
     /// The tools of [`EverydayTools`], for a server that combines several sets.
     pub fn everyday_tools(
         handlers: ::std::sync::Arc<impl EverydayTools>,

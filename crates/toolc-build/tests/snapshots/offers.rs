@@ -71,6 +71,35 @@ mod generated {
         )
     }
 
+    /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+    pub fn server_with<H: DeskTools + DeskResources + DeskPrompts, F>(
+        make: impl ::std::ops::FnOnce(::toolc::Context) -> F + Send + 'static,
+    ) -> ::toolc::Server
+    where
+        F: ::std::future::Future<Output = ::toolc::Result<H>> + Send + 'static,
+    {
+        let late = rt::Late::new(make, server);
+        late.attach(
+            rt::with_prompts(
+                rt::with_resources(
+                    rt::ServerSpec("desk", "1.0.0")
+                        .with(&[late.tools(&[&rules::REBUILD_TOOL])])
+                        .logging(),
+                    late
+                        .resources(
+                            &[
+                                &rules::MOTTO_RESOURCE,
+                                &rules::PAGE_RESOURCE,
+                                &rules::COMPLETE_PAGE_BOOK_RESOURCE,
+                                &rules::LIST_PAGE_RESOURCE,
+                            ],
+                        ),
+                ),
+                late.prompts(&[&rules::GREET_PROMPT, &rules::REVIEW_PROMPT]),
+            ),
+        )
+    }
+
     /// The tools of [`DeskTools`], for a server that combines several sets.
     pub fn desk_tools(handlers: ::std::sync::Arc<impl DeskTools>) -> ::toolc::ToolSet {
         rt::tool_set(handlers, &[(&rules::REBUILD_TOOL, dispatch::rebuild)])

@@ -34,6 +34,19 @@ mod generated {
             .with(&[rules_tools(::std::sync::Arc::clone(&handlers))])
     }
 
+    /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+    pub fn server_with<H: RulesTools, F>(
+        make: impl ::std::ops::FnOnce(::toolc::Context) -> F + Send + 'static,
+    ) -> ::toolc::Server
+    where
+        F: ::std::future::Future<Output = ::toolc::Result<H>> + Send + 'static,
+    {
+        let late = rt::Late::new(make, server);
+        late.attach(
+            rt::ServerSpec("rules", "1.0.0").with(&[late.tools(&[&rules::CHECK_TOOL])]),
+        )
+    }
+
     /// The tools of [`RulesTools`], for a server that combines several sets.
     pub fn rules_tools(handlers: ::std::sync::Arc<impl RulesTools>) -> ::toolc::ToolSet {
         rt::tool_set(handlers, &[(&rules::CHECK_TOOL, dispatch::check)])

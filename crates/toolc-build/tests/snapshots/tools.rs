@@ -49,6 +49,29 @@ mod generated {
             .instructions("Look before you write.")
     }
 
+    /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+    pub fn server_with<H: DeskTools + TextTools, F>(
+        make: impl ::std::ops::FnOnce(::toolc::Context) -> F + Send + 'static,
+    ) -> ::toolc::Server
+    where
+        F: ::std::future::Future<Output = ::toolc::Result<H>> + Send + 'static,
+    {
+        let late = rt::Late::new(make, server);
+        late.attach(
+            rt::ServerSpec("desk", "2.1.0")
+                .with(
+                    &[
+                        late
+                            .tools(
+                                &[&rules::GREET_TOOL, &rules::COUNT_TOOL, &rules::HALVE_TOOL],
+                            ),
+                    ],
+                )
+                .title("Desk")
+                .instructions("Look before you write."),
+        )
+    }
+
     /// The tools of [`DeskTools`], for a server that combines several sets.
     pub fn desk_tools(handlers: ::std::sync::Arc<impl DeskTools>) -> ::toolc::ToolSet {
         rt::tool_set(handlers, &[(&rules::GREET_TOOL, dispatch::greet)])

@@ -30,6 +30,19 @@ mod generated {
             .with(&[shapes_tools(::std::sync::Arc::clone(&handlers))])
     }
 
+    /// The server, with handlers that an async function makes as it starts. `--help` and `list` do not run that.
+    pub fn server_with<H: ShapesTools, F>(
+        make: impl ::std::ops::FnOnce(::toolc::Context) -> F + Send + 'static,
+    ) -> ::toolc::Server
+    where
+        F: ::std::future::Future<Output = ::toolc::Result<H>> + Send + 'static,
+    {
+        let late = rt::Late::new(make, server);
+        late.attach(
+            rt::ServerSpec("shapes", "1.0.0").with(&[late.tools(&[&rules::DRAW_TOOL])]),
+        )
+    }
+
     /// The tools of [`ShapesTools`], for a server that combines several sets.
     pub fn shapes_tools(handlers: ::std::sync::Arc<impl ShapesTools>) -> ::toolc::ToolSet {
         rt::tool_set(handlers, &[(&rules::DRAW_TOOL, dispatch::draw)])

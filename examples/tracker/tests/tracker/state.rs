@@ -156,7 +156,7 @@ fn a_verifier_decides_and_too_little_scope_is_403() {
             "Bearer reader",
             "drop_project",
             403,
-            r#"Bearer error="insufficient_scope", scope="projects:write""#,
+            r#"Bearer error="insufficient_scope", scope="projects:write issues:read""#,
         ),
         // A 403 would give away that a hidden tool exists.
         ("Bearer reader", "create_project", 200, ""),

@@ -87,6 +87,10 @@ impl Backend for Memory {
         false
     }
 
+    fn capacity(&self) -> usize {
+        MOST_BYTES
+    }
+
     /// An earlier one may have been used before a restart.
     fn knows_tickets_of(&self, issued: Duration) -> bool {
         issued.as_millis() >= self.started.as_millis()

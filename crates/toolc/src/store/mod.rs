@@ -45,6 +45,11 @@ pub(crate) enum Heard<'a> {
 pub(crate) trait Backend: Send + Sync {
     fn is_shared(&self) -> bool;
 
+    /// The most bytes that it could ever hold, where that is known.
+    fn capacity(&self) -> usize {
+        usize::MAX
+    }
+
     /// Whether it would know of the use of a ticket that was issued this long after the epoch.
     fn knows_tickets_of(&self, _issued: Duration) -> bool {
         true

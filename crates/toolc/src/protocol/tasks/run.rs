@@ -200,7 +200,7 @@ async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
         1
     };
     let mut refusals = 0;
-    while let Err(error) = lease.change(&|record| ending.write(record)).await {
+    while let Err(error) = offer(lease, &ending).await {
         log::warning_once(format_args!(
             "cannot store the result of a task yet: {error}"
         ));
@@ -225,6 +225,15 @@ async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
     if lease.task.server.store_in_use().0.is_shared() {
         tokio::spawn(keep_until_read(Arc::clone(lease), ending));
     }
+}
+
+/// A result that not even an empty store could hold is not copied into a record first.
+async fn offer(lease: &Lease, ending: &Ending) -> io::Result<()> {
+    let capacity = lease.task.server.store_in_use().0.capacity();
+    if matches!(ending, Ending::Completed(result, _) if result.len() > capacity) {
+        return Err(io::ErrorKind::StorageFull.into());
+    }
+    lease.change(&|record| ending.write(record)).await.map(drop)
 }
 
 async fn keep_until_read(lease: Arc<Lease>, ending: Ending) {

@@ -28,6 +28,7 @@ claims = {
     "iss": issuer,
     "aud": sys.argv[1],
     "sub": "li",
+    "tenant": "acme",
     "exp": int(time.time()) + 3600,
 }
 print(issuer, jwt.encode(claims, KEY, "RS256", headers={"kid": "a"}), flush=True)

@@ -196,11 +196,12 @@ def offers() -> None:
 
 
 def tokens() -> None:
-    """What a token that has been seen before adds to a call."""
+    """What a token that has been seen before, and a bound claim, add to a call."""
     resource = "https://tools.example.com/mcp"
     serve: Command = [projects.toolc_server("toolc/oauth"), "serve"]
     serve += ["--http", "127.0.0.1:0"]
     counts = {"no token": instructions(serve, "add", "http")}
+    bound = projects.toolc_server("toolc/oauth", sample="callers")
     command: Command = [python_with_packages(), HERE / "issuer.py", resource]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as issuer:
         try:
@@ -208,11 +209,14 @@ def tokens() -> None:
             url, os.environ["DRIVER_TOKEN"] = issuer.stdout.readline().split()
             serve += ["--issuer", url, "--resource", resource]
             counts["toolc"] = instructions(serve, "add", "http")
+            with_claim = instructions([bound, *serve[1:]], "add", "http")
             del os.environ["DRIVER_TOKEN"]
         finally:
             issuer.terminate()
     table = Table("toolc", "no token", peer="no token")
     table.row("Instructions an HTTP call with a JWT", counts, 0.5, None)
+    counts["toolc"] = with_claim
+    table.row("The same, with a field bound to a claim", counts, 0.67, None)
 
 
 def http() -> None:

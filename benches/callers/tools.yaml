@@ -1,0 +1,10 @@
+server:
+  name: bench
+
+tools:
+  add:
+    description: Add two numbers.
+    input:
+      a: float
+      b: float
+      tenant: {type: str, from: caller.claims.tenant}

@@ -69,7 +69,7 @@ impl ApiClient {
                 let Some(value) = environment.read(setting) else {
                     continue;
                 };
-                if place == Place::Header && HeaderValue::try_from(&value).is_err() {
+                if place == Place::Header && HeaderValue::from_bytes(value.as_bytes()).is_err() {
                     return Err(format!(
                         "the upstream's header {name} has a line break or a control character"
                     ));

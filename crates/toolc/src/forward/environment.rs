@@ -165,7 +165,8 @@ impl OfCaller {
             };
             let value = as_text(&json);
             // An API drops the blanks around a header's value, and would take `admin ` for `admin`.
-            let fits_a_header = || value == value.trim() && HeaderValue::try_from(&value).is_ok();
+            let fits_a_header =
+                || value == value.trim() && HeaderValue::from_bytes(value.as_bytes()).is_ok();
             if json.starts_with(['[', '{']) || self.place == Place::Header && !fits_a_header() {
                 return Err(source.refusal(false));
             }

@@ -77,7 +77,8 @@ impl Outbound {
             Some(others) => {
                 HeaderValue::try_from([value.as_bytes(), b"; ", others.as_bytes()].concat())?
             }
-            None => HeaderValue::try_from(value)?,
+            // As bytes, since a person's name need not be ASCII.
+            None => HeaderValue::from_bytes(value.as_bytes())?,
         };
         value.set_sensitive(true);
         self.headers.insert(name, value);

@@ -205,7 +205,9 @@ fn path(route: &Route, arguments: Node<'_>) -> Decoded<String> {
         let default = default.and_then(|json| Document::parse_own(json).ok());
         let given = arguments.get(name);
         let may_be_empty = |how: &Parameter| how.allows_empty && how.source == name;
-        if given.is_none_or(|value| value.says("")) && route.parameters.iter().any(may_be_empty) {
+        if given.is_none_or(|value| value.raw() == "\"\"")
+            && route.parameters.iter().any(may_be_empty)
+        {
             continue;
         }
         last = given.unwrap_or(arguments);

@@ -41,7 +41,7 @@ pub(crate) fn resource<'a>(
             uri::variables(resource.spec.uri, resource.spec.input, uri)?,
         ))
     })?;
-    if server.policy().guards.is_empty() {
+    if server.policy().guards.is_empty() && found.spec.roles.is_empty() {
         return Some((found, variables));
     }
     let decoded = percent_decode_str(uri).decode_utf8_lossy();

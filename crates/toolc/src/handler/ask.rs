@@ -221,7 +221,7 @@ impl Context {
             message: String::new(),
             params,
         };
-        Ok(serde_json::from_str(&self.put(
+        Ok(serde_json::from_str(&self.answer_or_note(
             question,
             Capabilities::needed_for(kind) | also_needs,
         )?)?)
@@ -233,7 +233,7 @@ impl Context {
         needs: u8,
         read: impl FnOnce(Node<'_>) -> Result<T>,
     ) -> Result<Answer<T>> {
-        let json = self.put(question, needs)?;
+        let json = self.answer_or_note(question, needs)?;
         let parse = |json| {
             Document::parse_own(json).map_err(|error| ToolError::internal(error.to_string()))
         };
@@ -247,7 +247,7 @@ impl Context {
     }
 
     /// The client's result, if the call has it. Otherwise the question is left open.
-    fn put(&self, question: Question, needs: u8) -> Result<String> {
+    fn answer_or_note(&self, question: Question, needs: u8) -> Result<String> {
         let is_confirmation = question.kind == QuestionKind::Confirmation;
         let key = if is_confirmation {
             CONFIRM

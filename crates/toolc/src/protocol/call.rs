@@ -14,6 +14,7 @@ use super::retry;
 use crate::json::Node;
 use crate::questions::answerer::Answerer;
 use crate::questions::capabilities::Capabilities;
+use crate::questions::dialogue::MOST_ROUNDS;
 use crate::server::call::{self, ActiveCall, Round};
 use crate::server::supervise::Running;
 use crate::support::future::BoxFuture;
@@ -91,7 +92,7 @@ pub(super) fn serve(
             };
             let answerer = call.cx.links().answerer.clone().or_else(of_client);
             Ok(defer(exchange, call, write, reports, |call| {
-                Box::pin(call.follow(first, answerer))
+                Box::pin(call.finish_or_ask(first, answerer))
             }))
         }
     }
@@ -198,15 +199,22 @@ fn defer(
 impl Deferred {
     /// Begins a call that needs the store first: a retry, a task, or both.
     async fn redeem_and_run(self, ticket: Option<String>) -> Result<String, RpcError> {
-        // A ticket shows that the call was counted when it asked.
-        let refusal = match ticket {
-            Some(ticket) => retry::redeem(&self.call, &ticket).await?,
-            None => self.call.count().wait().await,
-        };
+        // A ticket shows that the call's first request has counted against its rates.
+        let is_counted = ticket.is_some()
+            && self
+                .call
+                .cx
+                .with_dialogue(|dialogue| dialogue.rounds < MOST_ROUNDS);
+        let mut refusal = None;
+        if !is_counted {
+            refusal = self.call.count().wait().await;
+        }
+        if let Some(ticket) = ticket.filter(|_| refusal.is_none()) {
+            refusal = retry::refusal_of(&self.call, &ticket).await?;
+        }
         if let Some(refusal) = refusal {
             return self.reply(Round::Finished(refusal));
         }
-
         match self.call.server().parts().get::<Tasks>() {
             Some(tasks) if is_task(self.responder.client, &self.call) => {
                 self.run_as_task(tasks).await
@@ -214,13 +222,13 @@ impl Deferred {
             _ => {
                 let (first, answerer) =
                     (self.call.round(None), self.call.cx.links().answerer.clone());
-                self.follow(first, answerer).await
+                self.finish_or_ask(first, answerer).await
             }
         }
     }
 
     /// Waits for the first round, and gets its questions answered in whichever way there is.
-    async fn follow(
+    async fn finish_or_ask(
         self,
         first: Running<Round>,
         answerer: Option<Answerer>,
@@ -259,7 +267,7 @@ impl Deferred {
     async fn run_as_task(mut self, tasks: &Tasks) -> Result<String, RpcError> {
         match (tasks.begin)(self.responder.borrow(), &mut self.call).await {
             Begun::Task(reply) => Ok(reply),
-            Begun::NoTask(round) => self.follow(Running::Done(round), None).await,
+            Begun::NoTask(round) => self.finish_or_ask(Running::Done(round), None).await,
         }
     }
 

@@ -73,8 +73,8 @@ pub(super) fn resume(
     Ok(ticket)
 }
 
-/// Uses a ticket up. The outcome is for a call that may not go on because the store is down.
-pub(super) async fn redeem(
+/// Uses a ticket up. A used ticket is an error, and a store that is down gives a refusal. With neither, the call goes on.
+pub(super) async fn refusal_of(
     call: &ActiveCall<'_>,
     ticket: &str,
 ) -> Result<Option<Outcome>, RpcError> {

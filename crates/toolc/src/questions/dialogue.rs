@@ -3,6 +3,9 @@
 use super::question::{Answer, Question, QuestionKind};
 use crate::json::Document;
 
+/// A handler that words its question anew each time, or a client that never answers, would otherwise go on for ever.
+pub(crate) const MOST_ROUNDS: usize = 20;
+
 /// What came of one question.
 #[derive(Clone)]
 pub(crate) struct Answered {
@@ -22,6 +25,8 @@ pub(crate) struct Dialogue {
     pub lacking: u8,
     /// Whether an earlier round's state could be used only once. Then so can every later one.
     pub is_single_use: bool,
+    /// How many times the client has been given a state.
+    pub rounds: usize,
 }
 
 impl Dialogue {

@@ -21,7 +21,7 @@ const SKEW: Duration = Duration::from_secs(60);
 
 /// What a state is bound to.
 pub(crate) struct Purpose {
-    /// With each number as the client wrote it. Replicas of 1afed82 know only this.
+    /// With each number as the client wrote it. Replicas of the older release 1afed82 know only this.
     as_written: String,
     /// With each number in one spelling, since a client may repeat `1.0` as `1`.
     by_value: String,
@@ -157,6 +157,10 @@ impl Trust {
         }
         let mut dialogue = Dialogue {
             is_single_use: ticket.is_some(),
+            rounds: state
+                .get("rounds")
+                .and_then(|rounds| rounds.raw().parse().ok())
+                .unwrap_or_default(),
             ..Dialogue::default()
         };
         for entry in state.get("questions").into_iter().flat_map(Node::items) {
@@ -205,6 +209,7 @@ fn write_state(
         state.integer("issuedMs", now().as_millis());
         state.integer("expiresMs", (now() + lifetime).as_millis());
         state.optional("ticket", ticket);
+        state.integer("rounds", dialogue.rounds + 1);
         state.array(
             "questions",
             answered.chain(open),

@@ -86,7 +86,7 @@ impl Draft {
     }
 
     /// Says whether the request has ended.
-    fn take(&mut self, note: Note<'_>) -> bool {
+    fn apply(&mut self, note: Note<'_>) -> bool {
         let record = &mut self.record;
         match note {
             Note::Caller(cx) => record.caller = cx.caller().cloned(),
@@ -174,7 +174,7 @@ impl Open {
 
 impl OpenRecord for Open {
     fn note(&self, note: Note<'_>) {
-        let ended = lock(&self.0).take_if(|draft| draft.take(note));
+        let ended = lock(&self.0).take_if(|draft| draft.apply(note));
         if let Some(draft) = ended {
             draft.publish();
         }

@@ -70,9 +70,17 @@ fn a_retry_is_not_counted_again_and_cannot_be_made_up() {
         assert_eq!(text(&ask(&with_yes(shred.clone(), &ask(&shred)))), "done");
     }
     assert!(is_limited(&ask(&shred)));
-    let mut unasked = shred;
+    let mut unasked = shred.clone();
     unasked["params"]["inputResponses"] = json!({});
     assert!(is_limited(&ask(&unasked)));
+
+    let mut unanswered = shred.clone();
+    let is_stopped = (0..25).any(|_| {
+        let asked = post_as("li", &url, &unanswered).reply();
+        unanswered["params"]["requestState"] = asked["result"]["requestState"].clone();
+        is_limited(&asked)
+    });
+    assert!(is_stopped);
 
     let job = with_tasks(call(1, "rationed_job", json!({})));
     assert!(ask(&job)["result"]["taskId"].is_string());

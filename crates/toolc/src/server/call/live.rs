@@ -2,12 +2,10 @@
 
 use super::{ActiveCall, Round};
 use crate::questions::answerer::Answerer;
+use crate::questions::dialogue::MOST_ROUNDS;
 use crate::server::supervise::Running;
 use crate::support::future::run_until;
 use crate::{Outcome, Status};
-
-/// A handler that words its question anew each time would otherwise ask for ever.
-const MOST_ROUNDS: usize = 20;
 
 impl ActiveCall<'_> {
     /// Follows `first` with as many more rounds as the call needs. The result never asks.

@@ -63,7 +63,7 @@ impl ActiveCall<'_> {
             }
             Round::after(outcome, cx)
         };
-        match span.in_scope(|| self.run_hooks(parsed)) {
+        match span.in_scope(|| self.run_steps(parsed)) {
             Running::Done(outcome) => Running::Done(end(outcome, &span, &self.cx)),
             Running::Later(outcome) => {
                 let cx = self.cx.clone();
@@ -93,7 +93,7 @@ impl ActiveCall<'_> {
         }
     }
 
-    fn run_hooks(&self, parsed: Option<Node<'_>>) -> Running<Outcome> {
+    fn run_steps(&self, parsed: Option<Node<'_>>) -> Running<Outcome> {
         let operation = &self.operation;
         if !self.is_hidden && !has_scopes(operation.scopes(), &self.cx) {
             Running::Done(forbidden(operation.name(), operation.scopes()))

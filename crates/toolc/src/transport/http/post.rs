@@ -411,7 +411,7 @@ impl<'a> Post<'a> {
         self.run(route, request, self.cx.for_new_call(), recording, out)
     }
 
-    /// The reply is charged on the task, since a client that does not read may never fetch it.
+    /// The task itself counts the reply against `unread_replies`, since a client that does not read may never fetch it.
     fn spawn(
         &mut self,
         id: Option<Key>,

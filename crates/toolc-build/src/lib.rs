@@ -62,15 +62,16 @@ pub mod __private {
     pub use crate::diagnostic::{Lint, Target};
     pub use crate::files::{files_in, normalize, read_bytes, read_text};
     pub use crate::kinds::Kinds;
-    pub use crate::limits::with_stack;
+    pub use crate::limits::{INLINED, INLINED_IN_ALL, with_stack};
+    pub use crate::resolve::uri::join as join_uri;
 
     pub use crate::model::integer_bounds;
     pub use crate::node::{Entry, Node, Value, is_invisible};
     pub use crate::number::Number;
     pub use crate::pattern::Spelling;
     pub use crate::read::{
-        ANNOTATION_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS,
-        UPSTREAM_KEYS,
+        ANNOTATION_KEYS, PAGE_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, SERVER_KEYS, TOOL_KEYS,
+        TOP_KEYS, UPSTREAM_KEYS,
     };
     pub use crate::save::save;
     pub use crate::source::Sources;

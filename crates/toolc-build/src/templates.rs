@@ -10,6 +10,7 @@ use crate::model::Model;
 use crate::node::{Node, Value};
 use crate::view::view;
 
+const MANY_TOOLS: usize = 200;
 const EXTENSIONS: [&str; 2] = [".j2", ".jinja"];
 
 /// An environment in which an unknown name is an error, and a block tag leaves no blank line.
@@ -46,6 +47,7 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
     })?;
     let mut environment = environment();
     let mut outputs = Vec::new();
+    let mut all_text = String::new();
     let describe = |error: minijinja::Error| {
         format!(
             "error: in the templates in {}: {}",
@@ -67,6 +69,7 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
         };
         let text = read_text(&path)
             .map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
+        all_text += &text;
         environment
             .add_template_owned(name.clone(), crate::files::tidy(&text))
             .map_err(describe)?;
@@ -78,7 +81,14 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
             outputs.push((output.to_owned(), name));
         }
     }
-    let context = to_template_value(&view(model));
+    // A template can reach a key without naming it, so only a large manifest gives that up.
+    let is_read = |key: &str| {
+        model.operations.len() <= MANY_TOOLS
+            || [key, "tojson", "items", "dictsort", "pprint"]
+                .iter()
+                .any(|word| all_text.contains(word))
+    };
+    let context = to_template_value(&view(model, &is_read));
     let render = |(output, name): (String, String)| {
         Ok((output, environment.get_template(&name)?.render(&context)?))
     };

@@ -10,7 +10,8 @@ use crate::node::Node;
 const DEEPEST: usize = 8;
 const MOST_FIELDS: usize = 2000;
 
-pub fn view(model: &Model) -> Node {
+/// `is_read` says whether anything may read a key. Those that grow with a tool's types are made only then.
+pub fn view(model: &Model, is_read: &dyn Fn(&str) -> bool) -> Node {
     let server = &model.server;
     let server = Node::object([
         ("name", server.name.as_str().into()),
@@ -26,7 +27,13 @@ pub fn view(model: &Model) -> Node {
             if server.is_searched { "search" } else { "list" }.into(),
         ),
     ]);
-    let all = |kind| Node::list(model.of_kind(kind).map(|each| operation(model, each)));
+    let all = |kind| {
+        Node::list(
+            model
+                .of_kind(kind)
+                .map(|each| operation(model, each, is_read)),
+        )
+    };
     let question = |question: &Requested| {
         Node::object([
             ("name", question.name.as_str().into()),
@@ -49,13 +56,24 @@ pub fn view(model: &Model) -> Node {
     ])
 }
 
-fn operation(model: &Model, tool: &Operation) -> Node {
+fn operation(model: &Model, tool: &Operation, is_read: &dyn Fn(&str) -> bool) -> Node {
     let published = |key| tool.definition.get(key);
     let title = tool
         .definition
         .str("title")
         .or_else(|| published("annotations")?.str("title"));
-    let fields = |root| fields(model, root);
+    let fields = |key, root: Option<SchemaId>| (key, fields(model, root.filter(|_| is_read(key))));
+    let schema = |key, name| {
+        (
+            key,
+            Node::from(
+                published(name)
+                    .filter(|_| is_read(key))
+                    .map(Node::pretty)
+                    .as_deref(),
+            ),
+        )
+    };
     Node::object([
         ("name", tool.name.as_str().into()),
         ("title", Node::from(title)),
@@ -126,19 +144,12 @@ fn operation(model: &Model, tool: &Operation) -> Node {
             "rate",
             Node::from(tool.rate.map(|rate| rate.to_string()).as_deref()),
         ),
-        ("parameters", fields(Some(tool.input))),
-        (
-            "outputs",
-            fields(tool.output.as_ref().map(|output| output.schema)),
-        ),
-        (
-            "input_schema",
-            Node::from(published("inputSchema").map(Node::pretty).as_deref()),
-        ),
-        (
-            "output_schema",
-            Node::from(published("outputSchema").map(Node::pretty).as_deref()),
-        ),
+        ("budget", Node::from(tool.budget.map(i128::from))),
+        ("paged", tool.paging.is_some().into()),
+        fields("parameters", Some(tool.input)),
+        fields("outputs", tool.output.as_ref().map(|output| output.schema)),
+        schema("input_schema", "inputSchema"),
+        schema("output_schema", "outputSchema"),
     ])
 }
 

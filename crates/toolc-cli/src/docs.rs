@@ -22,7 +22,10 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
-    let context = visible(&view(&manifest::model(arguments.manifest.compile(&[])?)?.0));
+    let context = visible(&view(
+        &manifest::model(arguments.manifest.compile(&[])?)?.0,
+        &|_| true,
+    ));
     print(&match arguments.format {
         Format::Markdown => render!("docs.md", &context)?,
         Format::Html => render!("docs.html", &context)?,

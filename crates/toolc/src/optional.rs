@@ -15,6 +15,9 @@ use crate::{Changes, DuplicateName, PromptSet, ResourceSet, Server};
 #[doc(hidden)]
 pub const TASKS: Linked = &crate::protocol::tasks::TASKS;
 
+#[doc(hidden)]
+pub const FIT: Linked = &crate::server::fit::FIT;
+
 impl Server {
     /// Adds the resources of a manifest.
     ///

@@ -41,10 +41,10 @@ pub mod rules {
     #[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]
     pub use crate::codec::forms::*;
     #[cfg(feature = "forward")]
-    pub use crate::forward::tables::{Api, Encoding, Grant, Place, Route, Style, Term};
+    pub use crate::forward::tables::{Api, Encoding, Grant, Paging, Place, Route, Style, Term};
     pub use crate::json::Number::*;
     pub use crate::json::kinds::*;
-    pub use crate::optional::TASKS;
+    pub use crate::optional::{FIT, TASKS};
     pub use crate::schema::Member::*;
     pub use crate::schema::Rule::*;
     pub use crate::schema::{Branch, FullSchema, NOTHING, Pattern, Schema};

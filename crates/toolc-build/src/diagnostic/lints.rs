@@ -64,13 +64,18 @@ named_enum! {
         NeedlessBranch = "needless-branch",
         TaskSupport = "task-support",
         UnboundTool = "unbound-tool",
+        UnboundedList = "unbounded-list",
+        UnsentDefault = "unsent-default",
     }
 }
 
 impl Lint {
     /// Whether it is off until `warn` names it.
     pub fn is_opt_in(self) -> bool {
-        matches!(self, Self::UnguardedTool | Self::UnboundTool)
+        matches!(
+            self,
+            Self::UnguardedTool | Self::UnboundTool | Self::UnboundedList
+        )
     }
 
     /// Whether the first release had it. Only such a warning can fail a manifest that does not name

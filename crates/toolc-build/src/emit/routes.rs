@@ -5,8 +5,10 @@ use quote::quote;
 
 use super::ident;
 use super::specs::{parts, spec_static};
-use super::text::literal;
-use crate::model::{Encoding, Grant, Kind, Model, Operation, Parameter, Setting, Term, Upstream};
+use super::text::{json, literal};
+use crate::model::{
+    Encoding, Grant, Kind, Model, Operation, Paging, Parameter, Setting, Term, Upstream, Way,
+};
 
 pub fn route_static(tool: &Operation) -> Ident {
     ident(&format!("{}_route", tool.method).to_uppercase())
@@ -108,18 +110,41 @@ fn parameter(parameter: &Parameter) -> TokenStream {
     }
 }
 
+fn paging(paging: &Paging) -> Option<TokenStream> {
+    let way = match &paging.way {
+        Way::Link(at) => quote!(link(#at)),
+        Way::Token(at) => quote!(token(#at)),
+        Way::Number(first) => quote!(number(#first)),
+        Way::Offset => quote!(offset()),
+        Way::Handler => return None,
+    };
+    let [items, total, more] = [&paging.items, &paging.total, &paging.more].map(Option::iter);
+    Some(quote!(Paging::#way #(.items(#items))* #(.total(#total))* #(.more(#more))*))
+}
+
 pub fn route(model: &Model, tool: &Operation) -> Option<TokenStream> {
     let route = tool.route.as_ref()?;
     let item = route_static(tool);
     let spec = spec_static(Kind::Tool, &tool.method);
     let method = &route.method;
     let path = parts(model, &route.path, tool.full_input, &quote!());
-    let parameters = route.parameters.iter().map(parameter);
+    let with_default = |each: &Parameter| {
+        let is_sent = route.sends_defaults == Some(true) && !each.is_fixed;
+        let default = is_sent
+            .then(|| model.default_of(tool.full_input, &each.source))
+            .flatten();
+        let (each, default) = (parameter(each), default.map(json).into_iter());
+        quote!(#each #(.default(#default))*)
+    };
+    let parameters = route.parameters.iter().map(with_default);
+    let paging = tool.paging.iter().filter_map(paging);
+    let headers = &route.reply_headers;
+    let headers = (!headers.is_empty()).then(|| quote!(.reply_headers(&[#(#headers),*])));
     let body = route.body.iter().map(|body| {
         let encoding = variant(Encoding::of(&body.media_type));
         let media_type = literal(&body.media_type);
         let is_required = body.is_required;
-        let whole = body.whole.iter().map(parameter);
+        let whole = body.whole.iter().map(with_default);
         quote!(.body(Encoding::#encoding, #media_type, #is_required) #(.whole_body(#whole))*)
     });
     let rest = route.rest.iter().map(parameter);
@@ -133,6 +158,6 @@ pub fn route(model: &Model, tool: &Operation) -> Option<TokenStream> {
         .map(|_| quote!(.wrapped()));
     Some(quote! {
         pub static #item: Route = Route::new(&#spec, &UPSTREAM, #method, #path, &[#(#parameters),*])
-            #(#body)* #(.rest(#rest))* #(.url(#url))* #(.accept(#accept))* #anonymous #(#wrapped)*;
+            #(#body)* #(.rest(#rest))* #(.url(#url))* #(.accept(#accept))* #anonymous #(#wrapped)* #(.paging(&#paging))* #headers;
     })
 }

@@ -234,6 +234,12 @@ impl<'a> Rules<'a> {
         });
         let aliases: Vec<_> = aliases.collect();
         rules.extend((!aliases.is_empty()).then(|| quote!(Aliases(&[#(#aliases),*]))));
+        let sources = schema.properties.iter().filter_map(|property| {
+            let (name, (path, _)) = (&*property.name, model.reply_path(property.schema)?);
+            Some(quote!((#name, #path)))
+        });
+        let sources: Vec<_> = sources.collect();
+        rules.extend((!sources.is_empty()).then(|| quote!(Sources(&[#(#sources),*]))));
         let required: HashSet<_> = schema.required.iter().collect();
         if !schema.properties.is_empty()
             || !schema.pattern_properties.is_empty()

@@ -30,6 +30,16 @@ pub fn parts(model: &Model, text: &Text, input: SchemaId, path: &TokenStream) ->
             let name = &name[1..];
             quote!(#path Part::Segments(#name))
         }
+        Piece::Field(names)
+            if names.starts_with('?')
+                && model
+                    .fields(input)
+                    .iter()
+                    .all(|field| *field.name != **names) =>
+        {
+            let names = names[1..].split(',');
+            quote!(#path Part::Query(&[#(#names),*]))
+        }
         Piece::Field(name) => {
             let default = model.default_of(input, name).map(json);
             let default = default.map_or(
@@ -126,6 +136,17 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     let secrets = (!secrets.is_empty()).then(|| quote!(.secrets(&[#(#secrets),*])));
     let filled = |text| parts(model, text, operation.full_input, &quote!());
     let confirm = operation.confirm.iter().map(filled);
+    let has_cut_note = operation
+        .output
+        .as_ref()
+        .is_some_and(|output| output.has_cut_note);
+    let budget = operation.budget.map(Literal::u64_unsuffixed).into_iter();
+    let paged = operation.paging.as_ref().map(|_| quote!(.paged(FIT)));
+    let errors = (!operation.errors.is_empty()).then(|| {
+        let causes = operation.errors.iter().map(|error| &error.0);
+        let texts = operation.errors.iter().map(|error| filled(&error.2));
+        quote!(.errors(&[#((#causes, #texts)),*]))
+    });
     let may_ask = model.server.asks.then(|| quote!(.may_ask()));
     let task = operation
         .task
@@ -148,6 +169,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     quote! {
         #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #rate #read_only #pinned #repair #checks
         #scopes #roles #settings #secrets #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
+        #(.budget(#budget, #has_cut_note, FIT))* #paged #errors
     }
 }
 
@@ -210,5 +232,7 @@ fn about(model: &Model, operation: &Operation) -> TokenStream {
         });
     let listed: Vec<_> = listed.collect();
     let choices = (!listed.is_empty()).then(|| quote!(.choices(&[#(#listed),*])));
-    quote!(About::NOTHING #(.uri(#uri))* #(.description(#description))* #(.mime_type(#mime_type))* #(.meta(#meta))* #embedded #choices)
+    let verbatim = operation.verbatim.iter().map(|(name, _)| name);
+    let verbatim = (!operation.verbatim.is_empty()).then(|| quote!(.verbatim(&[#(#verbatim),*])));
+    quote!(About::NOTHING #(.uri(#uri))* #(.description(#description))* #(.mime_type(#mime_type))* #(.meta(#meta))* #embedded #choices #verbatim)
 }

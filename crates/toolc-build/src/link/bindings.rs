@@ -41,8 +41,8 @@ fn check_operation(model: &Model, operation: &Operation, report: &mut Report) {
         let is_in_uri = operation
             .uri
             .iter()
-            .flat_map(|uri| uri.fields())
-            .any(|name| name.trim_start_matches('+') == field);
+            .flat_map(|uri| uri.variables())
+            .any(|name| name == field);
         if is_completed || is_in_uri {
             let place = if is_in_uri {
                 "be in the URI"

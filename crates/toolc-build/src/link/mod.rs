@@ -3,10 +3,13 @@
 mod bindings;
 mod examples;
 mod resources;
+mod results;
 mod routes;
+mod text;
 
-use crate::diagnostic::{Report, nearest};
-use crate::model::{Model, SchemaId, Served, Text};
+use crate::diagnostic::Report;
+use crate::model::{Model, Served};
+use text::check_placeholders;
 
 pub fn link(model: &mut Model, report: &mut Report) {
     routes::link(model, report);
@@ -20,20 +23,6 @@ pub fn link(model: &mut Model, report: &mut Report) {
             check_placeholders(model, text, operation.full_input, report);
         }
     }
+    results::check(model, report);
     resources::check(model, report);
-}
-
-fn check_placeholders(model: &Model, text: &Text, input: SchemaId, report: &mut Report) {
-    let known = model.fields(input);
-    let names = || known.iter().map(|field| &*field.name);
-    for field in text
-        .fields()
-        .filter(|field| !names().any(|known| known == *field))
-    {
-        let diagnostic = report.error(text.span, format!("`{{{field}}}` is no field of the input"));
-        match nearest(field, names()) {
-            Some(near) => diagnostic.help(format!("did you mean `{near}`?")),
-            None => diagnostic.help("add it to `input`, or write `{{` and `}}` for braces"),
-        };
-    }
 }

@@ -48,25 +48,38 @@ pub(super) fn check(model: &Model, report: &mut Report) {
 fn check_variables(model: &Model, resource: &Operation, uri: &Text, report: &mut Report) {
     let fields = model.fields(resource.input);
     let mut seen = HashSet::new();
-    for written in uri.fields() {
-        let name = written.strip_prefix('+').unwrap_or(written);
+    let is_query = |piece: &Piece| matches!(piece, Piece::Field(name) if name.starts_with('?'));
+    if uri.pieces.iter().rev().skip(1).any(is_query)
+        || uri.pieces.iter().any(is_query) && uri.written.matches('?').count() > 1
+    {
+        report
+            .error(uri.span, "`{?…}` is the whole query, and ends the URI")
+            .help("list all of its names in one, as in `{?line,limit}`");
+    }
+    for (name, span) in resource
+        .verbatim
+        .iter()
+        .filter(|(name, _)| uri.variables().all(|own| own != name))
+    {
+        report
+            .error(*span, format!("`{name}` is no variable of the URI"))
+            .suggest(name, uri.variables());
+    }
+    for name in uri.variables() {
         if name.contains(['?', '#', '/', ';', '&', '*', ':', ',']) {
             report
                 .error(
                     uri.span,
-                    format!("`{{{written}}}` is a form of template that toolc does not read"),
+                    format!("`{{{name}}}` is a form of template that toolc does not read"),
                 )
-                .help("write `{name}` for one segment, or `{+name}` for several");
+                .help("write `{name}` for one segment, `{+name}` for several, or `{?a,b}` for a query");
         } else if !model
             .fields(resource.full_input)
             .iter()
             .any(|field| *field.name == *name)
         {
             report
-                .error(
-                    uri.span,
-                    format!("`{{{written}}}` is no field of the input"),
-                )
+                .error(uri.span, format!("`{{{name}}}` is no field of the input"))
                 .help(format!("add `input: {{{name}: str}}`"));
         } else if !seen.insert(name) {
             report.error(uri.span, format!("`{{{name}}}` is in the URI twice"));
@@ -102,6 +115,7 @@ enum Step {
 fn steps(uri: &Text) -> Vec<Step> {
     let of = |piece: &Piece| match piece {
         Piece::Literal(text) => text.chars().map(Step::Char).collect(),
+        Piece::Field(name) if name.starts_with('?') => Vec::new(),
         Piece::Field(name) => vec![
             Step::One(name.starts_with('+')),
             Step::More(name.starts_with('+')),

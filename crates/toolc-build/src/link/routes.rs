@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::diagnostic::Report;
 use crate::kinds::Kinds;
 use crate::model::{
-    Encoding, Model, Parameter, Place, Property, Route, SchemaId, Style, is_reserved_header,
-    is_token,
+    CURSOR, Encoding, Model, Parameter, Place, Property, Route, SchemaId, Style,
+    is_reserved_header, is_token,
 };
 use crate::source::Span;
 
@@ -22,11 +22,24 @@ pub(super) fn link(model: &mut Model, report: &mut Report) {
             continue;
         };
         let input = model.operations[index].full_input;
+        let paging = model.operations[index].paging.as_ref();
         let linker = Linker {
             model,
             input,
             fields: model.fields(input),
+            is_paged: paging.is_some(),
         };
+        if let Some(parameter) = paging.and_then(|paging| paging.parameter.clone()) {
+            if parameter.place == Place::Body {
+                route.body.get_or_insert_default();
+            }
+            route.parameters.push(parameter);
+        }
+        route.sends_defaults = route.sends_defaults.or(model
+            .server
+            .upstream
+            .as_ref()
+            .and_then(|upstream| upstream.sends_defaults));
         linker.check_path(&route, report);
         linker.place_the_others(&mut route, report);
         linker.check_parameters(&route, report);
@@ -39,6 +52,7 @@ struct Linker<'a> {
     model: &'a Model,
     input: SchemaId,
     fields: Vec<&'a Property>,
+    is_paged: bool,
 }
 
 impl Linker<'_> {
@@ -83,6 +97,7 @@ impl Linker<'_> {
         let mut placed: HashSet<_> = route
             .path_fields()
             .chain(route.all_parameters().flat_map(Parameter::fields))
+            .chain(self.is_paged.then_some(CURSOR))
             .map(str::to_owned)
             .collect();
         let others: Vec<_> = self
@@ -105,6 +120,13 @@ impl Linker<'_> {
             None => Parameter::new(Place::Query, name, span),
         };
         if route.body.as_ref().is_some_and(|body| body.whole.is_some()) {
+            for paging in route
+                .parameters
+                .iter()
+                .filter(|each| self.is_paged && each.place == Place::Body)
+            {
+                report.error(paging.span, "`page` cannot add to a body that is one field");
+            }
             for field in others {
                 report
                     .error(
@@ -134,7 +156,17 @@ impl Linker<'_> {
                 name, span, place, ..
             } = parameter;
             for field in parameter.fields() {
-                self.field(field, *span, report);
+                let kinds = self
+                    .field(field, *span, report)
+                    .map(|field| self.model[field.schema].kinds - Kinds::NULL);
+                if parameter.style == Style::Base64
+                    && kinds.is_some_and(|kinds| kinds != Kinds::STRING)
+                {
+                    report.error(
+                        *span,
+                        format!("`style: base64` takes text, and `{field}` is not only that"),
+                    );
+                }
             }
             let is_header = *place == Place::Header;
             let is_the_hosts = !parameter.is_fixed
@@ -155,7 +187,12 @@ impl Linker<'_> {
                     name.clone()
                 },
             )) {
-                format!("the {} has `{name}` twice", place.noun())
+                let advice = if self.is_paged {
+                    "; the parameter that `page` sets is no field of the input"
+                } else {
+                    ""
+                };
+                format!("the {} has `{name}` twice{advice}", place.noun())
             } else if is_header && !is_token(name) {
                 format!("`{name}` cannot name a header")
             } else if is_header && is_reserved_header(name) {

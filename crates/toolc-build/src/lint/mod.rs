@@ -8,6 +8,7 @@ mod headers;
 mod mistakes;
 mod outputs;
 mod patterns;
+mod results;
 mod schemas;
 mod tools;
 
@@ -67,6 +68,8 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
         linter.check_bindings(tool);
         if tool.kind == Kind::Tool {
             linter.tool(tool);
+            linter.check_list_bound(tool);
+            linter.check_defaults(tool);
             linter.schemas(tool);
             if !targets.is_empty() {
                 linter.output(tool);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::object::closed_object;
-use super::{EMBEDDED, Lowerer, Roots, TYPES};
+use super::{EMBEDDED, Lowerer, Roots, TYPES, schema};
 use crate::diagnostic::Lint;
 use crate::model::{DocumentId, Origin};
 use crate::node::{Entry, Node};
@@ -35,7 +35,10 @@ impl Lowerer<'_> {
             output: entry
                 .output
                 .as_ref()
-                .map(|declared| self.output(index, declared)),
+                .map(|declared| match entry.operation.paging {
+                    Some(_) => (self.page(index, declared), false),
+                    None => self.output(index, declared),
+                }),
         }
     }
 
@@ -62,6 +65,40 @@ impl Lowerer<'_> {
                 self.add(root.with("type", "object"), Origin::Input(index), true)
             }
         }
+    }
+
+    /// The declared list, in `{items, next_cursor, total}`.
+    fn page(&mut self, index: usize, declared: &Declared) -> DocumentId {
+        let items = match declared {
+            Declared::Schema(node) => self.embed(node),
+            Declared::Fields(node) if node.is_map() => self.root_object(node, "output", &[], None),
+            Declared::Fields(node) => self.plain_field(node),
+        };
+        let span = items.span;
+        let own = |name, kind: &str, about: &str| {
+            Entry::new(
+                name,
+                schema(span, [("type", kind.into()), ("description", about.into())]),
+            )
+        };
+        let fields = vec![
+            Entry::new("items", items),
+            own(
+                "next_cursor",
+                "string",
+                "The `cursor` of the next page. The last page has none.",
+            ),
+            own(
+                "total",
+                "integer",
+                "How many items all pages have, if that is known.",
+            ),
+        ];
+        self.add(
+            closed_object(span, fields, vec!["items".into()]),
+            Origin::Output(index),
+            true,
+        )
     }
 
     fn output(&mut self, index: usize, declared: &Declared) -> (DocumentId, bool) {

@@ -74,6 +74,23 @@ impl Model {
             .map_or(&[], |settings| &self[settings.schema].properties)
     }
 
+    /// The path in an API's reply that a field of an output is read from. A bound type may stand in an output too, and has none.
+    pub fn reply_path(&self, field: SchemaId) -> Option<&(String, Span)> {
+        let parts = std::iter::successors(Some(field), |&part| self[part].reference)
+            .take(crate::limits::NESTING);
+        let from = parts
+            .into_iter()
+            .find_map(|part| self[part].from.as_ref())?;
+        let is_bound = Source::parse(&from.0).is_some_and(|source| match source {
+            Source::Setting(name) => self
+                .setting_fields()
+                .iter()
+                .any(|setting| *setting.name == *name),
+            _ => true,
+        });
+        (!is_bound).then_some(from)
+    }
+
     /// Each `${NAME}` of the upstream, and whether it has to be set.
     pub fn upstream_variables(&self) -> impl Iterator<Item = (&str, bool)> {
         let terms = self.server.upstream.iter().flat_map(|upstream| {

@@ -61,13 +61,53 @@ impl BuiltIn {
         // jiff's last instant is 9999-12-30T22:00:00Z.
         let is_too_late = self == Self::DateTime && text >= "9999-12-30";
         let after_scheme = text.split_once(':').map_or("", |(_, rest)| rest);
-        let has_no_host = self == Self::Url && matches!(after_scheme, "" | "/" | "//");
+        let has_no_host = self == Self::Url
+            && (matches!(after_scheme, "" | "/" | "//") || has_bad_authority(text));
         !has_no_length
             && !text.contains(' ')
             && !is_too_late
             && !has_no_host
             && regex.as_ref().is_some_and(|regex| regex.is_match(text))
     }
+}
+
+/// Whether a URL's host or port is one that the runtime's parser refuses.
+fn has_bad_authority(url: &str) -> bool {
+    let Some((scheme, rest)) = url.split_once("://") else {
+        return false;
+    };
+    let is_web = ["http", "https", "ws", "wss", "ftp"].contains(&&*scheme.to_ascii_lowercase());
+    let rest = if is_web {
+        rest.trim_start_matches('/')
+    } else {
+        rest
+    };
+    let authority = rest
+        .split(['/', '?', '#'])
+        .next()
+        .and_then(|part| part.rsplit('@').next())
+        .unwrap_or_default();
+    let (host, port) = authority
+        .rsplit_once(':')
+        .filter(|(_, port)| !port.contains(']'))
+        .unwrap_or((authority, ""));
+    let is_port = port.is_empty() || !port.starts_with('+') && port.parse::<u16>().is_ok();
+    let is_numeric =
+        |label: &str| !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_digit());
+    let is_host = match host
+        .strip_prefix('[')
+        .and_then(|host| host.strip_suffix(']'))
+    {
+        Some(address) => address.parse::<std::net::Ipv6Addr>().is_ok(),
+        None if is_web && host.rsplit('.').next().is_some_and(is_numeric) => {
+            host.parse::<std::net::Ipv4Addr>().is_ok()
+        }
+        None if is_web => !host.is_empty() && !host.contains(|c| "%:<>[\\]^|".contains(c)),
+        None => {
+            !host.contains(|c| ":<>[\\]^|".contains(c)) && (port.is_empty() || !host.is_empty())
+        }
+    };
+    !is_port || !is_host
 }
 
 /// A pattern that every string of a `format` matches, and few others do.

@@ -7,6 +7,7 @@ mod format;
 mod limit;
 mod location;
 mod operation;
+mod paging;
 mod rate;
 mod route;
 mod schema;
@@ -21,6 +22,7 @@ pub use case::{Case, Member, UnionId};
 pub use format::{BuiltIn, format_pattern};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
+pub use paging::{CURSOR, PATH_HELP, Paging, PathStep, Way, is_reply_path, path_steps};
 pub use rate::Rate;
 pub use route::{
     Encoding, Grant, OAuth, Parameter, Place, RequestBody, Route, Setting, Style, Term, Upstream,
@@ -99,6 +101,8 @@ pub struct Server {
     pub timeout_ms: Option<u64>,
     /// For each caller's calls of all tools together.
     pub rate: Option<Rate>,
+    /// The most characters of one result, for tools and resources that set none.
+    pub budget: Option<u64>,
     pub repair: Repair,
     /// The keys that are dropped from arguments that do not declare them.
     pub ignored_arguments: Vec<String>,

@@ -1,6 +1,6 @@
 //! What tools, resources and prompts share: a name, an input, guards and a handler.
 
-use super::{Binding, Model, Rate, Route, SchemaId, Text, Ty};
+use super::{Binding, Model, Paging, Rate, Route, SchemaId, Text, Ty};
 use crate::diagnostic::Lint;
 use crate::node::Node;
 use crate::source::Span;
@@ -80,6 +80,12 @@ pub struct Operation {
     pub is_pinned: bool,
     pub timeout_ms: Option<u64>,
     pub rate: Option<Rate>,
+    pub budget: Option<u64>,
+    pub paging: Option<Paging>,
+    /// The words for expected failures, each with its cause and where that is written.
+    pub errors: Vec<(String, Span, Text)>,
+    /// The variables of a resource's URI that may hold anything.
+    pub verbatim: Vec<(String, Span)>,
     pub aliases: Vec<(String, Span)>,
     pub allow: Vec<Lint>,
     pub scopes: Vec<String>,
@@ -106,6 +112,8 @@ pub struct Output {
     pub schema: SchemaId,
     /// Whether the handler's value is sent as `{"result": …}`.
     pub is_wrapped: bool,
+    /// Whether what is published has `truncated`, for the note on a cut.
+    pub has_cut_note: bool,
     pub ty: Ty,
 }
 
@@ -123,6 +131,15 @@ impl Operation {
     /// A forwarded tool gets Rust types only by asking for them, so that a thousand build quickly.
     pub fn has_types(&self) -> bool {
         self.has_handler() || self.route.is_some() && self.rust_name.is_some()
+    }
+
+    /// Whether its `_meta.ui.visibility` keeps it for an app's view.
+    pub fn is_hidden_from_models(&self) -> bool {
+        let seers = self
+            .definition
+            .get("_meta")
+            .and_then(|meta| meta.get("ui")?.get("visibility")?.as_list());
+        seers.is_some_and(|seers| !seers.contains(&"model".into()))
     }
 
     pub fn description(&self) -> Option<&str> {
@@ -203,6 +220,15 @@ impl Model {
     /// The traits that are generated.
     pub fn handler_traits(&self) -> impl Iterator<Item = &Trait> {
         self.traits.iter().filter(|item| self.has_handlers(item))
+    }
+
+    /// The schema of what the manifest declares as the output: of a page, its list.
+    pub fn declared_output(&self, tool: &Operation) -> Option<SchemaId> {
+        let output = tool.output.as_ref()?;
+        let items = self[output.schema]
+            .property("items")
+            .filter(|_| tool.paging.is_some());
+        items.or(Some(self.bare(output)))
     }
 
     /// The schema of the value that a handler returns.

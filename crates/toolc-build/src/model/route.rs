@@ -59,6 +59,8 @@ pub struct Upstream {
     pub not_secret: Vec<(Place, String)>,
     /// The other origins that a download may be redirected to.
     pub redirects: Vec<Setting>,
+    /// For the routes that do not say.
+    pub sends_defaults: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -94,7 +96,14 @@ impl Place {
                 TabDelimited,
                 Json,
             ],
-            Self::Header => &[Simple, SpaceDelimited, PipeDelimited, TabDelimited, Json],
+            Self::Header => &[
+                Simple,
+                SpaceDelimited,
+                PipeDelimited,
+                TabDelimited,
+                Json,
+                Base64,
+            ],
             Self::Cookie => &[Form, Cookie, Json],
             Self::Query => &[
                 Form,
@@ -103,6 +112,7 @@ impl Place {
                 TabDelimited,
                 DeepObject,
                 Json,
+                Base64,
             ],
             Self::Body => &[
                 Form,
@@ -111,6 +121,7 @@ impl Place {
                 TabDelimited,
                 DeepObject,
                 Json,
+                Base64,
                 File,
             ],
         }
@@ -128,6 +139,7 @@ pub enum Style {
     TabDelimited,
     DeepObject,
     Json,
+    Base64,
     File,
     Cookie,
 }
@@ -145,6 +157,7 @@ impl Style {
         (Self::Json, "json"),
         (Self::File, "file"),
         (Self::Cookie, "cookie"),
+        (Self::Base64, "base64"),
     ];
 
     pub fn explodes_by_default(self) -> bool {
@@ -284,6 +297,9 @@ pub struct Route {
     pub url: Option<String>,
     pub accept: Option<String>,
     pub has_credentials: bool,
+    /// Whether a field that is left out is sent as its `default`, if the manifest says.
+    pub sends_defaults: Option<bool>,
+    pub reply_headers: Vec<String>,
 }
 
 impl Route {

@@ -72,7 +72,15 @@ impl Text {
         }
     }
 
-    pub fn fields(&self) -> impl Iterator<Item = &str> {
+    /// The names in a URI's `{name}`, `{+name}` and `{?a,b}`.
+    pub fn variables(&self) -> impl Iterator<Item = &str> + Clone {
+        self.fields().flat_map(|written| {
+            let names = written.strip_prefix(['+', '?']).unwrap_or(written);
+            names.split(move |c| c == ',' && written.starts_with('?'))
+        })
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &str> + Clone {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Field(name) => Some(name.as_str()),
             Piece::Literal(_) => None,

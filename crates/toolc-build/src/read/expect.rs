@@ -194,6 +194,26 @@ impl<'a> Keys<'a> {
         rate
     }
 
+    /// A number of characters. The inner `None` is `none`, which lifts the server's budget.
+    pub fn budget(&self, report: &mut Report) -> Option<Option<u64>> {
+        // Less would leave no room beside a cursor and the note on a cut.
+        const LEAST: u32 = 1000;
+        let node = self.get("budget")?;
+        let size = node
+            .as_number()
+            .and_then(|size| u32::try_from(size.as_i128()?).ok())
+            .filter(|size| *size >= LEAST);
+        if size.is_none() && node.as_str() != Some("none") {
+            report
+                .error(
+                    node.span,
+                    format!("`budget` takes a number of characters, from {LEAST} up"),
+                )
+                .help("write `40000`, or `none`");
+        }
+        Some(size.map(u64::from))
+    }
+
     /// A duration in milliseconds. The inner `None` is `none`, which lifts the server's timeout.
     pub fn timeout(&self, report: &mut Report) -> Option<Option<u64>> {
         const YEAR: f64 = 365.0 * 24.0 * 3_600_000.0;

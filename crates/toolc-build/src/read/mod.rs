@@ -3,6 +3,7 @@
 pub mod deprecation;
 pub mod expect;
 mod operation;
+mod paging;
 mod prompt;
 mod resource;
 mod route;
@@ -21,6 +22,7 @@ use crate::node::{Entry, Node};
 use crate::source::Span;
 use expect::Keys;
 pub use operation::{Declared, OperationEntry};
+pub use paging::PAGE_KEYS;
 pub use prompt::PROMPT_KEYS;
 pub use resource::RESOURCE_KEYS;
 pub use route::ROUTE_KEYS;
@@ -106,6 +108,17 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
     }
     for entry in &mut manifest.operations {
         entry.operation.timeout_ms = entry.timeout.unwrap_or(manifest.server.timeout_ms);
+        // An app's view is a program, which no model reads.
+        let is_view = entry
+            .operation
+            .uri
+            .as_ref()
+            .is_some_and(|uri| uri.written.starts_with("ui://"));
+        let usual = manifest
+            .server
+            .budget
+            .filter(|_| entry.operation.kind != Kind::Prompt && !is_view);
+        entry.operation.budget = entry.budget.unwrap_or(usual);
         entry.operation.blocking = entry.blocking.unwrap_or(manifest.server.blocking);
     }
     manifest.server.asks = manifest.has_questions;

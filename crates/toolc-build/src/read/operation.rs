@@ -20,6 +20,7 @@ pub struct OperationEntry {
     pub extends: Vec<(String, Span)>,
     // These replace the server's defaults.
     pub timeout: Option<Option<u64>>,
+    pub budget: Option<Option<u64>>,
     pub blocking: Option<bool>,
     pub is_flat: Option<bool>,
 }
@@ -48,6 +49,7 @@ pub fn common(kind: Kind, entry: &Entry, keys: &Keys<'_>, report: &mut Report) -
         output: declared(keys, "output", "outputSchema", report),
         extends: keys.texts("extends", report),
         timeout: keys.timeout(report),
+        budget: keys.budget(report),
         blocking: keys.flag("blocking", report),
         is_flat: keys.flag("x-rust-flat", report),
     }

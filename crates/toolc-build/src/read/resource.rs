@@ -24,6 +24,8 @@ pub const RESOURCE_KEYS: &[&str] = &[
     "scopes",
     "roles",
     "timeout",
+    "budget",
+    "verbatim",
     "blocking",
     "allow",
     "x-rust-name",
@@ -77,6 +79,7 @@ pub fn read(entry: &Entry, loader: &mut Loader<'_>) -> OperationEntry {
     ];
     read.operation.definition = definition(entry, &keys, own, report);
     read.operation.uri = Some(uri);
+    read.operation.verbatim = keys.texts("verbatim", report);
     if let Some(text) = keys.text("text", report) {
         read.operation.served = Served::Text(text);
     } else if let Some((file, node)) = file.zip(keys.get("file")) {
@@ -156,7 +159,7 @@ fn uri(entry: &Entry, keys: &Keys<'_>, report: &mut Report) -> Text {
         .split_once(':')
         .is_some_and(|(scheme, _)| is_scheme(scheme));
     let is_unsound = |piece: &Piece| matches!(piece, Piece::Literal(text) if text.contains(|c: char| c.is_whitespace() || c.is_control() || "{}\"<>\\".contains(c)));
-    let is_field = |piece: &Piece| matches!(piece, Piece::Field(_));
+    let is_field = |piece: &Piece| matches!(piece, Piece::Field(name) if !name.starts_with('?'));
     if !has_scheme || uri.pieces.iter().any(is_unsound) {
         report
             .error(

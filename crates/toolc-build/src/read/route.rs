@@ -19,6 +19,8 @@ pub const ROUTE_KEYS: &[&str] = &[
     "accept",
     "url",
     "credentials",
+    "sendDefaults",
+    "replyHeaders",
 ];
 const PARAMETER_KEYS: &[&str] = &[
     "field",
@@ -68,6 +70,13 @@ pub fn read(node: &Node, report: &mut Report) -> Option<Route> {
         check_base_url(url, node, report);
     }
     route.has_credentials = keys.flag("credentials", report).unwrap_or(true);
+    route.sends_defaults = keys.flag("sendDefaults", report);
+    for (name, span) in keys.texts("replyHeaders", report) {
+        if !is_token(&name) {
+            report.error(span, format!("`{name}` cannot name a header"));
+        }
+        route.reply_headers.push(name);
+    }
     Some(route)
 }
 
@@ -155,6 +164,8 @@ fn request_line(node: &Node, report: &mut Report) -> Option<Route> {
         url: None,
         accept: None,
         has_credentials: true,
+        sends_defaults: None,
+        reply_headers: Vec::new(),
     })
 }
 

@@ -12,6 +12,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "instructions",
     "timeout",
     "rate",
+    "budget",
     "impliedScopes",
     "confirmCheckbox",
     "repair",
@@ -56,6 +57,7 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         instructions: keys.text("instructions", report),
         timeout_ms: keys.timeout(report).flatten(),
         rate: keys.rate(report),
+        budget: keys.budget(report).flatten(),
         repair: keys
             .get("repair")
             .and_then(|node| expect("repair", "true, false or `loose`", node, report, repair))

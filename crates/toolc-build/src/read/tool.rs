@@ -2,10 +2,11 @@
 
 use super::expect::{Keys, expect};
 use super::operation::{OperationEntry, common, definition, guard, map};
-use super::{deprecation, route};
+use super::{deprecation, paging, route};
 use crate::diagnostic::{Report, nearest};
 use crate::model::{Kind, Task, Text};
 use crate::node::{Entry, Node};
+use crate::source::Span;
 
 pub const TOOL_KEYS: &[&str] = &[
     "description",
@@ -22,6 +23,9 @@ pub const TOOL_KEYS: &[&str] = &[
     "group",
     "timeout",
     "rate",
+    "budget",
+    "page",
+    "errors",
     "blocking",
     "aliases",
     "scopes",
@@ -114,7 +118,25 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
             },
         )
     });
+    tool.errors = errors(&keys, report);
+    if let Some(node) = keys.get("page") {
+        paging::read(node, &mut read, report);
+    }
     read
+}
+
+fn errors(keys: &Keys<'_>, report: &mut Report) -> Vec<(String, Span, Text)> {
+    let worded = keys.named("errors", report).iter().filter_map(|entry| {
+        let text = expect(&entry.key, "text", &entry.node, report, |node| {
+            node.as_str().filter(|text| !text.trim().is_empty())
+        })?;
+        Some((
+            entry.key.to_string(),
+            entry.key_span,
+            Text::parse(text.trim_end(), entry.node.span, report),
+        ))
+    });
+    worded.collect()
 }
 
 fn with_notice(definition: &Node, advice: &str) -> Node {

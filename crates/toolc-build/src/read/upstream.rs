@@ -5,7 +5,15 @@ use crate::diagnostic::Report;
 use crate::model::{Grant, OAuth, Place, Setting, Source, Term, Upstream, is_token};
 use crate::node::Node;
 
-pub const UPSTREAM_KEYS: &[&str] = &["url", "headers", "query", "basic", "oauth", "redirects"];
+pub const UPSTREAM_KEYS: &[&str] = &[
+    "url",
+    "headers",
+    "query",
+    "basic",
+    "oauth",
+    "redirects",
+    "sendDefaults",
+];
 
 const OAUTH_KEYS: &[&str] = &[
     "tokenUrl",
@@ -93,6 +101,7 @@ pub fn read(node: &Node, report: &mut Report) -> Upstream {
         query,
         not_secret,
         redirects,
+        sends_defaults: keys.flag("sendDefaults", report),
         basic: keys.get("basic").map(|node| {
             let keys = Keys::read(node, "`basic`", &["user", "password"], report);
             let password = keys

@@ -8,7 +8,7 @@ mod operand;
 
 mod publish;
 mod reference;
-mod uri;
+pub mod uri;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -69,6 +69,7 @@ pub fn resolve(
         tool.output = roots.output.map(|(document, is_wrapped)| Output {
             schema: schemas[document.0],
             is_wrapped,
+            has_cut_note: false,
             ty: Ty::Unit,
         });
     }

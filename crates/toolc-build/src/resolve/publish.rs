@@ -3,9 +3,9 @@
 use super::bundle;
 use super::form::form;
 use crate::diagnostic::Report;
-use crate::limits;
 use crate::model::{Giver, Kind, Model, SchemaId};
 use crate::node::{Entry, Node};
+use crate::{keywords, limits};
 
 pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
     let mut budget = limits::INLINED_IN_ALL;
@@ -24,11 +24,13 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
             "inputSchema",
             bundle::published(model, model[tool.input].document, &mut budget, report)?,
         )];
+        let mut has_cut_note = false;
         if let Some(output) = &tool.output {
-            schemas.push(Entry::new(
-                "outputSchema",
-                bundle::published(model, model[output.schema].document, &mut budget, report)?,
-            ));
+            let published =
+                bundle::published(model, model[output.schema].document, &mut budget, report)?;
+            let noted = tool.budget.and_then(|_| with_cut_note(&published));
+            has_cut_note = noted.is_some();
+            schemas.push(Entry::new("outputSchema", noted.unwrap_or(published)));
         }
         let place = entries
             .iter()
@@ -36,6 +38,9 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
             .count();
         entries.splice(place..place, schemas);
         model.operations[index].definition = Node::map(entries);
+        if let Some(output) = &mut model.operations[index].output {
+            output.has_cut_note = has_cut_note;
+        }
     }
     for index in 0..model.requested.len() {
         let asked = &model.requested[index];
@@ -67,6 +72,31 @@ pub fn publish(model: &mut Model, report: &mut Report) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// The output with the optional field `truncated`, if it is a plain object that another field cannot break.
+fn with_cut_note(output: &Node) -> Option<Node> {
+    let is_plain = |key: &str| {
+        matches!(
+            key,
+            "type" | "properties" | "required" | "additionalProperties"
+        ) || !keywords::is_assertion(key)
+    };
+    let fields = output
+        .get("properties")
+        .filter(|fields| fields.get("truncated").is_none())?;
+    let is_closed = output
+        .get("additionalProperties")
+        .is_none_or(|others| others.as_bool() == Some(false));
+    let note = Node::object([
+        ("type", "string".into()),
+        (
+            "description",
+            "What is missing, if the result was cut to fit.".into(),
+        ),
+    ]);
+    (is_closed && output.entries().iter().all(|entry| is_plain(&entry.key)))
+        .then(|| output.with("properties", fields.with("truncated", note)))
 }
 
 /// A prompt's arguments have no schema, so the values of an enum go in its description.

@@ -33,7 +33,10 @@ fn callable(model: &Model) -> impl Iterator<Item = (String, usize)> {
 fn same_template(model: &Model, resource: &Operation) -> Option<usize> {
     let shape = |operation: &Operation| {
         let blank = |piece: &Piece| match piece {
-            Piece::Field(name) => Piece::Field(name.starts_with('+').to_string()),
+            // A query's names are in the URI that a client sends.
+            Piece::Field(name) if !name.starts_with('?') => {
+                Piece::Field(name.starts_with('+').to_string())
+            }
             literal => literal.clone(),
         };
         Some(Vec::from_iter(
@@ -256,6 +259,9 @@ impl Pair<'_> {
         }
         if let Some((severity, text)) = rate_change(old.rate, new.rate) {
             say(severity, &text);
+        }
+        if old.budget != new.budget {
+            say(Severity::Compatible, "`budget` changed");
         }
         if old.is_pinned != new.is_pinned {
             say(

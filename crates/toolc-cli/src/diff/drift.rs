@@ -4,7 +4,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use toolc_build::__private::model::{Case, Model, Operation, Parameter, Place, Route, SchemaId};
+use toolc_build::__private::model::{
+    CURSOR, Case, Model, Operation, Parameter, PathStep, Place, Route, SchemaId, Way, path_steps,
+};
 use toolc_build::__private::{Kinds, Node, yaml};
 
 use super::gap::Reason;
@@ -60,11 +62,26 @@ pub fn compare(manifest: &Side, description: &Side) -> Changes {
             changes: &mut changes,
         };
         pair.compare_requests([route, theirs], &mut search);
-        if let Some((own, given)) = tool.output.as_ref().zip(operation.output.as_ref()) {
-            let [own, given] =
-                [manifest.model.bare(own), description.model.bare(given)].map(|id| Case::of([id]));
-            pair.compare_replies(&own, &given, "output", &mut HashSet::new());
-        } else if tool.output.is_some() {
+        let own = manifest.model.declared_output(tool);
+        let is_untyped = own.is_some_and(|own| {
+            tool.paging.is_some()
+                && manifest.model[own]
+                    .items
+                    .is_none_or(|item| manifest.model[item].kinds == Kinds::ALL)
+        });
+        if let Some((own, given)) = own.zip(description.model.declared_output(operation)) {
+            let items = tool
+                .paging
+                .as_ref()
+                .and_then(|paging| paging.items.as_deref());
+            pair.compare_at(
+                own,
+                &Case::of([given]),
+                &path_steps(items.unwrap_or_default()).unwrap_or_default(),
+                "output",
+                &mut HashSet::new(),
+            );
+        } else if own.is_some() && !is_untyped {
             let text =
                 "output: the API does not describe one JSON object or list to compare it with";
             pair.say(Severity::Unknown, text.to_owned());
@@ -143,8 +160,22 @@ impl Pair<'_> {
 
     fn is_always_sent(&self, side: usize, parameter: &Parameter) -> bool {
         let model = self.models[side];
+        let tool = self.tools[side];
+        let sends_defaults = tool
+            .route
+            .as_ref()
+            .is_some_and(|route| route.sends_defaults == Some(true));
+        let is_counted = tool
+            .paging
+            .as_ref()
+            .is_some_and(|paging| matches!(paging.way, Way::Number(_) | Way::Offset));
         parameter.is_fixed
             || parameter.place == Place::Path
+            || is_counted && parameter.source == CURSOR
+            || sends_defaults
+                && model
+                    .default_of(tool.full_input, &parameter.source)
+                    .is_some()
             || model.requires(
                 &model.conjuncts(&[self.tools[side].full_input]),
                 &parameter.source,
@@ -188,6 +219,7 @@ impl Pair<'_> {
         };
         for (slot, parameter) in &sent {
             match find(&taken, slot) {
+                Some(_) if self.tools[0].paging.is_some() && parameter.source == CURSOR => {}
                 Some(other) => self.compare_parameters(parameter, &other, search),
                 None if theirs
                     .rest
@@ -317,33 +349,65 @@ impl Pair<'_> {
                 seen,
             );
         }
-        let fields: Vec<_> = given
-            .parts
-            .iter()
-            .flat_map(|&part| api.fields(part))
-            .collect();
-        for property in declared
-            .iter()
-            .flat_map(|&part| &manifest[part].properties)
-            .filter(|_| !fields.is_empty())
-        {
-            let path = format!("{path}.{}", property.name);
-            let schema: Option<SchemaId> = fields
+        for property in declared.iter().flat_map(|&part| &manifest[part].properties) {
+            let steps = match manifest.reply_path(property.schema) {
+                Some((from, _)) if from.starts_with("header:") => continue,
+                Some((from, _)) => path_steps(from).unwrap_or_default(),
+                None => vec![PathStep::Key(&property.name)],
+            };
+            self.compare_at(
+                property.schema,
+                given,
+                &steps,
+                &format!("{path}.{}", property.name),
+                seen,
+            );
+        }
+    }
+
+    /// Compares a part of the output with what these steps find in the API's reply.
+    fn compare_at(
+        &mut self,
+        own: SchemaId,
+        given: &Case,
+        steps: &[PathStep<'_>],
+        path: &str,
+        seen: &mut HashSet<[Case; 2]>,
+    ) {
+        let [manifest, api] = self.models;
+        let (mut own, mut given, mut steps) = (Case::of([own]), given.clone(), steps);
+        while let Some((step, rest)) = steps.split_first() {
+            steps = rest;
+            let PathStep::Key(key) = step else {
+                given = api.item(&api.conjuncts(&given.parts), 0);
+                if *step == PathStep::EachItem {
+                    own = manifest.item(&manifest.conjuncts(&own.parts), 0);
+                }
+                continue;
+            };
+            let fields: Vec<_> = given
+                .parts
                 .iter()
-                .find(|field| field.name == property.name)
-                .map(|field| field.schema);
-            match schema {
-                Some(schema) => self.compare_replies(
-                    &Case::of([property.schema]),
-                    &Case::of([schema]),
-                    &path,
-                    seen,
-                ),
-                None => self.say(
-                    Severity::Breaking,
-                    format!("{path}: the API does not give it"),
-                ),
+                .flat_map(|&part| api.fields(part))
+                .collect();
+            match fields.iter().find(|field| *field.name == **key) {
+                Some(field) => given = Case::of([field.schema]),
+                // A key may have dots of its own.
+                None if fields.is_empty()
+                    || fields
+                        .iter()
+                        .any(|field| field.name.starts_with(&format!("{key}."))) =>
+                {
+                    return;
+                }
+                None => {
+                    return self.say(
+                        Severity::Breaking,
+                        format!("{path}: the API does not give it"),
+                    );
+                }
             }
         }
+        self.compare_replies(&own, &given, path, seen);
     }
 }

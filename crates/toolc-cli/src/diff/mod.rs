@@ -53,11 +53,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         side.origin == Origin::Manifest
             && side.model.tools().iter().any(|tool| tool.output.is_some())
     };
-    let beside = |other: Option<&Side>| {
-        arguments
-            .openapi
-            .with_outputs(other.is_some_and(has_outputs))
-    };
+    let beside = |other: Option<&Side>| arguments.openapi.for_diff(other.is_some_and(has_outputs));
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
             let label = arguments.files.first().map_or(DEFAULT, String::as_str);

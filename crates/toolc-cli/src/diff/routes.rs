@@ -47,6 +47,26 @@ pub fn fill(own: &Route, theirs: &Route) -> Option<Vec<Option<String>>> {
 
 /// The first difference in what is sent for the arguments that both have.
 pub fn change([old, new]: [&Operation; 2], are_manifests: bool) -> Option<String> {
+    let fields = new
+        .definition
+        .get("inputSchema")
+        .map_or(&[][..], |schema| schema.entries_of("properties"));
+    let has_defaults = fields
+        .iter()
+        .any(|field| field.node.get("default").is_some());
+    let paging = |tool: &Operation| {
+        tool.paging
+            .as_ref()
+            .map(|paging| (paging.way.clone(), paging.items.clone()))
+    };
+    if old.route.is_some()
+        && new.route.is_some()
+        && paging(old)
+            .zip(paging(new))
+            .is_some_and(|(old, new)| old != new)
+    {
+        return Some("it is paged in another way".to_owned());
+    }
     let (old, new) = match (&old.route, &new.route) {
         (Some(old), Some(new)) => (old, new),
         (Some(_), None) if are_manifests => return Some("now has a handler".to_owned()),
@@ -59,6 +79,12 @@ pub fn change([old, new]: [&Operation; 2], are_manifests: bool) -> Option<String
             new.line(),
             old.line()
         ));
+    }
+    if are_manifests
+        && (old.sends_defaults == Some(true)) != (new.sends_defaults == Some(true))
+        && has_defaults
+    {
+        return Some("`sendDefaults` changed".to_owned());
     }
     let how = |each: &Parameter| (each.place, each.name.clone(), each.style, each.explodes);
     let is_moved = |before: &&Parameter| {

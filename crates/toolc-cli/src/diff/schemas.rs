@@ -67,14 +67,9 @@ impl<'a> Schemas<'a> {
             .filter(|(a, b)| a.written != b.written)?;
         let schema = |side: usize, name: &str| {
             let fields = self.sides[side].model.fields([old, new][side].input);
-            Some(
-                fields
-                    .iter()
-                    .find(|field| *field.name == *name.trim_start_matches('+'))?
-                    .schema,
-            )
+            Some(fields.iter().find(|field| *field.name == *name)?.schema)
         };
-        let pairs = before.fields().zip(after.fields());
+        let pairs = before.variables().zip(after.variables());
         pairs
             .map(|(was, is)| Some((is.to_owned(), [schema(0, was)?, schema(1, is)?])))
             .collect()

@@ -51,6 +51,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         model
             .tools()
             .iter()
+            .filter(|tool| api == Api::Mcp || !tool.is_hidden_from_models())
             .map(|tool| definition(&model, tool, api)),
     );
     if api == Api::AnthropicStrict {

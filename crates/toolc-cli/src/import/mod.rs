@@ -151,9 +151,17 @@ pub fn read(source: &str, headers: &[String]) -> anyhow::Result<String> {
 /// Any other URL is an MCP server's.
 fn names_a_document(url: &str) -> bool {
     let path = url.split('?').next().unwrap_or(url);
-    [".json", ".yaml", ".yml", "/api-docs", "/openapi"]
-        .iter()
-        .any(|end| path.ends_with(end))
+    [
+        ".json",
+        ".yaml",
+        ".yml",
+        "/api-docs",
+        "/openapi",
+        "/schema",
+        "/schema/",
+    ]
+    .iter()
+    .any(|end| path.ends_with(end))
 }
 
 /// What a manifest was made from.

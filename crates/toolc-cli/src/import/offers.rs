@@ -69,6 +69,7 @@ fn fits(pieces: &[Piece], uri: &str) -> bool {
     };
     match pieces {
         [] => uri.is_empty(),
+        [Piece::Field(name), ..] if name.starts_with('?') => uri.is_empty() || uri.starts_with('?'),
         [Piece::Literal(text), rest @ ..] => uri
             .strip_prefix(text)
             .is_some_and(|after| fits(rest, after)),
@@ -106,21 +107,32 @@ fn with_input(item: Node, fields: Vec<Entry>) -> Node {
 fn template(definition: &Node) -> Option<(&str, Node)> {
     let uri = definition.str("uriTemplate")?;
     let text = Text::parse(uri, definition.span, &mut Report::default());
-    let names: Vec<_> = text
-        .fields()
-        .map(|name| name.trim_start_matches('+'))
-        .collect();
+    let names: Vec<_> = text.variables().collect();
     if !names
         .concat()
         .chars()
         .all(|c| c.is_alphanumeric() || "_-".contains(c))
     {
         note(format_args!(
-            "warning: left out {uri:?}: toolc reads only {{name}} and {{+name}} in a template"
+            "warning: left out {uri:?}: toolc reads only {{name}}, {{+name}} and {{?name}} in a template"
         ));
         return None;
     }
-    let fields = names.iter().map(|name| Entry::new(name, "str")).collect();
+    let in_query = text
+        .fields()
+        .filter_map(|names| names.strip_prefix('?'))
+        .flat_map(|names| names.split(','));
+    let kind = |name: &str| {
+        if in_query.clone().any(|key| key == name) {
+            "str?"
+        } else {
+            "str"
+        }
+    };
+    let fields = names
+        .iter()
+        .map(|name| Entry::new(name, kind(name)))
+        .collect();
     Some((
         definition.str("name")?,
         with_input(

@@ -15,8 +15,10 @@ pub enum Upstream {
 }
 
 #[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
 pub struct UpstreamMap {
+    /// Whether a field that is left out is sent as its `default`.
+    send_defaults: Option<bool>,
     /// The base URL. `--upstream` replaces it.
     url: Option<String>,
     /// Headers for every request.
@@ -88,7 +90,7 @@ pub enum Http {
 }
 
 #[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
+#[schemars(deny_unknown_fields, rename_all = "camelCase", transform = both_spellings)]
 pub struct HttpMap {
     /// A method and a path. `{field}` is one segment of it, and `{+field}` several.
     request: String,
@@ -104,6 +106,59 @@ pub struct HttpMap {
     url: Option<String>,
     /// Whether the upstream's credentials are sent. The default is true.
     credentials: Option<bool>,
+    /// In place of the upstream's.
+    send_defaults: Option<bool>,
+    /// The headers of a reply that the model is shown, beside the usual ones.
+    reply_headers: Option<Several<Text>>,
+}
+
+/// Adds `cursor`, and gives `{items, next_cursor}`. It is `link` for the `Link` header, `true` for a handler, or a map.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Page {
+    Handler(bool),
+    Short(ShortPage),
+    Map(Box<PageMap>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "lowercase")]
+pub enum ShortPage {
+    Link,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "lowercase")]
+enum PagePlace {
+    Query,
+    Header,
+    Body,
+}
+
+/// A place in a reply is a path in its body, or `header:NAME`.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct PageMap {
+    /// Where the reply has the URL of the next page.
+    link: Option<String>,
+    /// The parameter that takes a token.
+    token: Option<String>,
+    /// Where the reply has the next token.
+    next: Option<String>,
+    /// The parameter that takes a page's number.
+    number: Option<String>,
+    /// The number of the first page. The default is 1.
+    first: Option<u64>,
+    /// The parameter that takes how many items to skip.
+    offset: Option<String>,
+    /// Where the parameter goes. The default is the query.
+    r#in: Option<PagePlace>,
+    /// Where the reply has the list, if it is in an envelope.
+    items: Option<String>,
+    /// Where the reply has the number of all items.
+    total: Option<String>,
+    /// Where the reply says whether there is more.
+    more: Option<String>,
 }
 
 /// Fields, or a map from names on the wire to a field or to more.
@@ -155,6 +210,7 @@ enum Style {
     Json,
     File,
     Cookie,
+    Base64,
 }
 
 /// `json`, `form`, `multipart`, a media type, or a map that says more.

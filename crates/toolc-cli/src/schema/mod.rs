@@ -98,6 +98,11 @@ enum Deprecated {
 #[derive(JsonSchema)]
 struct Rate(#[schemars(pattern(r"^0*[1-9][0-9]* */ *[smhd]$"))] String);
 
+/// The most characters of one result, or `none`.
+#[derive(JsonSchema)]
+#[schemars(extend("anyOf" = [{"type": "integer", "minimum": 1000}, {"const": "none"}]))]
+struct Budget(Value);
+
 /// A duration such as `500ms`, `30s` or `5m`, or `none`.
 #[derive(JsonSchema)]
 struct Timeout(#[schemars(pattern(r"^(none|[0-9.]+ *(ms|s|m|h))$"))] String);
@@ -117,6 +122,8 @@ struct Server {
     timeout: Option<Timeout>,
     /// How often each caller may call all tools together.
     rate: Option<Rate>,
+    /// The budget of tools and resources that set none.
+    budget: Option<Budget>,
     /// Whether an argument with exactly one lossless reading is repaired. The default is true. `loose` also takes
     /// a blank for an absent field, and a whole number for a string.
     repair: Option<Repair>,
@@ -187,6 +194,10 @@ struct Tool {
     confirm: Option<Text>,
     /// How often each caller may call it.
     rate: Option<Rate>,
+    budget: Option<Budget>,
+    page: Option<forward::Page>,
+    /// What the model is told of a failure, by its status. `{field}` shows an argument.
+    errors: Option<BTreeMap<String, String>>,
     /// Whether a call is polled as a task, by clients that can.
     task: Option<Task>,
     /// The request that serves it, in place of a handler.
@@ -240,6 +251,9 @@ struct Resource {
     text: Option<Text>,
     /// A map of fields, or a type. It is served as JSON.
     output: Option<Signature>,
+    budget: Option<Budget>,
+    /// The variables that are no part of a path, and so may hold `/` or be `..`.
+    verbatim: Option<Several<Text>>,
     /// Adds a method that lists the template's resources.
     list: Option<bool>,
     /// Published as written.
@@ -373,7 +387,7 @@ struct FieldMap {
     rust_type: Option<String>,
     /// Other names that the field is accepted under.
     aliases: Option<Several<Text>>,
-    /// Where the server takes its value from: `caller.subject`, `caller.claims.NAME` or `settings.NAME`.
+    /// In an input, `caller.subject`, `caller.claims.NAME` or `settings.NAME`. In an output, a path in the API's reply, or `header:NAME`.
     from: Option<String>,
     /// Whether logs leave its value out.
     secret: Option<bool>,

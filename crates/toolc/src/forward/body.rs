@@ -9,7 +9,7 @@ use reqwest::multipart::{Form, Part};
 use super::style::{self, escape, refusal};
 use super::tables::{Encoding, Parameter, Route, Style};
 use crate::json::kinds::{ARRAY, NULL, OBJECT};
-use crate::json::{Decoded, Node, Object};
+use crate::json::{Decoded, Document, Node, Object};
 
 pub(super) enum Payload {
     Bytes(String, Vec<u8>),
@@ -32,12 +32,17 @@ pub(super) fn payload(
         return Ok(None);
     };
     let bytes = |bytes| Ok(Some(Payload::Bytes(body.media_type.to_owned(), bytes)));
+    let default;
     let of_whole: Vec<_>;
     let members = match &route.whole_body {
         None if members.is_empty() && !body.is_required => return Ok(None),
         None => members,
         Some(how) => {
-            let Some(whole) = arguments.get(how.source) else {
+            default = how.default.and_then(|json| Document::parse_own(json).ok());
+            let Some(whole) = arguments
+                .get(how.source)
+                .or(default.as_ref().map(Document::root))
+            else {
                 return Ok(None);
             };
             match body.encoding {

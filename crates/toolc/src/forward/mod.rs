@@ -13,6 +13,7 @@ mod environment;
 mod failure;
 mod handle;
 mod outbound;
+mod paging;
 mod reply;
 mod request;
 mod result;
@@ -35,6 +36,7 @@ use crate::tool::Operation;
 use crate::tool::dispatch::{Handlers, Job, Started};
 use crate::{Context, Server, Tool, ToolSet};
 use connection::ApiClient;
+use paging::PageRequest;
 use request::ApiRequest;
 use tables::Route;
 
@@ -70,10 +72,14 @@ struct Forwarder(&'static [&'static Route]);
 impl Handlers for Forwarder {
     fn start(&self, index: usize, arguments: Node<'_>, cx: Context) -> Started {
         let route = self.0[index];
-        let request = ApiRequest::from_route(route, arguments)?;
+        let (page, request) = match route.paging {
+            Some(paging) => PageRequest::new(route, paging, arguments)
+                .map(|(page, request)| (Some(page), request))?,
+            None => (None, ApiRequest::from_route(route, arguments)?),
+        };
         Ok(Job::Async(Box::pin(async move {
             let reply = send::send(route.upstream, request, &cx).await?;
-            reply.into_result(route, &cx)
+            reply.into_result(route, page.as_ref(), &cx)
         })))
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use reqwest::header::{ACCEPT, COOKIE, HeaderMap, HeaderName, HeaderValue};
 
 use super::body::{self, Member, Payload};
@@ -27,6 +29,8 @@ pub(super) struct ApiRequest {
     pub has_credentials: bool,
     pub timeout: Option<Duration>,
     pub is_read_only: bool,
+    /// What the model is told of a status such as `404` or `4xx`.
+    pub errors: Vec<(&'static str, String)>,
 }
 
 /// Whether a value would leave its place in a path, here or on a server that decodes it first.
@@ -48,6 +52,7 @@ impl ApiRequest {
             body: None,
             has_credentials: true,
             timeout: None,
+            errors: Vec::new(),
         }
     }
 
@@ -57,33 +62,34 @@ impl ApiRequest {
             has_credentials: route.has_credentials,
             timeout: route.tool.timeout,
             is_read_only: route.tool.read_only,
+            errors: route.tool.worded_errors(arguments),
             ..Self::new(route.method.into(), path(route, arguments)?)
         };
         if let Some(accept) = route.accept {
             request.set_header(ACCEPT.as_str(), accept, arguments)?;
         }
-        // Styles work on JSON values, so the fixed texts become some.
-        let mut fixed = String::new();
-        let texts = route
+        // Styles work on JSON values, so what is sent in place of an argument becomes one.
+        let mut stand_ins = String::new();
+        write_array(&mut stand_ins, route.parameters, |out, how| {
+            write_stand_in(how, arguments, out)
+        });
+        let stand_ins = Document::parse_own(&stand_ins).map_err(|_| arguments.unfit())?;
+        let named = route
             .parameters
             .iter()
-            .filter(|how| how.is_fixed)
-            .map(|how| how.source);
-        write_array(&mut fixed, texts, push_string);
-        let fixed = Document::parse_own(&fixed).map_err(|_| arguments.unfit())?;
-        let mut fixed = fixed.root().items();
-        let named = route.parameters.iter().filter_map(|how| {
-            let value = if how.is_fixed {
-                fixed.next()
-            } else {
-                arguments.get(how.source)
-            };
-            Some(Member {
-                how,
-                name: how.name.into(),
-                value: value?,
-            })
-        });
+            .zip(stand_ins.root().items())
+            .filter_map(|(how, stand_in)| {
+                let value = if stand_in.is(NULL) {
+                    arguments.get(how.source)
+                } else {
+                    Some(stand_in)
+                };
+                Some(Member {
+                    how,
+                    name: how.name.into(),
+                    value: value?,
+                })
+            });
         let rest = route.rest.iter().flat_map(|how| {
             let others = arguments
                 .members()
@@ -133,6 +139,29 @@ impl ApiRequest {
         self.headers.insert(name, value);
         Ok(())
     }
+}
+
+/// A fixed value, a default or base64. Null stands for the argument as it is.
+fn write_stand_in(how: &Parameter, arguments: Node<'_>, out: &mut String) {
+    let given = || arguments.get(how.source);
+    if how.style == Style::Base64 {
+        let default = how
+            .default
+            .filter(|_| given().is_none())
+            .and_then(|json| serde_json::from_str::<String>(json).ok());
+        let text = if how.is_fixed {
+            Some(how.source.into())
+        } else {
+            given().and_then(Node::as_str)
+        };
+        if let Some(text) = text.or(default.map(Cow::Owned)) {
+            return push_string(out, &STANDARD.encode(&*text));
+        }
+    }
+    if how.is_fixed {
+        return push_string(out, how.source);
+    }
+    out.push_str(how.default.filter(|_| given().is_none()).unwrap_or("null"));
 }
 
 /// Whether HTTP says that the method changes nothing.
@@ -201,6 +230,7 @@ fn path(route: &Route, arguments: Node<'_>) -> Decoded<String> {
             }
             Part::Field(name, default) => (name, default),
             Part::Segments(name) => (name, None),
+            Part::Query(_) => continue,
         };
         let default = default.and_then(|json| Document::parse_own(json).ok());
         let given = arguments.get(name);

@@ -2,6 +2,7 @@
 
 use super::UpstreamReply;
 use super::failure::{ended, excerpt, unreadable};
+use super::paging::PageRequest;
 use super::secrets::{NOTICE, REDACTED};
 use super::tables::Route;
 use crate::json::Document;
@@ -25,10 +26,17 @@ const SHOWN_HEADERS: &[&str] = &[
     "retry-after",
     "etag",
 ];
+const NO_RESULT: &str = r#"{"result":null}"#;
+const NO_ITEMS: &str = r#"{"result":[]}"#;
 const TEXT_ENDINGS: &[&str] = &["json", "xml", "yaml", "javascript", "urlencoded", "jsonl"];
 
 impl UpstreamReply {
-    pub(super) fn into_result(self, route: &Route, cx: &Context) -> Reply {
+    pub(super) fn into_result(
+        self,
+        route: &Route,
+        page: Option<&PageRequest>,
+        cx: &Context,
+    ) -> Reply {
         let media_type = self.media_type();
         let wants_html = route.accept.is_some_and(|accept| accept.contains("html"));
         if media_type == "text/html" && !wants_html && !self.body.is_empty() && !self.is_json() {
@@ -38,11 +46,11 @@ impl UpstreamReply {
                 self.effect.in_doubt().sentence()
             )));
         }
-        let mut remarks = self.remarks();
+        let mut remarks = self.remarks(route);
         let json = route
             .tool
             .output
-            .map(|schema| self.trimmed(schema, route, &remarks))
+            .map(|schema| self.trimmed(schema, route, page, &remarks))
             .transpose()?;
         // What was redacted may have been trimmed away, or be in a header that is not shown.
         let is_marked = |text: &str| text.contains(REDACTED);
@@ -62,17 +70,26 @@ impl UpstreamReply {
     }
 
     /// What the body alone would not tell.
-    fn remarks(&self) -> Vec<String> {
+    fn remarks(&self, route: &Route) -> Vec<String> {
         let meaning = match self.status() {
             202 => Some("the work has been accepted, and is not finished yet"),
             206 => Some("this is only a part of the content"),
             207 => Some("each item has a status of its own, and some may have failed"),
             _ => None,
         };
-        let shown = self
-            .headers
-            .iter()
-            .filter(|(name, _)| SHOWN_HEADERS.contains(&&**name));
+        // A page says by itself what those headers would.
+        let usual = if route.paging.is_some() {
+            &[]
+        } else {
+            SHOWN_HEADERS
+        };
+        let is_shown = |name: &str| {
+            usual
+                .iter()
+                .chain(route.reply_headers)
+                .any(|shown| shown.eq_ignore_ascii_case(name))
+        };
+        let shown = self.headers.iter().filter(|(name, _)| is_shown(name));
         let shown: String = shown
             .map(|(name, value)| format!("\n{name}: {value}"))
             .collect();
@@ -82,26 +99,42 @@ impl UpstreamReply {
     }
 
     /// The body, with only the fields of the tool's output.
-    fn trimmed(&self, schema: &Schema, route: &Route, remarks: &[String]) -> Result<String> {
+    fn trimmed(
+        &self,
+        schema: &Schema,
+        route: &Route,
+        page: Option<&PageRequest>,
+        remarks: &[String],
+    ) -> Result<String> {
         let cannot_read = |problem: &str| unreadable(self.status, problem, self.effect);
         let text = self.exact_text().map_err(|problem| cannot_read(&problem))?;
         let is_empty = text.trim().is_empty();
-        let json = match (is_empty, route.is_wrapped) {
-            (true, true) => "null",
-            (true, false) => "{}",
-            (false, _) => &text,
-        };
         let parse = |json| {
             Document::parse_own(json)
                 .map_err(|error| cannot_read(&format!("it is not JSON ({error})")))
         };
-        let mut document = parse(json)?;
-        let wrapped;
-        if route.is_wrapped {
-            wrapped = format!("{{\"result\":{json}}}");
-            document = parse(&wrapped)?;
-        }
-        let trimmed = schema.trim(document.root());
+        let is_nothing = is_empty || text.trim() == "null";
+        let body = parse(if is_empty { "{}" } else { &text })?;
+        let shaped = match page {
+            // A 202 has no list yet, which an empty page would hide.
+            Some(_) if self.status() == 202 => Some("{}".to_owned()),
+            Some(page) => Some(
+                page.read(route, self, body.root())
+                    .map_err(|problem| cannot_read(&problem))?,
+            ),
+            None if !route.is_wrapped => None,
+            None if !is_nothing => Some(format!("{{\"result\":{text}}}")),
+            // Go writes an empty list as null, and some APIs answer 204 for one.
+            None if self.status() != 202
+                && !parse(NO_RESULT)?.root().matches(schema)
+                && parse(NO_ITEMS)?.root().matches(schema) =>
+            {
+                Some(NO_ITEMS.to_owned())
+            }
+            None => Some(NO_RESULT.to_owned()),
+        };
+        let document = shaped.as_deref().map_or(Ok(body), parse)?;
+        let trimmed = schema.trim_reply(document.root(), &self.headers);
         // Such a reply is not meant to have the output's shape, so it is not called malformed.
         let is_no_result = is_empty || self.status() == 202;
         if is_no_result

@@ -24,7 +24,7 @@ const MOST_REDIRECTS: usize = 5;
 
 pub(super) async fn send(
     api: &'static Api,
-    request: ApiRequest,
+    mut request: ApiRequest,
     cx: &Context,
 ) -> Result<UpstreamReply> {
     // A handler's own test has no server, and gets the defaults.
@@ -44,6 +44,7 @@ pub(super) async fn send(
         label: format!("{} {}", request.method, request.path),
         delivery: Delivery::new(request.is_read_only),
         is_page: false,
+        errors: std::mem::take(&mut request.errors),
     };
     let finished = tokio::time::timeout(deadline, exchange.run(request, cx)).await;
     finished.unwrap_or_else(|_| {
@@ -66,6 +67,7 @@ struct ApiCall<'a> {
     delivery: Delivery,
     /// Whether the reply is HTML, which a sign-in page in front of the API may have sent.
     is_page: bool,
+    errors: Vec<(&'static str, String)>,
 }
 
 impl ApiCall<'_> {
@@ -204,9 +206,17 @@ impl ApiCall<'_> {
         }
         let advice = failure::retry_advice(&response);
         let body = failure::error_body(&mut response, &self.credentials.secrets).await;
+        let worded = |cause: &str| {
+            self.errors
+                .iter()
+                .find(|own| own.0 == cause)
+                .map(|own| own.1.clone())
+        };
+        let worded =
+            worded(status.as_str()).or_else(|| worded(&format!("{}xx", status.as_u16() / 100)));
         if status.as_u16() >= 500 {
             return self.masked(
-                &format!("The API failed.{advice}"),
+                &format!("{}{advice}", worded.as_deref().unwrap_or("The API failed.")),
                 format_args!("{status}: {body:?}"),
             );
         }
@@ -215,7 +225,12 @@ impl ApiCall<'_> {
             Effect::Unknown if status.is_client_error() => "",
             effect => effect.sentence(),
         };
-        ToolError::new(format!("The API answered {status}.{effect}{advice}\n{body}").trim_end())
+        match worded {
+            Some(worded) => ToolError::new(format!("{worded}{effect}{advice}")),
+            None => ToolError::new(
+                format!("The API answered {status}.{effect}{advice}\n{body}").trim_end(),
+            ),
+        }
     }
 
     fn not_followed(&mut self, status: StatusCode, target: &Url, reason: &str) -> ToolError {

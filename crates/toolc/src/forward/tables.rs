@@ -159,6 +159,8 @@ pub enum Style {
     File,
     /// A cookie's value, with nothing escaped.
     Cookie,
+    /// Text, sent in base64.
+    Base64,
 }
 
 #[derive(Clone, Copy)]
@@ -173,6 +175,8 @@ pub struct Parameter {
     pub(super) explodes: bool,
     pub(super) allows_reserved: bool,
     pub(super) allows_empty: bool,
+    /// What is sent if the argument is absent, as JSON text.
+    pub(super) default: Option<&'static str>,
     /// The argument that names a file.
     pub(super) filename: Option<&'static str>,
     pub(super) media_type: Option<&'static str>,
@@ -190,6 +194,7 @@ impl Place {
             explodes: is_form,
             allows_reserved: false,
             allows_empty: false,
+            default: None,
             filename: None,
             media_type: None,
         }
@@ -234,6 +239,13 @@ impl Parameter {
         }
     }
 
+    pub const fn default(self, json: &'static str) -> Self {
+        Self {
+            default: Some(json),
+            ..self
+        }
+    }
+
     pub const fn filename(self, argument: &'static str) -> Self {
         Self {
             filename: Some(argument),
@@ -266,6 +278,72 @@ pub(super) struct Body {
     pub is_required: bool,
 }
 
+/// How an API tells of its next page.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    /// A URL at this place in the reply.
+    Link(&'static str),
+    /// A token at this place.
+    Token(&'static str),
+    /// Pages count from this number.
+    Number(u64),
+    Offset,
+}
+
+/// Each text is a path in the reply's body, or `header:NAME`. The parameter that takes `cursor` gets the token or the number.
+#[derive(Clone, Copy)]
+pub struct Paging {
+    pub(super) way: Way,
+    pub(super) items: &'static str,
+    pub(super) total: Option<&'static str>,
+    pub(super) more: Option<&'static str>,
+}
+
+impl Paging {
+    const fn new(way: Way) -> Self {
+        Self {
+            way,
+            items: "",
+            total: None,
+            more: None,
+        }
+    }
+
+    pub const fn link(at: &'static str) -> Self {
+        Self::new(Way::Link(at))
+    }
+
+    pub const fn token(at: &'static str) -> Self {
+        Self::new(Way::Token(at))
+    }
+
+    pub const fn number(first: u64) -> Self {
+        Self::new(Way::Number(first))
+    }
+
+    pub const fn offset() -> Self {
+        Self::new(Way::Offset)
+    }
+
+    pub const fn items(self, items: &'static str) -> Self {
+        Self { items, ..self }
+    }
+
+    pub const fn total(self, at: &'static str) -> Self {
+        Self {
+            total: Some(at),
+            ..self
+        }
+    }
+
+    pub const fn more(self, at: &'static str) -> Self {
+        Self {
+            more: Some(at),
+            ..self
+        }
+    }
+}
+
 pub struct Route {
     pub(super) tool: &'static ToolSpec,
     pub(super) upstream: &'static Api,
@@ -282,6 +360,9 @@ pub struct Route {
     pub(super) has_credentials: bool,
     /// Whether the reply is the `result` of the tool's output.
     pub(super) is_wrapped: bool,
+    pub(super) paging: Option<&'static Paging>,
+    /// The headers of a reply that are shown, beside the usual ones.
+    pub(super) reply_headers: &'static [&'static str],
 }
 
 impl Route {
@@ -305,6 +386,8 @@ impl Route {
             accept: None,
             has_credentials: true,
             is_wrapped: false,
+            paging: None,
+            reply_headers: &[],
         }
     }
 
@@ -355,6 +438,20 @@ impl Route {
     pub const fn no_credentials(self) -> Self {
         Self {
             has_credentials: false,
+            ..self
+        }
+    }
+
+    pub const fn paging(self, paging: &'static Paging) -> Self {
+        Self {
+            paging: Some(paging),
+            ..self
+        }
+    }
+
+    pub const fn reply_headers(self, reply_headers: &'static [&'static str]) -> Self {
+        Self {
+            reply_headers,
             ..self
         }
     }

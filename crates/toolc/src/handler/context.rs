@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio::sync::Notify;
 
 use super::progress::ProgressQueue;
@@ -70,8 +70,19 @@ struct Notes {
     attachments: Vec<Block>,
     /// Whether they stand in place of a typed output's JSON text.
     is_presented: bool,
+    result_meta: Option<Box<Map<String, Value>>>,
+    /// What the runtime noted as the handler began, and needs for its result.
+    kept: Option<Box<dyn Any + Send>>,
     last_progress: Option<f64>,
     dialogue: Option<Box<Dialogue>>,
+}
+
+/// What a handler has added to its result.
+pub(crate) struct Attachments {
+    pub blocks: Vec<Block>,
+    /// Whether they stand in place of a typed output's JSON text.
+    pub is_presented: bool,
+    pub meta: Option<Box<Map<String, Value>>>,
 }
 
 /// A list with the newest value first.
@@ -306,13 +317,33 @@ impl Context {
         CancelOnDrop(Some(self.clone()))
     }
 
-    /// The attached blocks, and whether they stand in place of a typed output's text.
-    pub(crate) fn take_attachments(&self) -> (Vec<Block>, bool) {
+    pub(crate) fn take_attachments(&self) -> Attachments {
         let mut notes = self.notes();
-        (
-            std::mem::take(&mut notes.attachments),
-            std::mem::take(&mut notes.is_presented),
-        )
+        Attachments {
+            blocks: std::mem::take(&mut notes.attachments),
+            is_presented: std::mem::take(&mut notes.is_presented),
+            meta: notes.result_meta.take(),
+        }
+    }
+
+    pub(crate) fn keep_for_result(&self, value: Box<dyn Any + Send>) {
+        self.notes().kept = Some(value);
+    }
+
+    pub(crate) fn take_kept(&self) -> Option<Box<dyn Any + Send>> {
+        self.notes().kept.take()
+    }
+
+    /// Sets an entry of the `_meta` of a tool's result, which hosts give to an app's view and not to the model.
+    ///
+    /// A key that starts with `io.modelcontextprotocol/` is the protocol's own, and is left out.
+    pub fn attach_meta(&self, key: &str, value: impl Into<Value>) {
+        if !key.starts_with("io.modelcontextprotocol/") {
+            self.notes()
+                .result_meta
+                .get_or_insert_default()
+                .insert(key.to_owned(), value.into());
+        }
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {

@@ -1,6 +1,6 @@
 //! How a call ended.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::json::Object;
 use crate::support::log::ErrorId;
@@ -18,6 +18,9 @@ pub struct Outcome {
     pub(crate) roles: Option<Box<[bool]>>,
     /// The id under which the cause of a masked error was logged.
     pub(crate) error_id: Option<ErrorId>,
+    pub(crate) is_cut: bool,
+    /// The members of the result's `_meta`.
+    pub(crate) meta: Option<Box<Map<String, Value>>>,
 }
 
 /// Where the `structuredContent` is.
@@ -41,6 +44,8 @@ impl Outcome {
             structure: Structure::None,
             roles: None,
             error_id: None,
+            is_cut: false,
+            meta: None,
         }
     }
 
@@ -94,6 +99,11 @@ impl Outcome {
         self.status != Status::Ok
     }
 
+    /// Whether the result was cut to its `budget`. Its last block then says what is missing.
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
     /// The content blocks.
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
@@ -115,7 +125,22 @@ impl Outcome {
 
     /// The result as MCP's `CallToolResult`.
     pub fn to_json(&self) -> String {
-        Object::text(|result| self.write_members(Version::DEFAULT, result))
+        self.to_json_in(Version::DEFAULT)
+    }
+
+    pub(crate) fn to_json_in(&self, version: Version) -> String {
+        Object::text(|result| {
+            self.write_members(version, result);
+            if self.meta.is_some() {
+                result.object("_meta", |meta| self.write_meta(meta));
+            }
+        })
+    }
+
+    pub(crate) fn write_meta(&self, meta: &mut Object<'_>) {
+        for (key, value) in self.meta.iter().flat_map(|members| members.iter()) {
+            meta.named(key, &value.to_string());
+        }
     }
 
     /// A tool that is hidden from the caller must look like one that does not exist.

@@ -10,6 +10,7 @@ mod node;
 mod number;
 mod parse;
 mod path;
+mod select;
 mod string;
 mod tree;
 mod write;

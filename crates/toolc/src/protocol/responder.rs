@@ -1,10 +1,10 @@
 //! What surrounds every result, in each era of the protocol.
 
 use super::client::Client;
-use crate::Server;
 use crate::json::{Object, escape_line_ends};
 use crate::tool::Operation;
 use crate::tool::spec::Kind;
+use crate::{Outcome, Server};
 
 /// Writes the replies to one request.
 #[derive(Clone, Copy)]
@@ -13,6 +13,14 @@ pub(super) struct Responder<'a> {
     pub client: Client,
     /// The request's id, as JSON text.
     pub id: &'a str,
+}
+
+/// What a result's `_meta` has, beside the protocol's own.
+#[derive(Clone, Copy)]
+pub(super) enum Meta<'a> {
+    /// The request's id, under this key.
+    IdUnder(&'static str),
+    Of(&'a Outcome),
 }
 
 /// The same, for a request that has outlived its message.
@@ -57,12 +65,11 @@ impl Responder<'_> {
         self.write_with_meta(result_type, None, out, members);
     }
 
-    /// `id_key` is a key of `_meta` that repeats the request's id.
     #[inline]
     pub fn write_with_meta(
         self,
         result_type: &str,
-        id_key: Option<&'static str>,
+        own: Option<Meta<'_>>,
         out: &mut String,
         members: impl FnOnce(&mut Object<'_>),
     ) {
@@ -73,28 +80,28 @@ impl Responder<'_> {
         out.push_str(r#","result":"#);
         Object::write(out, |result| {
             members(result);
-            if self.client.is_modern() {
-                self.modern_members(result_type, id_key, result);
+            if self.client.is_modern() || own.is_some() {
+                self.last_members(result_type, own, result);
             }
         });
         out.push('}');
         escape_line_ends(out, start);
     }
 
-    fn modern_members(
-        self,
-        result_type: &str,
-        id_key: Option<&'static str>,
-        result: &mut Object<'_>,
-    ) {
-        result.string("resultType", result_type);
+    fn last_members(self, result_type: &str, own: Option<Meta<'_>>, result: &mut Object<'_>) {
+        let is_modern = self.client.is_modern();
+        result.optional("resultType", is_modern.then_some(result_type));
         result.object("_meta", |meta| {
-            if let Some(key) = id_key {
-                meta.json(key, self.id);
+            match own {
+                Some(Meta::IdUnder(key)) => meta.json(key, self.id),
+                Some(Meta::Of(outcome)) => outcome.write_meta(meta),
+                None => {}
             }
-            meta.object("io.modelcontextprotocol/serverInfo", |info| {
-                self.server_info(info)
-            });
+            if is_modern {
+                meta.object("io.modelcontextprotocol/serverInfo", |info| {
+                    self.server_info(info)
+                });
+            }
         });
     }
 
@@ -105,7 +112,7 @@ impl Responder<'_> {
         info.optional("title", identity.title.as_deref());
     }
 
-    /// A new build can change a list at any time, so nothing is promised to stay fresh.
+    /// For a list.
     pub fn cache_hints(self, result: &mut Object<'_>) {
         if self.client.is_modern() {
             let is_personal = |operation: &Operation| {
@@ -126,9 +133,16 @@ impl Responder<'_> {
     /// `may_be_public` says whether the answer would be the same for all, were there no guards.
     pub fn cache_hints_as(self, may_be_public: bool, result: &mut Object<'_>) {
         if self.client.is_modern() {
-            let is_public =
-                may_be_public && self.server.policy().is_same_for_all() && !self.client.is_remote;
-            result.integer("ttlMs", 0);
+            let policy = self.server.policy();
+            let is_fixed = may_be_public && policy.is_same_for_all();
+            let is_public = is_fixed && !self.client.is_remote;
+            let ttl = policy
+                .cache_ttl
+                .filter(|_| is_fixed && !self.server.tools_may_change());
+            result.integer(
+                "ttlMs",
+                ttl.unwrap_or_default().as_millis().min(u32::MAX.into()),
+            );
             result.string("cacheScope", if is_public { "public" } else { "private" });
         }
     }

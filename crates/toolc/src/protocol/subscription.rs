@@ -15,6 +15,7 @@ use crate::json::Object;
 use crate::server::hub::Notices;
 use crate::server::notice::Notice;
 use crate::support::shares::Share;
+use crate::support::uri::is_alike;
 
 const RENEWAL: Duration = Duration::from_secs(600);
 const RETRY: Duration = Duration::from_secs(1);
@@ -114,7 +115,8 @@ impl Subscription {
                     self.announce(|list| *list == *changed, |_| false).await
                 }
                 Ok(Notice::Updated(changed)) => {
-                    self.announce(|_| false, |uri| *uri == *changed).await
+                    self.announce(|_| false, |uri| is_alike(uri, &changed))
+                        .await
                 }
                 Ok(Notice::Watchlist(key))
                     if self.watchlist.as_ref().is_some_and(|own| own.has_key(&key)) =>

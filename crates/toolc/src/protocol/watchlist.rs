@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::error::RpcError;
 use crate::server::notice::Notice;
+use crate::support::uri::normal;
 use crate::{Server, Store};
 
 pub(super) const MOST_URIS: usize = 256;
@@ -34,7 +35,8 @@ impl Watchlist {
     ) -> Result<(), RpcError> {
         let mut is_full = false;
         let mut change = |list: Option<&str>| {
-            let others = read(list.unwrap_or_default()).filter(|known| *known != uri);
+            let others =
+                read(list.unwrap_or_default()).filter(|known| normal(known) != normal(uri));
             let uris: Vec<_> = others.chain(is_wanted.then_some(uri)).collect();
             is_full = uris.len() > MOST_URIS;
             (!is_full).then(|| write(&uris))

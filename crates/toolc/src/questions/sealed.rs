@@ -83,7 +83,7 @@ impl Purpose {
 type Spell = fn(&str) -> String;
 
 /// The same text for the same value, however a client spaces, escapes or orders it.
-fn fingerprint(value: Node<'_>, spell_number: Spell) -> String {
+pub(crate) fn fingerprint(value: Node<'_>, spell_number: Spell) -> String {
     let fingerprint = |value| fingerprint(value, spell_number);
     if value.is(NUMBER) {
         return spell_number(value.raw());

@@ -81,6 +81,7 @@ impl Draft {
                 trace: outer
                     .or_else(|| TraceContext::read(|key| Some(cx.meta(key)?.as_str()?.to_owned()))),
                 arguments: None,
+                is_cut: false,
             },
         }
     }
@@ -126,6 +127,7 @@ impl Draft {
             }
             Note::Ended(outcome) => {
                 record.status = outcome.status();
+                record.is_cut = outcome.is_cut();
                 record.reason = reason::of_outcome(outcome);
                 record.error_id = outcome.error_id.map(|id| id.to_string());
                 return true;

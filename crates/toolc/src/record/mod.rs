@@ -34,6 +34,7 @@ pub struct Record {
     error_id: Option<String>,
     trace: Option<TraceContext>,
     arguments: Option<String>,
+    is_cut: bool,
 }
 
 impl Record {
@@ -57,6 +58,11 @@ impl Record {
     /// How the request ended.
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// Whether the result was cut to its `budget`.
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     /// Who called, if that is known.

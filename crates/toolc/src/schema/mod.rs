@@ -73,6 +73,8 @@ pub enum Rule {
     Aliases(&'static [(&'static str, &'static str)]),
     /// A `format` in an output. It is no assertion, and a mismatch is only logged.
     Claims(&'static Pattern),
+    /// The fields that are read from another path of an API's reply. It is no assertion.
+    Sources(&'static [(&'static str, &'static str)]),
 }
 
 /// The strings of a built-in type.

@@ -34,6 +34,11 @@ impl Server {
             })?;
             serde_json::from_str(json).map_err(|error| InvalidValue(error.to_string()))
         };
-        self.current_tools(cx).iter().map(definition).collect()
+        let tools = self.current_tools(cx);
+        tools
+            .iter()
+            .filter(|tool| !tool.is_hidden_from_models())
+            .map(definition)
+            .collect()
     }
 }

@@ -29,7 +29,7 @@ struct State {
 }
 
 struct Making {
-    begin: Option<Box<dyn FnOnce(Context) -> BoxFuture<Result<Server>> + Send>>,
+    begin: Option<Box<Begin>>,
     work: BoxFuture<Result<Server>>,
 }
 
@@ -155,3 +155,5 @@ impl Handlers for Late {
         })))
     }
 }
+
+type Begin = dyn FnOnce(Context) -> BoxFuture<Result<Server>> + Send;

@@ -6,8 +6,10 @@ use std::sync::atomic::Ordering;
 use percent_encoding::percent_decode_str;
 
 use super::registry::offered;
+use crate::json::Document;
 use crate::support::lock;
-use crate::tool::{Operation, uri};
+use crate::support::uri::normal;
+use crate::tool::{Operation, text, uri};
 use crate::{Context, Item, Server, Tool};
 
 /// The tool that has this name now, whoever may see it.
@@ -34,17 +36,33 @@ pub(crate) fn resource<'a>(
     cx: &Context,
 ) -> Option<(&'a Operation, String)> {
     let all = || offered(&server.registry().resources);
-    let fixed = all().find(|resource| resource.spec.fixed_uri() == Some(uri));
-    let (found, variables) = fixed.into_iter().chain(all()).find_map(|resource| {
-        Some((
-            resource,
-            uri::variables(resource.spec.uri, resource.spec.input, uri)?,
-        ))
-    })?;
+    let uri = normal(uri);
+    let fixed = all().find(|resource| {
+        resource
+            .spec
+            .fixed_uri()
+            .is_some_and(|own| normal(own) == uri)
+    });
+    let (found, variables) = match fixed {
+        Some(fixed) => (fixed, "{}".to_owned()),
+        None => all()
+            .filter(|resource| resource.spec.fixed_uri().is_none())
+            .find_map(|template| Some((template, uri::variables(template.spec, &uri)?)))?,
+    };
     if server.policy().guards.is_empty() && found.spec.roles.is_empty() {
         return Some((found, variables));
     }
-    let decoded = percent_decode_str(uri).decode_utf8_lossy();
+    // A guard sees the manifest's own spelling, so that no other spelling gets past it.
+    let spelled = text::fill(
+        found.spec.uri,
+        Document::parse_own(&variables).ok()?.root(),
+        |value, out| {
+            let mut text = String::new();
+            text::plain(value, &mut text);
+            out.push_str(&text.replace('%', "%25"));
+        },
+    );
+    let decoded = percent_decode_str(&spelled).decode_utf8_lossy();
     let item = Item {
         uri: found.spec.fixed_uri().or(Some(&decoded)),
         ..Item::of(found)

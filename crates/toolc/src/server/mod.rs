@@ -5,6 +5,7 @@ pub(crate) mod call;
 pub(crate) mod catalog;
 pub(crate) mod changes;
 mod export;
+pub(crate) mod fit;
 pub(crate) mod hub;
 pub(crate) mod item;
 #[allow(missing_docs, reason = "reached only through `__private`")]
@@ -155,6 +156,14 @@ impl Server {
             *lock(&self.hub().relay) = store.0.is_shared().then(relay);
         }
         self.change(|inner| inner.trust.store = store)
+    }
+
+    /// Lets clients keep lists and embedded resources for this long. A new build is then not seen for as long.
+    ///
+    /// What a filter, a guard, a role or [`Server::changes`] can change is never kept.
+    #[must_use]
+    pub fn cache_ttl(self, ttl: std::time::Duration) -> Self {
+        self.change(|inner| inner.policy.cache_ttl = Some(ttl))
     }
 
     /// Sets the secrets that seal what clients carry, in place of `TOOLC_STATE_KEY`. The first

@@ -26,6 +26,8 @@ pub(crate) struct Policy {
     pub(super) mask: Option<Arc<Mask>>,
     pub(super) sends_invalid_outputs: bool,
     pub(super) has_checkbox: bool,
+    /// How long a client may keep what cannot change while the server runs.
+    pub cache_ttl: Option<std::time::Duration>,
     /// Each scope that gives another, and that other.
     pub(super) implied_scopes: Vec<(String, String)>,
 }

@@ -13,6 +13,7 @@ pub(crate) mod seal;
 pub(crate) mod shares;
 pub(crate) mod stderr;
 pub(crate) mod trace;
+pub(crate) mod uri;
 #[cfg(any(feature = "forward", feature = "oauth"))]
 pub(crate) mod web;
 

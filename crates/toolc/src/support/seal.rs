@@ -31,6 +31,23 @@ impl Keys {
         Some(format!("{body}.{}", BASE64.encode(tag)))
     }
 
+    /// As [`Self::seal`], with half the tag, for text that a model has to copy.
+    pub fn seal_short(&self, purpose: &str, text: &str) -> Option<String> {
+        let body = BASE64.encode(text);
+        let tag = short_tag(self.0.first()?, purpose, &body);
+        Some(format!("{body}.{tag}"))
+    }
+
+    pub fn open_short(&self, purpose: &str, sealed: &str) -> Option<String> {
+        let (body, tag) = sealed.split_once('.')?;
+        // Digests are compared, so that the time taken tells nothing of the right tag.
+        let is_signer = |key: &&Vec<u8>| {
+            digest(&[short_tag(key, purpose, body).as_bytes()]) == digest(&[tag.as_bytes()])
+        };
+        self.0.iter().find(is_signer)?;
+        peek(sealed)
+    }
+
     pub fn open(&self, purpose: &str, sealed: &str) -> Option<String> {
         let (body, tag) = sealed.split_once('.')?;
         let tag: [u8; 32] = BASE64.decode(tag).ok()?.try_into().ok()?;
@@ -38,6 +55,10 @@ impl Keys {
         self.0.iter().find(|key| HMAC::verify(&signed, key, &tag))?;
         peek(sealed)
     }
+}
+
+fn short_tag(key: &[u8], purpose: &str, body: &str) -> String {
+    BASE64.encode(&HMAC::mac(digest(&[purpose.as_bytes(), body.as_bytes()]), key)[..16])
 }
 
 /// The text of something sealed, which anyone may have written.

@@ -33,6 +33,7 @@ pub(super) fn write(record: &Record) {
         requested = record.requested_name().filter(|requested| Some(*requested) != name),
         reason = record.reason(),
         error_id = record.error_id(),
+        cut = record.is_cut().then_some(true),
         trace_id = record.trace_id(),
         arguments = record.arguments(),
     );

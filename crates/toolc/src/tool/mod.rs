@@ -79,6 +79,16 @@ impl Tool {
         self.published("_meta")?.as_object_mut()?.remove(key)
     }
 
+    /// Whether its `_meta.ui.visibility` keeps it for an app's view.
+    pub(crate) fn is_hidden_from_models(&self) -> bool {
+        let lacks_model = |ui: Value| {
+            ui["visibility"]
+                .as_array()
+                .is_some_and(|seers| seers.iter().all(|seer| seer != "model"))
+        };
+        self.definition().contains("\"visibility\":") && self.meta("ui").is_some_and(lacks_model)
+    }
+
     fn published(&self, key: &str) -> Option<Value> {
         Document::parse_own(self.definition())
             .ok()?

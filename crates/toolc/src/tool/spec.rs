@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::binding::Bindings;
 use super::settings::Settings;
-use super::text::Part;
+use super::text::{self, Part};
 use crate::codec::Decoded;
 use crate::json::{Document, Node, Object};
 use crate::schema::{Level, Repair, Schema};
@@ -47,6 +47,8 @@ pub struct About {
     pub(crate) mime_type: Option<&'static str>,
     pub(crate) meta: Option<&'static str>,
     pub(crate) is_embedded: bool,
+    /// The variables of its URI that are no part of a path, and so may hold `/` or be `..`.
+    pub(crate) verbatim: &'static [&'static str],
     /// The arguments that complete by themselves, with their values.
     pub(crate) choices: &'static [(&'static str, &'static [&'static str])],
 }
@@ -58,6 +60,7 @@ impl About {
         mime_type: None,
         meta: None,
         is_embedded: false,
+        verbatim: &[],
         choices: &[],
     };
 
@@ -84,6 +87,10 @@ impl About {
             meta: Some(json),
             ..self
         }
+    }
+
+    pub const fn verbatim(self, verbatim: &'static [&'static str]) -> Self {
+        Self { verbatim, ..self }
     }
 
     pub const fn embedded(self) -> Self {
@@ -126,6 +133,14 @@ pub struct ToolSpec {
     pub(crate) position: usize,
     pub(crate) timeout: Option<Duration>,
     pub(crate) rate: Option<Rate>,
+    /// The part of the runtime that holds a result to the next three.
+    pub(crate) fit: Option<Linked>,
+    pub(crate) budget: Option<usize>,
+    pub(crate) is_paged: bool,
+    /// Whether its published output has `truncated`, for the note on a cut.
+    pub(crate) has_cut_note: bool,
+    /// The words for expected failures, by status or by constraint.
+    pub(crate) errors: &'static [(&'static str, &'static [Part])],
     pub(crate) read_only: bool,
     pub(crate) is_pinned: bool,
     repair: Level,
@@ -159,6 +174,11 @@ impl ToolSpec {
             position: 0,
             timeout: None,
             rate: None,
+            fit: None,
+            budget: None,
+            is_paged: false,
+            has_cut_note: false,
+            errors: &[],
             read_only: false,
             is_pinned: false,
             repair: Level::Lossless,
@@ -217,6 +237,27 @@ impl ToolSpec {
             rate: Some(Rate { calls, period }),
             ..self
         }
+    }
+
+    pub const fn budget(self, characters: usize, has_cut_note: bool, fit: Linked) -> Self {
+        Self {
+            budget: Some(characters),
+            has_cut_note,
+            fit: Some(fit),
+            ..self
+        }
+    }
+
+    pub const fn paged(self, fit: Linked) -> Self {
+        Self {
+            is_paged: true,
+            fit: Some(fit),
+            ..self
+        }
+    }
+
+    pub const fn errors(self, errors: &'static [(&'static str, &'static [Part])]) -> Self {
+        Self { errors, ..self }
     }
 
     pub const fn read_only(self) -> Self {
@@ -379,6 +420,13 @@ impl ToolSpec {
         }
     }
 
+    /// Each of its `errors`, worded for these arguments.
+    #[cfg_attr(not(feature = "forward"), allow(dead_code))]
+    pub(crate) fn worded_errors(&self, arguments: Node<'_>) -> Vec<(&'static str, String)> {
+        let worded = |&(cause, parts): &(_, _)| (cause, text::fill(parts, arguments, text::plain));
+        self.errors.iter().map(worded).collect()
+    }
+
     /// Its name, and its aliases.
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
@@ -440,7 +488,14 @@ impl ToolSpec {
     fn warn_of_false_format(&self, output: Node<'_>) {
         if let Some((path, format)) = self.output.and_then(|schema| schema.false_claim(output)) {
             // Positions would make each occurrence a new warning.
-            let path = path.replace(|c: char| c.is_ascii_digit(), "");
+            let is_position = |step: &&str| step.bytes().all(|byte| byte.is_ascii_digit());
+            let steps = path
+                .split_inclusive('[')
+                .map(|part| match part.split_once(']') {
+                    Some((index, _)) if is_position(&index) => &part[index.len()..],
+                    _ => part,
+                });
+            let path: String = steps.collect();
             log::warning_once(format_args!(
                 "in a result of {}, {path} is not a {format}, as its `format` says; some clients refuse that",
                 self.name

@@ -15,6 +15,8 @@ pub enum Part {
     Field(&'static str, Option<&'static str>),
     /// In a URI, a field that may hold `/`.
     Segments(&'static str),
+    /// At the end of a URI, the fields of `{?a,b}`.
+    Query(&'static [&'static str]),
 }
 
 /// The text, with what `show` appends for each field. It gets `None` for one that is absent.
@@ -28,6 +30,15 @@ pub(crate) fn fill(
         match *part {
             Part::Text(literal) => text.push_str(literal),
             Part::Segments(name) => show(arguments.get(name), &mut text),
+            Part::Query(names) => {
+                let given = names.iter().filter_map(|name| {
+                    Some((name, arguments.get(name).filter(|value| !value.is(NULL))?))
+                });
+                for (position, (name, value)) in given.enumerate() {
+                    text.extend([if position == 0 { "?" } else { "&" }, name, "="]);
+                    show(Some(value), &mut text);
+                }
+            }
             Part::Field(name, default) => match (arguments.get(name), default) {
                 (None, Some(json)) => show(
                     Document::parse_own(json).ok().as_ref().map(Document::root),

@@ -4,6 +4,7 @@ use toolc_build::__private::model::Place;
 use toolc_build::__private::{Entry, Node};
 
 use super::bind::Binds;
+use super::defaults::into_prose;
 use super::{fresh, some};
 use crate::import::fields;
 
@@ -18,6 +19,8 @@ pub struct Arguments {
     /// The schema of the keys that a body allows beside its own.
     pub others: Option<Node>,
     has_any_in_body: bool,
+    /// A name that the compiler adds.
+    pub reserved: Option<&'static str>,
 }
 
 impl Arguments {
@@ -44,7 +47,8 @@ impl Arguments {
         let name = fresh(&name, |name| !self.has(name));
         self.wire_names.push(wire_name.to_owned());
         self.has_any_in_body |= place == Place::Body;
-        self.list.push((Entry::new(&name, schema), is_required));
+        self.list
+            .push((Entry::new(&name, into_prose(&schema)), is_required));
         name
     }
 
@@ -53,7 +57,7 @@ impl Arguments {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.list.iter().any(|(entry, _)| *entry.key == *name)
+        self.reserved == Some(name) || self.list.iter().any(|(entry, _)| *entry.key == *name)
     }
 
     /// The tool's `input`, if it needs one. `loosen` is told what that loses.
@@ -64,7 +68,7 @@ impl Arguments {
                 return entry.with(fields::field(&entry.node, !is_required));
             };
             has_bound = true;
-            let field = fields::field(&entry.node.without(&["default"]), false);
+            let field = fields::field(&entry.node, false);
             let field = if field.is_map() {
                 field
             } else {

@@ -4,12 +4,13 @@ use toolc_build::__private::model::{Encoding, Place};
 use toolc_build::__private::{Entry, Node};
 
 use super::arguments::{Arguments, described, is_plain, placement};
+use super::defaults::with_sentence;
 use super::description::{Located, Version};
 use super::operations::Operation;
 use super::parameters::{name_of, schema_of, settings};
 use super::schema::{Schemas, Side};
 use super::tidy::has_type;
-use super::uploads::{as_files, declarations, is_file};
+use super::uploads::{as_files, declarations, has_file, is_file};
 use super::{is_set, some};
 
 const JSON: &str = "application/json";
@@ -27,6 +28,7 @@ pub fn body(
         arguments,
         schemas,
         fields: Vec::new(),
+        is_patch: operation.method == "PATCH",
     };
     let description = builder.schemas.description;
     let in_place = |place| {
@@ -72,12 +74,19 @@ pub fn body(
             ),
             (None, Some(body)) => {
                 let body = description.follow(body)?;
-                let Some(chosen) = best(
-                    body.node
-                        .entries_of("content")
-                        .iter()
-                        .map(|entry| &*entry.key),
-                ) else {
+                // Django REST framework offers JSON beside it, which cannot hold a file.
+                let multipart = body
+                    .get("content")
+                    .and_then(|content| content.get(MULTIPART)?.get("schema"));
+                let upload = multipart
+                    .filter(|schema| has_file(description, schema))
+                    .map(|_| MULTIPART);
+                let offered = body
+                    .node
+                    .entries_of("content")
+                    .iter()
+                    .map(|entry| &*entry.key);
+                let Some(chosen) = upload.or(best(offered)) else {
                     return Ok(None);
                 };
                 let media = body
@@ -88,7 +97,8 @@ pub fn body(
             }
             (None, None) => return Ok(None),
         };
-    if matches!(&*operation.method, "GET" | "HEAD") {
+    if operation.method == "HEAD" || operation.method == "GET" && !is_set(&holder.node, "required")
+    {
         let schema = description
             .follow(media.get("schema").unwrap_or_default())
             .unwrap_or_default();
@@ -137,6 +147,7 @@ struct Builder<'a, 'b> {
     arguments: &'a mut Arguments,
     schemas: &'a mut Schemas<'b>,
     fields: Vec<Entry>,
+    is_patch: bool,
 }
 
 impl Builder<'_, '_> {
@@ -164,7 +175,12 @@ impl Builder<'_, '_> {
                     .description
                     .follow(at.clone())
                     .is_ok_and(|target| target.node.get("discriminator").is_some());
-                if !has_children && self.spread(&schema, encoding, media) {
+                // Many descriptions leave `required` out of a body that is required, so only a PATCH is taken at that word.
+                let is_optional = holder
+                    .get("required")
+                    .and_then(Node::as_bool)
+                    .map_or(self.is_patch, |is_required| !is_required);
+                if !has_children && self.spread(&schema, encoding, media, is_optional) {
                     let is_empty = self.fields.is_empty() && self.arguments.others.is_none();
                     return (is_required || !is_empty)
                         .then(|| self.finish(media_type, None, is_required));
@@ -186,7 +202,13 @@ impl Builder<'_, '_> {
     }
 
     /// Makes each property of an object an argument, and says whether the schema allows that.
-    fn spread(&mut self, schema: &Node, encoding: Encoding, media: &Located) -> bool {
+    fn spread(
+        &mut self,
+        schema: &Node,
+        encoding: Encoding,
+        media: &Located,
+        is_optional: bool,
+    ) -> bool {
         let properties = schema.entries_of("properties");
         let others = schema.get("additionalProperties");
         let is_closed = others.and_then(Node::as_bool) == Some(false);
@@ -249,10 +271,17 @@ impl Builder<'_, '_> {
             } else {
                 member_settings(&how, source, is_multipart)
             };
+            let is_needed =
+                required.contains(&Node::from(&*entry.key)) && entry.node.get("default").is_none();
+            let is_conditional = is_needed && is_optional && !self.is_patch;
             self.member(
                 &entry.key,
-                member,
-                required.contains(&Node::from(&*entry.key)),
+                if is_conditional {
+                    with_sentence(&member, "Needed if the body has any other field.")
+                } else {
+                    member
+                },
+                is_needed && !is_optional,
                 style,
                 is_multipart,
             );

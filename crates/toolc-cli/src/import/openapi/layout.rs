@@ -1,12 +1,11 @@
 //! Lays a manifest out in files: one if it is small, and else one for each group.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use toolc_build::__private::{Entry, Node};
 
 use super::{Target, some};
-use crate::import::fields::TYPES;
 
 /// More tools than this crowd both a file and a model's context.
 const MANY: usize = 50;
@@ -14,11 +13,10 @@ const MANY: usize = 50;
 pub fn split(
     server: Node,
     settings: Node,
-    mut types: Vec<Entry>,
+    types: Vec<Entry>,
     tools: Vec<Entry>,
     target: &Target<'_>,
 ) -> Vec<(PathBuf, Node)> {
-    retain_used(&mut types, &tools);
     let types = (!types.is_empty()).then(|| Node::map(types));
     if tools.len() <= MANY || !target.may_split {
         let whole = some([
@@ -72,38 +70,6 @@ pub fn split(
                 .map(|(name, part)| (target.path.with_file_name(name), part)),
         )
         .collect()
-}
-
-/// A body that became arguments may leave types behind that nothing uses.
-fn retain_used(types: &mut Vec<Entry>, tools: &[Entry]) {
-    let by_name: BTreeMap<_, _> = types
-        .iter()
-        .map(|entry| (&*entry.key, &entry.node))
-        .collect();
-    let mut used = HashSet::new();
-    let mut open: Vec<_> = tools.iter().map(|tool| &tool.node).collect();
-    while let Some(node) = open.pop() {
-        open.extend(
-            node.entries()
-                .iter()
-                .map(|entry| &entry.node)
-                .chain(node.items()),
-        );
-        // A field's type may be `list[Name]?`. Prose has spaces, and names nothing.
-        let text = node
-            .as_str()
-            .map(|text| text.replace("str, ", ""))
-            .filter(|text| !text.contains(' '))
-            .unwrap_or_default();
-        for word in text.trim_start_matches(TYPES).split(['[', ']', '?']) {
-            if let Some(schema) = by_name.get(word)
-                && used.insert(word.to_owned())
-            {
-                open.push(schema);
-            }
-        }
-    }
-    types.retain(|entry| used.contains(&*entry.key));
 }
 
 pub fn advice(tools: usize) -> Option<String> {

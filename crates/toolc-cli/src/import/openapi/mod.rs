@@ -6,19 +6,24 @@
 mod arguments;
 mod bind;
 mod body;
+mod defaults;
 mod description;
 mod layout;
 mod mend;
 mod merge;
 mod operations;
+mod paging;
 mod parameters;
+mod path;
+mod reach;
+mod responses;
 mod schema;
 mod tidy;
 mod tool;
 mod uploads;
 mod upstream;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::ensure;
@@ -32,6 +37,11 @@ pub use description::is_description;
 use operations::Selection;
 use schema::Schemas;
 
+/// Claude Code shows a model only the start of a result of more than 50,000 characters.
+const BUDGET: i128 = 40_000;
+/// An import of more operations than this takes long enough to say what it is doing.
+const SLOW: usize = 1500;
+
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "For an OpenAPI description")]
 pub struct Options {
@@ -43,14 +53,19 @@ pub struct Options {
     /// Declare each tool's `output` from its response, so that replies are trimmed to it.
     #[arg(long)]
     outputs: bool,
+    /// Write no `page`, and leave the API's own paging parameters to the model.
+    #[arg(long)]
+    no_paging: bool,
     /// Fill a parameter in for every tool, as in `owner=settings.ORG` or `user=caller.subject`. Repeatable.
     #[arg(long, value_name = "NAME=SOURCE", value_parser = Bind::parse)]
     bind: Vec<Bind>,
 }
 
 impl Options {
-    pub fn with_outputs(&self, outputs: bool) -> Self {
+    /// For a comparison, which needs each parameter and reply as the API has it.
+    pub fn for_diff(&self, outputs: bool) -> Self {
         Self {
+            no_paging: true,
             outputs: self.outputs || outputs,
             ..self.clone()
         }
@@ -84,6 +99,29 @@ pub struct Imported {
 struct Findings {
     skipped: Vec<(String, String)>,
     loosened: BTreeSet<(String, String)>,
+    /// What many tools or types may share, with their names.
+    remarks: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Findings {
+    fn remark(&mut self, text: impl Into<String>, owner: &str) {
+        self.remarks
+            .entry(text.into())
+            .or_default()
+            .insert(owner.to_owned());
+    }
+
+    fn remark_lines(&self) -> impl Iterator<Item = String> {
+        const MOST_NAMED: usize = 3;
+        self.remarks.iter().map(|(text, owners)| {
+            let named = Vec::from_iter(owners.iter().take(MOST_NAMED).map(String::as_str));
+            let more = owners
+                .len()
+                .checked_sub(MOST_NAMED + 1)
+                .map(|more| format!(" and {} more", more + 1));
+            format!("{text}: {}{}", named.join(", "), more.unwrap_or_default())
+        })
+    }
 }
 
 pub fn import(
@@ -102,6 +140,12 @@ pub fn import(
         "the description has no operation under `paths` to import"
     );
     let total = chosen.len() + findings.skipped.len();
+    let progress = |text: &str| {
+        if total > SLOW {
+            crate::output::note(text);
+        }
+    };
+    progress(&format!("Reading {total} operations…"));
     let upstream = upstream::Upstream::new(
         &description,
         &chosen,
@@ -113,12 +157,14 @@ pub fn import(
     let mut tools = Vec::new();
     for operation in &chosen {
         schemas.owner.clone_from(&operation.name);
-        match tool::tool(operation, &mut schemas, &upstream, &binds, options.outputs) {
+        match tool::tool(operation, &mut schemas, &upstream, &binds, options) {
             Ok(tool) => tools.push(Entry::new(&operation.name, tool)),
             Err(reason) => findings.skipped.push((operation.label(), reason)),
         }
     }
-    let types = schemas.finish(&mut findings);
+    let mut types = schemas.finish(&mut findings);
+    reach::keep_within_limits(&mut types, &tools, &mut findings);
+    reach::retain_used(&mut types, &tools);
     let info = description.root().get("info").cloned().unwrap_or_default();
     let about = |key| {
         Some(Entry::new(
@@ -130,7 +176,11 @@ pub fn import(
         Some(Entry::new("name", target.server_name)),
         about("title"),
         about("version"),
-        Some(Entry::new("upstream", upstream.node.clone())),
+        Some(Entry::new("budget", BUDGET)),
+        Some(Entry::new(
+            "upstream",
+            upstream.node.with("sendDefaults", true),
+        )),
     ];
     let mut declared = BTreeSet::new();
     let settings = upstream.settings.iter().cloned().chain(binds.settings());
@@ -141,6 +191,7 @@ pub fn import(
         tools,
         target,
     );
+    progress("Checking the manifest…");
     let (files, count) = mend::until_sound(documents, &mut findings)?;
     let skipped = findings
         .skipped
@@ -153,6 +204,7 @@ pub fn import(
     let summary = format!("Imported {count} of {total} operations.");
     let notes = skipped
         .chain(loosened)
+        .chain(findings.remark_lines())
         .chain([summary])
         .chain(binds.notes()?)
         .chain(upstream.advice)

@@ -1,6 +1,5 @@
-//! The parameters of an operation, and its path.
+//! The parameters of an operation.
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use toolc_build::__private::model::{Encoding, Place, Style, is_reserved_header, is_token};
 use toolc_build::__private::{Entry, Node};
 
@@ -10,8 +9,6 @@ use super::operations::Operation;
 use super::schema::{Schemas, Side};
 use super::tidy::has_type;
 use super::{is_set, some};
-
-const NOT_IN_A_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'{').add(b'}');
 
 /// Its own, and those of its path that it does not replace.
 pub fn declared(
@@ -84,7 +81,7 @@ pub fn settings(parameter: &Node, place: Place, version: Version) -> Node {
         let named = Style::ALL.iter().find(|(style, name)| {
             parameter.str("style") == Some(name)
                 && place.styles().contains(style)
-                && *style != Style::File
+                && !matches!(style, Style::File | Style::Base64)
         });
         let style = if is_json {
             Style::Json
@@ -130,56 +127,4 @@ pub fn add(
         &argument,
         &settings(&parameter.node, place, schemas.description.version),
     )
-}
-
-/// The path with the arguments' names in it, and the placements of those that have a style.
-pub fn path(
-    written: &str,
-    declared: &[Located],
-    arguments: &mut Arguments,
-    schemas: &mut Schemas<'_>,
-) -> (String, Vec<Entry>) {
-    let literal = |text| utf8_percent_encode(text, NOT_IN_A_PATH).to_string();
-    // Some descriptions tell two operations apart by a fragment.
-    let mut rest = written.split('#').next().unwrap_or_default();
-    let mut path = if rest.starts_with('/') { "" } else { "/" }.to_owned();
-    let mut placed: Vec<Entry> = Vec::new();
-    while let Some((before, (inside, after))) = rest
-        .split_once('{')
-        .and_then(|(before, after)| Some((before, after.split_once('}')?)))
-    {
-        let name = inside.trim_matches(['+', '*']);
-        let own = declared.iter().find(|each| {
-            each.node.str("in") == Some("path") && [name, inside].contains(&name_of(each))
-        });
-        let undeclared = Located {
-            file: 0,
-            node: Node::object([("name", name.into()), ("type", "string".into())]),
-        };
-        let parameter = own.unwrap_or(&undeclared);
-        let known = placed
-            .iter()
-            .position(|entry| *entry.key == *name_of(parameter));
-        let entry = match known {
-            Some(at) => &placed[at],
-            None => placed.push_mut(add(parameter, Place::Path, arguments, schemas)),
-        };
-        let argument = entry
-            .node
-            .as_str()
-            .or(entry.node.str("field"))
-            .unwrap_or(&entry.key);
-        let has_segments = name != inside
-            || ["x-multi-segment", "allowReserved"]
-                .iter()
-                .any(|key| is_set(&parameter.node, key));
-        path += &format!(
-            "{}{{{}{argument}}}",
-            literal(before),
-            if has_segments { "+" } else { "" }
-        );
-        rest = after;
-    }
-    placed.retain(|entry| entry.node.is_map());
-    (path + &literal(rest), placed)
 }

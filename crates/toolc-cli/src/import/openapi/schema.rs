@@ -1,10 +1,12 @@
 //! OpenAPI's schemas as JSON Schema. What a reference points at becomes a shared type.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use toolc_build::__private::{Entry, Node, keywords, names};
 
+use super::defaults::into_prose;
 use super::description::{Address, Description, Located, Version};
+use super::uploads::declarations;
 use super::{Findings, fresh, is_set, merge, tidy};
 use crate::import::fields::TYPES;
 use crate::import::idioms;
@@ -57,7 +59,7 @@ pub struct Schemas<'a> {
     open: Vec<Address>,
     depth: usize,
     steps: usize,
-    loosened: BTreeSet<(String, String)>,
+    findings: Findings,
 }
 
 impl<'a> Schemas<'a> {
@@ -71,12 +73,18 @@ impl<'a> Schemas<'a> {
             open: Vec::new(),
             depth: 0,
             steps: 0,
-            loosened: BTreeSet::new(),
+            findings: Findings::default(),
         }
     }
 
     pub fn loosen(&mut self, reason: impl Into<String>) {
-        self.loosened.insert((self.owner.clone(), reason.into()));
+        self.findings
+            .loosened
+            .insert((self.owner.clone(), reason.into()));
+    }
+
+    pub fn remark(&mut self, text: impl Into<String>) {
+        self.findings.remark(text, &self.owner);
     }
 
     /// The shared types.
@@ -87,9 +95,13 @@ impl<'a> Schemas<'a> {
             self.open = vec![address.clone()];
             let schema = self.convert(&at, side);
             let schema = self.with_children(schema, &address, &at, side);
-            types.push(Entry::new(&name, Node::object([("schema", schema)])));
+            types.push(Entry::new(
+                &name,
+                Node::object([("schema", into_prose(&schema))]),
+            ));
         }
-        findings.loosened.append(&mut self.loosened);
+        findings.loosened.append(&mut self.findings.loosened);
+        findings.remarks.append(&mut self.findings.remarks);
         types.sort_by(|a, b| a.key.cmp(&b.key));
         types
     }
@@ -160,7 +172,13 @@ impl<'a> Schemas<'a> {
             } else if keywords::is_assertion(key) && !DROPPED.contains(&key) && !is_replaced {
                 entries.push(
                     entry.with(keywords::map_subschemas(key, &entry.node, |_, inner| {
-                        self.subschema(key, &at.with(inner), side)
+                        let schema = self.subschema(key, &at.with(inner), side);
+                        let branch = inner
+                            .str("$ref")
+                            .filter(|_| matches!(key, "oneOf" | "anyOf"));
+                        branch.map_or(schema.clone(), |reference| {
+                            self.tagged(schema, at, (at.file, reference), side)
+                        })
                     })),
                 );
             }
@@ -179,6 +197,25 @@ impl<'a> Schemas<'a> {
             .get("title")
             .filter(|_| at.node.get("const").is_some() && at.node.get("description").is_none());
         entries.extend(title.map(|title| Entry::new("description", title.clone())));
+        // NestJS calls a nullable field an object, whatever it holds.
+        let example = at
+            .node
+            .get("example")
+            .filter(|example| !example.is_map() && !example.is_null());
+        let is_bare = |entry: &Entry| &*entry.key == "type" || !keywords::is_assertion(&entry.key);
+        if example.is_some() && at.node.str("type") == Some("object") && entries.iter().all(is_bare)
+        {
+            self.loosen("an `object` whose example is none takes anything");
+            entries.retain(|entry| &*entry.key != "type");
+        }
+        if side == Side::Request
+            && at
+                .node
+                .str("pattern")
+                .is_some_and(|pattern| pattern.contains("\\w"))
+        {
+            self.remark("kept a pattern whose `\\w` takes only ASCII, where an API in Python or .NET may take any letter");
+        }
         idioms::wide_integer(&tidy::standard(&Node::map(entries)))
     }
 
@@ -220,6 +257,22 @@ impl<'a> Schemas<'a> {
     fn reference(&mut self, from: usize, reference: &str, side: Side, is_inlined: bool) -> Node {
         match self.description.target(from, reference) {
             Ok((address, target)) if is_inlined && !self.open.contains(&address) => {
+                // A parent that lists its children is, inside one of them, only what they share.
+                let is_open = |branch: &Node| {
+                    let child = branch
+                        .str("$ref")
+                        .and_then(|child| self.description.target(target.file, child).ok());
+                    child.is_some_and(|(child, _)| self.open.contains(&child))
+                };
+                let is_parent = target.node.get("discriminator").is_some()
+                    && ["oneOf", "anyOf"]
+                        .iter()
+                        .any(|key| target.node.items_of(key).iter().any(is_open));
+                let target = if is_parent {
+                    target.with(&target.node.without(&["oneOf", "anyOf"]))
+                } else {
+                    target
+                };
                 self.open.push(address);
                 let schema = self.untidy(&target, side, true);
                 self.open.pop();
@@ -258,6 +311,66 @@ impl<'a> Schemas<'a> {
         )])
     }
 
+    /// A branch of `parent`, with the values that its `discriminator` gives it, unless it has its own.
+    fn tagged(
+        &self,
+        branch: Node,
+        parent: &Located,
+        (file, reference): (usize, &str),
+        side: Side,
+    ) -> Node {
+        let discriminator = parent
+            .node
+            .get("discriminator")
+            .filter(|_| side == Side::Request);
+        let key = discriminator.and_then(|own| own.as_str().or(own.str("propertyName")));
+        let (Some(key), Ok((address, child))) = (key, self.description.target(file, reference))
+        else {
+            return branch;
+        };
+        let name = address.1.rsplit('/').next().unwrap_or_default();
+        let leads_here = |entry: &&Entry| {
+            entry.node.as_str().is_some_and(|to| {
+                to == name
+                    || self
+                        .description
+                        .target(parent.file, to)
+                        .is_ok_and(|(to, _)| to == address)
+            })
+        };
+        let mapping = discriminator.map_or(&[][..], |own| own.entries_of("mapping"));
+        let mut tags = Vec::from_iter(
+            mapping
+                .iter()
+                .filter(leads_here)
+                .map(|entry| Node::from(&*entry.key)),
+        );
+        tags.extend(tags.is_empty().then(|| Node::from(name)));
+        let contradicts = |own: &Located| {
+            let values = own.node.items_of("enum");
+            own.node.get("const").is_some()
+                || values.len() == 1
+                || !values.is_empty() && !tags.iter().all(|tag| values.contains(tag))
+                || own.node.str("type").is_some_and(|kind| kind != "string")
+        };
+        if declarations(self.description, &child, key)
+            .iter()
+            .any(contradicts)
+        {
+            return branch;
+        }
+        let tag = match &tags[..] {
+            [only] => Node::object([("const", only.clone())]),
+            _ => Node::object([("enum", Node::list(tags))]),
+        };
+        Node::object([
+            ("type", "object".into()),
+            ("properties", Node::object([(key, tag)])),
+            ("required", Node::list([key.into()])),
+            ("allOf", Node::list([branch])),
+        ])
+    }
+
     /// A parent with a `discriminator` lacks its children's fields, so it stands for any of them.
     fn with_children(&mut self, schema: Node, address: &Address, at: &Located, side: Side) -> Node {
         if at.node.get("discriminator").is_none() || schema.get("anyOf").is_some() {
@@ -279,7 +392,9 @@ impl<'a> Schemas<'a> {
                         .replace('~', "~0")
                         .replace('/', "~1")
                         .replace('%', "%25");
-                    branches.push(self.reference(0, &format!("{holder}/{step}"), side, false));
+                    let reference = format!("{holder}/{step}");
+                    let branch = self.reference(0, &reference, side, false);
+                    branches.push(self.tagged(branch, at, (0, &reference), side));
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! One schema's own keywords: from OpenAPI's spelling to the standard's, and without what says nothing.
 
+use std::collections::HashSet;
+
 use crate::import::idioms;
 use toolc_build::__private::{Entry, Kinds, Node, Spelling, keywords};
 
@@ -81,6 +83,13 @@ pub fn standard(schema: &Node) -> Node {
             "default" | "const" => entry.with(as_text(&entry.node)),
             _ => entry.clone(),
         }));
+    }
+    if let Some(values) = schema.get("enum").and_then(Node::as_list) {
+        let mut seen = HashSet::new();
+        schema = schema.with(
+            "enum",
+            Node::list(values.iter().filter(|value| seen.insert(*value)).cloned()),
+        );
     }
     // Branches of a `oneOf` often overlap, where the API takes any of them.
     if let Some(branches) = schema.get("oneOf").cloned() {

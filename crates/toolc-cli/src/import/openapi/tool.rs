@@ -1,6 +1,6 @@
 //! One operation as a tool.
 
-use toolc_build::__private::model::{Encoding, Place, Route};
+use toolc_build::__private::model::{CURSOR, Place, Route};
 use toolc_build::__private::{Entry, Node};
 
 use super::arguments::{Arguments, is_plain};
@@ -8,24 +8,63 @@ use super::bind::Binds;
 use super::description::Located;
 use super::operations::{Operation, tool_name};
 use super::parameters::{self, is_not_for_arguments, name_of};
+use super::responses::Responses;
 use super::schema::{Schemas, Side};
 use super::tidy::has_type;
 use super::upstream::Upstream;
-use super::{body, is_set, some};
+use super::{Options, body, is_set, paging, path, some};
 
 /// Claude Code cuts a description at 4,096 UTF-16 units.
 const LONGEST_DESCRIPTION: usize = 4000;
+const PLACES: &[&str] = &[
+    "path",
+    "query",
+    "querystring",
+    "header",
+    "cookie",
+    "body",
+    "formData",
+];
 
 pub fn tool(
     operation: &Operation,
     schemas: &mut Schemas<'_>,
     upstream: &Upstream,
     binds: &Binds,
-    has_output: bool,
+    options: &Options,
 ) -> Result<Node, String> {
     let mut arguments = Arguments::default();
-    let responses = responses(operation, schemas);
-    let http = http(operation, &mut arguments, schemas, upstream, &responses)?;
+    let mut responses = Responses::of(operation, schemas.description);
+    let mut declared = parameters::declared(operation, schemas.description)?;
+    let may_page = operation.method == "GET" && !options.no_paging;
+    let paged = may_page.then(|| paging::find(schemas.description, &declared, &responses));
+    let paged = paged.unwrap_or(Ok(None)).unwrap_or_else(|why| {
+        schemas.remark(format!("left paging to the model, since {why}"));
+        None
+    });
+    if let Some(paged) = &paged {
+        schemas.remark(&paged.remark);
+        declared.retain(|each| {
+            each.node.str("in") != Some("query")
+                || !paged.taken.iter().any(|name| name == name_of(each))
+        });
+        responses.headers.retain(|name| {
+            paged
+                .page
+                .entries()
+                .iter()
+                .all(|entry| entry.node.as_str() != Some(&format!("header:{name}")))
+        });
+        arguments.reserved = Some(CURSOR);
+    }
+    let http = http(
+        operation,
+        &declared,
+        &mut arguments,
+        schemas,
+        upstream,
+        &responses,
+    )?;
     let group = operation
         .tags()
         .map(tool_name)
@@ -34,8 +73,14 @@ pub fn tool(
         ("description", Some(description(operation).as_str().into())),
         ("group", group.as_deref().map(Node::from)),
         ("http", Some(http)),
+        ("page", paged.as_ref().map(|paged| paged.page.clone())),
     ]);
-    let output = has_output.then(|| output(&responses, schemas)).flatten();
+    let reply = paged
+        .as_ref()
+        .map(|paged| &paged.list)
+        .or(responses.json())
+        .filter(|_| options.outputs);
+    let output = reply.and_then(|reply| output(reply, paged.is_some(), schemas));
     Ok(Node::map(
         head.entries()
             .iter()
@@ -76,36 +121,52 @@ fn description(operation: &Operation) -> String {
 
 fn http(
     operation: &Operation,
+    declared: &[Located],
     arguments: &mut Arguments,
     schemas: &mut Schemas<'_>,
     upstream: &Upstream,
-    responses: &[Response],
+    responses: &Responses,
 ) -> Result<Node, String> {
-    let declared = parameters::declared(operation, schemas.description)?;
-    let (path, in_path) = parameters::path(&operation.path, &declared, arguments, schemas);
+    let (path, in_path) = path::path(&operation.path, declared, arguments, schemas);
+    for each in declared.iter().filter(|each| {
+        !each
+            .node
+            .str("in")
+            .is_some_and(|place| PLACES.contains(&place))
+    }) {
+        schemas.remark(format!(
+            "left out `{}`, which is in no place that a request has",
+            name_of(each)
+        ));
+    }
     let mut placed = |written: &[&str], place| {
         let own = declared.iter().filter(|each| {
             each.node
                 .str("in")
                 .is_some_and(|own| written.contains(&own))
         });
-        let is_argument = |each: &&Located| {
+        let place_one = |each: &Located| {
             let name = name_of(each);
-            let is_reserved = place == Place::Header && is_not_for_arguments(name);
-            !name.is_empty()
-                && !is_reserved
-                && !upstream.is_credential(place, name, is_set(&each.node, "required"))
-                && !path.contains(&format!("?{name}="))
-                && !path.contains(&format!("&{name}="))
+            let why = if name.is_empty() {
+                "has no name"
+            } else if place == Place::Header && is_not_for_arguments(name) {
+                "is a header that toolc sets"
+            } else if upstream.is_credential(place, name, is_set(&each.node, "required")) {
+                "is a credential"
+            } else if path.contains(&format!("?{name}=")) || path.contains(&format!("&{name}=")) {
+                "the path already sets"
+            } else {
+                return Some(parameters::add(each, place, arguments, schemas));
+            };
+            schemas.remark(format!("left out `{name}`, which {why}"));
+            None
         };
-        own.filter(is_argument)
-            .map(|each| parameters::add(each, place, arguments, schemas))
-            .collect::<Vec<_>>()
+        own.filter_map(place_one).collect::<Vec<_>>()
     };
     let mut query = placed(&["query", "querystring"], Place::Query);
     let headers = placed(&["header"], Place::Header);
     let cookies = placed(&["cookie"], Place::Cookie);
-    let body = body::body(operation, &declared, arguments, schemas)?;
+    let body = body::body(operation, declared, arguments, schemas)?;
     let prefers_query = Route::prefers_query(&operation.method);
     if prefers_query && body.is_none() {
         query.retain(|entry| !is_plain(entry));
@@ -136,7 +197,8 @@ fn http(
             "body",
             body.and_then(|body| short_body(body, !prefers_query && arguments.has_any_in_body())),
         ),
-        ("accept", accept(responses).as_deref().map(Node::from)),
+        ("accept", responses.accept().as_deref().map(Node::from)),
+        ("replyHeaders", responses.shown_headers()),
         ("url", url.as_deref().map(Node::from)),
         ("credentials", is_anonymous.then(|| false.into())),
     ]);
@@ -165,69 +227,14 @@ fn short_body(body: Node, is_implied: bool) -> Option<Node> {
     }
 }
 
-/// A media type of a successful response, and its schema.
-type Response = (String, Option<Located>);
-
-fn responses(operation: &Operation, schemas: &Schemas<'_>) -> Vec<Response> {
-    let description = schemas.description;
-    let root = description.root();
-    let produced = operation
-        .own
-        .node
-        .get("produces")
-        .or(root.get("produces"))
-        .map_or(&[][..], Node::items);
-    let successes = operation
-        .own
-        .node
-        .entries_of("responses")
-        .iter()
-        .filter(|entry| entry.key.starts_with('2'));
-    let mut all = Vec::new();
-    for response in
-        successes.filter_map(|entry| description.follow(operation.own.with(&entry.node)).ok())
-    {
-        let content = response.node.entries_of("content").iter();
-        all.extend(content.map(|media| {
-            (
-                media.key.to_string(),
-                response.with(&media.node).get("schema"),
-            )
-        }));
-        all.extend(
-            produced
-                .iter()
-                .filter_map(|media| Some((media.as_str()?.to_owned(), response.get("schema")))),
-        );
-    }
-    all
-}
-
-/// JSON is asked for anyway.
-fn accept(responses: &[Response]) -> Option<String> {
-    let mut media_types = Vec::new();
-    for (media_type, _) in responses {
-        if media_type.starts_with("application/json") || media_type == "*/*" {
-            return None;
-        }
-        if !media_types.contains(&&**media_type) && media_type.is_ascii() {
-            media_types.push(media_type);
-        }
-    }
-    (!media_types.is_empty()).then(|| media_types.join(", "))
-}
-
-fn output(responses: &[Response], schemas: &mut Schemas<'_>) -> Option<Entry> {
-    let mut declared = responses
-        .iter()
-        .filter(|(media_type, _)| Encoding::of(media_type) == Encoding::Json)
-        .filter_map(|(_, schema)| schema.as_ref());
-    let first = declared.next()?;
-    // One output cannot describe two different successes.
-    declared
-        .all(|other| other.node == first.node)
-        .then_some(())?;
-    let schema = schemas.inline(first, Side::Response);
+fn output(reply: &Located, is_page: bool, schemas: &mut Schemas<'_>) -> Option<Entry> {
+    let schema = schemas.inline(reply, Side::Response);
+    // A page has a list, where the API may have null.
+    let schema = if is_page {
+        schema.with("type", "array")
+    } else {
+        schema
+    };
     let is_typed = schema.str("type") == Some("object") || has_type(&schema, "array");
     is_typed.then(|| Entry::new("output_schema", schema))
 }

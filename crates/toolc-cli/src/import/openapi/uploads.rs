@@ -31,6 +31,18 @@ pub fn declarations(description: &Description<'_>, body: &Located, name: &str) -
         .collect()
 }
 
+/// Whether any property of a body is a file, or a list of them.
+pub fn has_file(description: &Description<'_>, body: &Located) -> bool {
+    let all = parts(description, body.clone(), 0);
+    let mut properties = all.iter().flat_map(|part| {
+        part.node
+            .entries_of("properties")
+            .iter()
+            .map(|entry| part.with(&entry.node))
+    });
+    properties.any(|property| as_files(description, &parts(description, property, 0)).is_some())
+}
+
 pub fn is_file(schema: &Node) -> bool {
     schema.str("format") == Some("binary")
         || schema.str("contentEncoding") == Some("binary")

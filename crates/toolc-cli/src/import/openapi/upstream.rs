@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use toolc_build::__private::model::{Place, is_token};
-use toolc_build::__private::{Entry, Node};
+use toolc_build::__private::{Entry, Node, join_uri};
 
 use super::description::{Description, Version};
 use super::operations::Operation;
@@ -19,6 +19,8 @@ pub struct Upstream {
     /// What the user has to supply.
     pub advice: Vec<String>,
     url: Option<String>,
+    /// Where the description came from.
+    source: Option<String>,
     is_chosen: bool,
     schemes: Vec<Entry>,
     /// The schemes that the settings meet.
@@ -38,7 +40,7 @@ impl Upstream {
     ) -> Self {
         let root = description.root();
         let written = if description.version == Version::Swagger2 {
-            swagger_url(&root)
+            swagger_url(&root, description.url)
         } else {
             server_url(&root).unwrap_or_default()
         };
@@ -104,6 +106,7 @@ impl Upstream {
             settings: settings.declared,
             advice,
             url,
+            source: description.url.map(str::to_owned),
             is_chosen: chosen.is_some(),
             schemes,
             met,
@@ -143,16 +146,24 @@ impl Upstream {
         let Some(written) = written.filter(|_| !self.is_chosen) else {
             return Ok(None);
         };
-        let url = absolute(&written, self.url.as_deref()).ok_or_else(|| {
+        let base = self
+            .source
+            .as_deref()
+            .or(self.url.as_deref().filter(|_| written.starts_with('/')));
+        let url = absolute(&written, base).ok_or_else(|| {
             format!("its own server {written:?} is no whole URL, so it goes to that of `upstream`")
         })?;
         Ok(Some(url).filter(|url| Some(url) != self.url.as_ref()))
     }
 }
 
-fn swagger_url(root: &Node) -> String {
+/// With no `schemes`, it has the scheme that the description came by.
+fn swagger_url(root: &Node, source: Option<&str>) -> String {
     let schemes = root.items_of("schemes");
-    let is_plain = !schemes.is_empty() && !schemes.contains(&"https".into());
+    let is_plain = match schemes {
+        [] => source.is_some_and(|source| source.starts_with("http://")),
+        _ => !schemes.contains(&"https".into()),
+    };
     let origin = root
         .str("host")
         .map(|host| format!("http{}://{host}", if is_plain { "" } else { "s" }));
@@ -173,16 +184,23 @@ fn server_url(holder: &Node) -> Option<String> {
     Some(filled)
 }
 
-/// A relative URL starts from the origin of `base`.
+/// A relative URL starts from `base`. One such as `api.example.com/v1` has only lost its scheme, which is not guessed.
 fn absolute(written: &str, base: Option<&str>) -> Option<String> {
-    let whole = match base.and_then(|base| base.split_once("://")) {
-        Some((scheme, _)) if written.starts_with("//") => format!("{scheme}:{written}"),
-        Some((scheme, rest)) if written.is_empty() || written.starts_with('/') => {
-            let host = rest.split(['/', '?']).next()?.rsplit('@').next()?;
-            format!("{scheme}://{host}{written}")
-        }
-        _ => written.to_owned(),
-    };
+    let is_host = written
+        .split('/')
+        .next()
+        .is_some_and(|step| step.trim_matches('.').contains('.'));
+    let base = base
+        .filter(|_| !is_host)
+        .and_then(|base| base.split('?').next()?.split_once("://"));
+    let whole = base.map_or(written.to_owned(), |(scheme, rest)| {
+        let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+        let host = authority.rsplit('@').next().unwrap_or_default();
+        join_uri(
+            &format!("{scheme}://{host}/{path}"),
+            if written.is_empty() { "/" } else { written },
+        )
+    });
     let is_usable = crate::import::is_url(&whole)
         && !whole.contains(|c: char| !c.is_ascii_graphic() || "{}?#@".contains(c));
     is_usable.then(|| whole.trim_end_matches('/').to_owned())

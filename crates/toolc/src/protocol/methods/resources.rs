@@ -169,11 +169,14 @@ fn write(
         .map_err(|error| error.with_data(|data| data.string("uri", uri)))?;
     let about = resource.spec.about;
     responder.write(out, |result| {
-        result.array("contents", outcome.blocks().first(), |out, block| {
+        let note = outcome.blocks().last().filter(|_| outcome.is_cut());
+        let blocks = outcome.blocks().first().into_iter().chain(note);
+        result.array("contents", blocks.enumerate(), |out, (position, block)| {
             Object::write(out, |contents| {
                 let own_type = match block {
                     Block::TextResource { mime_type, .. }
                     | Block::BlobResource { mime_type, .. } => mime_type.as_deref(),
+                    _ if position > 0 => Some("text/plain"),
                     _ => None,
                 };
                 contents.string("uri", uri);

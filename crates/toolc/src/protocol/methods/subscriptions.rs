@@ -6,6 +6,7 @@ use crate::protocol::call::check_scopes;
 use crate::protocol::client::missing_capability;
 use crate::protocol::error::RpcError;
 use crate::protocol::exchange::{Exchange, Routed};
+use crate::protocol::responder::Meta;
 use crate::protocol::subscription::{LISTS, SUBSCRIPTION_KEY, Subscription, list_may_change};
 use crate::protocol::watchlist::MOST_URIS;
 use crate::questions::capabilities::Capabilities;
@@ -85,7 +86,12 @@ pub(super) fn listen(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         let responder = later.borrow();
         let mut out = String::new();
         run_until(cx.cancelled(), listener.run()).await;
-        responder.write_with_meta("complete", Some(SUBSCRIPTION_KEY), &mut out, |_| {});
+        responder.write_with_meta(
+            "complete",
+            Some(Meta::IdUnder(SUBSCRIPTION_KEY)),
+            &mut out,
+            |_| {},
+        );
         Ok(out)
     })
 }

@@ -5,7 +5,7 @@ use crate::protocol::call::serve;
 use crate::protocol::error::{INVALID_PARAMS, RpcError};
 use crate::protocol::exchange::{Exchange, Routed};
 use crate::protocol::page;
-use crate::protocol::responder::Responder;
+use crate::protocol::responder::{Meta, Responder};
 use crate::server::call::ActiveCall;
 use crate::support::log;
 use crate::{Outcome, Status, UnknownTool};
@@ -44,7 +44,8 @@ fn write(
 ) -> Result<(), RpcError> {
     outcome.for_caller(call.name()).map_err(unknown)?;
     let start = out.len();
-    responder.write(out, |result| {
+    let meta = outcome.meta.as_ref().map(|_| Meta::Of(outcome));
+    responder.write_with_meta("complete", meta, out, |result| {
         outcome.write_members(responder.client.version, result)
     });
     let limit = responder.server.get_limits().result_size;

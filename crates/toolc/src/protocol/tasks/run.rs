@@ -11,7 +11,7 @@ use tokio::time::{sleep, sleep_until, timeout};
 use super::lease::{Lease, RENEWAL};
 use super::record::TaskRecord;
 use super::stored::Task;
-use crate::json::Object;
+
 use crate::protocol::call::Begun;
 use crate::protocol::error::RpcError;
 use crate::protocol::responder::Responder;
@@ -128,7 +128,7 @@ impl Ending {
             call.recording.end(&outcome);
             return Self::Failed(outcome.text());
         }
-        let mut result = Object::text(|result| outcome.write_members(Version::V2026_07_28, result));
+        let mut result = outcome.to_json_in(Version::V2026_07_28);
         if let Some(limit) = call
             .server()
             .get_limits()

@@ -7,6 +7,7 @@ use tracing::Instrument;
 use crate::handler::error::Failure;
 use crate::handler::outcome::Structure;
 use crate::json::Document;
+use crate::server::fit::Fit;
 use crate::server::supervise::Ended;
 use crate::support::future::BoxFuture;
 use crate::support::future::boxed;
@@ -48,17 +49,24 @@ pub(super) fn conclude(
             timed_out(operation, timeout)
         }
     };
-    let (mut attached, is_presented) = cx.take_attachments();
-    if !attached.is_empty() && !outcome.is_error() {
-        if is_presented
+    let mut attached = cx.take_attachments();
+    let mut remarks = 0;
+    outcome.meta = attached.meta;
+    if !attached.blocks.is_empty() && !outcome.is_error() {
+        if attached.is_presented
             && operation.spec.kind == Kind::Tool
             && outcome.structure == Structure::FirstBlock
         {
-            return outcome.with_content(attached);
+            outcome = outcome.with_content(attached.blocks);
+        } else {
+            remarks = attached.blocks.len();
+            outcome.blocks.append(&mut attached.blocks);
         }
-        outcome.blocks.append(&mut attached);
     }
-    outcome
+    match Fit::of(operation.spec) {
+        Some(fit) => (fit.finish)(server, operation.spec, outcome, remarks, cx),
+        None => outcome,
+    }
 }
 
 pub(super) fn structured(

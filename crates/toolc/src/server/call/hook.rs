@@ -135,7 +135,7 @@ impl Call {
                 Ok(mut outcome) => {
                     outcome
                         .blocks
-                        .append(&mut self.call.cx.take_attachments().0);
+                        .append(&mut self.call.cx.take_attachments().blocks);
                     outcome
                 }
                 Err(panic) => policy.panicked(self.tool.name(), &*panic),

@@ -9,6 +9,7 @@ use super::conclude::conclude;
 use super::{ActiveCall, Text, forbidden, has_scopes};
 use crate::handler::ask::CONFIRM;
 use crate::json::Node;
+use crate::server::fit::Fit;
 use crate::server::supervise::{Ended, RunRules, Running};
 use crate::tool::dispatch::Reply;
 use crate::tool::spec::Kind;
@@ -135,9 +136,17 @@ impl ActiveCall<'_> {
         }
         // Decoding makes the job, and runs none of the handler.
         let decode = |checked: Node<'_>| {
-            let job = operation
-                .handlers
-                .start(operation.index, checked, cx.clone())?;
+            let job = match operation
+                .spec
+                .is_paged
+                .then(|| Fit::of(operation.spec))
+                .flatten()
+            {
+                Some(fit) => (fit.start)(server, operation, checked, cx)?,
+                None => operation
+                    .handlers
+                    .start(operation.index, checked, cx.clone())?,
+            };
             let question = operation
                 .spec
                 .confirmation

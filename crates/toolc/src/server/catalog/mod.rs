@@ -115,7 +115,9 @@ impl Server {
     pub fn listed_tools(&self, cx: &Context) -> Vec<Tool> {
         let mut tools = self.current_tools(cx);
         if let Some(catalog) = &self.0.catalog {
-            tools.retain(|tool| tool.operation.spec.is_pinned && place(tool.name()).is_none());
+            // An app's view can call only what is listed.
+            let stays = |tool: &Tool| tool.operation.spec.is_pinned || tool.is_hidden_from_models();
+            tools.retain(|tool| stays(tool) && place(tool.name()).is_none());
             tools.splice(..0, (0..TOOLS.len()).map(|index| own_tool(catalog, index)));
         }
         tools
@@ -174,8 +176,9 @@ fn text_of(arguments: Node<'_>, key: &str) -> String {
 }
 
 fn visible(server: &Server, name: &str, cx: &Context) -> Result<Tool> {
-    let found =
-        lookup::tool(server, name).filter(|tool| server.policy().allows(&tool.operation, cx));
+    let found = lookup::tool(server, name).filter(|tool| {
+        server.policy().allows(&tool.operation, cx) && !tool.is_hidden_from_models()
+    });
     let unknown = || {
         ToolError::new(format!(
             "{}. Find one with search_tools.",
@@ -205,11 +208,9 @@ impl Handlers for Catalog {
                     Some(Number::Int(limit)) => limit as usize,
                     _ => DEFAULT_LIMIT,
                 };
-                Ok(self.search(
-                    &server.current_tools(&cx),
-                    &text_of(arguments, "query"),
-                    limit,
-                ))
+                let mut tools = server.current_tools(&cx);
+                tools.retain(|tool| !tool.is_hidden_from_models());
+                Ok(self.search(&tools, &text_of(arguments, "query"), limit))
             }
             "describe_tool" => visible(server, &name, &cx).map(|tool| tool.definition().to_owned()),
             // A tool that came into view since `resolve` looked.

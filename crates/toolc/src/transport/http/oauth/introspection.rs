@@ -29,7 +29,7 @@ pub(super) struct Introspection {
     client_id: String,
     client_secret: String,
     /// By the token's digest, with the time of asking. Requests with one token share one question.
-    answers: Mutex<HashMap<String, (Instant, Arc<OnceCell<Judged>>)>>,
+    answers: Mutex<HashMap<String, Asked>>,
     turns: Semaphore,
 }
 
@@ -98,3 +98,6 @@ impl Introspection {
         Ok(is_active.then_some(reply))
     }
 }
+
+/// An answer that has come or is on its way, and when it was asked for.
+type Asked = (Instant, Arc<OnceCell<Judged>>);

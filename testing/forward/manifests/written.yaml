@@ -1,6 +1,6 @@
 server:
   name: written
-  upstream: http://127.0.0.1:1/v1
+  upstream: {url: "http://127.0.0.1:1/v1", sendDefaults: false}
   allow: [missing-description]
 types:
   Any: "str | int | float | bool | null | list[any] | dict"

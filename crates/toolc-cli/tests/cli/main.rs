@@ -5,6 +5,7 @@ mod access;
 mod apis;
 mod callers;
 mod commands;
+mod dialects;
 mod diff;
 mod evolve;
 mod export;

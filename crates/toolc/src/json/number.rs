@@ -17,7 +17,7 @@ impl Number {
         if !complex && let Ok(small) = text.parse::<i64>() {
             return Self::Int(small.into());
         }
-        let float = text.parse().unwrap_or(f64::NAN);
+        let float = short_decimal(text).unwrap_or_else(|| text.parse().unwrap_or(f64::NAN));
         // Rounding can hide a fraction, but never makes one.
         let has_fraction = float.abs() < 1e15 && float != (float as i64) as f64;
         let whole = if has_fraction {
@@ -39,6 +39,20 @@ impl Number {
             (Self::Float(_), Self::Int(_)) => other.compare(self).reverse(),
         }
     }
+}
+
+/// A price or a ratio. Up to 15 digits and their power of ten are both exact floats, so one division rounds as a full parse does.
+#[inline]
+fn short_decimal(text: &str) -> Option<f64> {
+    let (mut digits, mut scale) = (0i64, 0i64);
+    for byte in Some(text).filter(|text| text.len() <= 15)?.bytes() {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * 10),
+            b'.' => scale = 1,
+            _ => return None,
+        }
+    }
+    (scale > 0).then(|| digits as f64 / scale as f64)
 }
 
 impl fmt::Display for Number {

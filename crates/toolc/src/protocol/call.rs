@@ -138,7 +138,7 @@ pub(super) fn check_scopes(name: &str, scopes: &[&str], cx: &Context) -> Result<
 }
 
 /// Appends the reply for a call's last round, and ends its record.
-#[inline]
+#[inline(always)]
 fn reply(
     responder: Responder<'_>,
     call: &ActiveCall<'_>,

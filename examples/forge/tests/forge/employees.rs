@@ -1,58 +1,16 @@
 //! Each employee acts as themselves, in one organisation.
 
 use serde_json::{Value, json};
-use toolc_testkit::http::{listen, post};
-use toolc_testkit::upstream::{Upstream, respond};
+use toolc_testkit::http::post;
 use toolc_testkit::{assert_has, call, text};
 
-use crate::{company, forge};
-
-const RESOURCE: &str = "https://tools.example.com/mcp";
-
-/// Each token is the name of its holder, and only martinez is a writer.
-fn issuer() -> Upstream {
-    Upstream::start(|request, stream| {
-        let issuer = format!("http://{}", request.header("host").unwrap());
-        let body = request.text();
-        let document = match body
-            .strip_prefix("token=")
-            .and_then(|form| form.split('&').next())
-        {
-            Some(name) => {
-                let groups = if name == "martinez" {
-                    json!(["writers"])
-                } else {
-                    json!([])
-                };
-                json!({"active": true, "aud": RESOURCE, "sub": name, "preferred_username": name, "groups": groups})
-            }
-            None => {
-                json!({"issuer": issuer, "introspection_endpoint": format!("{issuer}/introspect")})
-            }
-        };
-        respond(stream, "200 OK", document.to_string());
-    })
-}
+use crate::{company, issuer, serve};
 
 #[test]
 #[ignore = "needs TOOLC_GITEA"]
 fn two_act_as_themselves_and_only_one_may_write() {
     let (gitea, issuer) = (company(), issuer());
-    let mut command = forge(&gitea);
-    command.envs([
-        ("TOOLC_CLIENT_ID", "forge"),
-        ("TOOLC_CLIENT_SECRET", "secret"),
-    ]);
-    let (_server, url) = listen(command.args([
-        "serve",
-        "--http",
-        "127.0.0.1:0",
-        "--introspect",
-        "--issuer",
-        &issuer.url,
-        "--resource",
-        RESOURCE,
-    ]));
+    let (_server, url) = serve(&gitea, &issuer);
     let ask = |name: &str, tool, arguments: Value| {
         post(
             &url,

@@ -1,6 +1,8 @@
 //! Servers made from public descriptions, with no Rust written. None calls a host that they name.
 
+mod frameworks;
 mod gitea;
+mod placed;
 mod prism;
 
 use std::path::{Path, PathBuf};
@@ -42,31 +44,40 @@ fn build(name: &str, description: &Path) -> PathBuf {
     scratch().join("target/debug").join(name)
 }
 
+/// The path of a description, which the first test that asks unpacks.
+fn unpacked(name: &str) -> PathBuf {
+    static UNPACKED: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let file = APIS.iter().find(|api| api.0 == name).unwrap().1;
+    let original = required_path("TOOLC_DATA").join("openapi").join(file);
+    let Some(file) = file.strip_suffix(".gz") else {
+        return original;
+    };
+    let mut done = UNPACKED.lock().unwrap();
+    if !done.contains(&file) {
+        let text = Command::new("gzip")
+            .arg("-dc")
+            .arg(original)
+            .output()
+            .unwrap();
+        std::fs::create_dir_all(scratch()).unwrap();
+        std::fs::write(scratch().join(file), text.stdout).unwrap();
+        done.push(file);
+    }
+    scratch().join(file)
+}
+
 impl Api {
     /// It is built by the first test that asks.
     fn named(name: &'static str) -> Self {
         static BUILT: Mutex<Vec<&str>> = Mutex::new(Vec::new());
-        let file = APIS.iter().find(|api| api.0 == name).unwrap().1;
-        let original = required_path("TOOLC_DATA").join("openapi").join(file);
         let api = Self {
-            description: file
-                .strip_suffix(".gz")
-                .map_or(original.clone(), |file| scratch().join(file)),
+            description: unpacked(name),
             binary: scratch().join("target/debug").join(name),
         };
         let mut built = BUILT
             .lock()
             .unwrap_or_else(std::sync::PoisonError::into_inner);
         if !built.contains(&name) {
-            if api.description != original {
-                let unpacked = Command::new("gzip")
-                    .arg("-dc")
-                    .arg(original)
-                    .output()
-                    .unwrap();
-                std::fs::create_dir_all(scratch()).unwrap();
-                std::fs::write(&api.description, unpacked.stdout).unwrap();
-            }
             build(name, &api.description);
             built.push(name);
         }

@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep};
 
 use super::record::TaskRecord;
 use super::stored::Task;
+use crate::support::seal::random_id;
 use crate::support::{lock, log};
 use crate::{Context, Server};
 
@@ -105,14 +106,20 @@ impl Lease {
 }
 
 /// The record, or `None` if there is none even after its owner has had time to write it again.
+/// While the store takes no new record, that time does not pass, and this is an error.
 pub(super) async fn load(task: &Task) -> io::Result<Option<TaskRecord>> {
-    const LOOKS: usize = 8;
     let can_be_lost = task.server.store_in_use().0.is_shared();
     let mut text = task.get_text().await?;
-    for _ in 0..LOOKS {
+    for _ in 0..2 * MISSED_RENEWALS {
         if text.is_some() || !can_be_lost {
             break;
         }
+        let probe = format!("probe:{}", random_id().unwrap_or_default());
+        task.server
+            .store_in_use()
+            .0
+            .swap(&probe, None, "1", Some(RENEWAL))
+            .await?;
         sleep(RENEWAL / 2).await;
         text = task.get_text().await?;
     }

@@ -121,7 +121,7 @@ impl<'a> ActiveCall<'a> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn new(
         server: &'a Server,
         operation: Cow<'a, Operation>,

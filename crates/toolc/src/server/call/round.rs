@@ -43,6 +43,7 @@ impl Round {
     }
 
     /// For a caller that has no way to go on.
+    #[inline(always)]
     pub fn into_outcome(self) -> Outcome {
         match self {
             Self::Finished(outcome) | Self::Lacks(_, outcome) => outcome,
@@ -53,7 +54,7 @@ impl Round {
 
 impl ActiveCall<'_> {
     /// Begins a round. `parsed` is the arguments, where the message has been parsed already.
-    #[inline]
+    #[inline(always)]
     pub fn round(&self, parsed: Option<Node<'_>>) -> Running<Round> {
         let span = self.recording.in_span(|| self.span());
         let began = (!span.is_disabled()).then(Instant::now);
@@ -64,7 +65,14 @@ impl ActiveCall<'_> {
             }
             Round::after(outcome, cx)
         };
-        match span.in_scope(|| self.run_steps(parsed)) {
+        let running = {
+            let _entered = span.enter();
+            self.run_steps(parsed)
+        };
+        match running {
+            Running::Done(outcome) if began.is_none() => {
+                Running::Done(Round::after(outcome, &self.cx))
+            }
             Running::Done(outcome) => Running::Done(end(outcome, &span, &self.cx)),
             Running::Later(outcome) => {
                 let cx = self.cx.clone();
@@ -94,6 +102,7 @@ impl ActiveCall<'_> {
         }
     }
 
+    #[inline(always)]
     fn run_steps(&self, parsed: Option<Node<'_>>) -> Running<Outcome> {
         let operation = &self.operation;
         if !self.is_hidden && !has_scopes(operation.scopes(), &self.cx) {
@@ -108,6 +117,7 @@ impl ActiveCall<'_> {
     }
 
     /// Checks the arguments, asks for the manifest's confirmation, and begins the handler.
+    #[inline]
     pub(super) fn run_handler(&self, parsed: Option<Node<'_>>) -> Running<Outcome> {
         // The catalogue and hooks can put other arguments in place of the message's.
         if let (Some(arguments), Text::Borrowed(_)) = (parsed, &self.arguments) {

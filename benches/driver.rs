@@ -42,9 +42,13 @@ impl Load {
     fn check(&self, reply: &str) -> usize {
         let text = reply.find(r#""text":""#).map(|at| &reply[at + 8..]);
         let rest = text.and_then(|text| text.strip_prefix(&self.expected)?.strip_prefix('"'));
+        // After a `*` comes only a part, for servers that word a result differently.
+        let has_part = |part| reply.contains(part) && !reply.contains(r#""isError":true"#);
         // `cat` expects nothing, since it only returns the request.
         assert!(
-            self.expected.is_empty() || rest.is_some_and(|rest| !rest.contains("true")),
+            self.expected.is_empty()
+                || self.expected.strip_prefix('*').is_some_and(has_part)
+                || rest.is_some_and(|rest| !rest.contains("true")),
             "a wrong reply: {reply:.300}"
         );
         let id = &reply[reply.find(r#""id":"#).unwrap() + 5..];

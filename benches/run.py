@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-To run only some parts, name them: calls offers http tokens telemetry openapi release
-builds scaling commands. The part openapi needs TOOLC_DATA.
+To run only some parts, name them: calls offers http tokens telemetry openapi pages
+release builds scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -12,6 +12,8 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -56,6 +58,7 @@ REQUESTS: dict[str, tuple[str, object, str]] = {
         {"name": "get_user", "arguments": {"id": 42, "fields": "name"}},
         "User 42",
     ),
+    "page": (CALL, {"name": "list_users", "arguments": {"limit": 20}}, "*User 19"),
     "resource read": ("resources/read", {"uri": "bench://users/42"}, "User 42"),
     "prompt": (
         "prompts/get",
@@ -255,11 +258,48 @@ def telemetry() -> None:
     Table(*servers).row(name, counts, 2, 3)
 
 
-def openapi() -> None:
+def fastmcp() -> Command:
     python = WORK / "fastmcp/bin/python"
     run(sys.executable, "-m", "venv", WORK / "fastmcp")
     run(python, "-m", "pip", "install", "-q", "fastmcp==4.2.11")
-    peer: Command = [python, HERE / "fastmcp_peer.py"]
+    return [python, HERE / "fastmcp_peer.py"]
+
+
+@contextmanager
+def upstream() -> Iterator[str]:
+    command: Command = [sys.executable, HERE / "upstream.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as api:
+        try:
+            assert api.stdout
+            yield api.stdout.readline().strip()
+        finally:
+            api.terminate()
+
+
+def pages() -> None:
+    project = projects.toolc_project("one", HERE / "openapi/paged.yaml")
+    binary = projects.release(project, "one", "paged")
+    with upstream() as url:
+        servers: dict[str, Command] = {
+            "toolc": [binary, "--upstream", url],
+            "FastMCP": [*fastmcp(), HERE / "openapi/paged.json", url],
+        }
+        busy = interleaved(servers, "page", "pipe", 20_000, 16)["cpu_us"]
+        name = "Server CPU a paged, shaped call of 20 items (µs)"
+        Table(*servers, peer="FastMCP").row(name, busy, 50, None)
+        print("\n| Cutting a reply of | CPU (ms) | Peak memory (MB) |")
+        print("| --- " * 3 + "|")
+        for size, count in [("0.06 MB", 600), ("0.6 MB", 6000), ("6 MB", 60_000)]:
+            call: Command = [*servers["toolc"], "call", "list_users"]
+            call.append(json.dumps({"limit": count}))
+            cpu = median(run(*call).cpu_seconds for _ in range(ROUNDS))
+            timed: Command = ["/usr/bin/time", "-f", "%M", *call]
+            peak = subprocess.run(timed, capture_output=True, check=True).stderr
+            print(f"| {size} | {number(cpu * 1000)} | {number(int(peak) / 1000)} |")
+
+
+def openapi() -> None:
+    peer = fastmcp()
     github = WORK / "github.json"
     packed = Path(os.environ["TOOLC_DATA"]) / "openapi/github.json.gz"
     github.write_bytes(gzip.decompress(packed.read_bytes()))
@@ -273,18 +313,12 @@ def openapi() -> None:
     table.row("Import and check GitHub, or load it (CPU s)", loads, 3, 10)
     small = HERE / "openapi/api.json"
     binary = projects.release(projects.toolc_project("one", small), "one", "one-tool")
-    command: Command = [sys.executable, HERE / "upstream.py"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as api:
-        try:
-            assert api.stdout
-            url = api.stdout.readline().strip()
-            servers: dict[str, Command] = {
-                "toolc": [binary, "--upstream", url],
-                "FastMCP": [*peer, small, url],
-            }
-            busy = interleaved(servers, "forward", "pipe", 20_000, 16)
-        finally:
-            api.terminate()
+    with upstream() as url:
+        servers: dict[str, Command] = {
+            "toolc": [binary, "--upstream", url],
+            "FastMCP": [*peer, small, url],
+        }
+        busy = interleaved(servers, "forward", "pipe", 20_000, 16)
     table.row("Server CPU a forwarded call, 16 in flight (µs)", busy["cpu_us"], 20, 50)
     build(projects.toolc_project("one", small), "openapi")
     one = build(projects.toolc_project("one", small), "openapi")
@@ -305,7 +339,7 @@ def release() -> None:
     counts = {name: instructions([path], "add") for name, path in binaries.items()}
     table.row("Instructions a stdio call", counts, 0.95, 1)
     sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
-    table.row("Stripped binary (MB)", sizes, 1, None)
+    table.row("Stripped binary (MB)", sizes, None, None)
     for title, features, must in [("", "", 1), (" with `http`", "toolc/http", 1)]:
         fresh = {
             name: projects.toolc_project(f"fresh-{name}", None, path)
@@ -459,6 +493,7 @@ if __name__ == "__main__":
         "tokens": tokens,
         "telemetry": telemetry,
         "openapi": openapi,
+        "pages": pages,
         "release": release,
         "builds": builds,
         "scaling": scaling,

@@ -1,16 +1,29 @@
-"""An API on loopback that answers every GET alike. It prints its URL."""
+"""An API on loopback, with one user and with lists of them. It prints its URL."""
 
+import json
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@cache
+def response(target: str) -> bytes:
+    head, body = "content-type: text/plain", "User 42"
+    if target.startswith("/users?limit="):
+        users = [
+            {"id": n, "name": f"User {n}", "team": {"name": "Core"}, "about": "x" * 40}
+            for n in range(int(target.split("=")[1]))
+        ]
+        head = 'content-type: application/json\r\nlink: </users?page=2>; rel="next"'
+        body = json.dumps(users, separators=(",", ":"))
+    start = f"HTTP/1.1 200 OK\r\n{head}\r\ncontent-length: {len(body)}"
+    return f"{start}\r\n\r\n{body}".encode()
 
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self) -> None:
-        self.wfile.write(
-            b"HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\n"
-            b"content-length: 7\r\n\r\nUser 42"
-        )
+        self.wfile.write(response(self.path))
 
 
 ThreadingHTTPServer.request_queue_size = 128

@@ -34,7 +34,7 @@ types:
     fields:
       path: str
       message: {type: str, description: The commit's message.}
-      branch: {type: str, optional: true}
+      branch: str?
   Summary:
     fields:
       number: int
@@ -83,7 +83,7 @@ tools:
     annotations: {destructiveHint: false}
     roles: [writers]
     extends: [Repository]
-    input: {title: str, body: {type: str, optional: true}}
+    input: {title: str, body: "str?"}
     http: POST /repos/{owner}/{repo}/issues
     output: Summary
   set_issue_state:
@@ -140,7 +140,7 @@ tools:
   list_files:
     description: List a folder, with the `sha` that changing a file needs. Leave `path` out for the root.
     extends: [Repository]
-    input: {path: {type: str, optional: true}, ref: {type: str, optional: true}}
+    input: {path: "str?", ref: "str?"}
     http:
       request: GET /repos/{owner}/{repo}/contents-ext/{+path}
       path: {path: {allowEmpty: true}}
@@ -152,7 +152,7 @@ tools:
   read_file:
     description: Read a file.
     extends: [Repository]
-    input: {path: str, ref: {type: str, optional: true}}
+    input: {path: str, ref: "str?"}
     http: GET /repos/{owner}/{repo}/raw/{+path}
     errors: {404: "There is no file {path} in {repo}."}
   create_file:
@@ -160,7 +160,7 @@ tools:
     annotations: {destructiveHint: false}
     roles: [writers]
     extends: [Change]
-    input: {content: str, new_branch: {type: str, optional: true}}
+    input: {content: str, new_branch: "str?"}
     http:
       request: POST /repos/{owner}/{repo}/contents/{+path}
       body: {fields: {content: {style: base64}}}

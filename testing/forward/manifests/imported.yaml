@@ -2,11 +2,19 @@ server:
   name: imported
   title: Traps
   version: "1.10"
+  budget: 40000
 
   upstream:
     url: http://127.0.0.1:1/api/v1
     headers:
       api_key: ${IMPORTED_API_KEY?}
+    sendDefaults: true
+
+settings:
+  IMPORTED_API_KEY:
+    type: str?
+    description: The key that the API is called with.
+    secret: true
 
 tools:
   actions_update_variable:
@@ -25,13 +33,13 @@ tools:
     input:
       name: str
       limit:
-        type: int
+        type: int?
         exclusiveMinimum: 0
-        default: 5
+        description: "Default: 5."
       query_name: str?
       body: str?
       body_name:
-        type: str
+        type: str?
         minLength: 2
         maxLength: 4
       level:

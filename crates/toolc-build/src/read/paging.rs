@@ -162,8 +162,8 @@ fn add_cursor(tool: &mut OperationEntry, span: Span, report: &mut Report) {
         }
         Some(Declared::Schema(schema)) => {
             let properties = schema.get("properties").unwrap_or(&no_fields);
-            let kinds = Node::list(["string", "null"].map(|name| Node::from(name).at(span)));
-            Declared::Schema(schema.with("properties", with_cursor(properties, kinds)))
+
+            Declared::Schema(schema.with("properties", with_cursor(properties, "string".into())))
         }
     });
 }

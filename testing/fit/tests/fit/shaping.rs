@@ -27,12 +27,7 @@ async fn fields_are_read_from_paths_and_headers() {
             json!({"repo": "a"}),
         )
         .await;
-        let mut given = outcome.structured().unwrap();
-        given
-            .as_object_mut()
-            .unwrap()
-            .retain(|_, value| !value.is_null());
-        assert_eq!(given, result);
+        assert_eq!(outcome.structured(), Some(result));
     }
     let lacking = Upstream::answering(JSON, r#"{"author": "li", "labels": []}"#);
     assert_has(

@@ -196,7 +196,7 @@ pub fn find(
     let (items, list) = match &lists[..] {
         _ if has_type(&body.node, "array") => (None, body.clone()),
         [(key, list)] if is_envelope => (Some(&**key), list.clone()),
-        _ => return give_up("its reply is more than one list"),
+        _ => return give_up("its reply holds more than a list"),
     };
     let spot = |path: String, key: &str, schema: &Node| Spot {
         path,

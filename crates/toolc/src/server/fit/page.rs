@@ -48,12 +48,8 @@ pub(super) fn start(
         sealed => Cursor::open(server.trust().keys(), &purpose, sealed)
             .ok_or_else(|| Unfit::new(given, REFUSAL))?,
     };
-    let position = if cursor.position.is_empty() {
-        "null".to_owned()
-    } else {
-        quoted(&cursor.position)
-    };
-    let text = arguments.with_member(ARGUMENT, Some(&position));
+    let position = (!cursor.position.is_empty()).then(|| quoted(&cursor.position));
+    let text = arguments.with_member(ARGUMENT, position.as_deref());
     let document = Document::parse(&text, DEEPEST)
         .map_err(|_| given.unfit())?
         .in_place_of(arguments);

@@ -29,7 +29,7 @@ settings.configure(
 )
 django.setup()
 
-# ruff: noqa: E402, RUF012
+# ruff: noqa: RUF012
 from django.core.wsgi import get_wsgi_application
 from django.db import connection, models
 from django.urls import include, path

@@ -103,6 +103,15 @@ fn operation(model: &Model, tool: &Operation, is_read: &dyn Fn(&str) -> bool) ->
             "http",
             Node::from(tool.route.as_ref().map(Route::line).as_deref()),
         ),
+        (
+            "sql",
+            Node::list(
+                tool.sql
+                    .iter()
+                    .flat_map(|sql| &sql.statements)
+                    .map(|statement| statement.text.as_str().into()),
+            ),
+        ),
         ("mime_type", Node::from(tool.definition.str("mimeType"))),
         (
             "task",

@@ -83,6 +83,8 @@ pub use jiff;
 pub use limits::Limits;
 pub use questions::question::{Answer, Question, QuestionKind};
 pub use record::Record;
+#[cfg(feature = "decimal")]
+pub use rust_decimal;
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use server::call::hook::Call;

@@ -37,8 +37,22 @@ pub fn log_masked(cause: std::fmt::Arguments<'_>) -> String {
     crate::support::log::masked(cause).to_string()
 }
 
+/// For a crate that serves tools with no handler, as `toolc-sql` does.
+#[cfg(feature = "service")]
+pub mod service {
+    pub use crate::server::service::{
+        Answer, Arguments, Served, bound, failure, shared, variable, with_served,
+    };
+    pub use crate::tool::service::{Checked, Service};
+}
+
 pub mod rules {
-    #[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]
+    #[cfg(any(
+        feature = "decimal",
+        feature = "jiff",
+        feature = "url",
+        feature = "uuid"
+    ))]
     pub use crate::codec::forms::*;
     #[cfg(feature = "forward")]
     pub use crate::forward::tables::{Api, Encoding, Grant, Paging, Place, Route, Style, Term};
@@ -65,6 +79,7 @@ macro_rules! needs {
 }
 
 needs! {
+    "decimal" needs_decimal,
     "forward" needs_forward,
     "full-schema" needs_full_schema,
     "jiff" needs_jiff,

@@ -6,6 +6,8 @@ pub mod generate;
 pub mod gitea;
 pub mod http;
 pub mod manual;
+#[cfg(unix)]
+pub mod postgres;
 pub mod project;
 pub mod releases;
 #[cfg(unix)]

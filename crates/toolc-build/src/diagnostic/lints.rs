@@ -66,6 +66,8 @@ named_enum! {
         UnboundTool = "unbound-tool",
         UnboundedList = "unbounded-list",
         UnsentDefault = "unsent-default",
+        UncheckedEmail = "unchecked-email",
+        UnusedField = "unused-field",
     }
 }
 

@@ -19,6 +19,18 @@ pub fn attribute(definition: &TypeDef) -> impl Iterator<Item = TokenStream> {
     })
 }
 
+/// Those that other crates supply. Reading has checked each path.
+pub fn by_path(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
+    let own = definition
+        .schemas
+        .first()
+        .filter(|_| definition.schemas.len() == 1);
+    let paths = own
+        .into_iter()
+        .flat_map(|&schema| &names.model[schema].derive_paths);
+    paths.filter_map(|(path, _)| path.parse().ok()).collect()
+}
+
 pub fn implement(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
     let name = ident(&definition.name);
     let item = |derive: &Derive| match (derive, &definition.body) {

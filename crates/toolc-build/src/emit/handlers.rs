@@ -229,12 +229,23 @@ fn set(names: &Names<'_>, item: &Trait) -> TokenStream {
         .operations
         .iter()
         .map(|&index| &names.model.operations[index]);
+    let statements: Vec<_> = operations
+        .clone()
+        .filter(|tool| tool.sql.is_some())
+        .map(super::sql::tool_static)
+        .collect();
     let routes: Vec<_> = operations
         .filter(|tool| tool.route.is_some())
         .map(route_static)
         .collect();
     let made = |handlers| {
-        let own = quote!(rt::#make(#handlers, &[#(#entries),*]));
+        let mut own = quote!(rt::#make(#handlers, &[#(#entries),*]));
+        if !statements.is_empty() {
+            own = quote!(::toolc_sql::__private::with_served(#own, {
+                static SERVED: &[&dyn ::toolc_sql::__private::Served] = &[#(&rules::#statements),*];
+                SERVED
+            }));
+        }
         if routes.is_empty() {
             return own;
         }

@@ -8,6 +8,7 @@ mod handlers;
 mod routes;
 mod rules;
 mod specs;
+mod sql;
 mod text;
 mod type_names;
 mod types;
@@ -76,6 +77,9 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
     if model.server.upstream.is_some() {
         file.item(routes::accessor())?;
     }
+    if model.server.database.is_some() {
+        file.item(sql::accessor())?;
+    }
     if let Some(settings) = &model.settings {
         file.item(bindings::accessor(&names, settings))?;
     }
@@ -131,6 +135,12 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             .upstream
             .iter()
             .try_for_each(|upstream| file.item(routes::api(model, upstream)))?;
+        model
+            .server
+            .database
+            .iter()
+            .flat_map(|database| sql::database(model, database))
+            .try_for_each(|item| file.item(item))?;
         if let Some(settings) = &model.settings {
             file.item(bindings::settings(model, &mut rules, settings))?;
         }
@@ -138,6 +148,7 @@ fn print(model: &Model, sources: &Sources, formats_glue: bool) -> syn::Result<St
             specs::statics(model, &mut rules, index)
                 .into_iter()
                 .chain(routes::route(model, operation))
+                .chain(sql::tool(model, operation))
                 .try_for_each(|item| file.item(item))?;
         }
         std::iter::from_fn(|| rules.next_item()).try_for_each(|item| file.item(item))

@@ -116,7 +116,7 @@ fn paging(paging: &Paging) -> Option<TokenStream> {
         Way::Token(at) => quote!(token(#at)),
         Way::Number(first) => quote!(number(#first)),
         Way::Offset => quote!(offset()),
-        Way::Handler => return None,
+        Way::Handler | Way::Key(_) => return None,
     };
     let [items, total, more] = [&paging.items, &paging.total, &paging.more].map(Option::iter);
     Some(quote!(Paging::#way #(.items(#items))* #(.total(#total))* #(.more(#more))*))

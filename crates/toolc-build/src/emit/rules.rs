@@ -9,7 +9,9 @@ use quote::quote;
 use super::ident;
 use super::text::{json, literal};
 use crate::kinds::Kinds;
-use crate::model::{DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union, format_pattern};
+use crate::model::{
+    BuiltIn, DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union, format_pattern,
+};
 use crate::number::Number;
 use crate::pattern::Pattern;
 
@@ -177,7 +179,8 @@ impl<'a> Rules<'a> {
 
     fn rules(&mut self, id: SchemaId) -> Vec<TokenStream> {
         let schema = &self.model[id];
-        let mut rules = Vec::new();
+        let mut rules =
+            Vec::from_iter((schema.built_in() == Some(BuiltIn::Decimal)).then(|| quote!(Numeral)));
         if schema.declared != Kinds::ALL {
             let allowed = kinds(schema.declared, &quote!());
             rules.push(quote!(Is(#allowed)));

@@ -102,7 +102,12 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
         .upstream
         .as_ref()
         .map(|_| quote!(.upstream(&UPSTREAM)));
-    let position = (is_tool && (has_groups || upstream.is_some()))
+    let database = model
+        .server
+        .database
+        .as_ref()
+        .map(|_| quote!(.service(&DATABASE)));
+    let position = (is_tool && (has_groups || upstream.is_some() || database.is_some()))
         .then(|| Literal::usize_unsuffixed(index))
         .into_iter();
     let timeout = operation
@@ -169,7 +174,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
     quote! {
         #exports #aliases #(.group(#group))* #(.position(#position))* #(.timeout_ms(#timeout))* #rate #read_only #pinned #repair #checks
         #scopes #roles #settings #secrets #(.confirm(#confirm))* #may_ask #upstream #(.task(#task, TASKS))* #kind
-        #(.budget(#budget, #has_cut_note, FIT))* #paged #errors
+        #(.budget(#budget, #has_cut_note, FIT))* #paged #errors #database
     }
 }
 

@@ -12,7 +12,7 @@ use crate::model::{
 pub fn definition(names: &Names<'_>, definition: &TypeDef) -> Vec<TokenStream> {
     let name = ident(&definition.name);
     let about = docs(definition.docs.as_deref());
-    let more = derives::attribute(definition);
+    let more = derives::attribute(definition).chain(derives::by_path(names, definition));
     let derive = quote!(#about #[derive(Debug, Clone, PartialEq #(, #more)*)]);
     vec![match &definition.body {
         Body::Struct(body) => {
@@ -151,10 +151,11 @@ fn string_enum(names: &Names<'_>, definition: &TypeDef, variants: &[Variant]) ->
         .derives
         .contains(&Derive::Ord)
         .then(|| quote!(, PartialOrd, Ord));
+    let others = derives::by_path(names, definition);
     vec![
         quote! {
             #about
-            #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash #order)]
+            #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash #order #(, #others)*)]
             pub enum #name { #(#declared,)* }
         },
         quote! {

@@ -5,6 +5,7 @@ mod examples;
 mod resources;
 mod results;
 mod routes;
+mod sql;
 mod text;
 
 use crate::diagnostic::Report;
@@ -24,5 +25,6 @@ pub fn link(model: &mut Model, report: &mut Report) {
         }
     }
     results::check(model, report);
+    sql::check(model, report);
     resources::check(model, report);
 }

@@ -27,9 +27,18 @@ pub(super) fn check(model: &Model, report: &mut Report) {
         .reachable_where(outputs, |_| true)
         .into_iter()
         .flat_map(|part| &model[part].properties);
-    for (path, span) in fields.filter_map(|field| model.reply_path(field.schema)) {
+    for (field, (path, span)) in
+        fields.filter_map(|field| Some((field, model.reply_path(field.schema)?)))
+    {
         if model.server.upstream.is_none() {
             report.error(*span, "`from` in an output is a place in an API's reply, and the server has no `upstream`");
+        } else if path.contains("[]") && !model[field.schema].kinds.overlaps(Kinds::ARRAY) {
+            report
+                .error(
+                    *span,
+                    format!("`{path}` gives a list, and `{}` is none", field.name),
+                )
+                .help("make it a list, or take one item with `[0]`");
         } else if !is_reply_path(path) {
             report
                 .error(*span, format!("`{path}` is no place in a reply"))
@@ -45,11 +54,11 @@ fn check_errors(model: &Model, tool: &Operation, report: &mut Report) {
             cause.as_bytes(),
             [b'4' | b'5', b'0'..=b'9', b'0'..=b'9'] | [b'4' | b'5', b'x', b'x']
         );
-        if tool.route.is_none() {
+        if !tool.is_declarative() {
             report
                 .error(*span, "a handler words its own errors")
-                .help("return `ToolError::new(…)` from it, or add `http`");
-        } else if !is_status {
+                .help("return `ToolError::new(…)` from it, or add `http` or `sql`");
+        } else if !is_status && tool.route.is_some() {
             report
                 .error(*span, format!("`{cause}` is no status of a failure"))
                 .help("write one such as `404`, or `4xx` or `5xx`");

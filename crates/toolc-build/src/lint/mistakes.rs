@@ -13,6 +13,7 @@ use crate::source::Span;
 /// The formats that JSON Schema defines.
 const FORMATS: &[&str] = &[
     "date-time",
+    "decimal",
     "date",
     "time",
     "duration",

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod headers;
+mod inputs;
 mod mistakes;
 mod outputs;
 mod patterns;
@@ -70,6 +71,8 @@ pub fn lint(model: &Model, sources: &Sources, targets: &[Target], report: &mut R
             linter.tool(tool);
             linter.check_list_bound(tool);
             linter.check_defaults(tool);
+            linter.check_emails(tool);
+            linter.check_unused_fields(tool);
             linter.schemas(tool);
             if !targets.is_empty() {
                 linter.output(tool);

@@ -3,7 +3,7 @@
 use super::generic::Argument;
 use super::{Lowerer, TYPES, schema};
 use crate::limits;
-use crate::model::BuiltIn;
+use crate::model::{BuiltIn, format_pattern};
 use crate::node::Node;
 use crate::source::Span;
 
@@ -210,6 +210,17 @@ impl Parser<'_, '_> {
                 self.instance(name, depth)?
             }
             // A user's own type of such a name wins.
+            "email" if !self.lowerer.names.contains_key(name) => {
+                let pattern = format_pattern(name).unwrap_or_default();
+                schema(
+                    span,
+                    [
+                        ("type", "string".into()),
+                        ("format", name.into()),
+                        ("pattern", pattern.as_str().into()),
+                    ],
+                )
+            }
             _ if let Some(form) = BuiltIn::named(name)
                 && !self.lowerer.names.contains_key(name) =>
             {
@@ -227,7 +238,7 @@ impl Parser<'_, '_> {
                 .lookup(
                     name,
                     span,
-                    &[BUILT_IN, &BuiltIn::ALL.map(BuiltIn::name)].concat(),
+                    &[BUILT_IN, &BuiltIn::ALL.map(BuiltIn::name), &["email"]].concat(),
                 )
                 .is_none() =>
             {

@@ -91,7 +91,7 @@ impl Model {
         (!is_bound).then_some(from)
     }
 
-    /// Each `${NAME}` of the upstream, and whether it has to be set.
+    /// Each `${NAME}` of the upstream and the database, and whether it has to be set.
     pub fn upstream_variables(&self) -> impl Iterator<Item = (&str, bool)> {
         let terms = self.server.upstream.iter().flat_map(|upstream| {
             let oauth = upstream.oauth.iter();
@@ -112,14 +112,19 @@ impl Model {
                 .chain(others)
                 .flatten()
         });
-        terms.filter_map(|term| match term {
+        let database = self
+            .server
+            .database
+            .iter()
+            .flat_map(|database| &database.url);
+        terms.chain(database).filter_map(|term| match term {
             Term::Variable(name) => Some((&**name, true)),
             Term::OptionalVariable(name) => Some((&**name, false)),
             _ => None,
         })
     }
 
-    /// Each variable that the server reads: its settings, and then those that only `upstream` names.
+    /// Each variable that the server reads: its settings, and then those that only `upstream` or `database` names.
     pub fn variables(&self) -> Vec<Variable<'_>> {
         let declared = self.setting_fields().iter().map(|field| Variable {
             name: &field.name,

@@ -11,15 +11,17 @@ pub enum BuiltIn {
     DateTime,
     Duration,
     Url,
+    Decimal,
 }
 
 impl BuiltIn {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Uuid,
         Self::Date,
         Self::DateTime,
         Self::Duration,
         Self::Url,
+        Self::Decimal,
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -28,17 +30,17 @@ impl BuiltIn {
 
     /// Its name in a manifest.
     pub fn name(self) -> &'static str {
-        ["uuid", "date", "datetime", "duration", "url"][self as usize]
+        ["uuid", "date", "datetime", "duration", "url", "decimal"][self as usize]
     }
 
     /// Its `format` in JSON Schema.
     pub fn format(self) -> &'static str {
-        ["uuid", "date", "date-time", "duration", "uri"][self as usize]
+        ["uuid", "date", "date-time", "duration", "uri", "decimal"][self as usize]
     }
 
     /// The feature of toolc that it needs.
     pub fn feature(self) -> &'static str {
-        ["uuid", "jiff", "jiff", "jiff", "url"][self as usize]
+        ["uuid", "jiff", "jiff", "jiff", "url", "decimal"][self as usize]
     }
 
     pub fn rust_type(self) -> &'static str {
@@ -48,11 +50,18 @@ impl BuiltIn {
             Self::DateTime => "::toolc::jiff::Timestamp",
             Self::Duration => "::std::time::Duration",
             Self::Url => "::toolc::url::Url",
+            Self::Decimal => "::toolc::rust_decimal::Decimal",
         }
     }
 
     /// For the manifest's own values. The runtime uses the type's parser, which the compiler does without.
     pub fn allows(self, text: &str) -> bool {
+        if self == Self::Decimal {
+            let parts = text.strip_prefix('-').unwrap_or(text).splitn(2, '.');
+            let is_digits =
+                |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+            return parts.clone().all(is_digits) && parts.map(str::len).sum::<usize>() <= 28;
+        }
         static REGEXES: [OnceLock<Option<Matcher>>; 5] = [const { OnceLock::new() }; 5];
         let regex =
             REGEXES[self as usize].get_or_init(|| Matcher::new(&format_pattern(self.format())?));

@@ -11,6 +11,7 @@ mod paging;
 mod rate;
 mod route;
 mod schema;
+mod sql;
 mod text;
 mod types;
 
@@ -29,6 +30,7 @@ pub use route::{
     is_reserved_header, is_token,
 };
 pub use schema::{Dependent, Property, Schema, SchemaId, Union};
+pub use sql::{Database, PageKey, Placeholder, Sql, Statement};
 pub use text::{Piece, Text};
 pub use types::{
     Arm, Body, Derive, Field, Item, Presence, Rest, Struct, Test, Ty, TypeDef, TypeId, Variant,
@@ -126,6 +128,7 @@ pub struct Server {
     /// Whether it has `catalog: search`.
     pub is_searched: bool,
     pub upstream: Option<Upstream>,
+    pub database: Option<Database>,
     /// The formats that its definitions are compiled in, beside MCP's.
     pub exports: Vec<Api>,
 }

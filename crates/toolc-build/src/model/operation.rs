@@ -1,6 +1,6 @@
 //! What tools, resources and prompts share: a name, an input, guards and a handler.
 
-use super::{Binding, Model, Paging, Rate, Route, SchemaId, Text, Ty};
+use super::{Binding, Model, Paging, Rate, Route, SchemaId, Sql, Text, Ty};
 use crate::diagnostic::Lint;
 use crate::node::Node;
 use crate::source::Span;
@@ -69,6 +69,7 @@ pub struct Operation {
     pub served: Served,
     pub uri: Option<Text>,
     pub route: Option<Route>,
+    pub sql: Option<Sql>,
     pub task: Option<Task>,
     pub helpers: Vec<Helper>,
     pub name: String,
@@ -124,13 +125,18 @@ impl Operation {
             .chain(self.aliases.iter().map(|(alias, span)| (&**alias, *span)))
     }
 
-    pub fn has_handler(&self) -> bool {
-        self.served == Served::Handler && self.route.is_none()
+    /// Whether `http` or `sql` serves it.
+    pub fn is_declarative(&self) -> bool {
+        self.route.is_some() || self.sql.is_some()
     }
 
-    /// A forwarded tool gets Rust types only by asking for them, so that a thousand build quickly.
+    pub fn has_handler(&self) -> bool {
+        self.served == Served::Handler && !self.is_declarative()
+    }
+
+    /// A tool with `http` or `sql` gets Rust types only by asking for them, so that a thousand build quickly.
     pub fn has_types(&self) -> bool {
-        self.has_handler() || self.route.is_some() && self.rust_name.is_some()
+        self.has_handler() || self.is_declarative() && self.rust_name.is_some()
     }
 
     /// Whether its `_meta.ui.visibility` keeps it for an app's view.
@@ -185,11 +191,11 @@ impl Model {
             .filter(move |operation| operation.kind == kind)
     }
 
-    /// Every way into a trait's operations, whether or not the user writes it. A route needs none.
+    /// Every way into a trait's operations, whether or not the user writes it. A route or a statement needs none.
     pub fn entry_points<'a>(&'a self, item: &'a Trait) -> impl Iterator<Item = Method<'a>> {
         let operations = item.operations.iter().map(|&index| &self.operations[index]);
         operations
-            .filter(|operation| operation.route.is_none())
+            .filter(|operation| !operation.is_declarative())
             .flat_map(|operation| {
                 let helpers = operation
                     .helpers

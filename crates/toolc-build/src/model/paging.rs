@@ -1,6 +1,7 @@
 //! A tool's `page`.
 
 use super::route::{Parameter, is_token};
+use super::sql::PageKey;
 use crate::source::Span;
 
 /// The argument that `page` adds.
@@ -17,6 +18,22 @@ pub struct Paging {
     pub more: Option<String>,
 }
 
+impl Paging {
+    /// Each place in a reply that it reads.
+    pub fn places(&self) -> impl Iterator<Item = &str> {
+        let next = if let Way::Link(at) | Way::Token(at) = &self.way {
+            Some(at)
+        } else {
+            None
+        };
+        next.into_iter()
+            .chain(&self.items)
+            .chain(&self.total)
+            .chain(&self.more)
+            .map(String::as_str)
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Way {
     /// The handler reads and gives its own cursor.
@@ -28,6 +45,8 @@ pub enum Way {
     /// Pages count from this number.
     Number(u64),
     Offset,
+    /// A statement's rows, in the order of these columns.
+    Key(PageKey),
 }
 
 /// One step of a path in a reply.
@@ -64,6 +83,8 @@ pub const PATH_HELP: &str =
     "write a path such as `user.login`, `labels[].name` or `data[-1].id`, or `header:NAME`";
 
 pub fn is_reply_path(text: &str) -> bool {
-    text.strip_prefix("header:")
-        .map_or_else(|| path_steps(text).is_some(), is_token)
+    text.strip_prefix("header:").map_or_else(
+        || path_steps(text).is_some() && !text.starts_with('/') && !text.starts_with("$."),
+        is_token,
+    )
 }

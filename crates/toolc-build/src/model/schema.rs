@@ -62,6 +62,8 @@ pub struct Schema {
     pub rust_type: Option<String>,
     pub is_newtype: bool,
     pub derives: Vec<(Derive, Span)>,
+    /// Those of other crates, such as `sqlx::FromRow`.
+    pub derive_paths: Vec<(String, Span)>,
     /// For a field, the other names that it is accepted under.
     pub aliases: Vec<Rc<str>>,
     /// Whether logs must leave its values out.

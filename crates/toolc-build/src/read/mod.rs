@@ -9,6 +9,8 @@ mod resource;
 mod route;
 pub mod rust;
 mod server;
+mod sql;
+mod statements;
 mod tool;
 mod upstream;
 
@@ -27,6 +29,7 @@ pub use prompt::PROMPT_KEYS;
 pub use resource::RESOURCE_KEYS;
 pub use route::ROUTE_KEYS;
 pub use server::SERVER_KEYS;
+pub use sql::DATABASE_KEYS;
 pub use tool::{ANNOTATION_KEYS, TOOL_KEYS};
 pub use upstream::UPSTREAM_KEYS;
 
@@ -238,7 +241,9 @@ impl Reader<'_, '_> {
                 .extend(names.map(|(name, span)| (giver, name, span)));
         }
         for entry in keys.named("tools", report) {
-            self.manifest.operations.push(tool::read(entry, report));
+            self.manifest
+                .operations
+                .push(tool::read(entry, self.loader));
         }
         for entry in keys.named("resources", &mut self.loader.report) {
             self.manifest

@@ -33,11 +33,14 @@ pub fn read(node: &Node, tool: &mut OperationEntry, report: &mut Report) {
         more: None,
     };
     let paging = match (tool.operation.route.is_some(), node.as_str()) {
+        _ if tool.operation.sql.is_some() => {
+            super::sql::page_key(node, report).map(|key| short(Way::Key(key)))
+        }
         (false, _) if node.as_bool() == Some(true) => Some(short(Way::Handler)),
         (false, _) => {
             report
                 .error(node.span, "a tool with a handler makes its own pages")
-                .help("write `page: true`, or add `http`");
+                .help("write `page: true`, or add `http` or `sql`");
             None
         }
         (true, Some("link")) => Some(short(Way::Link("header:Link".to_owned()))),

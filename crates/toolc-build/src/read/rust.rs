@@ -41,8 +41,42 @@ pub fn type_path(node: &Node, report: &mut Report) -> Option<String> {
     Some(text.trim().to_owned())
 }
 
+fn listed(entry: &Entry) -> impl Iterator<Item = &Node> {
+    entry
+        .node
+        .as_list()
+        .unwrap_or(std::slice::from_ref(&entry.node))
+        .iter()
+}
+
+fn as_path(node: &Node) -> Option<&str> {
+    node.as_str().filter(|text| text.contains("::"))
+}
+
+pub fn derive_paths(entry: &Entry, report: &mut Report) -> Vec<(String, Span)> {
+    let paths = listed(entry).filter_map(|node| {
+        let path = as_path(node)?;
+        let is_sound = path
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_:".contains(c))
+            && syn::parse_str::<syn::Path>(path).is_ok();
+        if !is_sound {
+            report
+                .error(node.span, format!("`{path}` is not the path of a derive"))
+                .help("write one such as `sqlx::FromRow`");
+        }
+        is_sound.then(|| (path.to_owned(), node.span))
+    });
+    paths.collect()
+}
+
 pub fn derives(entry: &Entry, report: &mut Report) -> Vec<(Derive, Span)> {
-    let keys = Keys(vec![("x-rust-derive", entry)]);
+    let own = entry.with(Node::list(
+        listed(entry)
+            .filter(|node| as_path(node).is_none() && !node.is_null())
+            .cloned(),
+    ));
+    let keys = Keys(vec![("x-rust-derive", &own)]);
     let derives = keys.choices("x-rust-derive", "derive", Derive::ALL, report);
     derives
         .into_iter()

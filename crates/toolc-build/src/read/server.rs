@@ -21,6 +21,7 @@ pub const SERVER_KEYS: &[&str] = &[
     "warn",
     "logging",
     "upstream",
+    "database",
     "catalog",
     "exports",
     "blocking",
@@ -90,6 +91,9 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         upstream: keys
             .get("upstream")
             .map(|node| super::upstream::read(node, report)),
+        database: keys
+            .get("database")
+            .map(|node| super::sql::database(node, report)),
         logging: keys.flag("logging", report).unwrap_or(false),
         has_checkbox: keys.flag("confirmCheckbox", report).unwrap_or(false),
         implied_scopes: implied_scopes(&keys, report),

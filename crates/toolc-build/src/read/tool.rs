@@ -2,8 +2,9 @@
 
 use super::expect::{Keys, expect};
 use super::operation::{OperationEntry, common, definition, guard, map};
-use super::{deprecation, paging, route};
+use super::{deprecation, paging, route, sql};
 use crate::diagnostic::{Report, nearest};
+use crate::loader::Loader;
 use crate::model::{Kind, Task, Text};
 use crate::node::{Entry, Node};
 use crate::source::Span;
@@ -33,6 +34,7 @@ pub const TOOL_KEYS: &[&str] = &[
     "confirm",
     "task",
     "http",
+    "sql",
     "pinned",
     "deprecated",
     "examples",
@@ -49,17 +51,35 @@ pub const ANNOTATION_KEYS: &[&str] = &[
     "maxResultSizeChars",
 ];
 
-pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
-    let keys = Keys::read_advising(&entry.node, "a tool", TOOL_KEYS, report, |key| {
-        nearest(
-            key,
-            ANNOTATION_KEYS
-                .iter()
-                .copied()
-                .filter(|key| *key != "title"),
-        )
-        .map(|_| "this goes under `annotations`")
-    });
+pub fn read(entry: &Entry, loader: &mut Loader<'_>) -> OperationEntry {
+    let keys = Keys::read_advising(
+        &entry.node,
+        "a tool",
+        TOOL_KEYS,
+        &mut loader.report,
+        |key| {
+            nearest(
+                key,
+                ANNOTATION_KEYS
+                    .iter()
+                    .copied()
+                    .filter(|key| *key != "title"),
+            )
+            .map(|_| "this goes under `annotations`")
+        },
+    );
+    let sql = sql::sql(&keys, loader);
+    let report = &mut loader.report;
+    if let Some(other) = keys
+        .entry("http")
+        .or(keys.entry("blocking"))
+        .filter(|_| sql.is_some())
+    {
+        report.error(
+            other.key_span,
+            format!("a tool with `sql` has no `{}`", other.key),
+        );
+    }
     let mut read = common(Kind::Tool, entry, &keys, report);
     let mut meta = map(&keys, "_meta", report);
     let annotations = keys
@@ -101,6 +121,7 @@ pub fn read(entry: &Entry, report: &mut Report) -> OperationEntry {
     });
     tool.examples = examples.unwrap_or_default().to_vec();
     tool.route = route;
+    tool.sql = sql;
     tool.rate = keys.rate(report);
     tool.is_pinned = keys.flag("pinned", report).unwrap_or(false);
     tool.aliases = keys.texts("aliases", report);

@@ -222,7 +222,7 @@ pub fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
 }
 
 /// Splits text at `${NAME}`, `${NAME?}` and `${caller.…}`. `$$` is a dollar sign.
-fn terms(key: &str, node: &Node, report: &mut Report) -> Setting {
+pub fn terms(key: &str, node: &Node, report: &mut Report) -> Setting {
     let mut rest = expect(key, "text", node, report, Node::as_text).unwrap_or_default();
     if rest.contains(char::is_control) {
         report.error(

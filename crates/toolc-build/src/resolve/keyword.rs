@@ -167,7 +167,10 @@ impl Resolver<'_, '_> {
             "x-rust-newtype" => {
                 schema.is_newtype = self.expect(entry, "true or false", Node::as_bool) == Some(true)
             }
-            "x-rust-derive" => schema.derives = rust::derives(entry, &mut self.loader.report),
+            "x-rust-derive" => {
+                schema.derives = rust::derives(entry, &mut self.loader.report);
+                schema.derive_paths = rust::derive_paths(entry, &mut self.loader.report);
+            }
             lower::BUILT_IN if is_from_fields => schema
                 .limits
                 .extend(node.as_str().and_then(BuiltIn::named).map(Limit::Form)),

@@ -131,7 +131,12 @@ fn report_unserved(model: &Model, is_served: impl Fn(SchemaId) -> bool, report: 
     {
         if schema.is_newtype {
             refuse_newtype(schema, report);
-        } else if let Some((_, span)) = schema.derives.first() {
+        } else if let Some(span) = schema
+            .derives
+            .first()
+            .map(|own| &own.1)
+            .or(schema.derive_paths.first().map(|own| &own.1))
+        {
             report
                 .error(
                     *span,

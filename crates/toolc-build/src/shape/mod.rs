@@ -114,9 +114,9 @@ pub fn shape(model: &mut Model, report: &mut Report) {
     }
 }
 
-/// Beside forwarded tools, a named type gets Rust only if Rust code uses it, or it has an `x-rust-name`.
+/// Beside tools with `http` or `sql`, a named type gets Rust only if Rust code uses it, or it has an `x-rust-name`.
 fn wanted_schemas(model: &Model) -> Option<HashSet<SchemaId>> {
-    model.operations.iter().find(|tool| tool.route.is_some())?;
+    model.operations.iter().find(|tool| tool.is_declarative())?;
     let typed = model
         .operations
         .iter()
@@ -134,7 +134,10 @@ fn wanted_schemas(model: &Model) -> Option<HashSet<SchemaId>> {
         .iter()
         .filter_map(|document| document.schema);
     let named = roots.filter(|&root| {
-        model[root].rust_name.is_some() || model[root].is_newtype || !model[root].derives.is_empty()
+        model[root].rust_name.is_some()
+            || model[root].is_newtype
+            || !model[root].derives.is_empty()
+            || !model[root].derive_paths.is_empty()
     });
     let reached = model.reachable_where(signatures.chain(asked).chain(named), |_| true);
     Some(reached.into_iter().collect())

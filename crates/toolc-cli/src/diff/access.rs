@@ -114,6 +114,31 @@ pub fn compare_servers([old, new]: [&Model; 2], say: Say<'_>) {
             &format!("`upstream` now needs {source}"),
         );
     }
+    let set = |model: &Model| {
+        Vec::from_iter(
+            model
+                .server
+                .database
+                .iter()
+                .flat_map(|database| &database.set)
+                .map(|(name, source, _)| (name.clone(), source.clone())),
+        )
+    };
+    for (name, source) in set(new).into_iter().filter(|each| !set(old).contains(each)) {
+        say(
+            Severity::Breaking,
+            &format!("`database` now sets {name} from {source}"),
+        );
+    }
+    for (name, _) in set(old)
+        .into_iter()
+        .filter(|(name, _)| set(new).iter().all(|own| own.0 != *name))
+    {
+        say(
+            Severity::Breaking,
+            &format!("`database` no longer sets {name}, which row-level security may rest on"),
+        );
+    }
     let implied = |model: &Model| {
         let pairs = model
             .server

@@ -5,7 +5,8 @@
 use std::collections::{HashMap, HashSet};
 
 use toolc_build::__private::model::{
-    CURSOR, Case, Model, Operation, Parameter, PathStep, Place, Route, SchemaId, Way, path_steps,
+    CURSOR, Case, Model, Operation, Paging, Parameter, PathStep, Place, Route, SchemaId, Way,
+    path_steps,
 };
 use toolc_build::__private::{Kinds, Node, yaml};
 
@@ -74,8 +75,22 @@ pub fn compare(manifest: &Side, description: &Side) -> Changes {
                 .paging
                 .as_ref()
                 .and_then(|paging| paging.items.as_deref());
+            for place in tool
+                .paging
+                .iter()
+                .flat_map(Paging::places)
+                .filter(|place| !place.starts_with("header:"))
+            {
+                pair.compare_at(
+                    None,
+                    &Case::of([given]),
+                    &path_steps(place).unwrap_or_default(),
+                    &format!("page, at `{place}`"),
+                    &mut HashSet::new(),
+                );
+            }
             pair.compare_at(
-                own,
+                Some(own),
                 &Case::of([given]),
                 &path_steps(items.unwrap_or_default()).unwrap_or_default(),
                 "output",
@@ -356,7 +371,7 @@ impl Pair<'_> {
                 None => vec![PathStep::Key(&property.name)],
             };
             self.compare_at(
-                property.schema,
+                Some(property.schema),
                 given,
                 &steps,
                 &format!("{path}.{}", property.name),
@@ -368,14 +383,15 @@ impl Pair<'_> {
     /// Compares a part of the output with what these steps find in the API's reply.
     fn compare_at(
         &mut self,
-        own: SchemaId,
+        own: Option<SchemaId>,
         given: &Case,
         steps: &[PathStep<'_>],
         path: &str,
         seen: &mut HashSet<[Case; 2]>,
     ) {
         let [manifest, api] = self.models;
-        let (mut own, mut given, mut steps) = (Case::of([own]), given.clone(), steps);
+        let is_read = own.is_some();
+        let (mut own, mut given, mut steps) = (Case::of(own), given.clone(), steps);
         while let Some((step, rest)) = steps.split_first() {
             steps = rest;
             let PathStep::Key(key) = step else {
@@ -408,6 +424,8 @@ impl Pair<'_> {
                 }
             }
         }
-        self.compare_replies(&own, &given, path, seen);
+        if is_read {
+            self.compare_replies(&own, &given, path, seen);
+        }
     }
 }

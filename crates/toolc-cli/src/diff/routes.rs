@@ -47,6 +47,12 @@ pub fn fill(own: &Route, theirs: &Route) -> Option<Vec<Option<String>>> {
 
 /// The first difference in what is sent for the arguments that both have.
 pub fn change([old, new]: [&Operation; 2], are_manifests: bool) -> Option<String> {
+    if are_manifests
+        && old.sql.as_ref().map(|sql| &sql.statements)
+            != new.sql.as_ref().map(|sql| &sql.statements)
+    {
+        return Some("`sql` changed".to_owned());
+    }
     let fields = new
         .definition
         .get("inputSchema")
@@ -59,8 +65,8 @@ pub fn change([old, new]: [&Operation; 2], are_manifests: bool) -> Option<String
             .as_ref()
             .map(|paging| (paging.way.clone(), paging.items.clone()))
     };
-    if old.route.is_some()
-        && new.route.is_some()
+    if old.is_declarative()
+        && new.is_declarative()
         && paging(old)
             .zip(paging(new))
             .is_some_and(|(old, new)| old != new)

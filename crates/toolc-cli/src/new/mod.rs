@@ -6,7 +6,7 @@ mod source;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use toolc_build::__private::model::{Grant, Model, Operation, Upstream};
+use toolc_build::__private::model::{Grant, Model, Operation, Term, Upstream};
 use toolc_build::__private::{Node, names, normalize, read_bytes, save};
 
 use crate::cargo::Metadata;
@@ -21,6 +21,7 @@ const MOST_IN_ONE_CRATE: usize = 100;
 const TAKEN: &[&str] = &[
     "toolc",
     "toolc_build",
+    "toolc_sql",
     "tokio",
     "test",
     "std",
@@ -53,6 +54,9 @@ pub struct Arguments {
     /// Keep it in one crate with the handlers.
     #[arg(long, conflicts_with = "split")]
     no_split: bool,
+    /// The engine, for a manifest with `database` [default: what its address shows, or else sqlite].
+    #[arg(long, value_parser = ["sqlite", "postgres"])]
+    database: Option<String>,
     #[command(flatten)]
     openapi: import::openapi::Options,
 }
@@ -92,7 +96,17 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .ancestors()
         .skip(1)
         .any(|outer| outer.join("Cargo.toml").is_file());
+    ensure!(
+        arguments.database.is_none() || model.server.database.is_some(),
+        "--database is for a manifest with `database` under `server`; give one with --from"
+    );
+    let engine = model.server.database.as_ref().map(|database| {
+        let is_postgres = matches!(database.url.first(), Some(Term::Literal(start)) if start.starts_with("postgres")) || !database.set.is_empty();
+        arguments.database.as_deref().unwrap_or(if is_postgres { "postgres" } else { "sqlite" })
+    });
     let context = context
+        .with("engine", engine)
+        .with("sql", source::beside_runtime(&runtime).as_str())
         .with("features", features(&model))
         .with("is_split", is_split)
         .with("is_member", may_join);
@@ -159,7 +173,13 @@ fn features(model: &Model) -> Node {
                 .is_some_and(|oauth| oauth.grant != Grant::default())
     };
     let needs_callers = model.operations.iter().any(asks_who)
-        || model.server.upstream.iter().any(upstream_asks_who);
+        || model.server.upstream.iter().any(upstream_asks_who)
+        || model
+            .server
+            .database
+            .iter()
+            .flat_map(|database| &database.set)
+            .any(|(_, source, _)| source.is_caller());
     let needed = model.features().into_iter().map(|(feature, ..)| feature);
     Node::list(
         needed

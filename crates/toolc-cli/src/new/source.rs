@@ -106,3 +106,14 @@ fn own_source() -> anyhow::Result<[String; 2]> {
             .context("it was built at the root")?,
     )
 }
+
+/// The same for toolc-sql, which is beside the runtime.
+pub fn beside_runtime(runtime: &str) -> String {
+    match runtime
+        .rsplit_once("toolc")
+        .filter(|_| runtime.starts_with("path"))
+    {
+        Some((folder, end)) => format!("{folder}toolc-sql{end}"),
+        None => runtime.to_owned(),
+    }
+}

@@ -119,6 +119,7 @@ pub enum Page {
     Handler(bool),
     Short(ShortPage),
     Map(Box<PageMap>),
+    Key(super::sql::PageKey),
 }
 
 #[derive(JsonSchema)]

@@ -2,6 +2,7 @@
 #![expect(dead_code, reason = "only the types' schemas are used")]
 
 mod forward;
+mod sql;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -82,6 +83,14 @@ choice!(WarnName, Lint::warn_choices());
 choice!(TargetName, Target::ALL);
 choice!(DeriveName, Derive::ALL);
 
+/// One of toolc's, or another crate's by its path, such as `sqlx::FromRow`.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum OwnDerive {
+    Name(DeriveName),
+    Path(#[schemars(pattern("::"))] String),
+}
+
 #[derive(JsonSchema)]
 #[schemars(extend("enum" = [true, false, "loose"]))]
 struct Repair(Value);
@@ -149,6 +158,8 @@ struct Server {
     logging: Option<bool>,
     /// The HTTP API that tools with `http` call.
     upstream: Option<forward::Upstream>,
+    /// The database that tools with `sql` use.
+    database: Option<sql::Database>,
     /// `search` lists four tools that search and call the others.
     catalog: Option<Catalog>,
     /// The APIs that `Server::definitions` can write for.
@@ -196,12 +207,14 @@ struct Tool {
     rate: Option<Rate>,
     budget: Option<Budget>,
     page: Option<forward::Page>,
-    /// What the model is told of a failure, by its status. `{field}` shows an argument.
+    /// What the model is told of a failure: by a status, or for SQL by `none` or a constraint. `{field}` shows an argument.
     errors: Option<BTreeMap<String, String>>,
     /// Whether a call is polled as a task, by clients that can.
     task: Option<Task>,
     /// The request that serves it, in place of a handler.
     http: Option<forward::Http>,
+    /// The statements that serve it, in place of a handler, or their `.sql` files. `:field` is a parameter.
+    sql: Option<Several<String>>,
     /// Whether it stays listed when the catalogue is searched.
     pinned: Option<bool>,
     /// Valid arguments, for docs, exports and tests.
@@ -393,7 +406,7 @@ struct FieldMap {
     secret: Option<bool>,
     /// What the type derives.
     #[schemars(rename = "x-rust-derive")]
-    derive: Option<Several<DeriveName>>,
+    derive: Option<Several<OwnDerive>>,
     /// Whether `extends` gives fields of this struct's own.
     #[schemars(rename = "x-rust-flat")]
     flat: Option<bool>,

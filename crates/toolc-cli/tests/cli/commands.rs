@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use toolc_build::__private::{
-    ANNOTATION_KEYS, PAGE_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, Report, SERVER_KEYS,
-    TOOL_KEYS, TOP_KEYS, UPSTREAM_KEYS, field_keys, names, yaml,
+    ANNOTATION_KEYS, DATABASE_KEYS, PAGE_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS, Report,
+    SERVER_KEYS, TOOL_KEYS, TOP_KEYS, UPSTREAM_KEYS, field_keys, names, yaml,
 };
 use toolc_testkit::{assert_has, workspace};
 
@@ -127,6 +127,7 @@ fn the_schema_has_exactly_the_readers_keys() {
         (definition("Annotations"), ANNOTATION_KEYS),
         (definition("HttpMap"), ROUTE_KEYS),
         (definition("PageMap"), PAGE_KEYS),
+        (definition("DatabaseMap"), DATABASE_KEYS),
         (definition("UpstreamMap"), UPSTREAM_KEYS),
         (
             definition("FieldMap"),

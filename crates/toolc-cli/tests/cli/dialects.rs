@@ -244,3 +244,21 @@ fn types_that_all_refer_to_each_other_are_loosened_and_imported() {
         "loosened what lies deep in types that refer to very many others: post_t0",
     );
 }
+
+#[test]
+fn diff_finds_a_place_of_paging_that_the_api_lacks() {
+    let schema = json!({"type": "object", "properties": {"data": {"type": "array"}, "next_token": {"type": "string"}}});
+    let response = json!({"content": {"application/json": {"schema": schema}}});
+    let get = json!({"parameters": [{"name": "page_token", "in": "query"}], "responses": {"200": response}});
+    let (run, folder) =
+        import(&json!({"openapi": "3.1.0", "paths": {"/a": {"get": get}}}).to_string());
+    folder.toolc(&["diff", "tools.yaml", "api.yaml"]).exits(0);
+    folder.write("tools.yaml", &run.out.replace("next_token", "nextToken"));
+    assert_has(
+        &folder
+            .toolc(&["diff", "tools.yaml", "api.yaml"])
+            .exits(1)
+            .out,
+        "page, at `nextToken`: the API does not give it",
+    );
+}

@@ -83,12 +83,13 @@ fn out_of_range(
 }
 
 macro_rules! floats {
-    ($($name:ty)*) => {$(
+    ($($name:ty: $quick:expr),*) => {$(
         impl Codec for $name {
             type Value = Self;
 
             fn decode(node: Node<'_>) -> Decoded<Self> {
-                node.raw().parse().ok().filter(|float: &Self| float.is_finite()).ok_or_else(|| node.unfit())
+                let text = node.raw();
+                $quick(text).or_else(|| text.parse().ok()).filter(|float: &Self| float.is_finite()).ok_or_else(|| node.unfit())
             }
 
             fn encode(value: &Self, out: &mut Writer) {
@@ -102,7 +103,8 @@ macro_rules! floats {
     )*};
 }
 
-floats!(f32 f64);
+// By way of an `f64`, an `f32` would be rounded twice.
+floats!(f32: (|_| None), f64: crate::json::short_decimal);
 
 impl<C: Codec> Codec for Option<C> {
     type Value = Option<C::Value>;

@@ -68,7 +68,33 @@ form!(
     iso_duration
 );
 
+form!(
+    "decimal",
+    DECIMAL,
+    rust_decimal::Decimal,
+    "a decimal number of up to 28 digits, such as \"19.90\"",
+    decimal,
+    ToString::to_string
+);
+
 // Each library takes more spellings than JSON Schema's format does.
+
+#[cfg(feature = "decimal")]
+fn decimal(text: &str) -> Option<rust_decimal::Decimal> {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_plain = text
+        .strip_prefix('-')
+        .unwrap_or(text)
+        .splitn(2, '.')
+        .all(is_digits);
+    // Databases pad a quotient with zeros, past what the type holds.
+    let unpadded = || {
+        text.contains('.')
+            .then(|| text.trim_end_matches('0').trim_end_matches('.'))
+    };
+    let exact = |text| rust_decimal::Decimal::from_str_exact(text).ok();
+    is_plain.then(|| exact(text).or_else(|| exact(unpadded()?)))?
+}
 
 #[cfg(feature = "uuid")]
 fn uuid(text: &str) -> Option<uuid::Uuid> {

@@ -1,7 +1,12 @@
 //! Moves checked JSON into Rust values, and Rust values back into JSON.
 
 mod builtin;
-#[cfg(any(feature = "jiff", feature = "url", feature = "uuid"))]
+#[cfg(any(
+    feature = "decimal",
+    feature = "jiff",
+    feature = "url",
+    feature = "uuid"
+))]
 pub mod forms;
 mod patch;
 mod reader;

@@ -10,6 +10,7 @@ pub(super) const COMMANDS: &str = "\
 (none)                    Serve on standard input and output
 serve --http ADDR         Serve over HTTP
 list                      Print the definitions as JSON
+check                     Check the settings, and every SQL statement
 call TOOL [JSON]          Call one tool; `-` reads the JSON from standard input
 read URI                  Print one resource
 prompt NAME [JSON]        Print one prompt

@@ -47,7 +47,7 @@ impl From<RequestError> for Exit {
 impl Server {
     /// Runs the program's command line on a runtime of its own. Return the result from `main`.
     ///
-    /// With no arguments it serves stdio. It also has `list`, `call TOOL JSON`, `read URI`, `prompt NAME JSON`,
+    /// With no arguments it serves stdio. It also has `list`, `check`, `call TOOL JSON`, `read URI`, `prompt NAME JSON`,
     /// `serve --http ADDR` (with the feature `http`) and `--help`. The exit code is 1 for
     /// a failure, a tool's included, and 2 for misuse.
     #[must_use = "return the exit code from main"]
@@ -113,6 +113,10 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
             serving(server.serve_stdio_with(cx)),
         ),
         ["list"] => print(&list(server, &local)),
+        ["check"] => finish(
+            server,
+            Box::pin(async { print(&(server.check().await? + "All is well.")) }),
+        ),
         ["read", uri] => request(server, direct::READ, direct::read_params(uri), asking()),
         ["prompt", name, ref json @ ..] if json.len() < 2 => {
             let params = direct::prompt_params(name, &operand(server, json)?)?;

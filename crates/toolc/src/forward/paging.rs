@@ -124,10 +124,12 @@ impl PageRequest {
         let total = places
             .iter()
             .find_map(|at| find(at)?.trim_matches('"').parse::<u64>().ok());
+        // An absent flag says nothing: an API may leave out a false one, or the manifest may have misspelt it.
         let more = self
             .paging
             .more
-            .map(|at| find(at).is_some_and(|flag| matches!(flag.trim_matches('"'), "true" | "1")));
+            .and_then(find)
+            .map(|flag| matches!(flag.trim_matches('"'), "true" | "1"));
         let next = match self.paging.way {
             _ if more == Some(false) => None,
             Way::Link(at) => next_link(at, find(at))
@@ -147,6 +149,7 @@ impl PageRequest {
             None if more == Some(true) => {
                 return Err("it says that there is more, and gives no way to get it".to_owned());
             }
+            None if more.is_none() => self.check_is_last(body, &list, total)?,
             _ => {}
         }
         Ok(Object::text(|page| {
@@ -156,6 +159,38 @@ impl PageRequest {
                 page.integer("total", total);
             }
         }))
+    }
+
+    /// A last page and a wrong path to the next look alike, so this looks for signs of the second.
+    fn check_is_last(&self, body: Node<'_>, list: &str, total: Option<u64>) -> Result<(), String> {
+        let (Way::Link(at) | Way::Token(at)) = self.paging.way else {
+            return Ok(());
+        };
+        let letters = |key: &str| key.replace(['_', '-'], "").to_lowercase();
+        let wanted = letters(at.rsplit('.').next().unwrap_or(at));
+        let mut members = body
+            .members()
+            .chain(body.members().flat_map(|(_, inner)| inner.members()));
+        let is_alike = |(key, value): &(Node<'_>, Node<'_>)| {
+            letters(&key.text()) == wanted && value.as_str().is_some_and(|text| !text.is_empty())
+        };
+        if let Some((key, _)) = members.find(is_alike).filter(|_| !at.contains(['[', ':'])) {
+            return Err(format!(
+                "it has nothing at `{at}`, and has a `{}`",
+                key.text()
+            ));
+        }
+        let count =
+            || Document::parse_own(list).map_or(0, |list| list.root().items().count() as u64);
+        match total.filter(|total| {
+            self.paging.total.is_some() && self.position.is_empty() && *total > count()
+        }) {
+            Some(total) => Err(format!(
+                "it has {} of {total} items, and nothing at `{at}` to get the rest by",
+                count()
+            )),
+            None => Ok(()),
+        }
     }
 
     /// With no total, only an empty page shows the end: a short one may be the API's own limit.

@@ -37,7 +37,7 @@ pub(crate) enum Failure {
     Unconfirmed(String),
     Internal(anyhow::Error),
     /// An upstream's failure, already worded for the model, and the id under which its cause was logged.
-    #[cfg_attr(not(feature = "forward"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "forward", feature = "service")), expect(dead_code))]
     Ended(Status, String, Option<ErrorId>),
 }
 

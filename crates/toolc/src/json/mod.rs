@@ -21,7 +21,7 @@ pub use fault::{Decoded, Unfit};
 pub use node::Node;
 pub(crate) use node::{Items, Members};
 pub use number::Number;
-pub(crate) use number::{canonical, is_multiple};
+pub(crate) use number::{canonical, is_multiple, short_decimal};
 pub(crate) use parse::{Document, ParseError, Token};
 pub(crate) use string::{push_string, quoted};
 pub(crate) use write::{Array, Object, escape_line_ends, write_array};

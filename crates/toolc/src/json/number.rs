@@ -43,7 +43,7 @@ impl Number {
 
 /// A price or a ratio. Up to 15 digits and their power of ten are both exact floats, so one division rounds as a full parse does.
 #[inline]
-fn short_decimal(text: &str) -> Option<f64> {
+pub(crate) fn short_decimal(text: &str) -> Option<f64> {
     let (mut digits, mut scale) = (0i64, 0i64);
     for byte in Some(text).filter(|text| text.len() <= 15)?.bytes() {
         match byte {
@@ -52,7 +52,7 @@ fn short_decimal(text: &str) -> Option<f64> {
             _ => return None,
         }
     }
-    (scale > 0).then(|| digits as f64 / scale as f64)
+    Some(digits as f64 / scale.max(1) as f64)
 }
 
 impl fmt::Display for Number {

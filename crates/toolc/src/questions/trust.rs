@@ -32,6 +32,10 @@ impl Trust {
         keys
     }
 
+    pub fn has_shared_key(&self) -> bool {
+        !self.shared_keys().is_empty()
+    }
+
     pub fn keys(&self) -> &Keys {
         self.keys.get_or_init(|| Keys::new(&self.shared_keys()))
     }
@@ -39,7 +43,7 @@ impl Trust {
     /// One process with a store of its own needs no key, so this cannot stop the start.
     #[cfg(feature = "redis")]
     pub fn warn_of_missing_key(&self) {
-        if self.store.0.is_shared() && self.shared_keys().is_empty() {
+        if self.store.0.is_shared() && !self.has_shared_key() {
             log::warning_once(format_args!(
                 "the store is shared and {KEY_VARIABLE} is not set, so another replica, or this one after a restart, will refuse the answers to its questions"
             ));
@@ -47,9 +51,9 @@ impl Trust {
     }
 
     /// Logs what is unsafe about the set-up. A server does this as it starts.
-    pub fn warn_of_risks(&self) {
+    pub fn warn_of_risks(&self, is_only_for_cursors: impl FnOnce() -> bool) {
         let keys = self.shared_keys();
-        if !keys.is_empty() && !self.store.0.is_shared() {
+        if !keys.is_empty() && !self.store.0.is_shared() && !is_only_for_cursors() {
             log::warning_once(format_args!(
                 "{KEY_VARIABLE} is set with no shared store, so one yes could be used once on each replica; add --store redis://…"
             ));

@@ -95,6 +95,7 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
         Rule::Full(schema, pointer) => schema.fault(pointer, value).is_none(),
         Rule::Has(form) => value.kind() != STRING || (form.fits)(&value.text()),
         Rule::Aliases(aliases) => aliases.iter().all(|(alias, _)| value.get(alias).is_none()),
+        Rule::Numeral => value.as_number().is_none(),
         Rule::Claims(_) | Rule::Sources(_) => true,
     }
 }

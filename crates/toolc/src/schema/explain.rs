@@ -85,7 +85,7 @@ impl Faults {
             )
         };
         match *rule {
-            Rule::Is(_) | Rule::Claims(_) | Rule::Sources(_) => {}
+            Rule::Is(_) | Rule::Numeral | Rule::Claims(_) | Rule::Sources(_) => {}
             Rule::Has(form) => self.expected(value, form.description),
             Rule::Aliases(aliases) => {
                 for (key, _) in value.members() {

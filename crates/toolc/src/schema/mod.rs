@@ -69,6 +69,8 @@ pub enum Rule {
     /// The subschema at a JSON pointer, for the `jsonschema` crate.
     Full(&'static FullSchema, &'static str),
     Has(&'static Form),
+    /// A number stands for the string of its digits. Repair makes it that, at every level.
+    Numeral,
     /// Keys that stand for others. Repair renames them, so none is left in a value that passes.
     Aliases(&'static [(&'static str, &'static str)]),
     /// A `format` in an output. It is no assertion, and a mismatch is only logged.

@@ -118,6 +118,7 @@ impl Repairer {
     fn rule(&mut self, rule: &'static Rule, value: Node<'_>) -> Option<String> {
         match *rule {
             Rule::Aliases(aliases) => renamed(aliases, value),
+            Rule::Numeral => value.as_number().map(|_| quoted(value.raw())),
             Rule::Is(_) | Rule::Values(_) if self.level == Level::Aliases => None,
             Rule::Is(kinds)
                 if self.level == Level::Loose && kinds & STRING != 0 && is_digits(value) =>

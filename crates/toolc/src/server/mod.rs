@@ -19,6 +19,9 @@ mod rates;
 pub(crate) mod registry;
 #[cfg(feature = "redis")]
 mod relay;
+#[cfg(feature = "service")]
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod service;
 pub(crate) mod settings;
 mod shutdown;
 #[allow(missing_docs, reason = "reached only through `__private`")]
@@ -415,7 +418,10 @@ impl Server {
 
     /// What every transport does as it starts.
     pub(crate) fn prepare(&self) {
-        self.trust().warn_of_risks();
+        let specs = || self.registry().all().map(|operation| operation.spec);
+        self.trust().warn_of_risks(|| {
+            specs().any(|spec| spec.is_paged) && specs().all(|spec| !spec.may_ask)
+        });
         self.hub().note_runtime();
     }
 }

@@ -7,6 +7,8 @@ pub(crate) mod dispatch;
 #[cfg(feature = "full-schema")]
 mod dynamic;
 mod operation;
+#[allow(missing_docs, reason = "reached only through `__private`")]
+pub(crate) mod service;
 #[allow(
     missing_docs,
     reason = "its functions are reached only through `__private`"

@@ -127,13 +127,16 @@ pub(crate) struct Variables {
     given: Vec<(String, String)>,
     /// Each manifest's settings, once they have been read.
     read: Mutex<Vec<(&'static Settings, Arc<str>)>>,
+    /// What has been made from these values, such as a pool, by the address of its declaration.
+    #[cfg(feature = "service")]
+    pub made: Mutex<Vec<(usize, Arc<dyn std::any::Any + Send + Sync>)>>,
 }
 
 impl Variables {
     pub fn with(&self, name: String, value: String) -> Self {
         Self {
             given: [&self.given[..], &[(name, value)]].concat(),
-            read: Mutex::default(),
+            ..Self::default()
         }
     }
 

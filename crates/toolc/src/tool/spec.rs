@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::binding::Bindings;
+use super::service::Service;
 use super::settings::Settings;
 use super::text::{self, Part};
 use crate::codec::Decoded;
@@ -155,8 +156,9 @@ pub struct ToolSpec {
     pub(crate) secrets: &'static [&'static str],
     pub(crate) confirmation: Option<&'static [Part]>,
     /// Whether it has a confirmation, or its manifest has `questions`.
-    #[cfg_attr(not(any(feature = "http", feature = "redis")), allow(dead_code))]
     pub(crate) may_ask: bool,
+    /// Its manifest's `database`.
+    pub(crate) service: Option<&'static dyn Service>,
     /// Its manifest's `upstream`.
     pub(crate) upstream: Option<Linked>,
     pub(crate) exports: &'static [(Provider, &'static str)],
@@ -197,6 +199,7 @@ impl ToolSpec {
             settings: None,
             confirmation: None,
             may_ask: false,
+            service: None,
             upstream: None,
             exports: &[],
         }
@@ -351,6 +354,13 @@ impl ToolSpec {
         }
     }
 
+    pub const fn service(self, service: &'static dyn Service) -> Self {
+        Self {
+            service: Some(service),
+            ..self
+        }
+    }
+
     pub const fn upstream(self, api: Linked) -> Self {
         Self {
             upstream: Some(api),
@@ -421,7 +431,7 @@ impl ToolSpec {
     }
 
     /// Each of its `errors`, worded for these arguments.
-    #[cfg_attr(not(feature = "forward"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "forward", feature = "service")), allow(dead_code))]
     pub(crate) fn worded_errors(&self, arguments: Node<'_>) -> Vec<(&'static str, String)> {
         let worded = |&(cause, parts): &(_, _)| (cause, text::fill(parts, arguments, text::plain));
         self.errors.iter().map(worded).collect()

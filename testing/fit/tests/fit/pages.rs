@@ -216,6 +216,18 @@ async fn an_api_that_is_paged_otherwise_gives_an_error_and_no_short_list() {
             "it has no list at `data`",
         ),
         (
+            "by_token",
+            JSON,
+            r#"{"data": [1], "Next": "a"}"#,
+            "nothing at `meta.next`, and has a `Next`",
+        ),
+        (
+            "by_body_link",
+            JSON,
+            r#"{"data": [1], "count": 47}"#,
+            "it has 1 of 47 items",
+        ),
+        (
             "by_last",
             JSON,
             r#"{"data": [{}], "has_more": true}"#,

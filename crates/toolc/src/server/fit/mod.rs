@@ -38,8 +38,13 @@ impl Fit {
     }
 }
 
+/// Kept for a result whose list was read only until it had passed the budget.
+#[cfg_attr(not(feature = "service"), expect(dead_code))]
+pub(crate) struct Unread;
+
 /// One thing that a cut has left out.
 struct Loss {
+    /// It is 0 where no one knows, and `whole` is then what was kept.
     missing: usize,
     whole: usize,
     unit: &'static str,
@@ -60,7 +65,11 @@ fn finish(
         Structure::Apart(json) => Some(&**json),
         _ => None,
     };
+    let has_unread = !is_paged
+        && outcome.structure != Structure::None
+        && cx.take_kept().is_some_and(|kept| kept.is::<Unread>());
     if !is_paged
+        && !has_unread
         && text::fit_in(&outcome.blocks, budget)
         && apart.is_none_or(|json| text::fits(json, budget))
     {
@@ -82,7 +91,7 @@ fn finish(
             .map_err(|_| String::new())
             .and_then(|document| match is_paged {
                 true => page::finish(server, spec, document.root(), room, cx),
-                false => fit_value(spec, document.root(), room).ok_or_else(String::new),
+                false => fit_value(spec, document.root(), room, has_unread).ok_or_else(String::new),
             });
         let (json, lost) = match fitted {
             Ok(fitted) => fitted,
@@ -107,14 +116,37 @@ fn finish(
 }
 
 /// A value that passes the output's schema, and leaves room for a note if it has lost anything.
-fn fit_value(spec: &ToolSpec, value: Node<'_>, room: usize) -> Option<(String, Vec<Loss>)> {
-    if text::fits(value.raw(), room) {
+fn fit_value(
+    spec: &ToolSpec,
+    value: Node<'_>,
+    room: usize,
+    has_unread: bool,
+) -> Option<(String, Vec<Loss>)> {
+    if !has_unread && text::fits(value.raw(), room) {
         return Some((value.raw().to_owned(), Vec::new()));
     }
     let room = room.checked_sub(notes_size(spec))?;
     Cutter::each().find_map(|mut cutter| {
         let mut json = String::new();
         cutter.fit(value, room, "", &mut json)?;
+        if has_unread {
+            let kept = Document::parse_own(&json)
+                .ok()?
+                .root()
+                .get("result")?
+                .items()
+                .count();
+            cutter.losses.retain(|loss| loss.path != ".result");
+            cutter.losses.insert(
+                0,
+                Loss {
+                    missing: 0,
+                    whole: kept,
+                    unit: "items",
+                    path: String::new(),
+                },
+            );
+        }
         is_valid(spec, value, &json).then(|| (with_note(spec, json, &cutter.losses), cutter.losses))
     })
 }
@@ -166,6 +198,9 @@ fn note(spec: &ToolSpec, losses: &[Loss]) -> String {
         } else {
             format!(" of `{path}`")
         };
+        if loss.missing == 0 {
+            return format!("all after the first {} {}", loss.whole, loss.unit);
+        }
         format!(
             "the last {} of {} {}{place}",
             loss.missing, loss.whole, loss.unit

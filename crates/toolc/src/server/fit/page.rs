@@ -15,6 +15,9 @@ use crate::{Context, Server};
 pub(super) const ITEMS: &str = "items";
 const REFUSAL: &str = "is not a `next_cursor` of this tool with these arguments. Repeat the other arguments exactly, or leave it out to start again";
 
+const NO_KEY: &str =
+    ". With no TOOLC_STATE_KEY, a cursor lasts only as long as the server's process";
+
 /// What a call keeps of its cursor until its handler has ended.
 #[derive(Default)]
 struct Opened {
@@ -45,8 +48,14 @@ pub(super) fn start(
     // Models send a blank for what they mean to leave out.
     let cursor = match sealed.trim() {
         "" => Cursor::default(),
-        sealed => Cursor::open(server.trust().keys(), &purpose, sealed)
-            .ok_or_else(|| Unfit::new(given, REFUSAL))?,
+        sealed => Cursor::open(server.trust().keys(), &purpose, sealed).ok_or_else(|| {
+            let cause = if server.trust().has_shared_key() {
+                ""
+            } else {
+                NO_KEY
+            };
+            Unfit::new(given, format!("{REFUSAL}{cause}"))
+        })?,
     };
     let position = (!cursor.position.is_empty()).then(|| quoted(&cursor.position));
     let text = arguments.with_member(ARGUMENT, position.as_deref());

@@ -1,0 +1,68 @@
+//! A field of an input that does less than it seems to.
+
+use super::{Lint, Linter};
+use crate::model::{CURSOR, Operation};
+
+impl Linter<'_> {
+    pub(super) fn check_emails(&mut self, tool: &Operation) {
+        let model = self.model;
+        // An API checks its own formats.
+        for field in model
+            .fields(tool.input)
+            .into_iter()
+            .filter(|_| tool.route.is_none())
+        {
+            let schema = &model[field.schema];
+            if let Some(format) = schema
+                .source
+                .get("format")
+                .filter(|format| format.as_str() == Some("email"))
+                && model[schema.document].is_from_fields
+                && schema.source.get("pattern").is_none()
+            {
+                self.report
+                    .warn(
+                        Lint::UncheckedEmail,
+                        format.span,
+                        "`format: email` checks nothing",
+                    )
+                    .help("write `type: email`, which does");
+            }
+        }
+    }
+
+    /// A tenant that a statement forgets would let it reach every tenant's rows.
+    pub(super) fn check_unused_fields(&mut self, tool: &Operation) {
+        let Some(sql) = &tool.sql else { return };
+        let placeholders = sql
+            .statements
+            .iter()
+            .flat_map(|statement| &statement.parameters);
+        let set = self
+            .model
+            .server
+            .database
+            .iter()
+            .flat_map(|database| &database.set);
+        let is_set = |name: &str| {
+            tool.bindings.iter().any(|binding| {
+                *binding.field == *name && set.clone().any(|own| own.1 == binding.source)
+            })
+        };
+        for field in self.model.fields(tool.full_input) {
+            let name = &*field.name;
+            if !placeholders.clone().any(|each| each.field == name)
+                && !is_set(name)
+                && (name != CURSOR || tool.paging.is_none())
+            {
+                self.report
+                    .warn(
+                        Lint::UnusedField,
+                        sql.span,
+                        format!("no statement of `{}` uses `:{name}`", tool.name),
+                    )
+                    .help("use it, or remove it from the input");
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Something that a manifest's tools depend on, and that can be checked before any call. A database is one.
+
+use crate::Context;
+use crate::support::future::BoxFuture;
+
+pub trait Service: Sync {
+    fn check(&'static self, cx: Context) -> BoxFuture<Checked>;
+}
+
+#[derive(Default)]
+pub struct Checked {
+    /// What the `check` command prints.
+    pub report: String,
+    /// What would make calls fail. These stop the start.
+    pub faults: Vec<String>,
+    /// Why nothing could be checked, if the service is only down.
+    pub outage: Option<String>,
+}

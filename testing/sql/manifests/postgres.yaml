@@ -25,6 +25,10 @@ tools:
     sql: insert into charges values (:amount, :at) returning amount
     output: decimal
     errors: {positive: The amount must be positive.}
+  reprice:
+    input: {old: decimal, new: decimal, fees: "list[decimal]?", cents: "decimal?"}
+    sql: update charges set amount = :new, fees = :fees, cents = :cents where amount > :old returning amount
+    output: decimal
   swap:
     input: {first: int, second: int}
     sql:

@@ -25,8 +25,22 @@ pub(super) struct Connector {
 pub(super) struct Connection {
     pub client: Client,
     pub prepared: HashMap<String, Arc<Prepared>>,
+    /// Whether the server can look for a closed socket while a statement runs, as it can on Unix from version 14.
+    can_watch_socket: bool,
     /// Dropping this closes the socket, even while rows are arriving.
     _driver: JoinSet<()>,
+}
+
+impl Connection {
+    /// A pooler may drop a cancel, and a killed program sends none. The server then stops when it finds the socket closed.
+    pub fn begin(&self, is_read_only: bool) -> &'static str {
+        match (is_read_only, self.can_watch_socket) {
+            (true, true) => "begin read only; set local client_connection_check_interval = 1000",
+            (false, true) => "begin; set local client_connection_check_interval = 1000",
+            (true, false) => "begin read only",
+            (false, false) => "begin",
+        }
+    }
 }
 
 impl Connector {
@@ -55,8 +69,12 @@ impl Manager for Connector {
         let mut driver = JoinSet::new();
         // The client's own calls report its errors.
         driver.spawn(async { drop(connection.await) });
+        let probe = client
+            .batch_execute("select set_config('client_connection_check_interval', '1000', true)");
+        let can_watch_socket = probe.await.is_ok();
         Ok(Connection {
             client,
+            can_watch_socket,
             prepared: HashMap::new(),
             _driver: driver,
         })

@@ -3,7 +3,9 @@
 mod connect;
 mod errors;
 mod lease;
+mod plan;
 mod prepare;
+mod rounding;
 mod tls;
 mod values;
 
@@ -122,11 +124,7 @@ impl Postgres {
         }
         let client = &lease.client;
         let begin = async {
-            let start = client.batch_execute(if transaction.is_read_only {
-                "begin read only"
-            } else {
-                "begin"
-            });
+            let start = client.batch_execute(lease.begin(transaction.is_read_only));
             futures_util::future::try_join(start, set(client, &transaction.settings)).await?;
             Ok(())
         };

@@ -1,10 +1,10 @@
 //! What PostgreSQL tells of a statement without running it.
 
-use tokio_postgres::error::SqlState;
-use tokio_postgres::types::{Kind, Type};
-use tokio_postgres::{Client, SimpleQueryMessage, Statement};
+use tokio_postgres::types::Type;
+use tokio_postgres::{Client, Statement};
 
-use super::{set, values};
+use super::plan::{self, Plan};
+use super::{rounding, set, values};
 use crate::failure::Failure;
 use crate::tables::Declared;
 use crate::transaction::{Column, Described};
@@ -39,23 +39,7 @@ pub(super) async fn prepare(
     begin(client, declared).await?;
     let statement = client.prepare(sql).await?;
     let parameters = statement.params().to_vec();
-    let can_round = |ty: &Type| {
-        let ty = if let Kind::Array(inner) = ty.kind() {
-            inner
-        } else {
-            ty
-        };
-        matches!(*ty, Type::NUMERIC | Type::TIMESTAMP | Type::TIMESTAMPTZ)
-            || matches!(ty.kind(), Kind::Domain(_))
-    };
-    let plan = if parameters.iter().any(can_round) {
-        plan(client, sql, parameters.len()).await?
-    } else {
-        String::new()
-    };
-    let scales = (1..=parameters.len())
-        .map(|number| scale(&plan, number))
-        .collect();
+    let scales = rounding::scales(client, sql, &parameters).await?;
     let statement = declared.keeps_statements.then_some(statement);
     client.batch_execute("rollback").await?;
     Ok(Prepared {
@@ -65,59 +49,6 @@ pub(super) async fn prepare(
     })
 }
 
-/// The plan has casts such as `($2)::numeric(10,2)` and `($3)::timestamp(0) with time zone`.
-fn scale(plan: &str, number: usize) -> Option<usize> {
-    let casts = plan
-        .split(&format!("(${number})::"))
-        .skip(1)
-        .collect::<Vec<_>>()
-        .into_iter();
-    let digits = casts.filter_map(|cast| {
-        let modifier = cast
-            .strip_prefix("numeric(")
-            .or(cast.strip_prefix("timestamp("))?
-            .split(')')
-            .next()?;
-        Some(modifier.rsplit(',').next()?.parse().unwrap_or(0))
-    });
-    digits.min()
-}
-
-/// The plan for any values. It is blank for a statement that has none, such as `call`.
-async fn plan(client: &Client, sql: &str, parameters: usize) -> Result<String, Failure> {
-    // It has been prepared already, so it is one statement.
-    let nulls = if parameters == 0 {
-        String::new()
-    } else {
-        format!("({})", vec!["null"; parameters].join(", "))
-    };
-    let prepare = format!(
-        "savepoint planning; set local plan_cache_mode = force_generic_plan; prepare toolc_plan as {sql}\n"
-    );
-    let is_prepared = client.batch_execute(&prepare).await.is_ok();
-    let explained = client
-        .simple_query(&format!(
-            "explain (verbose, costs off) execute toolc_plan{nulls}"
-        ))
-        .await;
-    client
-        .batch_execute(if is_prepared {
-            "rollback to planning; deallocate toolc_plan"
-        } else {
-            "rollback to planning"
-        })
-        .await?;
-    let line = |message: &SimpleQueryMessage| match message {
-        SimpleQueryMessage::Row(row) => Some(format!("{}\n", row.try_get(0).ok()??)),
-        _ => None,
-    };
-    match explained {
-        Ok(messages) => Ok(messages.iter().filter_map(line).collect()),
-        Err(error) if error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE) => Err(error.into()),
-        Err(_) => Ok(String::new()),
-    }
-}
-
 pub(super) async fn describe(
     client: &Client,
     sql: &str,
@@ -125,7 +56,8 @@ pub(super) async fn describe(
 ) -> Result<Described, Failure> {
     begin(client, declared).await?;
     let statement = client.prepare(sql).await?;
-    let plan = plan(client, sql, statement.params().len()).await?;
+    let nulls = vec!["null"; statement.params().len()];
+    let plan = plan::explain(client, sql, Plan::Generic, &nulls).await?;
     let is_write = |line: &str| {
         let node = line.trim_start_matches([' ', '-', '>']);
         [

@@ -41,7 +41,8 @@ const POSTGRES: &str = "
     create type mood as enum ('glad', 'sad');
     create table things (id int primary key, big bigint, ratio float8, price numeric, code uuid, day date, at timestamptz,
         flag boolean, mood mood, extra jsonb, numbers bigint[], words text[], data bytea, note text);
-    create table charges (amount numeric(10, 2) constraint positive check (amount > 0), at timestamp(0));
+    create domain cents as numeric(5, 1);
+    create table charges (amount numeric(10, 2) constraint positive check (amount > 0), at timestamp(0), fees numeric(4, 3)[], cents cents);
     create function wipe() returns int language sql as 'delete from entries; select 1';
     alter table notes enable row level security;
     create policy own on notes using (tenant = current_setting('app.tenant'));";

@@ -85,7 +85,8 @@ pub fn text(reply: &Value) -> &str {
 
 /// Waits until `is_done`, and fails after a time that only a hang would reach.
 pub fn eventually(what: &str, mut is_done: impl FnMut() -> bool) {
-    for _ in 0..6000 {
+    let start = std::time::Instant::now();
+    while start.elapsed().as_secs() < 60 {
         if is_done() {
             return;
         }

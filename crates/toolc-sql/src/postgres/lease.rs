@@ -90,14 +90,19 @@ impl Drop for Lease {
         let doomed = Doomed(Some(connection));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             runtime.spawn(async move {
-                let stop = async {
-                    let _ = token.cancel_query(tls).await;
-                    // A pooler passes a cancel on only while the connection that it is for is open.
-                    if let Some(connection) = &doomed.0 {
-                        let _ = connection.client.batch_execute("rollback").await;
+                let Some(connection) = &doomed.0 else { return };
+                // A cancel that comes between two statements is lost, so it is repeated.
+                let cancel = async {
+                    loop {
+                        let _ = token.cancel_query(tls.clone()).await;
+                        tokio::time::sleep(CLEAN_UP / 4).await;
                     }
                 };
-                let _ = tokio::time::timeout(CLEAN_UP, stop).await;
+                // A pooler passes a cancel on only while the connection that it is for is open.
+                tokio::select! {
+                    _ = connection.client.batch_execute("rollback") => {}
+                    _ = tokio::time::timeout(CLEAN_UP, cancel) => {}
+                }
             });
         }
     }

@@ -7,4 +7,8 @@ tools:
     annotations: {readOnlyHint: true}
     input: {id: int}
     sql: select * from entries where id = :id
-    output: {label: str}
+    output: Label
+types:
+  Label:
+    fields: {label: str}
+    x-rust-derive: [sqlx::FromRow]

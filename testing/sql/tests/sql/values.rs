@@ -191,8 +191,39 @@ async fn postgres_is_never_left_to_round() {
     ] {
         assert_has(&call(&server, "charge", arguments).await.text(), said);
     }
+    for (arguments, said) in [
+        (json!({"old": "1", "new": "2.001"}), "new: is more precise"),
+        (
+            json!({"old": "1", "new": "2", "fees": ["0.0001"]}),
+            "fees: is more precise",
+        ),
+        (
+            json!({"old": "1", "new": "2", "cents": "0.25"}),
+            "cents: is more precise",
+        ),
+        // A value that is only compared is not stored.
+        (
+            json!({"old": "1.49999", "new": "2.25", "fees": ["0.125"], "cents": "0.5"}),
+            "\"2.25\"",
+        ),
+    ] {
+        assert_has(&call(&server, "reprice", arguments).await.text(), said);
+    }
     assert_eq!(
         database.ask("select * from charges"),
-        "1.50|2026-01-01 00:00:00"
+        "2.25|2026-01-01 00:00:00|{0.125}|0.5"
     );
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_POSTGRES"]
+async fn sqlx_reads_rows_into_a_generated_type() {
+    let database = Database::postgres();
+    database.add_entries(1);
+    let pool = sqlx::PgPool::connect(&database.url()).await.unwrap();
+    let row: toolc_sql_tests::prepared::Label = sqlx::query_as("select * from entries")
+        .fetch_one(&pool)
+        .await
+        .unwrap();
+    assert_eq!(row.label, "l1");
 }

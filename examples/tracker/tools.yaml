@@ -2,8 +2,7 @@ server:
   name: tracker
   instructions: Issues belong to projects, and are known by their numbers.
   warn: [unguarded-tool]
-  blocking: true
-  x-rust-derive: [Builder]
+  database: ${TRACKER_DB}
 
 x-read: &read
   annotations: {readOnlyHint: true}
@@ -16,6 +15,7 @@ types:
   Key: {type: str, pattern: '^[A-Z]{2,10}$', description: "A project's key, such as WEB."}
   Number: {type: int, minimum: 1, description: An issue's number.}
   State: {enum: [open, closed]}
+  Me: {type: str, from: caller.subject}
   Project:
     fields: {key: Key, name: str, open_issues: int}
   Issue:
@@ -34,6 +34,7 @@ tools:
     <<: *read
     group: projects
     description: List the projects.
+    sql: select *, (select count(*) from issues where project = key and is_open) as open_issues from projects order by key
     output: list[Project]
   create_project:
     <<: *write
@@ -43,6 +44,8 @@ tools:
     input:
       key: Key
       name: {type: str, minLength: 1}
+    sql: insert into projects values (:key, :name)
+    errors: {unique: That key is taken.}
   delete_project:
     group: projects
     description: Delete a project, with all of its issues.
@@ -60,6 +63,10 @@ tools:
       project: Key?
       state: State?
       limit: {type: int, minimum: 1, maximum: 100, default: 20}
+    sql: |
+      select * from issues_with_state
+      where instr(lower(title), lower(:words)) and project = ifnull(:project, project) and state = ifnull(:state, state)
+      order by number desc limit :limit
     output: list[Issue]
   get_issue:
     <<: *read
@@ -67,7 +74,9 @@ tools:
     description: Get one issue.
     examples: [{number: 1}]
     input: {number: Number}
+    sql: select * from issues_with_state where number = :number
     output: Issue
+    errors: {none: &no_issue There is no such issue. Find it with search_issues.}
   create_issue:
     <<: *write
     group: issues
@@ -75,7 +84,10 @@ tools:
     input:
       project: Key
       title: {type: str, minLength: 1, maxLength: 200}
+      author: Me
+    sql: insert into issues (project, title, author) values (:project, :title, :author) returning *, 'open' as state
     output: Issue
+    errors: {foreign_key: There is no such project. See list_projects.}
   edit_issue:
     <<: *write
     group: issues
@@ -122,6 +134,9 @@ tools:
     input:
       number: Number
       text: {type: str, minLength: 1}
+      author: Me
+    sql: insert into comments values (:number, :author, :text)
+    errors: {foreign_key: *no_issue}
 
 resources:
   issue:

@@ -1,151 +1,164 @@
-//! An issue tracker's handlers. Who may call them, and what must be confirmed, is in `tools.yaml`.
-
-mod queries;
+//! The handlers of an issue tracker's tools that are more than a statement. The others, who may call
+//! each, and what must be confirmed, are in `tools.yaml`.
 
 use std::path::Path;
 
-use toolc::{Caller, Content, Context, Result, Server, ToolError};
+use anyhow::Context as _;
+use toolc::{Caller, Content, Context, Result, Server, ToolError, json};
 
-use queries::Database;
 use tools::*;
 
 mod tools {
     toolc::include_tools!();
 }
 
-/// The server, on this database file.
+const ISSUE: &str = "select * from issues_with_state where number = $1";
+
+/// The server, on this database file, which is made if it is missing.
 pub fn server(path: &Path) -> anyhow::Result<Server> {
-    Ok(tools::server(Tracker(Database::open(path)?)))
+    rusqlite::Connection::open(path)?.execute_batch(include_str!("schema.sql"))?;
+    let path = path.to_str().context("the database's path is not UTF-8")?;
+    Ok(tools::server(Tracker).setting("TRACKER_DB", path))
 }
 
-struct Tracker(Database);
+struct Tracker;
 
 /// Every tool has scopes, so no handler runs without a caller.
 fn caller(cx: &Context) -> &str {
     cx.caller().map_or("", Caller::subject)
 }
 
-fn found(issue: Option<Issue>) -> Result<Issue> {
-    issue.ok_or_else(|| ToolError::new("There is no such issue. Find it with search_issues."))
+fn found(mut issues: Vec<Issue>) -> Result<Issue> {
+    issues
+        .pop()
+        .ok_or_else(|| ToolError::new("There is no such issue. Find it with search_issues."))
+}
+
+async fn issue(number: i64, cx: &Context) -> Result<Issue> {
+    found(database(cx).read(ISSUE, [json!(number)]).rows().await?)
 }
 
 /// Tells the issue's subscribers, on every replica.
-fn changed(issue: Option<Issue>, cx: &Context) -> Result<Issue> {
-    let issue = found(issue)?;
-    let uri = format!("tracker://issues/{}", issue.number);
-    cx.changes().resource_updated(&uri);
+fn announce(number: i64, cx: &Context) {
+    cx.changes()
+        .resource_updated(&format!("tracker://issues/{number}"));
+}
+
+/// Runs an update of one issue, and gives that issue.
+async fn change(number: i64, update: toolc_sql::Query, cx: &Context) -> Result<Issue> {
+    let issue = found(update.then(ISSUE, [json!(number)]).rows().await?)?;
+    announce(number, cx);
     Ok(issue)
 }
 
-fn no_such_project() -> ToolError {
-    ToolError::new("There is no such project. See list_projects.")
+async fn set_open(number: i64, is_open: bool, cx: &Context) -> Result<Issue> {
+    let sql = "update issues set is_open = $2 where number = $1";
+    change(
+        number,
+        database(cx).write(sql, [json!(number), json!(is_open)]),
+        cx,
+    )
+    .await
 }
 
 impl ProjectsTools for Tracker {
-    fn list_projects(&self, _: ListProjectsArgs, _: &Context) -> Result<Vec<Project>> {
-        Ok(self.0.projects()?)
-    }
-
-    fn create_project(&self, args: CreateProjectArgs, _: &Context) -> Result<Content> {
-        let is_new = self.0.create_project(&args.key, &args.name)?;
-        is_new
-            .then(|| "Created.".into())
-            .ok_or_else(|| ToolError::new("That key is taken."))
-    }
-
-    fn delete_project(&self, args: DeleteProjectArgs, cx: &Context) -> Result<Content> {
-        let was_there = self.0.delete_project(&args.key, caller(cx))?;
-        was_there
-            .then(|| "Deleted.".into())
-            .ok_or_else(no_such_project)
+    /// Each attempt is recorded, also one that finds nothing.
+    async fn delete_project(&self, args: DeleteProjectArgs, cx: &Context) -> Result<Content> {
+        let key = json!(args.key);
+        let record = database(cx).write(
+            "insert into deletions values ($1, $2)",
+            [key.clone(), json!(caller(cx))],
+        );
+        match record
+            .then("delete from projects where key = $1", [key])
+            .count()
+            .await?
+        {
+            0 => Err(ToolError::new(
+                "There is no such project. See list_projects.",
+            )),
+            _ => Ok("Deleted.".into()),
+        }
     }
 }
 
 impl IssuesTools for Tracker {
-    fn search_issues(&self, args: SearchIssuesArgs, _: &Context) -> Result<Vec<Issue>> {
-        Ok(self.0.search(&args)?)
+    async fn edit_issue(&self, args: EditIssueArgs, cx: &Context) -> Result<Issue> {
+        let sql = "update issues set title = ifnull($2, title), assignee = iif($3, $4, assignee) where number = $1";
+        let assignee = args.assignee.into_change();
+        let values = [
+            json!(args.number),
+            json!(args.title),
+            json!(assignee.is_some()),
+            json!(assignee),
+        ];
+        change(args.number, database(cx).write(sql, values), cx).await
     }
 
-    fn get_issue(&self, args: GetIssueArgs, _: &Context) -> Result<Issue> {
-        found(self.0.issue(args.number)?)
-    }
-
-    fn create_issue(&self, args: CreateIssueArgs, cx: &Context) -> Result<Issue> {
-        self.0
-            .create_issue(&args.project, &args.title, caller(cx))?
-            .ok_or_else(no_such_project)
-    }
-
-    fn edit_issue(&self, args: EditIssueArgs, cx: &Context) -> Result<Issue> {
-        let assignee = args.assignee.as_ref().map(String::as_str).into_change();
-        let title = args.title.as_deref();
-        changed(self.0.update(args.number, title, None, assignee)?, cx)
-    }
-
-    fn close_issue(&self, args: CloseIssueArgs, cx: &Context) -> Result<Issue> {
-        let Issue {
-            number, assignee, ..
-        } = found(self.0.issue(args.number)?)?;
+    async fn close_issue(&self, args: CloseIssueArgs, cx: &Context) -> Result<Issue> {
+        let (number, assignee) = (args.number, issue(args.number, cx).await?.assignee);
         if let Some(other) = assignee.filter(|assignee| assignee != caller(cx)) {
-            cx.confirm(format!(
-                "Issue {number} is assigned to {other:?}. Close it?"
-            ))
-            .get()?;
+            let question = format!("Issue {number} is assigned to {other:?}. Close it?");
+            cx.confirm(question).await?;
         }
-        changed(self.0.update(number, None, Some(false), None)?, cx)
+        set_open(number, false, cx).await
     }
 
-    fn reopen_issue(&self, args: ReopenIssueArgs, cx: &Context) -> Result<Issue> {
-        changed(self.0.update(args.number, None, Some(true), None)?, cx)
+    async fn reopen_issue(&self, args: ReopenIssueArgs, cx: &Context) -> Result<Issue> {
+        set_open(args.number, true, cx).await
     }
 
-    fn hand_over(&self, args: HandOverArgs, cx: &Context) -> Result<Content> {
+    async fn hand_over(&self, args: HandOverArgs, cx: &Context) -> Result<Content> {
         let question = format!("Who takes over from {:?}?", args.from);
-        let Some(handover) = cx.ask::<Handover>("handover", question).get()?.accepted() else {
+        let Some(to) = cx.ask::<Handover>("handover", question).await?.accepted() else {
             return Err(ToolError::new(
                 "The user named no one, so nothing was handed over.",
             ));
         };
-        let numbers = self.0.hand_over(&args.from, &handover, caller(cx))?;
-        for number in &numbers {
-            changed(self.0.issue(*number)?, cx)?;
-        }
-        Ok(format!("{} now has the issues {numbers:?}.", handover.assignee).into())
+        let note = format!("Handed over from {} to {}.", args.from, to.assignee);
+        let comment = "insert into comments select number, $2, $3 from issues where assignee = $1 and is_open and $4";
+        let update =
+            "update issues set assignee = $2 where assignee = $1 and is_open returning number";
+        let numbers: Vec<i64> = database(cx)
+            .write(
+                comment,
+                [
+                    json!(args.from),
+                    json!(caller(cx)),
+                    json!(note),
+                    json!(to.notify),
+                ],
+            )
+            .then(update, [json!(args.from), json!(to.assignee)])
+            .column()
+            .await?;
+        numbers.iter().for_each(|number| announce(*number, cx));
+        Ok(format!("{} now has the issues {numbers:?}.", to.assignee).into())
     }
 
-    fn write_report(&self, args: WriteReportArgs, cx: &Context) -> Result<Content> {
-        let open = SearchIssuesArgs::new()
-            .with_project(args.project)
-            .with_state(State::Open)
-            .with_limit(i64::MAX);
-        let mut lines = Vec::new();
-        for Issue { number, title, .. } in self.0.search(&open)? {
-            if cx.is_cancelled() {
-                break;
-            }
-            let last = self.0.comments(number)?.pop();
-            let last = last.map_or_else(|| "no comment".to_owned(), |comment| comment.text);
-            lines.push(format!("#{number} {title}: {last}"));
-        }
+    async fn write_report(&self, args: WriteReportArgs, cx: &Context) -> Result<Content> {
+        let sql = "select format('#%d %s: %s', number, title, \
+                       ifnull((select text from comments where issue = number order by rowid desc), 'no comment')) \
+                   from issues where project = $1 and is_open order by number desc";
+        let lines: Vec<String> = database(cx)
+            .read(sql, [json!(args.project)])
+            .column()
+            .await?;
         Ok(lines.join("\n").into())
     }
 }
 
 impl TrackerResources for Tracker {
-    fn issue(&self, args: IssueResourceArgs, _: &Context) -> Result<Issue> {
-        found(self.0.issue(args.number)?)
+    async fn issue(&self, args: IssueResourceArgs, cx: &Context) -> Result<Issue> {
+        issue(args.number, cx).await
     }
 }
 
 impl CommentsTools for Tracker {
-    fn list_comments(&self, args: ListCommentsArgs, _: &Context) -> Result<Vec<Comment>> {
-        found(self.0.issue(args.number)?)?;
-        Ok(self.0.comments(args.number)?)
-    }
-
-    fn add_comment(&self, args: AddCommentArgs, cx: &Context) -> Result<Content> {
-        found(self.0.issue(args.number)?)?;
-        self.0.add_comment(args.number, caller(cx), &args.text)?;
-        Ok("Added.".into())
+    /// An issue with no comments is told from one that is not there.
+    async fn list_comments(&self, args: ListCommentsArgs, cx: &Context) -> Result<Vec<Comment>> {
+        issue(args.number, cx).await?;
+        let sql = "select * from comments where issue = $1 order by rowid";
+        database(cx).read(sql, [json!(args.number)]).rows().await
     }
 }

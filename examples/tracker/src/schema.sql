@@ -1,6 +1,3 @@
-PRAGMA journal_mode = WAL;
-PRAGMA foreign_keys = ON;
-
 CREATE TABLE IF NOT EXISTS projects (key TEXT PRIMARY KEY, name TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS issues (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -16,3 +13,4 @@ CREATE TABLE IF NOT EXISTS comments (
     text TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS deletions (project TEXT NOT NULL, caller TEXT NOT NULL);
+CREATE VIEW IF NOT EXISTS issues_with_state AS SELECT *, iif(is_open, 'open', 'closed') AS state FROM issues;

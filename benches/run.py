@@ -2,7 +2,7 @@
 """Measures toolc beside its peers, and prints Markdown tables.
 
 To run only some parts, name them: calls offers http tokens telemetry openapi pages
-release builds scaling commands. The part openapi needs TOOLC_DATA.
+sql release builds scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -10,8 +10,11 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,6 +62,12 @@ REQUESTS: dict[str, tuple[str, object, str]] = {
         "User 42",
     ),
     "page": (CALL, {"name": "list_users", "arguments": {"limit": 20}}, "*User 19"),
+    "row": (CALL, {"name": "get_user", "arguments": {"id": 42}}, "*User 42"),
+    "row by hand": (
+        CALL,
+        {"name": "get_user_by_hand", "arguments": {"id": 42}},
+        "*User 42",
+    ),
     "resource read": ("resources/read", {"uri": "bench://users/42"}, "User 42"),
     "prompt": (
         "prompts/get",
@@ -258,11 +267,63 @@ def telemetry() -> None:
     Table(*servers).row(name, counts, 2, 3)
 
 
+def install(package: str) -> Path:
+    """The programs of a Python package, in an environment of its own."""
+    folder = WORK / package.split("==")[0]
+    run(sys.executable, "-m", "venv", folder)
+    run(folder / "bin/python", "-m", "pip", "install", "-q", package)
+    return folder / "bin"
+
+
 def fastmcp() -> Command:
-    python = WORK / "fastmcp/bin/python"
-    run(sys.executable, "-m", "venv", WORK / "fastmcp")
-    run(python, "-m", "pip", "install", "-q", "fastmcp==4.2.11")
-    return [python, HERE / "fastmcp_peer.py"]
+    return [install("fastmcp==4.2.11") / "python", HERE / "fastmcp_peer.py"]
+
+
+@contextmanager
+def postgres() -> Iterator[None]:
+    """A throwaway database of 10,000 users, which `DATABASE_URL` and `PGPORT` name."""
+    port = os.environ.setdefault("PGPORT", "54330")
+    url = f"postgres://postgres:postgres@127.0.0.1:{port}/postgres?sslmode=disable"
+    os.environ["DATABASE_URL"] = url
+    with tempfile.TemporaryDirectory() as folder:
+        run(projects.ROOT / "testing/rig/start-postgres", folder, port)
+        process = int(Path(folder, "data/postmaster.pid").read_text().split()[0])
+        try:
+            table = "create table users (id bigint primary key, name text not null)"
+            rows = "select n, 'User ' || n from generate_series(1, 10000) as n"
+            run("psql", "-Xq", url, "-c", f"{table}; insert into users {rows}")
+            yield
+        finally:
+            os.kill(process, signal.SIGQUIT)
+            time.sleep(1)
+
+
+def sql() -> None:
+    # The package's command is a Python script, which would add its own memory.
+    package = install("toolbox-server==1.15.0").parent
+    toolbox: Command = [next(package.glob("lib/*/site-packages/toolbox_server/bin/*"))]
+    toolbox += ["--config", HERE / "sql/toolbox.yaml", "--stdio"]
+    toolbox += ["--disable-version-check", "--disable-reload", "--log-level", "error"]
+    plain, prepared = projects.sql_server(False), projects.sql_server(True)
+    servers: dict[str, Command] = {"toolc": [plain], "Toolbox": toolbox}
+    with postgres():
+        table = Table(*servers, peer="Toolbox")
+        busy = interleaved(servers, "row", "pipe", 5000, 16)
+        table.row("Server CPU a one-row read, 16 in flight (µs)", busy["cpu_us"], 4, 8)
+        idle = interleaved(servers, "row", "pipe", 1, 1)["idle_mb"]
+        table.row("Idle memory (MB)", idle, 8, 15)
+        table = Table("toolc", "handler", peer="handler")
+        for name, binary in [("", plain), (", with `prepare: true`", prepared)]:
+            rounds = [
+                [
+                    1e6 / drive([binary], tool, "pipe", 10_000, 16)["wall_us"]
+                    for tool in ("row", "row by hand")
+                ]
+                for _ in range(ROUNDS)
+            ]
+            ours, theirs = (median(rates) for rates in zip(*rounds, strict=True))
+            rates = {"toolc": ours, "handler": theirs}
+            table.row(f"Calls a second{name}", rates, 0.8, 1, rate=True)
 
 
 @contextmanager
@@ -494,6 +555,7 @@ if __name__ == "__main__":
         "telemetry": telemetry,
         "openapi": openapi,
         "pages": pages,
+        "sql": sql,
         "release": release,
         "builds": builds,
         "scaling": scaling,

@@ -9,7 +9,9 @@ pub(super) fn of_outcome(outcome: &Outcome) -> Option<String> {
     match outcome.status() {
         // A handler words its errors for the model, and may quote any data in them.
         Status::Ok | Status::InputRequired | Status::Cancelled | Status::ToolError => None,
-        Status::Hidden => Some("A filter or a guard hides it from this caller".to_owned()),
+        Status::Hidden => {
+            Some("Its roles, a filter or a guard hide it from this caller".to_owned())
+        }
         Status::InvalidArguments => Some(invalid_fields(&outcome.text())),
         // The question may be quoted, with arguments in it.
         Status::Unconfirmed => outcome.text().split('"').next().map(first_sentence),

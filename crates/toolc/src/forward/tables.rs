@@ -50,6 +50,10 @@ pub struct Api {
     pub(super) redirects: &'static [Setting],
 }
 
+// The first release promised both. The settings hold only a pattern that is compiled once.
+impl std::panic::UnwindSafe for Api {}
+impl std::panic::RefUnwindSafe for Api {}
+
 impl Api {
     pub const fn new(url: Setting) -> Self {
         Self {

@@ -51,11 +51,19 @@ pub fn listen(command: &mut Command) -> (Process, String) {
 
 /// An address on loopback that nothing listens on, for a server that must be told its own.
 pub fn free_address() -> String {
-    std::net::TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .to_string()
+    free_port("127.0.0.1").to_string()
+}
+
+/// It lies below the ports that the system hands out, so that no connection takes it before its server does.
+pub fn free_port(host: &str) -> std::net::SocketAddr {
+    static TAKEN: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+    loop {
+        let count = TAKEN.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        let port = 11_000 + (std::process::id() % 200 * 100 + count) % 20_000;
+        if let Ok(listener) = std::net::TcpListener::bind((host, port as u16)) {
+            return listener.local_addr().unwrap();
+        }
+    }
 }
 
 fn agent() -> ureq::Agent {

@@ -1,11 +1,11 @@
 //! The real servers that replicas need, on loopback.
 
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::clients::succeed;
-use crate::http::{free_address, get};
+use crate::http::{free_address, free_port, get};
 use crate::project::printed;
 use crate::socket::address;
 use crate::stdio::Process;
@@ -44,10 +44,6 @@ struct Node {
     bus_port: u16,
     folder: tempfile::TempDir,
     process: Option<Process>,
-}
-
-fn free_port(host: &str) -> SocketAddr {
-    TcpListener::bind((host, 0)).unwrap().local_addr().unwrap()
 }
 
 impl Node {

@@ -2,7 +2,7 @@
 //! share the room, so that the short ones stay whole.
 
 use super::Loss;
-use super::text::{fits, size, start};
+use super::measure::{fits, size, start};
 use crate::json::kinds::{ARRAY, OBJECT, STRING};
 use crate::json::{Node, push_string};
 

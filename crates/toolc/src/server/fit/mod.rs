@@ -4,6 +4,7 @@
 
 mod cursor;
 mod json;
+mod measure;
 mod page;
 mod text;
 
@@ -39,7 +40,7 @@ impl Fit {
 }
 
 /// Kept for a result whose list was read only until it had passed the budget.
-#[cfg_attr(not(feature = "service"), expect(dead_code))]
+#[cfg_attr(not(feature = "service"), allow(dead_code))]
 pub(crate) struct Unread;
 
 /// One thing that a cut has left out.
@@ -71,7 +72,7 @@ fn finish(
     if !is_paged
         && !has_unread
         && text::fit_in(&outcome.blocks, budget)
-        && apart.is_none_or(|json| text::fits(json, budget))
+        && apart.is_none_or(|json| measure::fits(json, budget))
     {
         return outcome;
     }
@@ -122,7 +123,7 @@ fn fit_value(
     room: usize,
     has_unread: bool,
 ) -> Option<(String, Vec<Loss>)> {
-    if !has_unread && text::fits(value.raw(), room) {
+    if !has_unread && measure::fits(value.raw(), room) {
         return Some((value.raw().to_owned(), Vec::new()));
     }
     let room = room.checked_sub(notes_size(spec))?;
@@ -234,7 +235,7 @@ fn too_large(spec: &ToolSpec, advice: &str) -> Outcome {
     let message = format!(
         "{subject} is past the budget of {budget} characters, and cannot be cut to fit.{effect}"
     );
-    let advice = if text::fits(advice, budget.saturating_sub(message.len())) {
+    let advice = if measure::fits(advice, budget.saturating_sub(message.len())) {
         advice
     } else {
         ""

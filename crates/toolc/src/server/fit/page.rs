@@ -5,7 +5,7 @@
 
 use super::cursor::{ARGUMENT, Cursor, purpose};
 use super::json::Cutter;
-use super::{Loss, NOTE_SIZE, is_valid, notes_size, text, with_note};
+use super::{Loss, NOTE_SIZE, is_valid, measure, notes_size, with_note};
 use crate::json::{DEEPEST, Document, Node, Object, Unfit, quoted};
 use crate::tool::Operation;
 use crate::tool::dispatch::Started;
@@ -108,7 +108,7 @@ pub(super) fn finish(
     let mut list = String::new();
     crate::json::write_array(&mut list, rest(), |out, item| out.push_str(item.raw()));
     let whole = write(&list, next_page.as_deref());
-    if text::fits(&whole, room) {
+    if measure::fits(&whole, room) {
         return Ok((whole, Vec::new()));
     }
     let longest = [seal(opened.cursor.after(&items)), next_page.clone()]

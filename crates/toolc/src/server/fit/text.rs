@@ -1,23 +1,10 @@
-//! Measures text, and cuts it at a line.
+//! Holds the text blocks of a result to a budget.
 
 use super::Loss;
 use super::json::Cutter;
+use super::measure::{size, start};
 use crate::Block;
 use crate::json::Document;
-
-/// Its size, or anything past `most` if it is larger. So a long text costs no more than a short one.
-pub(super) fn size(text: &str, most: usize) -> usize {
-    let start = &text[..text.ceil_char_boundary(most.saturating_add(1).saturating_mul(3))];
-    if start.is_ascii() {
-        start.len()
-    } else {
-        start.encode_utf16().count()
-    }
-}
-
-pub(super) fn fits(text: &str, room: usize) -> bool {
-    text.len() <= room || size(text, room) <= room
-}
 
 fn text_of(block: &Block) -> &str {
     match block {
@@ -38,19 +25,6 @@ pub(super) fn fit_in(blocks: &[Block], room: usize) -> bool {
         .sum::<usize>()
         <= room
         || size_of(blocks, room) <= room
-}
-
-/// The start of a text that fits, where each character takes up `width`. It ends with a whole
-/// line, unless that would give up more than half of the room.
-pub(super) fn start(text: &str, room: usize, width: fn(char) -> usize) -> &str {
-    let mut used = 0;
-    let end = text.find(|c| {
-        used += width(c);
-        used > room
-    });
-    let Some(end) = end else { return text };
-    let line_end = text[..end].rfind('\n').map(|at| at + 1);
-    &text[..line_end.filter(|at| *at >= end / 2).unwrap_or(end)]
 }
 
 /// Fills the room in order. Images, sounds and other bytes stay.

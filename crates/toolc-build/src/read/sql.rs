@@ -16,18 +16,18 @@ const REFUSED_VERBS: &[&str] = &[
 ];
 
 fn count(keys: &Keys<'_>, key: &str, most: usize, report: &mut Report) -> Option<usize> {
-    let read = |node: &Node| {
-        usize::try_from(node.as_number()?.as_i128()?)
-            .ok()
-            .filter(|count| (1..=most).contains(count))
-    };
-    expect(
-        key,
-        &format!("a number from 1 to {most}"),
-        keys.get(key)?,
-        report,
-        read,
-    )
+    let node = keys.get(key)?;
+    let count = node
+        .as_number()
+        .and_then(|number| usize::try_from(number.as_i128()?).ok());
+    let count = count.filter(|count| (1..=most).contains(count));
+    if count.is_none() {
+        report.error(
+            node.span,
+            format!("`{key}` takes a number from 1 to {most}"),
+        );
+    }
+    count
 }
 
 pub fn database(node: &Node, report: &mut Report) -> Database {

@@ -17,3 +17,4 @@ tools:
     description: Its default is not sent.
     input: {limit: {type: int, default: 10}}
     http: GET /invoices
+    errors: {404: "There is no {thing}."}

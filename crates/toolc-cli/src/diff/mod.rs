@@ -14,9 +14,7 @@ mod side;
 mod subset;
 mod unions;
 
-use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, bail};
 
@@ -24,7 +22,7 @@ use toolc_build::__private::read_bytes;
 
 use crate::import::Origin;
 use crate::manifest::{self, ReadFile};
-use crate::{Verdict, import};
+use crate::{Verdict, git, import};
 use side::Side;
 
 #[derive(clap::Args)]
@@ -57,7 +55,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let (old, new) = match (&arguments.against, &arguments.files[..]) {
         (Some(revision), [] | [_]) => {
             let label = arguments.files.first().map_or(DEFAULT, String::as_str);
-            let read = |path: &Path| from_git(revision, path);
+            let read = |path: &Path| git::read(revision, path);
             let text = read(Path::new(label))
                 .with_context(|| format!("cannot read {label} at {revision}"))?;
             (
@@ -94,32 +92,4 @@ fn load(
     let source = import::as_manifest(label, text, "imported", read, options)?;
     let (model, _) = manifest::model(source.files.compile(read))?;
     Ok(Side::new(model, source.origin))
-}
-
-fn from_git(revision: &str, path: &Path) -> io::Result<Vec<u8>> {
-    // The file's folder may be gone from the work tree, so git starts from the nearest one that is there.
-    let path = std::path::absolute(path)?;
-    let folder = path
-        .ancestors()
-        .skip(1)
-        .find(|folder| folder.is_dir())
-        .unwrap_or(&path);
-    let object = format!(
-        "{revision}:./{}",
-        path.strip_prefix(folder)
-            .unwrap_or(&path)
-            .to_string_lossy()
-            .replace('\\', "/")
-    );
-    let output = Command::new("git")
-        .arg("-C")
-        .arg(folder)
-        .args(["cat-file", "blob", "--end-of-options", &object])
-        .output()?;
-    if !output.status.success() {
-        return Err(io::Error::other(
-            String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        ));
-    }
-    Ok(output.stdout)
 }

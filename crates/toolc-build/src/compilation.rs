@@ -91,6 +91,7 @@ fn passes(path: &Path, loader: &mut Loader<'_>, targets: &[Target]) -> Option<Mo
         .map(|entry| entry.operation)
         .collect();
     let mut model = resolve::resolve(manifest.server, operations, lowered, loader)?;
+    model.evals = manifest.evals;
     link::link(&mut model, &mut loader.report);
     if !loader.report.has_errors() {
         shape::shape(&mut model, &mut loader.report);

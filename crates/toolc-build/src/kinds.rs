@@ -30,6 +30,11 @@ impl Kinds {
         (Self::NULL, "null"),
     ];
 
+    /// The same bits as the runtime's.
+    pub fn bits(self) -> u8 {
+        self.0
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
         Self::NAMED
             .iter()

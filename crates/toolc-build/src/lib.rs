@@ -70,8 +70,8 @@ pub mod __private {
     pub use crate::number::Number;
     pub use crate::pattern::Spelling;
     pub use crate::read::{
-        ANNOTATION_KEYS, DATABASE_KEYS, PAGE_KEYS, PROMPT_KEYS, RESOURCE_KEYS, ROUTE_KEYS,
-        SERVER_KEYS, TOOL_KEYS, TOP_KEYS, UPSTREAM_KEYS,
+        ANNOTATION_KEYS, DATABASE_KEYS, EVAL_KEYS, EXPECTED_CALL_KEYS, PAGE_KEYS, PROMPT_KEYS,
+        RESOURCE_KEYS, ROUTE_KEYS, SERVER_KEYS, TOOL_KEYS, TOP_KEYS, UPSTREAM_KEYS,
     };
     pub use crate::save::save;
     pub use crate::source::Sources;
@@ -79,7 +79,7 @@ pub mod __private {
     pub use crate::view::view;
 
     pub mod emit {
-        pub use crate::emit::{Names, rust, signature};
+        pub use crate::emit::{Names, input_rules, rust, signature};
     }
     pub mod export {
         pub use crate::export::definition;

@@ -68,6 +68,7 @@ named_enum! {
         UnsentDefault = "unsent-default",
         UncheckedEmail = "unchecked-email",
         UnusedField = "unused-field",
+        SimilarDescription = "similar-description",
     }
 }
 

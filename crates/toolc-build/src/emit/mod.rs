@@ -205,3 +205,14 @@ fn ident(name: &str) -> Ident {
         Ident::new(name, Span::call_site())
     }
 }
+
+/// The statics that a server checks its tools' arguments by, and the name of each tool's own.
+pub fn input_rules(model: &Model) -> (Vec<String>, TokenStream) {
+    let mut rules = Rules::new(model);
+    let names = model
+        .tools()
+        .iter()
+        .map(|tool| rules.named(tool.input, "").to_string())
+        .collect();
+    (names, std::iter::from_fn(|| rules.next_item()).collect())
+}

@@ -6,7 +6,7 @@ use quote::quote;
 use super::ident;
 use super::rules::{Rules, claimed_format};
 use super::text::{json, literal};
-use crate::model::{Kind, Model, Operation, Piece, Property, Repair, Role, SchemaId, Served, Text};
+use crate::model::{Kind, Model, Operation, Piece, Repair, Role, SchemaId, Served, Text};
 
 /// Methods of one kind are distinct, and no other static ends this way.
 pub fn spec_static(kind: Kind, method: &str) -> Ident {
@@ -180,23 +180,7 @@ fn settings(model: &Model, operation: &Operation, index: usize) -> TokenStream {
 
 /// What goes with a tool's schemas.
 fn checks(model: &Model, tool: &Operation) -> TokenStream {
-    let is_declared = |key: &str| {
-        let has_it = |field: &&Property| {
-            *field.name == *key
-                || model[field.schema]
-                    .aliases
-                    .iter()
-                    .any(|alias| **alias == *key)
-        };
-        model.fields(tool.full_input).iter().any(has_it)
-            || model.requires(&model.conjuncts(&[tool.input]), key)
-    };
-    let ignored: Vec<_> = model
-        .server
-        .ignored_arguments
-        .iter()
-        .filter(|key| !is_declared(key))
-        .collect();
+    let ignored = model.ignored_arguments(tool);
     let ignored = (!ignored.is_empty()).then(|| quote!(.ignoring(&[#(#ignored),*])));
     let examples = tool.examples.iter().map(json);
     let examples = (!tool.examples.is_empty()).then(|| quote!(.examples(&[#(#examples),*])));

@@ -3,6 +3,7 @@
 mod accepts;
 mod binding;
 mod case;
+mod eval;
 mod format;
 mod limit;
 mod location;
@@ -20,6 +21,7 @@ use std::ops::Index;
 
 pub use binding::{Binding, Settings, Source, Variable};
 pub use case::{Case, Member, UnionId};
+pub use eval::{Eval, ExpectedCall, contained_text};
 pub use format::{BuiltIn, format_pattern};
 pub use limit::Limit;
 pub use operation::{Helper, Kind, Method, Operation, Output, Role, Served, Task, Trait};
@@ -53,6 +55,7 @@ pub struct Model {
     pub traits: Vec<Trait>,
     pub requested: Vec<Requested>,
     pub settings: Option<Settings>,
+    pub evals: Vec<Eval>,
 }
 
 /// Who gives a value that is asked for.

@@ -1,6 +1,7 @@
 //! A manifest's files to its server, types and tools, with schemas still as nodes.
 
 pub mod deprecation;
+mod eval;
 pub mod expect;
 mod operation;
 mod paging;
@@ -19,9 +20,10 @@ use std::path::{Path, PathBuf};
 
 use crate::files::normalize;
 use crate::loader::Loader;
-use crate::model::{Giver, Kind, Server};
+use crate::model::{Eval, Giver, Kind, Server};
 use crate::node::{Entry, Node};
 use crate::source::Span;
+pub use eval::{EVAL_KEYS, EXPECTED_CALL_KEYS};
 use expect::Keys;
 pub use operation::{Declared, OperationEntry};
 pub use paging::PAGE_KEYS;
@@ -44,6 +46,7 @@ pub const TOP_KEYS: &[&str] = &[
     "prompts",
     "questions",
     "answers",
+    "evals",
 ];
 const FORMAT: i128 = 1;
 
@@ -53,6 +56,7 @@ pub struct Manifest {
     pub settings: Vec<Entry>,
     pub types: Vec<Entry>,
     pub operations: Vec<OperationEntry>,
+    pub evals: Vec<Eval>,
     /// The names under `questions` and `answers`.
     pub requested: Vec<(Giver, String, Span)>,
     /// Whether any file has `questions`, even an empty list.
@@ -92,6 +96,8 @@ pub fn read(path: &Path, loader: &mut Loader<'_>) -> Option<Manifest> {
         .iter()
         .map(|entry| (&*entry.key, entry.key_span));
     refuse_repeats("setting", settings, loader);
+    let cases = manifest.evals.iter().map(|case| (&*case.name, case.span));
+    refuse_repeats("case", cases, loader);
     manifest
         .operations
         .sort_by_key(|entry| entry.operation.kind);
@@ -239,6 +245,9 @@ impl Reader<'_, '_> {
             self.manifest
                 .requested
                 .extend(names.map(|(name, span)| (giver, name, span)));
+        }
+        for entry in keys.named("evals", report) {
+            self.manifest.evals.push(eval::read(entry, report));
         }
         for entry in keys.named("tools", report) {
             self.manifest

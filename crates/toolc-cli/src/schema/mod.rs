@@ -1,6 +1,7 @@
 //! The manifest format as a JSON Schema, for editors. A test holds these types to the compiler's reader.
 #![expect(dead_code, reason = "only the types' schemas are used")]
 
+mod eval;
 mod forward;
 mod sql;
 
@@ -40,6 +41,8 @@ struct Manifest {
     questions: Option<Several<String>>,
     /// The types that an agent can answer with.
     answers: Option<Several<String>>,
+    /// The cases of `toolc eval`, by name.
+    evals: Option<BTreeMap<String, eval::Eval>>,
     /// The resources, by name.
     resources: Option<BTreeMap<String, Resource>>,
     /// The prompts, by name.

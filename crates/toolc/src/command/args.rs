@@ -57,7 +57,14 @@ pub(super) const FOR_ALL: &[Flag] = &[
 ];
 
 /// These have no variables, so that no environment confirms a call.
-pub(super) const FOR_CALL: &[Flag] = &[flag("yes", None, "Confirm without asking")];
+pub(super) const FOR_CALL: &[Flag] = &[
+    flag("yes", None, "Confirm without asking"),
+    flag(
+        "progress",
+        None,
+        "Show progress on standard error, as at a terminal",
+    ),
+];
 
 /// For every command but `serve --http`, where each request has a caller of its own.
 pub(super) const FOR_OPERATOR: &[Flag] = &[flag(
@@ -165,7 +172,9 @@ impl ServerArgs {
 
     /// Whether they only ask for help or the version, so that `main` need not open anything.
     pub fn is_informational(&self) -> bool {
-        self.has("help") || self.has("version") || self.words == ["help"]
+        self.has("help")
+            || self.has("version")
+            || self.words.first().is_some_and(|word| word == "help")
     }
 
     /// The options that `serve --http` starts from, such as a verifier. The flags add to them.

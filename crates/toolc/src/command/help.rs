@@ -9,9 +9,11 @@ use crate::{Context, Server};
 pub(super) const COMMANDS: &str = "\
 (none)                    Serve on standard input and output
 serve --http ADDR         Serve over HTTP
-list                      Print the definitions as JSON
+list                      Print the definitions: a table, or JSON into a pipe
 check                     Check the settings, and every SQL statement
 call TOOL [JSON]          Call one tool; `-` reads the JSON from standard input
+call TOOL KEY=VALUE...    The same, with a word for each argument
+help TOOL                 Print a tool's arguments, as `call TOOL --help` does
 read URI                  Print one resource
 prompt NAME [JSON]        Print one prompt
 ";

@@ -1,15 +1,18 @@
 //! The command line that every server binary gets.
 
 mod args;
+mod call;
 mod claims;
 #[cfg(feature = "clap")]
 mod clap;
 mod configure;
+mod exit;
 mod help;
 mod observe;
+mod person;
 mod terminal;
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::pin::Pin;
 use std::process::ExitCode;
 
@@ -23,26 +26,8 @@ use crate::support::stderr;
 use crate::tool::spec::Kind;
 use crate::transport::direct;
 use crate::transport::signal::stopping_at_signals;
-use crate::{Context, RequestError, Server};
-
-/// Why a command failed, and its exit code.
-struct Exit(u8, String);
-
-fn misuse(problem: impl Into<String>) -> Exit {
-    Exit(2, problem.into())
-}
-
-impl From<io::Error> for Exit {
-    fn from(error: io::Error) -> Self {
-        Self(1, error.to_string())
-    }
-}
-
-impl From<RequestError> for Exit {
-    fn from(error: RequestError) -> Self {
-        Self(1, error.message)
-    }
-}
+use crate::{Context, Server};
+use exit::{Exit, misuse, print};
 
 impl Server {
     /// Runs the program's command line on a runtime of its own. Return the result from `main`.
@@ -78,14 +63,17 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
     let claimed = claims::with_claims(cx, &args);
     let local = claimed.as_ref().unwrap_or(cx).or_local_caller();
     if args.is_informational() {
-        let version = format!("{} {}", server.name(), server.identity().version);
-        return print(&if args.has("version") {
-            version
-        } else {
-            // A flag that is wrong must not keep the help from showing.
-            let narrowed = configure::configure(server.clone(), &args);
-            help::help(&narrowed.unwrap_or(server), &local)
-        });
+        if args.has("version") {
+            return print(&format!("{} {}", server.name(), server.identity().version));
+        }
+        // A flag that is wrong must not keep the help from showing.
+        let server = configure::configure(server.clone(), &args).unwrap_or(server);
+        return match &args.words[..] {
+            [command, tool, ..] if command == "call" || command == "help" => {
+                call::usage(&server, tool, &local)
+            }
+            _ => print(&help::help(&server, &local)),
+        };
     }
     if let Some(problem) = args.problem {
         return Err(misuse(problem));
@@ -112,7 +100,11 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
             Builder::new_current_thread(),
             serving(server.serve_stdio_with(cx)),
         ),
-        ["list"] => print(&list(server, &local)),
+        ["list"] => {
+            let lists = list(server, &local);
+            let table = io::stdout().is_terminal().then(|| person::lists(&lists));
+            print(&table.flatten().unwrap_or(lists))
+        }
         ["check"] => finish(
             server,
             Box::pin(async { print(&(server.check().await? + "All is well.")) }),
@@ -122,8 +114,26 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
             let params = direct::prompt_params(name, &operand(server, json)?)?;
             request(server, direct::GET_PROMPT, params, asking())
         }
-        ["call", tool, ref json @ ..] if json.len() < 2 => {
-            call(server, tool, &operand(server, json)?, &asking())
+        ["call", tool, ref operands @ ..] => {
+            let arguments = match call::pairs(server, tool, operands, &local) {
+                Some(arguments) => arguments,
+                None if operands.len() == 1 => operand(server, operands)?,
+                None => {
+                    return Err(misuse(
+                        "give the arguments as one JSON object in quotes, or each as KEY=VALUE",
+                    ));
+                }
+            };
+            finish(
+                server,
+                Box::pin(call::call(
+                    server,
+                    tool,
+                    &arguments,
+                    asking(),
+                    args.has("progress"),
+                )),
+            )
         }
         _ => Err(misuse(format!(
             "cannot understand `{}`\n\n{}",
@@ -184,17 +194,6 @@ fn operand(server: &Server, words: &[&str]) -> io::Result<String> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-fn call(server: &Server, tool: &str, arguments: &str, cx: &Context) -> Result<ExitCode, Exit> {
-    let work = async {
-        let outcome = server.call(tool, arguments, cx).await;
-        let outcome =
-            outcome.map_err(|unknown| misuse(format!("{unknown}. `--help` lists the tools.")))?;
-        print(&outcome.to_json())?;
-        Ok(ExitCode::from(u8::from(outcome.is_error())))
-    };
-    finish(server, Box::pin(work))
-}
-
 /// Boxed, so that the runtime is compiled once for all commands.
 type Work<'a> = Pin<Box<dyn Future<Output = Result<ExitCode, Exit>> + 'a>>;
 
@@ -232,13 +231,6 @@ fn serve_http(server: &Server, args: &ServerArgs, cx: &Context) -> Result<ExitCo
 #[cfg(not(feature = "http"))]
 fn serve_http(_: &Server, _: &ServerArgs, _: &Context) -> Result<ExitCode, Exit> {
     Err(misuse("serving HTTP needs the feature `http` of toolc"))
-}
-
-fn print(text: &str) -> Result<ExitCode, Exit> {
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
 }
 
 fn serving<'a>(serve: impl Future<Output = io::Result<()>> + 'a) -> Work<'a> {

@@ -98,7 +98,7 @@ impl Faults {
                 }
             }
             Rule::Strings(allowed) => {
-                let hint = suggestion(value, allowed.iter().copied());
+                let hint = near_name(value, allowed.iter().copied());
                 let allowed = one_of(allowed.iter().map(|text| quoted(text)));
                 self.push(Fault::new(
                     value,
@@ -201,7 +201,7 @@ impl Faults {
         let strings = allowed
             .iter()
             .filter_map(|json| json.strip_prefix('"')?.strip_suffix('"'));
-        let hint = suggestion(value, strings);
+        let hint = near_name(value, strings);
         self.push(Fault::new(
             value,
             format!(
@@ -238,7 +238,7 @@ impl Faults {
                 } else if self.list.iter().any(|fault| fault.token == key.index) {
                     continue;
                 }
-                let mut hint = suggestion(key, absent.iter().map(|member| member.name()));
+                let mut hint = near_name(key, absent.iter().map(|member| member.name()));
                 if hint.is_empty() && !named.is_empty() {
                     hint = format!(
                         "; expected {}",
@@ -296,4 +296,10 @@ impl Faults {
             _ => self.push(Fault::new(value, "fits none of the allowed forms")),
         }
     }
+}
+
+fn near_name<'a>(sent: Node<'_>, mut known: impl Iterator<Item = &'a str>) -> String {
+    sent.as_str()
+        .map(|sent| suggestion(&sent, &mut known))
+        .unwrap_or_default()
 }

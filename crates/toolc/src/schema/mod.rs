@@ -16,6 +16,7 @@ mod trim;
 
 pub use full::FullSchema;
 pub use pattern::Pattern;
+pub(crate) use phrases::suggestion;
 pub(crate) use repair::{Level, Repair};
 
 use crate::json::kinds::STRING;
@@ -83,6 +84,12 @@ pub enum Rule {
 pub struct Form {
     pub(crate) fits: fn(&str) -> bool,
     pub(crate) description: &'static str,
+}
+
+impl Form {
+    pub const fn new(fits: fn(&str) -> bool, description: &'static str) -> Self {
+        Self { fits, description }
+    }
 }
 
 /// The schema `false`.

@@ -2,7 +2,7 @@
 
 use super::{Rule, Rules};
 use crate::json::kinds::{ARRAY, BOOLEAN, FRACTION, INTEGER, NULL, NUMBER, OBJECT, STRING};
-use crate::json::{Node, quoted};
+use crate::json::quoted;
 
 const LONGEST_LIST: usize = 160;
 
@@ -76,14 +76,12 @@ pub(super) fn one_of(values: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-pub(super) fn suggestion<'a>(sent: Node<'_>, known: impl Iterator<Item = &'a str>) -> String {
-    let Some(sent) = sent
-        .as_str()
-        .filter(|sent| sent.len() <= 100)
-        .map(|sent| sent.to_lowercase())
-    else {
+/// As in `; did you mean "name"?`, or nothing if none is near.
+pub(crate) fn suggestion(sent: &str, known: &mut dyn Iterator<Item = &str>) -> String {
+    if sent.len() > 100 {
         return String::new();
-    };
+    }
+    let sent = sent.to_lowercase();
     known
         .map(|name| (strsim::osa_distance(&sent, &name.to_lowercase()), name))
         .filter(|(distance, name)| *distance <= name.chars().count().div_ceil(3))

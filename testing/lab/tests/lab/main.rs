@@ -22,6 +22,7 @@ mod api;
 mod arguments;
 mod behaviour;
 mod build;
+mod by_hand;
 mod changes;
 mod clients;
 mod conformance;

@@ -1,16 +1,17 @@
 //! `toolc check`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use toolc_build::__private::model::Operation;
+use toolc_build::__private::model::{Model, Operation};
 use toolc_build::__private::{
     Compilation, Diagnostic, Node, Sources, Target, normalize, read_text, render_templates,
 };
 
-use crate::Verdict;
 use crate::manifest::Manifest;
 use crate::output::{print, render};
+use crate::{Verdict, similar, tokens};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,12 +64,31 @@ fn size(tool: &Operation) -> (usize, usize) {
             "_meta",
         ])
         .to_string();
-    let ascii = json.bytes().filter(u8::is_ascii).count();
-    (json.len(), ascii.div_ceil(4) + json.chars().count() - ascii)
+    (json.len(), tokens::estimate(&json))
+}
+
+/// The tools that no case calls, where there are cases.
+fn uncalled(model: &Model) -> Vec<&str> {
+    let calls = model.evals.iter().flat_map(|case| &case.calls);
+    let called: HashSet<_> = calls.map(|call| &*call.tool).collect();
+    let is_uncalled = |tool: &&Operation| {
+        !model.evals.is_empty()
+            && !tool.is_hidden_from_models()
+            && tool.names().all(|name| !called.contains(name.0))
+    };
+    model
+        .tools()
+        .iter()
+        .filter(is_uncalled)
+        .map(|tool| &*tool.name)
+        .collect()
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let mut compilation = arguments.manifest.compile(&arguments.target)?;
+    compilation
+        .diagnostics
+        .extend(compilation.model.iter().flat_map(similar::warnings));
     let mut sizes: Vec<_> = compilation
         .model
         .iter()
@@ -138,6 +158,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         ("tools", Node::list(sizes.iter().map(tool))),
         ("bytes", Node::count(bytes)),
         ("tokens", Node::count(tokens)),
+        (
+            "uncalled",
+            Node::list(compilation.model.iter().flat_map(uncalled).map(Node::from)),
+        ),
     ]);
     print(&match arguments.format {
         Format::Human => compilation.render() + &render!("check.txt", &report)?,

@@ -2,17 +2,22 @@
 
 mod cargo;
 mod check;
+mod dev;
 mod diff;
 mod docs;
+mod eval;
 mod export;
 mod generate;
+mod git;
 mod import;
 mod manifest;
 mod new;
 mod output;
 mod schema;
 mod setup;
+mod similar;
 mod stubs;
+mod tokens;
 
 use std::process::ExitCode;
 
@@ -33,6 +38,10 @@ enum Command {
     Import(import::Arguments),
     /// Report errors, lints and each tool's size.
     Check(check::Arguments),
+    /// Ask a model the cases under `evals`, and report whether it makes the right calls. No handler runs.
+    Eval(Box<eval::Arguments>),
+    /// Serve the project on stdio, and rebuild it when a file changes. Have your client start this.
+    Dev(dev::Arguments),
     /// Show what changed between two manifests, and fail if it breaks callers.
     Diff(diff::Arguments),
     /// Print the definitions in the form that an API takes.
@@ -75,6 +84,8 @@ fn run(command: Command) -> anyhow::Result<Verdict> {
         Command::Stubs(arguments) => stubs::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Dev(arguments) => dev::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Docs(arguments) => docs::run(&arguments),

@@ -37,6 +37,27 @@ pub fn log_masked(cause: std::fmt::Arguments<'_>) -> String {
     crate::support::log::masked(cause).to_string()
 }
 
+/// For `toolc eval`, which judges arguments as a server does and runs no handler.
+pub mod judge {
+    pub use crate::schema::{Form, Member, Rule};
+
+    /// The arguments as a handler would get them, after any repair, or the refusal that a model would read.
+    pub fn admit(spec: &super::rules::ToolSpec, arguments: &str) -> Result<String, String> {
+        let limits = crate::Limits::new();
+        let admit = |document: crate::json::Document<'_>| {
+            spec.admit(document.root(), &limits, |value| Ok(value.raw().to_owned()))
+        };
+        spec.parse(arguments, &limits)
+            .and_then(admit)
+            .map_err(|refusal| refusal.text())
+    }
+
+    /// How deep arguments may be.
+    pub fn nesting() -> usize {
+        crate::Limits::new().nesting
+    }
+}
+
 /// For a crate that serves tools with no handler, as `toolc-sql` does.
 #[cfg(feature = "service")]
 pub mod service {

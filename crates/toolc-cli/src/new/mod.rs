@@ -81,7 +81,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         )?,
         None => import::Source {
             origin: import::Origin::Manifest,
-            files: Files::one(MANIFEST, render!("new/tools.yaml", &context)?),
+            files: Files(vec![
+                (MANIFEST.into(), render!("new/tools.yaml", &context)?),
+                ("evals.yaml".into(), render!("new/evals.yaml", &context)?),
+            ]),
             notes: Vec::new(),
         },
     };

@@ -1,0 +1,251 @@
+//! Passes messages between one client and a series of servers. A server gets all that follows from what it has begun.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
+use std::path::Path;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::server::{Binary, Launcher, Server};
+use super::session::{LISTEN, OWN_ID, Session, widened};
+use crate::output::{note, print};
+
+/// A replaced server keeps running for its tasks, until this many later ones have started.
+const KEPT_FOR_TASKS: usize = 4;
+
+pub struct Relay {
+    launcher: Launcher,
+    servers: BTreeMap<usize, Server>,
+    started: usize,
+    current: Option<usize>,
+    /// A server that becomes the current one once it has answered a ping.
+    candidate: Option<usize>,
+    /// The last that has served, to be started again if it has ended.
+    last_good: Option<Rc<Binary>>,
+    session: Session,
+    /// The client's lines, while there is no server.
+    held: Vec<String>,
+    /// Why no server is to be expected before the next build.
+    outage: Option<&'static str>,
+    /// The server and method of each request of the client's, by its id.
+    in_flight: HashMap<Value, (usize, String)>,
+    /// The server of each question to the client, by its id.
+    questions: HashMap<Value, usize>,
+    tasks: HashMap<Value, usize>,
+}
+
+fn to_client(message: impl Display) {
+    let _ = print(&format!("{message}\n"));
+}
+
+fn refuse(id: &Value, cause: &str) {
+    to_client(
+        json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32603, "message": format!("toolc dev: {cause}")}}),
+    );
+}
+
+/// One message, or those of a batch.
+fn messages(line: &str) -> Vec<Value> {
+    match serde_json::from_str(line).unwrap_or_default() {
+        Value::Array(batch) => batch,
+        one => vec![one],
+    }
+}
+
+impl Relay {
+    pub fn new(launcher: Launcher) -> Self {
+        Self {
+            launcher,
+            servers: BTreeMap::new(),
+            started: 0,
+            current: None,
+            candidate: None,
+            last_good: None,
+            session: Session::default(),
+            held: Vec::new(),
+            outage: None,
+            in_flight: HashMap::new(),
+            questions: HashMap::new(),
+            tasks: HashMap::new(),
+        }
+    }
+
+    pub fn has_server(&self) -> bool {
+        self.current.is_some()
+    }
+
+    pub fn try_binary(&mut self, built: &Path) -> anyhow::Result<()> {
+        self.start(Binary::copy(built)?)
+    }
+
+    fn start(&mut self, binary: Rc<Binary>) -> anyhow::Result<()> {
+        self.started += 1;
+        let server = self.launcher.start(binary, self.started)?;
+        server.send(json!({"jsonrpc": "2.0", "id": OWN_ID, "method": "ping"}).to_string());
+        self.servers.insert(self.started, server);
+        (self.candidate, self.outage) = (Some(self.started), None);
+        Ok(())
+    }
+
+    fn promote(&mut self, number: usize) {
+        let Some(server) = self.servers.get(&number) else {
+            return;
+        };
+        (self.current, self.candidate, self.outage) = (Some(number), None, None);
+        self.last_good = Some(Rc::clone(&server.binary));
+        self.session
+            .replay()
+            .for_each(|message| server.send(message.to_string()));
+        self.session.list_changes().iter().for_each(to_client);
+        note(format_args!("toolc dev: serving build {number}"));
+        std::mem::take(&mut self.held)
+            .into_iter()
+            .for_each(|line| self.on_client_line(line));
+    }
+
+    /// With no server now or on its way, a request gets an error rather than silence.
+    pub fn refuse_held(&mut self, cause: &'static str) {
+        if self.current.or(self.candidate).is_none() {
+            self.outage = Some(cause);
+            let held = std::mem::take(&mut self.held)
+                .into_iter()
+                .flat_map(|line| messages(&line));
+            held.filter(|message| message.get("method").is_some())
+                .for_each(|request| {
+                    request
+                        .get("id")
+                        .into_iter()
+                        .for_each(|id| refuse(id, cause))
+                });
+        }
+    }
+
+    pub fn on_client_line(&mut self, line: String) {
+        let Some(mut target) = self.current else {
+            self.held.push(line);
+            if let Some(Err(error)) = self
+                .last_good
+                .clone()
+                .filter(|_| self.candidate.is_none())
+                .map(|binary| self.start(binary))
+            {
+                note(format_args!("toolc dev: {error:#}"));
+                self.outage = Some("the server cannot be started again");
+            }
+            return self
+                .outage
+                .into_iter()
+                .for_each(|cause| self.refuse_held(cause));
+        };
+        for message in messages(&line) {
+            self.session.note(&message);
+            let (id, params) = (&message["id"], &message["params"]);
+            let owner = match message["method"].as_str() {
+                None => self.questions.remove(id),
+                Some("notifications/cancelled") => self
+                    .in_flight
+                    .remove(&params["requestId"])
+                    .map(|request| request.0),
+                Some(_) => self.tasks.get(&params["taskId"]).copied(),
+            };
+            target = owner.unwrap_or(target);
+            if let Some(method) = message["method"]
+                .as_str()
+                .filter(|method| !id.is_null() && *method != LISTEN)
+            {
+                self.in_flight
+                    .insert(id.clone(), (target, method.to_owned()));
+            }
+        }
+        if let Some(server) = self.servers.get(&target) {
+            server.send(line);
+        }
+    }
+
+    pub fn on_server_line(&mut self, number: usize, line: String) {
+        let mut replacement = None;
+        for message in messages(&line) {
+            let id = &message["id"];
+            match message["method"].as_str() {
+                Some("notifications/subscriptions/acknowledged") => {
+                    return self
+                        .session
+                        .acknowledge(message)
+                        .into_iter()
+                        .for_each(to_client);
+                }
+                Some(_) if !id.is_null() => drop(self.questions.insert(id.clone(), number)),
+                Some(_) => {}
+                None if self.candidate == Some(number) && id == OWN_ID => {
+                    return self.promote(number);
+                }
+                None if id.as_str().is_some_and(|id| id.starts_with(OWN_ID)) => return,
+                None if self
+                    .in_flight
+                    .get(id)
+                    .is_some_and(|request| request.0 == number) =>
+                {
+                    let task = ["/result/taskId", "/result/task/taskId"]
+                        .into_iter()
+                        .find_map(|path| message.pointer(path));
+                    self.tasks.extend(task.map(|task| (task.clone(), number)));
+                    replacement = self
+                        .in_flight
+                        .remove(id)
+                        .and_then(|(_, method)| widened(&method, &message));
+                }
+                // A replaced server ends its subscriptions, which go on with the new one.
+                None if self.current != Some(number) => return,
+                None => self.session.end_listen(id),
+            }
+        }
+        to_client(
+            replacement
+                .filter(|_| !line.starts_with('['))
+                .map_or(line, |reply| reply.to_string()),
+        );
+    }
+
+    pub fn on_server_end(&mut self, number: usize) {
+        self.servers.remove(&number);
+        self.tasks.retain(|_, server| *server != number);
+        self.questions.retain(|_, server| *server != number);
+        for (id, _) in self.in_flight.extract_if(|_, request| request.0 == number) {
+            refuse(
+                &id,
+                "the server ended during this request, so its outcome is unknown",
+            );
+        }
+        if self.current.take_if(|current| *current == number).is_some() {
+            note("toolc dev: the server has ended, and starts again with the next request");
+        }
+        if self
+            .candidate
+            .take_if(|candidate| *candidate == number)
+            .is_some()
+        {
+            note("toolc dev: the new build did not start, so nothing has changed for the client");
+            self.refuse_held("the server does not start; see this command's standard error");
+        }
+    }
+
+    pub fn end_idle_servers(&mut self) {
+        for (&number, server) in &mut self.servers {
+            let is_needed = [self.current, self.candidate].contains(&Some(number))
+                || self.in_flight.values().any(|request| request.0 == number)
+                || self.started < number + KEPT_FOR_TASKS
+                    && self.tasks.values().any(|server| *server == number);
+            if !is_needed {
+                server.close();
+            }
+        }
+    }
+}
+
+/// All are told first, so that they end side by side.
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.servers.values_mut().for_each(Server::close);
+    }
+}

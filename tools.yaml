@@ -2,6 +2,8 @@ server:
   name: shop
   instructions: Look orders up before answering.
 
+include: evals.yaml
+
 types:
   Status:
     enum: [paid, shipped, delivered, refunded]

@@ -4,6 +4,8 @@ server:
   warn: [unguarded-tool]
   database: ${TRACKER_DB}
 
+include: evals.yaml
+
 x-read: &read
   annotations: {readOnlyHint: true}
   scopes: [issues:read]

@@ -6,6 +6,7 @@ pub mod generate;
 pub mod gitea;
 pub mod http;
 pub mod manual;
+pub mod model;
 #[cfg(unix)]
 pub mod postgres;
 pub mod project;

@@ -5,8 +5,11 @@ mod access;
 mod apis;
 mod callers;
 mod commands;
+#[cfg(target_os = "linux")]
+mod dev;
 mod dialects;
 mod diff;
+mod evals;
 mod evolve;
 mod export;
 mod idioms;
@@ -32,6 +35,15 @@ struct Run {
 }
 
 impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code().unwrap(),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
     #[track_caller]
     fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{}{}", self.out, self.err);
@@ -44,16 +56,7 @@ impl Run {
 }
 
 fn run(program: &Path, folder: &Path, arguments: &[&str]) -> Run {
-    let output = Command::new(program)
-        .args(arguments)
-        .current_dir(folder)
-        .output()
-        .unwrap();
-    Run {
-        code: output.status.code().unwrap(),
-        out: String::from_utf8(output.stdout).unwrap(),
-        err: String::from_utf8(output.stderr).unwrap(),
-    }
+    Run::of(Command::new(program).args(arguments).current_dir(folder))
 }
 
 fn toolc(folder: &Path, arguments: &[&str]) -> Run {

@@ -1,0 +1,118 @@
+//! `toolc dev`, and the MCP Inspector.
+
+use std::process::Command;
+
+use toolc_testkit::clients::{script, succeed};
+use toolc_testkit::project::{Project, scratch};
+use toolc_testkit::stdio::Client;
+use toolc_testkit::{assert_has, eventually, initialize, manual, request, required_path, text};
+
+use crate::project::{cargo, start};
+use crate::toolc;
+
+const TOOLC: &str = env!("CARGO_BIN_EXE_toolc");
+
+fn in_project<'a>(command: &'a mut Command, project: &Project) -> &'a mut Command {
+    command
+        .current_dir(&project.0)
+        .env("CARGO_TARGET_DIR", scratch().join("target"))
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+}
+
+fn await_no_process(project: &Project) {
+    let is_inside = |process: std::fs::DirEntry| {
+        process
+            .path()
+            .join("cwd")
+            .read_link()
+            .is_ok_and(|folder| folder == project.0)
+    };
+    eventually("no process is left", || {
+        !std::fs::read_dir("/proc").unwrap().flatten().any(is_inside)
+    });
+}
+
+#[test]
+#[ignore = "needs TOOLC_NPM"]
+fn a_client_keeps_its_connection_through_edits() {
+    for era in ["legacy", "modern"] {
+        let project = start(&format!("dev-{era}"), &toolc, &[]);
+        let mut client = script(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/dev.cjs"));
+        assert_has(
+            &succeed(in_project(client.args([TOOLC, era]), &project)),
+            "all is well",
+        );
+        await_no_process(&project);
+    }
+}
+
+#[test]
+fn a_request_is_answered_when_the_build_fails_or_the_server_dies() {
+    let project = start("dev-faults", &toolc, &[]);
+    let handlers = project.read("src/lib.rs");
+    project.write("src/lib.rs", "broken");
+    cargo(&project, &["build", "-p", "toolc-build", "-p", "toolc"]);
+    let mut client = Client::spawn(in_project(Command::new(TOOLC).arg("dev"), &project));
+    assert_has(
+        &client.ask(&initialize("2025-11-25")).to_string(),
+        "does not build",
+    );
+    project.write(
+        "src/lib.rs",
+        &handlers.replace(
+            "Ok(format!",
+            "if args.name == \"die\" { std::process::exit(3) }\nOk(format!",
+        ),
+    );
+    client.process.logged("serving build");
+    assert_eq!(
+        client.ask(&initialize("2025-11-25"))["result"]["capabilities"]["tools"]["listChanged"],
+        true
+    );
+    assert_eq!(
+        client.ask(&request(2, "prompts/list", toolc::json!({})))["result"]["prompts"],
+        toolc::json!([])
+    );
+    assert_has(
+        &client
+            .call("greet", toolc::json!({"name": "die"}))
+            .to_string(),
+        "outcome is unknown",
+    );
+    client.send(&toolc_testkit::call(
+        3,
+        "greet",
+        toolc::json!({"name": "Ada"}),
+    ));
+    let reply = std::iter::repeat_with(|| client.receive())
+        .find(|message| message["id"] == 3)
+        .unwrap();
+    assert_eq!(text(&reply), "Hello, Ada!");
+    // A signal in the middle of a build ends that too.
+    project.write(
+        "build.rs",
+        "fn main() { std::fs::write(\"building\", \"\").unwrap(); loop { std::thread::park() } }",
+    );
+    eventually("it is building", || project.0.join("building").exists());
+    client.process.signal("TERM");
+    await_no_process(&project);
+}
+
+#[test]
+#[ignore = "needs TOOLC_NPM"]
+fn the_inspector_calls_a_tool_as_the_manual_says() {
+    let project = start("inspected", &toolc, &[]);
+    cargo(&project, &["build"]);
+    let line = manual::line("docs/trying.md", "--cli");
+    let words = line
+        .split(' ')
+        .skip(2)
+        .map(|word| if word == "toolc" { TOOLC } else { word });
+    let mut inspector =
+        Command::new(required_path("TOOLC_NPM").join("node_modules/.bin/mcp-inspector"));
+    assert_has(
+        &succeed(in_project(inspector.args(words), &project)),
+        "Hello, Ada!",
+    );
+    await_no_process(&project);
+}

@@ -2,7 +2,7 @@
 """Measures toolc beside its peers, and prints Markdown tables.
 
 To run only some parts, name them: calls offers http tokens telemetry openapi pages
-sql release builds scaling commands. The part openapi needs TOOLC_DATA.
+sql evals release builds scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -392,6 +392,25 @@ def openapi() -> None:
     print(f"| `tools/list` with `--search` (bytes) | {size:,} | under 6,000 | |")
 
 
+def evals() -> None:
+    """The command as it is installed, against a provider that answers at once."""
+    call = "{tool: add, with: {a: 2}}"
+    cases = [f"  c{n}: {{ask: Add 2 and {n}., calls: [{call}]}}\n" for n in range(1000)]
+    manifest = WORK / "evals.yaml"
+    tools = (HERE / "toolc/tools.yaml").read_text()
+    manifest.write_text(f"{tools}evals:\n{''.join(cases)}")
+    command: Command = [projects.installed_command(), "eval", manifest]
+    command += ["--api=openai", "--model=instant", "--cache", WORK / "replies"]
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        del os.environ[name]
+    shutil.rmtree(WORK / "replies", ignore_errors=True)
+    with upstream() as url:
+        cold, cached = (run(*command, "--base-url", url).cpu_seconds for _ in range(2))
+    print("\n| 1,000 cases | CPU (s) | Must |\n" + "| --- " * 3 + "|")
+    print(f"| Against an instant mock | {number(cold)} | under 10 |")
+    print(f"| From the cache | {number(cached)} | |")
+
+
 def release() -> None:
     """What a server that uses nothing new pays for it."""
     sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
@@ -403,7 +422,9 @@ def release() -> None:
     table.row("Stripped binary (MB)", sizes, None, None)
     for title, features, must in [("", "", 1), (" with `http`", "toolc/http", 1)]:
         fresh = {
-            name: projects.toolc_project(f"fresh-{name}", None, path)
+            name: projects.toolc_project(
+                f"fresh-{name}", HERE / "toolc/tools.yaml", path
+            )
             for name, path in sources.items()
         }
         cold = cold_builds(fresh, features)
@@ -556,6 +577,7 @@ if __name__ == "__main__":
         "openapi": openapi,
         "pages": pages,
         "sql": sql,
+        "evals": evals,
         "release": release,
         "builds": builds,
         "scaling": scaling,

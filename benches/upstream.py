@@ -1,4 +1,4 @@
-"""An API on loopback, with one user and with lists of them. It prints its URL."""
+"""An API on loopback, with users and with a model that always adds. It prints its URL."""
 
 import json
 from functools import cache
@@ -15,6 +15,9 @@ def response(target: str) -> bytes:
         ]
         head = 'content-type: application/json\r\nlink: </users?page=2>; rel="next"'
         body = json.dumps(users, separators=(",", ":"))
+    if target == "/chat/completions":
+        call = {"id": "1", "function": {"name": "add", "arguments": '{"a":2,"b":3}'}}
+        body = json.dumps({"choices": [{"message": {"tool_calls": [call]}}]})
     start = f"HTTP/1.1 200 OK\r\n{head}\r\ncontent-length: {len(body)}"
     return f"{start}\r\n\r\n{body}".encode()
 
@@ -24,6 +27,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         self.wfile.write(response(self.path))
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["content-length"]))
+        self.do_GET()
 
 
 ThreadingHTTPServer.request_queue_size = 128

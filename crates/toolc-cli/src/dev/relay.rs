@@ -5,14 +5,15 @@ use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
 
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::server::{Binary, Launcher, Server};
-use super::session::{LISTEN, OWN_ID, Session, widened};
+use super::session::{ACKNOWLEDGED, LISTEN, OWN_ID, Session, widened};
 use crate::output::{note, print};
 
-/// A replaced server keeps running for its tasks, until this many later ones have started.
-const KEPT_FOR_TASKS: usize = 4;
+/// A replaced server keeps running for its handles, until this many later ones have started.
+const KEPT_FOR_HANDLES: usize = 4;
 
 pub struct Relay {
     launcher: Launcher,
@@ -32,7 +33,8 @@ pub struct Relay {
     in_flight: HashMap<Value, (usize, String)>,
     /// The server of each question to the client, by its id.
     questions: HashMap<Value, usize>,
-    tasks: HashMap<Value, usize>,
+    /// The server of each task's id, and of each `requestState`. No other server knows those.
+    handles: HashMap<Value, usize>,
 }
 
 fn to_client(message: impl Display) {
@@ -45,12 +47,21 @@ fn refuse(id: &Value, cause: &str) {
     );
 }
 
+/// A member that is deeper than serde_json takes is left out, so that the message still has its id.
+fn envelope(message: &RawValue) -> Value {
+    let members: HashMap<String, &RawValue> =
+        serde_json::from_str(message.get()).unwrap_or_default();
+    let parsed = members
+        .into_iter()
+        .map(|(key, value)| (key, serde_json::from_str(value.get()).unwrap_or_default()));
+    Value::Object(parsed.collect())
+}
+
 /// One message, or those of a batch.
 fn messages(line: &str) -> Vec<Value> {
-    match serde_json::from_str(line).unwrap_or_default() {
-        Value::Array(batch) => batch,
-        one => vec![one],
-    }
+    let one = |_| serde_json::from_str(line).into_iter().collect();
+    let all: Vec<&RawValue> = serde_json::from_str(line).unwrap_or_else(one);
+    all.into_iter().map(envelope).collect()
 }
 
 impl Relay {
@@ -67,7 +78,7 @@ impl Relay {
             outage: None,
             in_flight: HashMap::new(),
             questions: HashMap::new(),
-            tasks: HashMap::new(),
+            handles: HashMap::new(),
         }
     }
 
@@ -139,7 +150,7 @@ impl Relay {
                 .for_each(|cause| self.refuse_held(cause));
         };
         for message in messages(&line) {
-            self.session.note(&message);
+            self.session.note(&message).iter().for_each(to_client);
             let (id, params) = (&message["id"], &message["params"]);
             let owner = match message["method"].as_str() {
                 None => self.questions.remove(id),
@@ -147,7 +158,10 @@ impl Relay {
                     .in_flight
                     .remove(&params["requestId"])
                     .map(|request| request.0),
-                Some(_) => self.tasks.get(&params["taskId"]).copied(),
+                Some(_) => self
+                    .handles
+                    .remove(&params["requestState"])
+                    .or(self.handles.get(&params["taskId"]).copied()),
             };
             target = owner.unwrap_or(target);
             if let Some(method) = message["method"]
@@ -168,36 +182,34 @@ impl Relay {
         for message in messages(&line) {
             let id = &message["id"];
             match message["method"].as_str() {
-                Some("notifications/subscriptions/acknowledged") => {
-                    return self
-                        .session
-                        .acknowledge(message)
-                        .into_iter()
-                        .for_each(to_client);
-                }
+                Some(ACKNOWLEDGED) => return,
                 Some(_) if !id.is_null() => drop(self.questions.insert(id.clone(), number)),
                 Some(_) => {}
                 None if self.candidate == Some(number) && id == OWN_ID => {
                     return self.promote(number);
                 }
-                None if id.as_str().is_some_and(|id| id.starts_with(OWN_ID)) => return,
                 None if self
                     .in_flight
                     .get(id)
                     .is_some_and(|request| request.0 == number) =>
                 {
-                    let task = ["/result/taskId", "/result/task/taskId"]
-                        .into_iter()
-                        .find_map(|path| message.pointer(path));
-                    self.tasks.extend(task.map(|task| (task.clone(), number)));
+                    let handle = [
+                        "/result/taskId",
+                        "/result/task/taskId",
+                        "/result/requestState",
+                    ]
+                    .into_iter()
+                    .find_map(|path| message.pointer(path));
+                    self.handles
+                        .extend(handle.map(|handle| (handle.clone(), number)));
                     replacement = self
                         .in_flight
                         .remove(id)
                         .and_then(|(_, method)| widened(&method, &message));
                 }
-                // A replaced server ends its subscriptions, which go on with the new one.
-                None if self.current != Some(number) => return,
-                None => self.session.end_listen(id),
+                // It answers a request of this command's own, or ends a subscription that goes on with the next server.
+                None if !id.is_null() => return,
+                None => {}
             }
         }
         to_client(
@@ -209,7 +221,7 @@ impl Relay {
 
     pub fn on_server_end(&mut self, number: usize) {
         self.servers.remove(&number);
-        self.tasks.retain(|_, server| *server != number);
+        self.handles.retain(|_, server| *server != number);
         self.questions.retain(|_, server| *server != number);
         for (id, _) in self.in_flight.extract_if(|_, request| request.0 == number) {
             refuse(
@@ -234,8 +246,8 @@ impl Relay {
         for (&number, server) in &mut self.servers {
             let is_needed = [self.current, self.candidate].contains(&Some(number))
                 || self.in_flight.values().any(|request| request.0 == number)
-                || self.started < number + KEPT_FOR_TASKS
-                    && self.tasks.values().any(|server| *server == number);
+                || self.started < number + KEPT_FOR_HANDLES
+                    && self.handles.values().any(|server| *server == number);
             if !is_needed {
                 server.close();
             }

@@ -39,7 +39,7 @@ impl Binary {
 pub struct Launcher {
     folder: PathBuf,
     flags: Vec<String>,
-    /// All builds share it, so that a cursor or a confirmation outlasts a rebuild.
+    /// All builds share it, so that a cursor outlasts a rebuild.
     state_key: std::ffi::OsString,
     events: Sender<Event>,
 }
@@ -66,6 +66,7 @@ impl Launcher {
             .args(&self.flags)
             .current_dir(&self.folder)
             .env(STATE_KEY, &self.state_key)
+            .env("TOOLC_DEV", "1")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 /// How the ids start of the requests that this command makes itself. Their replies go no further.
 pub const OWN_ID: &str = "toolc-dev";
 pub const LISTEN: &str = "subscriptions/listen";
+pub const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 const LISTS: [&str; 3] = ["tools", "prompts", "resources"];
 const LASTING: [&str; 5] = [
@@ -19,22 +20,26 @@ const LASTING: [&str; 5] = [
 pub struct Session {
     /// Before 2026-07-28, the messages whose effect lasts.
     history: Vec<Value>,
-    /// From then on, each open `subscriptions/listen`, and whether the client has had its acknowledgement.
-    listens: Vec<(Value, bool)>,
+    /// From then on, each open `subscriptions/listen`. It outlives any one server, and a server with only tools refuses it.
+    listens: Vec<Value>,
 }
 
 impl Session {
-    pub fn note(&mut self, message: &Value) {
-        match message["method"].as_str().unwrap_or_default() {
-            LISTEN => self.listens.push((message.clone(), false)),
-            "notifications/cancelled" => self.end_listen(&message["params"]["requestId"]),
+    /// Gives the acknowledgement, if the message opens a subscription.
+    pub fn note(&mut self, message: &Value) -> Option<Value> {
+        match message["method"].as_str()? {
+            LISTEN => {
+                self.listens.push(message.clone());
+                let params = json!({"notifications": message["params"]["notifications"], "_meta": {SUBSCRIPTION_KEY: message["id"]}});
+                return Some(json!({"jsonrpc": "2.0", "method": ACKNOWLEDGED, "params": params}));
+            }
+            "notifications/cancelled" => self
+                .listens
+                .retain(|request| request["id"] != message["params"]["requestId"]),
             method if LASTING.contains(&method) => self.history.push(message.clone()),
             _ => {}
         }
-    }
-
-    pub fn end_listen(&mut self, id: &Value) {
-        self.listens.retain(|(request, _)| request["id"] != *id);
+        None
     }
 
     /// What a new server is sent first. Each request has an id of its own, since one may still be open as the next arrives.
@@ -51,20 +56,7 @@ impl Session {
                     .for_each(|id| *id = format!("{OWN_ID}-{place}").into());
                 message
             });
-        history.chain(self.listens.iter().map(|(request, _)| request.clone()))
-    }
-
-    /// The first acknowledgement of a subscription, with every list that it asked for. A new server's is not passed on.
-    pub fn acknowledge(&mut self, mut notice: Value) -> Option<Value> {
-        let params = notice.get_mut("params")?;
-        let (request, is_acknowledged) = self
-            .listens
-            .iter_mut()
-            .find(|(request, _)| request["id"] == params["_meta"][SUBSCRIPTION_KEY])?;
-        let honoured = params.get_mut("notifications")?.as_object_mut()?;
-        honoured
-            .extend(wanted_lists(request).map(|list| (format!("{list}ListChanged"), true.into())));
-        (!std::mem::replace(is_acknowledged, true)).then_some(notice)
+        history.chain(self.listens.iter().cloned())
     }
 
     pub fn list_changes(&self) -> Vec<Value> {
@@ -74,7 +66,7 @@ impl Session {
                 .iter()
                 .any(|message| message["method"] == "initialize")
         });
-        let to_listens = self.listens.iter().flat_map(|(request, _)| {
+        let to_listens = self.listens.iter().flat_map(|request| {
             wanted_lists(request)
                 .map(move |list| notice(list, json!({"_meta": {SUBSCRIPTION_KEY: request["id"]}})))
         });

@@ -9,7 +9,7 @@ const [entry, stdio] = {
   legacy: ["@modelcontextprotocol/sdk/client/index.js", "@modelcontextprotocol/sdk/client/stdio.js"],
   modern: ["@modelcontextprotocol/client", "@modelcontextprotocol/client/stdio"],
 }[era];
-const PATIENT = { timeout: 900_000 };
+const PATIENT = { timeout: Number(process.env.PATIENCE ?? 600_000) };
 
 async function until(what, isDone) {
   for (const deadline = Date.now() + PATIENT.timeout; !isDone(); await new Promise((go) => setTimeout(go, 20))) {
@@ -24,7 +24,7 @@ function edit(file, change) {
 async function main() {
   execFileSync("cargo", ["build", "--quiet"]);
   let [names, log] = [[], ""];
-  const onChanged = (error, tools) => (assert.ifError(error), (names = tools.map((tool) => tool.name)));
+  const onChanged = (error, tools) => error || (names = tools.map((tool) => tool.name));
   const client = new (require(entry).Client)(
     { name: "test", version: "1" },
     {

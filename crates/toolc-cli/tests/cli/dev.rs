@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use toolc_testkit::clients::{script, succeed};
-use toolc_testkit::project::{Project, scratch};
+use toolc_testkit::project::{Project, printed, scratch};
 use toolc_testkit::stdio::Client;
 use toolc_testkit::{assert_has, eventually, initialize, manual, request, required_path, text};
 
@@ -51,7 +51,6 @@ fn a_request_is_answered_when_the_build_fails_or_the_server_dies() {
     let project = start("dev-faults", &toolc, &[]);
     let handlers = project.read("src/lib.rs");
     project.write("src/lib.rs", "broken");
-    cargo(&project, &["build", "-p", "toolc-build", "-p", "toolc"]);
     let mut client = Client::spawn(in_project(Command::new(TOOLC).arg("dev"), &project));
     assert_has(
         &client.ask(&initialize("2025-11-25")).to_string(),
@@ -110,8 +109,11 @@ fn the_inspector_calls_a_tool_as_the_manual_says() {
         .map(|word| if word == "toolc" { TOOLC } else { word });
     let mut inspector =
         Command::new(required_path("TOOLC_NPM").join("node_modules/.bin/mcp-inspector"));
+    in_project(inspector.args(words), &project);
+    // Another test may hold cargo's lock for longer than the Inspector waits.
+    let mut attempts = std::iter::repeat_with(|| printed(&inspector.output().unwrap()).1).take(15);
     assert_has(
-        &succeed(in_project(inspector.args(words), &project)),
+        &attempts.find(|said| !said.contains("timed out")).unwrap(),
         "Hello, Ada!",
     );
     await_no_process(&project);

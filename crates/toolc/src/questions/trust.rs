@@ -53,7 +53,9 @@ impl Trust {
     /// Logs what is unsafe about the set-up. A server does this as it starts.
     pub fn warn_of_risks(&self, is_only_for_cursors: impl FnOnce() -> bool) {
         let keys = self.shared_keys();
-        if !keys.is_empty() && !self.store.0.is_shared() && !is_only_for_cursors() {
+        // `toolc dev` sets a key so that state outlasts a rebuild, and has no replicas.
+        let is_alone = || is_only_for_cursors() || std::env::var_os("TOOLC_DEV").is_some();
+        if !keys.is_empty() && !self.store.0.is_shared() && !is_alone() {
             log::warning_once(format_args!(
                 "{KEY_VARIABLE} is set with no shared store, so one yes could be used once on each replica; add --store redis://…"
             ));

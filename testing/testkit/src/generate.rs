@@ -112,9 +112,11 @@ impl Generator<'_> {
     }
 
     fn string(&mut self, schema: &Value) -> String {
-        if schema.get("pattern").is_some() && self.rng.u8(..4) > 0 {
-            let pattern =
-                jsonschema::validator_for(&json!({"pattern": schema["pattern"]})).unwrap();
+        // The validator does not read every pattern that toolc does.
+        if schema.get("pattern").is_some()
+            && self.rng.u8(..4) > 0
+            && let Ok(pattern) = jsonschema::validator_for(&json!({"pattern": schema["pattern"]}))
+        {
             let matches: Vec<_> = STRINGS
                 .iter()
                 .filter(|text| pattern.is_valid(&json!(text)))

@@ -8,6 +8,13 @@ use toolc_testkit::workspace;
 use super::{Turn, eval, provider};
 use crate::Folder;
 
+/// What the lab's Rust types say of values that their schemas take.
+const BY_RUST_TYPE: [&str; 3] = [
+    "does not fit the type that the server uses",
+    "UUID parsing failed",
+    "nonzero",
+];
+
 /// Quotes numbers and containers, as models do, so that repair has work.
 fn misquote(value: &mut Value, rng: &mut fastrand::Rng) {
     for inner in value
@@ -69,8 +76,7 @@ fn compare<T: FromCall>(name: &str) {
             .map(|refusal| refusal.to_string());
         // The command knows nothing of Rust types, and names the form of a built-in type without an example.
         match (judged["refusal"].as_str(), served.as_deref()) {
-            (None, Some(served))
-                if served.contains("does not fit the type that the server uses") => {}
+            (None, Some(served)) if BY_RUST_TYPE.iter().any(|part| served.contains(part)) => {}
             (Some(_), Some(served)) if served.contains(" such as ") => {}
             (judged, served) => assert_eq!(judged, served, "{tool} {arguments}"),
         }

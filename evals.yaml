@@ -21,10 +21,10 @@ evals:
     never: [refund_order]
   orders_by_name:
     ask: List the orders of Alice.
-    calls: [{tool: find_orders, with: {customer: Alice}}]
+    calls: [{tool: find_orders, with: {customer: Alice, status: null}}]
   orders_by_email:
     ask: My address is zhang@example.com. What have I ordered?
-    calls: [{tool: find_orders, with: {customer: zhang@example.com}}]
+    calls: [{tool: find_orders, with: {customer: zhang@example.com, status: null}}]
   shipped_orders:
     ask: Which of Alice's orders have the status shipped?
     calls: [{tool: find_orders, with: {customer: Alice, status: shipped}}]

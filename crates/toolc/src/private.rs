@@ -43,12 +43,7 @@ pub mod judge {
 
     /// The arguments as a handler would get them, after any repair, or the refusal that a model would read.
     pub fn admit(spec: &super::rules::ToolSpec, arguments: &str) -> Result<String, String> {
-        let limits = crate::Limits::new();
-        let admit = |document: crate::json::Document<'_>| {
-            spec.admit(document.root(), &limits, |value| Ok(value.raw().to_owned()))
-        };
-        spec.parse(arguments, &limits)
-            .and_then(admit)
+        spec.repaired(arguments, &crate::Limits::new())
             .map_err(|refusal| refusal.text())
     }
 

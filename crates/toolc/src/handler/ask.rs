@@ -220,6 +220,7 @@ impl Context {
             kind,
             message: String::new(),
             params,
+            call: None,
         };
         Ok(serde_json::from_str(&self.answer_or_note(
             question,

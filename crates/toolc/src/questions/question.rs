@@ -1,5 +1,7 @@
 //! A question for the client, and its answer.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use crate::json::{Node, Object};
@@ -43,6 +45,19 @@ pub struct Question {
     pub(crate) message: String,
     /// The `params` of MCP's request, as JSON text.
     pub(crate) params: String,
+    /// It is set as the question is put to the host.
+    pub(crate) call: Option<Arc<AskingCall>>,
+}
+
+/// The call that a question belongs to.
+#[derive(Debug, PartialEq)]
+pub(crate) struct AskingCall {
+    pub name: &'static str,
+    /// JSON text, after any repair.
+    pub arguments: String,
+    /// The values of its bound fields.
+    pub bound: Option<String>,
+    pub id: Option<String>,
 }
 
 impl Question {
@@ -61,6 +76,7 @@ impl Question {
             kind,
             message: message.to_owned(),
             params,
+            call: None,
         }
     }
 
@@ -72,6 +88,25 @@ impl Question {
     /// The key that the handler asked under.
     pub fn key(&self) -> &str {
         &self.key
+    }
+
+    /// The name of the tool that asks, or of the resource or prompt.
+    pub fn tool(&self) -> &str {
+        self.call.as_ref().map_or("", |call| call.name)
+    }
+
+    /// The arguments of the call that asks, after any repair and without its bound fields. [`Question::parse`] gives them typed.
+    pub fn arguments(&self) -> Value {
+        let arguments = self
+            .call
+            .as_ref()
+            .and_then(|call| serde_json::from_str(&call.arguments).ok());
+        arguments.unwrap_or_default()
+    }
+
+    /// The id of the model's call, where Claude Code is the client.
+    pub fn call_id(&self) -> Option<&str> {
+        self.call.as_ref()?.id.as_deref()
     }
 
     /// What to show the person.

@@ -465,6 +465,13 @@ impl ToolSpec {
             .map_err(|faults| Outcome::invalid_arguments(self.name, &faults))
     }
 
+    /// Arguments as JSON text after their checks and any repair, or the refusal.
+    pub(crate) fn repaired(&self, arguments: &str, limits: &Limits) -> Result<String, Outcome> {
+        self.admit(self.parse(arguments, limits)?.root(), limits, |value| {
+            Ok(value.raw().to_owned())
+        })
+    }
+
     /// As [`Self::admit`], and `decode` also gets the `values` of the bound fields.
     pub(crate) fn admit_with<T>(
         &self,

@@ -35,6 +35,8 @@ pub mod __private {
     pub use toolc::__private::service::{Served, with_served};
 
     pub use crate::handle::database;
+    #[cfg(feature = "postgres")]
+    pub use crate::postgres::plain::PlainPool;
     pub use crate::tables::{
         Declared, Field, Key, Parameter, Row, Shape, Statement, Term, Tool, Type,
     };

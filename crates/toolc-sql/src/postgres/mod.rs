@@ -3,6 +3,7 @@
 mod connect;
 mod errors;
 mod lease;
+pub(crate) mod plain;
 mod plan;
 mod prepare;
 mod rounding;

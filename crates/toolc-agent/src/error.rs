@@ -50,6 +50,14 @@ pub enum Error {
     StartRefused(String),
     /// The session store failed before anything was started.
     Store(io::Error),
+    /// Another conversation kept writing to the session for as long as this one could wait. The prompt was not sent.
+    SessionBusy,
+    /// Another conversation has added to the session since this one began. The prompt was not sent: resume the session anew.
+    SessionChanged,
+    /// The session to resume has already cost what [`Options::max_budget_usd`](crate::Options::max_budget_usd) allows.
+    BudgetSpent,
+    /// No process came free in time. See [`Chats::processes`](crate::Chats::processes).
+    NoProcess,
     /// The turn ended, and the session store did not take it. The next turn tries again.
     #[non_exhaustive]
     NotSaved {
@@ -108,6 +116,12 @@ impl fmt::Display for Error {
             Self::SessionNotFound(reason) => write!(f, "cannot resume: {reason}"),
             Self::StartRefused(reason) => write!(f, "Claude Code would not start: {reason}"),
             Self::Store(error) => write!(f, "the session store failed: {error}"),
+            Self::SessionBusy => f.write_str("the session is busy with another turn"),
+            Self::SessionChanged => {
+                f.write_str("another conversation has added to the session; resume it anew")
+            }
+            Self::BudgetSpent => f.write_str("the session has spent its budget"),
+            Self::NoProcess => f.write_str("too many conversations are under way"),
             Self::NotSaved { source, .. } => {
                 write!(f, "the turn ended, but was not saved: {source}")
             }

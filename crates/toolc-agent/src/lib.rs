@@ -20,16 +20,19 @@
 //! ```
 //!
 //! [`query`] asks one question, [`ask`] gets a typed answer, and a [`Client`] holds a conversation.
+//! [`Chats`] puts many users' conversations behind a web service.
 //! They need a tokio runtime, and the `claude` command.
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `redis` | `Sessions::redis`, so that a conversation can go on in another process |
-//! | `testing` | The module `testing`: a scripted model for your own tests |
+//! | `axum` | `Chats::router`: the routes that a chat's page needs |
+//! | `postgres`, `redis` | `Sessions::postgres` and `Sessions::redis`, so that a conversation can go on in another process |
+//! | `testing` | The module `testing`: a scripted model for your own tests, and a check of your own store |
 
 #![warn(missing_docs)]
 
 mod answer;
+mod chat;
 mod choices;
 mod client;
 mod control;
@@ -46,6 +49,8 @@ mod sessions;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+pub use chat::event::Event;
+pub use chat::{Chat, Chats, Events};
 pub use choices::{Effort, PermissionMode, SettingSource, Thinking};
 pub use client::Client;
 pub use client::live::ContextUsage;
@@ -65,7 +70,7 @@ pub use options::subagent::Subagent;
 pub use prompt::Prompt;
 pub use rule::Rule;
 pub use sessions::Sessions;
-pub use sessions::store::SessionStore;
+pub use sessions::store::{SessionStore, SharedSessionStore};
 pub use sessions::transcript::SessionInfo;
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

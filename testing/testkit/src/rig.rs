@@ -14,7 +14,11 @@ use crate::project::printed;
 use crate::{required_path, workspace};
 
 /// The variables that options set. `isolated` clears all others.
-const PASSED: [&str; 5] = [
+const PASSED: [&str; 9] = [
+    "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS",
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS",
     "ENABLE_TOOL_SEARCH",
     "CLAUDE_CODE_SDK_READS_SESSION_STATE",
     "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING",
@@ -108,6 +112,15 @@ impl Rig {
 
     pub fn answering(reply: impl Fn(&Request) -> Turn + Send + Sync + 'static) -> Self {
         Self::around(ScriptedModel::answering(reply).unwrap(), "")
+    }
+
+    /// Claude Code talks to the server at this loopback URL, and not to the scripted model.
+    pub fn before(url: &str) -> Self {
+        let rig = Self::of([]);
+        let socket = rig.folder.path().join("api");
+        std::fs::remove_file(&socket).unwrap();
+        relay(&socket, url.to_owned());
+        rig
     }
 
     fn around(model: ScriptedModel, sidecar: &str) -> Self {

@@ -81,8 +81,24 @@ impl Client {
         struct InUse(#[expect(dead_code, reason = "only its drop counts")] oneshot::Sender<()>);
         let (in_use, handlers) = oneshot::channel();
         let mut cx = options.context.clone().with(InUse(in_use));
+        let restored = launch.restored.as_ref();
+        let mirror = options.sessions.clone().map(|sessions| {
+            let records = restored.map_or(&[][..], |restored| &restored.records);
+            Mirror::start(sessions, records, options.own_session(restored), &mut tasks)
+        });
         if let Some(answer) = options.callbacks.on_question.clone() {
-            cx = cx.on_question(move |question| answer(question));
+            let mirror = mirror.clone();
+            cx = cx.on_question(move |question| {
+                let (answer, mirror) = (answer(question), mirror.clone());
+                async move {
+                    let answer = answer.await?;
+                    // A person takes long enough for the session to have passed to another writer.
+                    if let Some(mirror) = mirror {
+                        mirror.vouch_for(None).await?;
+                    }
+                    Ok(answer)
+                }
+            });
         }
         let bridges = options.servers.iter().filter_map(|(key, server)| {
             let bridge = Bridge::new(
@@ -92,17 +108,14 @@ impl Client {
                 &link,
                 options.on_progress.clone(),
             );
-            Some((key.clone(), bridge))
+            Some((key.clone(), Arc::new(bridge)))
         });
         let driver = Driver {
             link: Arc::clone(&link),
             bridges: bridges.collect(),
             callbacks: Arc::new(callbacks),
             context: options.context.clone(),
-            mirror: options
-                .sessions
-                .clone()
-                .map(|sessions| Mirror::start(sessions, &mut tasks)),
+            mirror: mirror.clone(),
             tasks,
             deciding: HashMap::new(),
         };
@@ -112,6 +125,8 @@ impl Client {
             driver: tokio::spawn(driver.run(process, output)),
             group,
             handlers,
+            mirror,
+            patience: options.start_timeout.unwrap_or(ANSWER_TIMEOUT),
             interprets_prompts: options.interprets_prompts,
             info: json!(null),
         })

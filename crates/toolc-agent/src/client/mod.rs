@@ -18,6 +18,7 @@ use crate::control::inbox::Scope;
 use crate::control::link::Link;
 use crate::control::wire::HostRequest;
 use crate::process::Group;
+use crate::sessions::mirror::Mirror;
 use crate::{Error, Prompt, Response};
 
 const HANDLERS_TIMEOUT: Duration = Duration::from_secs(10);
@@ -46,6 +47,9 @@ pub struct Client {
     group: Group,
     /// Ends when this conversation's last `Context` is gone, and so its last handler.
     handlers: oneshot::Receiver<()>,
+    pub(crate) mirror: Option<Mirror>,
+    /// How long a prompt waits for another writer of its session.
+    patience: Duration,
     interprets_prompts: bool,
     /// The keys of the in-process servers.
     in_process: Vec<String>,
@@ -79,9 +83,18 @@ impl Client {
             line["client_composed"] = true.into();
         }
         // Under one lock, so that prompts wait in the order in which they are sent.
-        let mut inbox = self.link.inbox();
-        inbox.sent(&id);
-        self.link.send(line);
+        let _order = crate::lock(&self.link.prompt_order);
+        self.link.inbox().sent(&id);
+        match &self.mirror {
+            None => self.link.send(line),
+            Some(mirror) => {
+                let (link, id) = (Arc::clone(&self.link), id.clone());
+                mirror.begin_turn(self.patience, move |began| match began {
+                    Ok(()) => link.send(line),
+                    Err(refusal) => link.inbox().refuse(&id, refusal),
+                });
+            }
+        }
         Ok(id)
     }
 
@@ -103,6 +116,10 @@ impl Client {
         Response::new(self, Scope::Everything)
     }
 
+    pub(crate) fn has_ended(&self) -> bool {
+        self.link.has_ended()
+    }
+
     /// Stops the current turn, and cancels its calls. The turn still ends with a result.
     ///
     /// # Errors
@@ -110,13 +127,22 @@ impl Client {
     /// If Claude Code has ended, or does not answer.
     pub async fn interrupt(&self) -> Result<(), Error> {
         self.link.inbox().interrupted();
+        self.await_sent_prompts().await;
         self.link.request(&HostRequest::Interrupt).await.map(drop)
+    }
+
+    /// A prompt waits for its session's lease, and what the host does next must not overtake it.
+    async fn await_sent_prompts(&self) {
+        if let Some(mirror) = &self.mirror {
+            mirror.catch_up().await;
+        }
     }
 
     /// Lets Claude Code save the session and exit, and waits for handlers that are still writing.
     ///
     /// Returns whether both ended by themselves: Claude Code within five seconds, and the handlers in ten more.
     pub async fn close(mut self) -> bool {
+        self.await_sent_prompts().await;
         self.link.hang_up();
         let has_exited = timeout(CLOSE_TIMEOUT, &mut self.driver).await.is_ok();
         if !has_exited {

@@ -51,7 +51,7 @@ impl Response<'_> {
     }
 }
 
-pub(super) fn no_result() -> Error {
+pub(crate) fn no_result() -> Error {
     Error::Protocol("the messages ended with no result".to_owned())
 }
 

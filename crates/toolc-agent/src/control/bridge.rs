@@ -1,11 +1,11 @@
 //! Carries MCP messages between the control protocol and an in-process server.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use toolc::__private::Local;
 use toolc::{Context, Progress, Server};
 
@@ -14,6 +14,7 @@ use super::wire::HostRequest;
 use crate::lock;
 use crate::message::{optional_text, text};
 use crate::names::full_name;
+use crate::sessions::mirror::Mirror;
 
 /// Claude Code wants an answer to every control request, a notification's too.
 const NO_REPLY: &str = r#"{"jsonrpc":"2.0","result":{}}"#;
@@ -37,20 +38,30 @@ pub(crate) struct Bridge {
     key: String,
     link: Arc<Link>,
     server: Local,
+    /// It says which tools only read.
+    tools: (Server, Context),
+    /// The JSON-RPC ids of the writes that wait for the session store.
+    held: Mutex<HashSet<Value>>,
     /// The calls in flight by their progress tokens, if the host listens.
     calls: Option<Arc<Mutex<HashMap<String, ToolProgress>>>>,
 }
 
 #[derive(Deserialize)]
-struct Call {
+pub(crate) struct Call {
+    #[serde(default)]
+    id: Value,
+    method: String,
     params: Params,
 }
 
-#[derive(Deserialize)]
+/// Those of a call, and of its cancellation.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Params {
     name: String,
     #[serde(rename = "_meta")]
     meta: Value,
+    request_id: Value,
 }
 
 impl Bridge {
@@ -96,14 +107,63 @@ impl Bridge {
             key: key.to_owned(),
             link: Arc::clone(link),
             server: Local::new(server, cx, unprompted),
+            tools: (server.clone(), cx.clone()),
+            held: Mutex::default(),
             calls,
         }
+    }
+
+    /// The message as a call of a tool that may write, which is held from now on. A cancellation ends such a hold.
+    pub fn write_call(&self, message: &RawValue) -> Option<Call> {
+        let call: Call = serde_json::from_str(message.get()).ok()?;
+        if call.method == "notifications/cancelled" {
+            lock(&self.held).remove(&call.params.request_id);
+        }
+        let (server, cx) = &self.tools;
+        let reads = || {
+            server
+                .listed_tools(cx)
+                .iter()
+                .any(|tool| tool.name() == call.params.name && tool.is_read_only())
+        };
+        (call.method == "tools/call" && !reads()).then(|| {
+            lock(&self.held).insert(call.id.clone());
+            call
+        })
+    }
+
+    /// A write that no stored history would show must not happen.
+    pub async fn forward_once_saved(
+        self: Arc<Self>,
+        request: String,
+        message: Box<RawValue>,
+        call: Call,
+        mirror: Mirror,
+    ) {
+        let saved = mirror
+            .vouch_for(call.params.meta["claudecode/toolUseId"].as_str())
+            .await;
+        let is_wanted = lock(&self.held).remove(&call.id);
+        let refusal = match saved {
+            Ok(()) if is_wanted => return self.forward(request, &message),
+            Ok(()) => "The call was cancelled, and did not run.".to_owned(),
+            Err(error) => {
+                let id = toolc::__private::log_masked(format_args!(
+                    "{} was not run: {error}",
+                    call.params.name
+                ));
+                format!("The conversation could not be saved, so this did not run. Error id: {id}")
+            }
+        };
+        let result = json!({"content": [{"type": "text", "text": refusal}], "isError": true});
+        let reply = json!({"mcp_response": {"jsonrpc": "2.0", "id": call.id, "result": result}});
+        self.link.respond(&request, Ok(&reply.to_string()));
     }
 
     pub fn forward(&self, request: String, message: &RawValue) {
         let link = Arc::clone(&self.link);
         let tracked = self.calls.clone().and_then(|calls| {
-            let Call { params } = serde_json::from_str(message.get()).ok()?;
+            let Call { params, .. } = serde_json::from_str(message.get()).ok()?;
             let token = params.meta.get("progressToken")?.to_string();
             let report = ToolProgress {
                 tool_use_id: text(&params.meta["claudecode/toolUseId"]),

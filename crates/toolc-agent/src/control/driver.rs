@@ -35,7 +35,7 @@ pub(crate) async fn write_lines(
 
 pub(crate) struct Driver {
     pub link: Arc<Link>,
-    pub bridges: HashMap<String, Bridge>,
+    pub bridges: HashMap<String, Arc<Bridge>>,
     pub callbacks: Arc<Callbacks>,
     pub context: Context,
     pub mirror: Option<Mirror>,
@@ -74,7 +74,7 @@ impl Driver {
             }
         }
         if let Some(mirror) = &self.mirror
-            && let Err(error) = mirror.flush().await
+            && let Err(error) = mirror.end().await
         {
             toolc::__private::log_masked(format_args!(
                 "the end of a session was not saved: {error}"
@@ -141,7 +141,7 @@ impl Driver {
     /// Whoever has the result may resume elsewhere at once, so the turn is saved first.
     async fn result(&mut self, result: TurnResult) {
         let unsaved = match &self.mirror {
-            Some(mirror) => mirror.flush().await.err(),
+            Some(mirror) => mirror.end_turn(&result).await.err(),
             None => None,
         };
         let item = || {
@@ -157,7 +157,10 @@ impl Driver {
             }
             match &unsaved {
                 Some(error) => Err(Error::NotSaved {
-                    source: std::io::Error::new(error.kind(), error.to_string()),
+                    source: match error {
+                        Error::Store(cause) => std::io::Error::new(cause.kind(), cause.to_string()),
+                        refusal => std::io::Error::other(refusal.to_string()),
+                    },
                     result: Box::new(result),
                 }),
                 None => Ok(Message::Result(result)),
@@ -172,7 +175,18 @@ impl Driver {
             .filter(|mcp| mcp.subtype == "mcp_message")
         {
             return match self.bridges.get(&mcp.server_name) {
-                Some(bridge) => bridge.forward(id, mcp.message),
+                Some(bridge) => match self.mirror.clone().zip(bridge.write_call(mcp.message)) {
+                    Some((mirror, call)) => {
+                        while self.tasks.try_join_next().is_some() {}
+                        self.tasks.spawn(Arc::clone(bridge).forward_once_saved(
+                            id,
+                            mcp.message.to_owned(),
+                            call,
+                            mirror,
+                        ));
+                    }
+                    None => bridge.forward(id, mcp.message),
+                },
                 None => self.link.respond(&id, Err("there is no such server")),
             };
         }

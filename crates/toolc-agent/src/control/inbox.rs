@@ -75,6 +75,12 @@ impl Inbox {
         self.wake();
     }
 
+    /// Ends a prompt that was never passed on to Claude Code.
+    pub fn refuse(&mut self, id: &str, error: Error) {
+        self.unanswered.retain(|prompt| prompt.0 != id);
+        self.push(Err(error), Owner::Prompt(id.to_owned()), true, false);
+    }
+
     /// Prompts that still wait behind the turn are not affected.
     pub fn interrupted(&mut self) {
         let running = self.current();

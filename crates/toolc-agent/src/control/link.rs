@@ -19,6 +19,7 @@ pub(crate) struct Link {
     state: Mutex<State>,
     inbox: Mutex<Inbox>,
     next_id: AtomicU64,
+    pub prompt_order: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -39,6 +40,7 @@ impl Link {
             }),
             inbox: Mutex::default(),
             next_id: AtomicU64::new(1),
+            prompt_order: Mutex::default(),
         }
     }
 

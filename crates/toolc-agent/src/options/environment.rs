@@ -94,6 +94,52 @@ impl Options {
         }
     }
 
+    /// Shows the model nothing of this machine, as a service for customers needs.
+    ///
+    /// Claude Code leaves out its notes on the system and its memory files. It gets an empty folder as its home and working directory,
+    /// which ends with the conversation. Of this program's variables it inherits only `PATH`, the proxy's, and those that start with
+    /// `ANTHROPIC_`; after [`Options::env_clear`], none. So it needs an API key, and cannot use a sign-in from the terminal.
+    #[must_use]
+    pub fn hide_host(self) -> Self {
+        let switches = [
+            "ENVIRONMENT_INFO",
+            "AUTO_MEMORY",
+            "CLAUDE_MDS",
+            "GIT_INSTRUCTIONS",
+        ];
+        let hidden = Self {
+            hides_host: true,
+            ..self
+        };
+        switches.into_iter().fold(hidden, |options, name| {
+            options.env(format!("CLAUDE_CODE_DISABLE_{name}"), "1")
+        })
+    }
+
+    /// Does what [`Options::hide_host`] says. What the options set themselves still wins.
+    pub(super) fn move_into(&mut self, home: PathBuf) {
+        const KEPT: [&str; 7] = [
+            "PATH",
+            "SYSTEMROOT",
+            "HTTP_PROXY",
+            "HTTPS_PROXY",
+            "NO_PROXY",
+            "SSL_CERT_FILE",
+            "NODE_EXTRA_CA_CERTS",
+        ];
+        let is_kept = |name: String| name.starts_with("ANTHROPIC_") || KEPT.contains(&&*name);
+        let inherited = std::env::vars_os()
+            .filter(|(name, _)| !self.clears_env && is_kept(name.to_string_lossy().to_uppercase()));
+        let folders = ["HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "TMPDIR"]
+            .map(|name| (name.into(), home.clone().into()));
+        self.env = inherited
+            .chain(folders)
+            .chain(std::mem::take(&mut self.env))
+            .collect();
+        self.cwd.get_or_insert(home);
+        self.clears_env = true;
+    }
+
     /// Runs Claude Code as another user and group, which takes the privilege to do so.
     #[cfg(unix)]
     #[must_use]

@@ -8,7 +8,9 @@ use tokio::process::Command;
 
 use crate::control::link::ANSWER_TIMEOUT;
 use crate::names::is_name_character;
+use crate::process::npm;
 use crate::process::workspace::Workspace;
+use crate::sessions::Restored;
 use crate::{Error, Options};
 
 pub(crate) struct Launch {
@@ -16,6 +18,7 @@ pub(crate) struct Launch {
     pub workspace: Workspace,
     /// The files that Claude Code no longer needs once it has answered.
     pub read_once: Vec<PathBuf>,
+    pub restored: Option<Restored>,
 }
 
 /// Joined by `=`, a value that starts with `-` cannot become a flag.
@@ -68,7 +71,12 @@ impl Options {
         let servers = self.mcp_config()?;
         let workspace = Workspace::new().map_err(Error::Start)?;
         let mut options = self.with_implied_flags()?;
-        options.restore_session(workspace.path()).await?;
+        let restored = options.restore_session(workspace.path()).await?;
+        if self.hides_host {
+            let home = workspace.path().join("home");
+            std::fs::create_dir(&home).map_err(Error::Start)?;
+            options.move_into(home);
+        }
         let mut command = options.command();
         let prompt_flag = if self.keeps_default_prompt {
             "append-system-prompt-file"
@@ -101,6 +109,7 @@ impl Options {
             command,
             workspace,
             read_once,
+            restored,
         })
     }
 
@@ -142,37 +151,40 @@ impl Options {
     }
 
     /// Writes the stored session to a file, which Claude Code then resumes.
-    async fn restore_session(&mut self, folder: &Path) -> Result<(), Error> {
+    async fn restore_session(&mut self, folder: &Path) -> Result<Option<Restored>, Error> {
         let Some(sessions) = self.sessions.clone().filter(|_| self.resumes()) else {
-            return Ok(());
+            return Ok(None);
         };
         let wanted = self.flags.remove("resume");
         self.switches.remove("continue");
         let restored = sessions.restore(wanted.as_deref(), folder);
         let restored =
             tokio::time::timeout(self.start_timeout.unwrap_or(ANSWER_TIMEOUT), restored).await;
-        match (
-            restored
-                .map_err(|late| Error::Store(late.into()))?
-                .map_err(Error::Store)?,
-            wanted,
-        ) {
-            (Some(path), _) => drop(
-                self.flags
-                    .insert("resume", path.to_string_lossy().into_owned()),
-            ),
-            (None, Some(id)) => {
-                return Err(Error::SessionNotFound(format!(
+        let Some(restored) = restored
+            .map_err(|late| Error::Store(late.into()))?
+            .map_err(Error::Store)?
+        else {
+            return wanted.map_or(Ok(None), |id| {
+                Err(Error::SessionNotFound(format!(
                     "the store has no session {id:?}"
-                )));
-            }
-            (None, None) => {}
+                )))
+            });
+        };
+        self.flags
+            .insert("resume", restored.path.to_string_lossy().into_owned());
+        // Claude Code counts only its own spending against the cap.
+        if let Some(cap) = self.flags.get_mut("max-budget-usd") {
+            let left = cap.parse::<f64>().unwrap_or_default() - restored.cost_usd();
+            *cap = Some(left)
+                .filter(|left| *left > 0.0)
+                .ok_or(Error::BudgetSpent)?
+                .to_string();
         }
-        Ok(())
+        Ok(Some(restored))
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(self.cli());
+        let mut command = npm::command(&self.cli());
         command.args([
             "--output-format=stream-json",
             "--input-format=stream-json",

@@ -50,6 +50,7 @@ pub struct Options {
     cwd: Option<PathBuf>,
     env: Vec<(OsString, OsString)>,
     clears_env: bool,
+    hides_host: bool,
     #[cfg(unix)]
     user: Option<(u32, u32)>,
     pub(crate) sessions: Option<Sessions>,

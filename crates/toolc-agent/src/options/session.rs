@@ -1,5 +1,6 @@
 //! Which session a conversation is, and where it is kept.
 
+use crate::sessions::Restored;
 use crate::{Options, Sessions};
 
 impl Options {
@@ -40,6 +41,9 @@ impl Options {
     }
 
     /// Saves each turn there before its result is given, and resumes only from there.
+    ///
+    /// A turn holds the session's lease, so a second conversation's prompt waits for it, and then gets
+    /// [`Error::SessionChanged`](crate::Error::SessionChanged). An in-process tool that may write runs only once its call is saved.
     #[must_use]
     pub fn session_store(self, sessions: Sessions) -> Self {
         Self {
@@ -53,6 +57,14 @@ impl Options {
     #[must_use]
     pub fn checkpoint_files(self) -> Self {
         self.env("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING", "true")
+    }
+
+    /// The id that the conversation will have, unless Claude Code chooses one.
+    pub(crate) fn own_session(&self, restored: Option<&Restored>) -> Option<String> {
+        let resumed = restored
+            .filter(|_| !self.switches.contains("fork-session"))
+            .map(|restored| &restored.id);
+        resumed.or(self.flags.get("session-id")).cloned()
     }
 
     pub(super) fn resumes(&self) -> bool {

@@ -17,7 +17,15 @@ impl Options {
         self.flag("tools", strings(names).join(","))
     }
 
-    /// Removes every built-in tool.
+    /// Keeps the two built-in tools by which the model lists and reads the resources of servers, whatever else is removed.
+    #[must_use]
+    pub fn resource_tools(mut self) -> Self {
+        const NAMES: [&str; 2] = ["ListMcpResourcesTool", "ReadMcpResourceTool"];
+        self.needed_tools.extend(NAMES);
+        self.allowed_tools(NAMES)
+    }
+
+    /// Removes every built-in tool. The model then cannot read resources, unless you add [`Options::resource_tools`].
     #[must_use]
     pub fn no_built_in_tools(self) -> Self {
         self.flag("tools", "")

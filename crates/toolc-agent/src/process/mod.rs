@@ -3,6 +3,7 @@
 #[cfg_attr(unix, path = "group_unix.rs")]
 #[cfg_attr(windows, path = "group_windows.rs")]
 mod group;
+pub(crate) mod npm;
 pub(crate) mod workspace;
 
 use std::process::{ExitStatus, Stdio};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::is_id;
-use super::record::Record;
+use super::record::{OWN_PART, Record};
 use crate::SessionStore;
 use crate::json::parse;
 
@@ -86,7 +86,8 @@ impl Files {
     }
 
     fn read(&self, id: &str) -> io::Result<Vec<String>> {
-        let mut parts = vec![String::new()];
+        // The owner's record has to come first.
+        let mut parts = vec![OWN_PART.to_owned(), String::new()];
         let mut folders = vec!["subagents".to_owned()];
         while let Some(folder) = folders.pop() {
             for path in paths_in(&self.0.join(id).join(&folder))? {

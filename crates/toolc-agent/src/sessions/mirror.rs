@@ -1,31 +1,96 @@
 //! Copies what Claude Code adds to its transcripts into the store, in order and off the driver's task.
 
-use std::collections::VecDeque;
+use std::collections::HashSet;
 use std::io;
 use std::time::Duration;
 
-use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 
+use super::lease::Lease;
 use super::record::Record;
+use super::writer::Writer;
 use super::{Sessions, is_id};
 use crate::message::{list, text};
+use crate::{Error, TurnResult};
 
+/// How long the store may take.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// How long a save waits for another writer, which is longer than a killed one's lease lasts.
+const SAVE_WAIT: Duration = Duration::from_secs(15);
+/// Claude Code reports a call about a tenth of a second after it makes it.
+const REPORT_WAIT: Duration = Duration::from_secs(10);
+
+type Done<E = Error> = oneshot::Sender<Result<(), E>>;
 
 enum Order {
-    Save(String, Vec<String>),
-    Flush(oneshot::Sender<io::Result<()>>),
+    /// Gets the lease, and then sends a prompt or refuses it.
+    Begin(Duration, Box<dyn FnOnce(Result<(), Error>) + Send>),
+    Adopt(Lease, Done<Option<Lease>>),
+    Save(String, Vec<Record>),
+    Vouch(Done),
+    CatchUp(Done),
+    /// Saves all and frees the lease, waiting this long for another writer.
+    End(Duration, Done),
 }
 
-pub(crate) struct Mirror(mpsc::UnboundedSender<Order>);
+#[derive(Clone)]
+pub(crate) struct Mirror {
+    orders: mpsc::UnboundedSender<Order>,
+    /// The ids of the calls that Claude Code has reported.
+    reported: watch::Sender<HashSet<String>>,
+}
+
+fn gone() -> Error {
+    Error::Store(io::Error::other("the store panicked"))
+}
 
 impl Mirror {
-    pub fn start(sessions: Sessions, tasks: &mut JoinSet<()>) -> Self {
-        let (sender, orders) = mpsc::unbounded_channel();
-        tasks.spawn(run(sessions, orders));
-        Self(sender)
+    /// `session` is the id that the conversation will have, if that is known.
+    pub fn start(
+        sessions: Sessions,
+        restored: &[Record],
+        session: Option<String>,
+        tasks: &mut JoinSet<()>,
+    ) -> Self {
+        let (orders, received) = mpsc::unbounded_channel();
+        tasks.spawn(run(Writer::new(sessions, restored), session, received));
+        // A call that a hook deferred runs after the resume, and is not reported again.
+        let reported = watch::Sender::new(restored.iter().flat_map(Record::call_ids).collect());
+        Self { orders, reported }
+    }
+
+    async fn ask<E>(
+        &self,
+        order: impl FnOnce(Done<E>) -> Order,
+        if_gone: impl FnOnce() -> E,
+    ) -> Result<(), E> {
+        let (done, answer) = oneshot::channel();
+        let _ = self.orders.send(order(done));
+        answer.await.unwrap_or_else(|_| Err(if_gone()))
+    }
+
+    pub fn begin_turn(
+        &self,
+        patience: Duration,
+        then: impl FnOnce(Result<(), Error>) + Send + 'static,
+    ) {
+        if let Err(mpsc::error::SendError(Order::Begin(_, then))) =
+            self.orders.send(Order::Begin(patience, Box::new(then)))
+        {
+            then(Err(gone()));
+        }
+    }
+
+    pub async fn catch_up(&self) {
+        let _ = self.ask(Order::CatchUp, gone).await;
+    }
+
+    /// Takes a lease for the next turn. It comes back if this conversation has fallen behind the store.
+    pub async fn adopt(&self, lease: Lease) -> Result<(), Option<Lease>> {
+        self.ask(|done| Order::Adopt(lease, done), || None).await
     }
 
     pub fn record(&self, frame: &Value) {
@@ -33,45 +98,115 @@ impl Mirror {
         let steps: Vec<_> = path.trim_end_matches(".jsonl").split(['/', '\\']).collect();
         if let Some(at) = steps.iter().rposition(|step| is_id(step)) {
             let part = steps[at + 1..].join("/");
-            let records = list(&frame["entries"], |entry| {
-                Record::line(&part, entry.clone())
-            });
-            let _ = self.0.send(Order::Save(steps[at].to_owned(), records));
+            let records = list(&frame["entries"], |entry| Record::new(&part, entry.clone()));
+            let calls = Vec::from_iter(records.iter().flat_map(Record::call_ids));
+            let _ = self.orders.send(Order::Save(steps[at].to_owned(), records));
+            self.reported.send_modify(|reported| reported.extend(calls));
         }
     }
 
-    pub async fn flush(&self) -> io::Result<()> {
-        let (sender, done) = oneshot::channel();
-        let _ = self.0.send(Order::Flush(sender));
-        done.await
-            .unwrap_or_else(|_| Err(io::Error::other("the store panicked")))
+    /// Waits until a call is in the store, and this conversation is known to be the session's writer. A tool can then do
+    /// nothing that a later history does not show, as a result or as a call whose outcome is unknown.
+    pub async fn vouch_for(&self, call: Option<&str>) -> Result<(), Error> {
+        if let Some(call) = call {
+            let mut reported = self.reported.subscribe();
+            let waited = timeout(
+                REPORT_WAIT,
+                reported.wait_for(|reported| reported.contains(call)),
+            )
+            .await
+            .map(drop);
+            waited.map_err(|_| {
+                Error::Protocol("it did not report a call to the session store".to_owned())
+            })?;
+        }
+        self.ask(Order::Vouch, gone).await
+    }
+
+    /// Claude Code notes a session's cost only as it exits, so that entry is written here, for each turn.
+    pub async fn end_turn(&self, result: &TurnResult) -> Result<(), Error> {
+        if is_id(&result.session_id) {
+            let cost = json!({
+                "type": "cost-state", "sessionId": result.session_id, "totalCostUSD": result.cost_usd.unwrap_or_default(),
+                "modelUsage": result.raw["modelUsage"], "hasUnknownModelCost": false, "startTime": 0, "totalDuration": 0,
+                "totalAPIDuration": 0, "totalAPIDurationWithoutRetries": 0, "totalToolDuration": 0, "totalLinesAdded": 0, "totalLinesRemoved": 0,
+            });
+            let _ = self.orders.send(Order::Save(
+                result.session_id.clone(),
+                vec![Record::new("", cost)],
+            ));
+        }
+        self.ask(|done| Order::End(SAVE_WAIT, done), gone).await
+    }
+
+    /// What is left is only Claude Code's own notes, which no other writer has to wait for.
+    pub async fn end(&self) -> Result<(), Error> {
+        match self
+            .ask(|done| Order::End(Duration::ZERO, done), gone)
+            .await
+        {
+            Err(Error::SessionBusy | Error::SessionChanged) => Ok(()),
+            ended => ended,
+        }
     }
 }
 
-/// After a failure, records pile up until the next flush, so that a store that is down is not
-/// waited for again and again.
-async fn run(sessions: Sessions, mut orders: mpsc::UnboundedReceiver<Order>) {
-    let mut unsaved = VecDeque::new();
+async fn in_time(
+    limit: Duration,
+    work: impl Future<Output = Result<(), Error>>,
+) -> Result<(), Error> {
+    timeout(limit, work)
+        .await
+        .map_err(|late| Error::Store(late.into()))?
+}
+
+/// After a failure, records pile up until someone needs them saved, so that a store that is down is not waited for again and again.
+async fn run(
+    mut writer: Writer,
+    mut session: Option<String>,
+    mut orders: mpsc::UnboundedReceiver<Order>,
+) {
+    let mut has_failed = false;
     while let Some(order) = orders.recv().await {
         match order {
+            Order::Begin(patience, then) => then(match &session {
+                // With the store down the turn still runs, but none of its writes do.
+                Some(session) => in_time(
+                    patience.saturating_add(PATIENCE),
+                    writer.hold(session, patience),
+                )
+                .await
+                .or_else(|error| match error {
+                    Error::Store(_) => Ok(()),
+                    refusal => Err(refusal),
+                }),
+                None => Ok(()),
+            }),
+            Order::Adopt(lease, done) => {
+                let adopted = timeout(PATIENCE, writer.adopt(lease))
+                    .await
+                    .map_err(|_| None);
+                let _ = done
+                    .send(adopted.and_then(|adopted| adopted.map_err(|(_, lease)| Some(lease))));
+            }
             Order::Save(id, records) => {
-                unsaved.push_back((id, records));
-                if unsaved.len() == 1 {
-                    let _ = save(&sessions, &mut unsaved).await;
+                let has_messages = records.iter().any(|record| record.message_id().is_some());
+                writer.add(session.insert(id).clone(), &records);
+                if !has_failed && (has_messages || writer.is_holding()) {
+                    has_failed = in_time(PATIENCE, writer.save(SAVE_WAIT)).await.is_err();
                 }
             }
-            Order::Flush(done) => drop(done.send(save(&sessions, &mut unsaved).await)),
+            Order::CatchUp(done) => drop(done.send(Ok(()))),
+            Order::Vouch(done) => {
+                let session = session.as_deref().unwrap_or_default();
+                let _ = done.send(in_time(PATIENCE, writer.vouch(session, SAVE_WAIT)).await);
+            }
+            Order::End(patience, done) => {
+                let saved = in_time(PATIENCE, writer.save(patience)).await;
+                has_failed = saved.is_err();
+                writer.release().await;
+                let _ = done.send(saved);
+            }
         }
     }
-}
-
-async fn save(
-    sessions: &Sessions,
-    unsaved: &mut VecDeque<(String, Vec<String>)>,
-) -> io::Result<()> {
-    while let Some((id, records)) = unsaved.front() {
-        tokio::time::timeout(PATIENCE, sessions.0.append(id, records)).await??;
-        unsaved.pop_front();
-    }
-    Ok(())
 }

@@ -1,12 +1,17 @@
 //! Past conversations: listing, reading and keeping them.
 
 mod files;
+pub(crate) mod lease;
+mod local_slots;
 pub(crate) mod mirror;
-mod record;
+#[cfg(feature = "postgres")]
+mod postgres;
+pub(crate) mod record;
 #[cfg(feature = "redis")]
 mod redis;
 pub(crate) mod store;
 pub(crate) mod transcript;
+mod writer;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,7 +21,8 @@ use serde_json::{Value, json};
 
 use crate::Message;
 use files::Files;
-use record::Record;
+use local_slots::LocalSlots;
+use record::{OWN_PART, Record};
 use store::{AnyStore, Memory};
 use transcript::SessionInfo;
 
@@ -28,7 +34,27 @@ const SUBAGENT: &str = "agent-";
 /// copies them to another as they go.
 #[derive(Clone)]
 #[non_exhaustive]
-pub struct Sessions(Arc<dyn AnyStore>);
+pub struct Sessions {
+    pub(crate) store: Arc<dyn AnyStore>,
+    owner: Option<Arc<str>>,
+}
+
+/// A stored session, written out for Claude Code to resume.
+pub(crate) struct Restored {
+    pub id: String,
+    pub path: PathBuf,
+    pub records: Vec<Record>,
+}
+
+impl Restored {
+    pub fn cost_usd(&self) -> f64 {
+        let costs = self
+            .records
+            .iter()
+            .filter_map(|record| record.entry["totalCostUSD"].as_f64());
+        costs.fold(0.0, f64::max)
+    }
+}
 
 /// An id becomes a file's name, so nothing else may pass for one.
 pub(crate) fn is_id(text: &str) -> bool {
@@ -36,9 +62,44 @@ pub(crate) fn is_id(text: &str) -> bool {
 }
 
 impl Sessions {
-    /// In a store of your own.
+    /// In a store of your own, for one process. Nothing keeps another process from writing a session at the same time,
+    /// and only this one can answer its questions. For replicas, use [`Sessions::shared`].
     pub fn new(store: impl crate::SessionStore) -> Self {
-        Self(Arc::new(store))
+        Self::shared(LocalSlots::new(store))
+    }
+
+    /// In a store of your own, for any number of processes.
+    pub fn shared(store: impl crate::SharedSessionStore) -> Self {
+        Self {
+            store: Arc::new(store),
+            owner: None,
+        }
+    }
+
+    /// The same place, as one user sees it. A session that begins here is that user's, and no other session is found here.
+    #[must_use]
+    pub fn owned_by(&self, owner: &str) -> Self {
+        Self {
+            store: Arc::clone(&self.store),
+            owner: Some(owner.into()),
+        }
+    }
+
+    /// The first record of each session of this owner's.
+    pub(crate) fn owner_record(&self) -> Option<String> {
+        Some(Record::line(
+            OWN_PART,
+            json!({"type": "owner", "owner": self.owner.as_deref()?}),
+        ))
+    }
+
+    /// Whether a session with these records is this owner's, or could become so.
+    pub(crate) fn may_open(&self, lines: &[String]) -> bool {
+        let names =
+            |owner: &str, record: Record| record.part == OWN_PART && record.entry["owner"] == owner;
+        let first = self.owner.as_deref().zip(lines.first());
+        first
+            .is_none_or(|(owner, line)| Record::read(line).is_ok_and(|record| names(owner, record)))
     }
 
     /// In this process's memory.
@@ -61,12 +122,19 @@ impl Sessions {
     }
 
     /// The ids of the sessions, newest first. [`Sessions::info`] says more of each.
+    /// Under [`Sessions::owned_by`] this reads every session, so for many users keep their ids in a table of your own.
     ///
     /// # Errors
     ///
     /// If the store fails.
     pub async fn list(&self) -> io::Result<Vec<String>> {
-        self.0.list().await
+        let mut ids = Vec::new();
+        for id in self.store.list().await? {
+            if self.owner.is_none() || !self.lines(&id).await?.is_empty() {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
     }
 
     /// The title, first prompt and times of a session.
@@ -153,8 +221,8 @@ impl Sessions {
     ///
     /// If the store fails.
     pub async fn delete(&self, id: &str) -> io::Result<()> {
-        if is_id(id) {
-            self.0.delete(id).await
+        if is_id(id) && (self.owner.is_none() || !self.lines(id).await?.is_empty()) {
+            self.store.delete(id).await
         } else {
             Ok(())
         }
@@ -167,25 +235,39 @@ impl Sessions {
     /// If the store fails, or has no such session.
     pub async fn copy_to(&self, id: &str, other: &Self) -> io::Result<()> {
         let records = self.existing(id).await?.into_iter();
-        let lines: Vec<_> = records
-            .map(|record| Record::line(&record.part, record.entry))
-            .collect();
-        other.0.append(id, &lines).await
+        if !other.may_open(&other.store.load(id).await?) {
+            return Err(io::Error::new(
+                io::ErrorKind::AlreadyExists,
+                format!("the session {id:?} is another owner's"),
+            ));
+        }
+        let lines = Vec::from_iter(
+            other
+                .owner_record()
+                .into_iter()
+                .chain(records.map(|record| record.to_line())),
+        );
+        other.store.append(id, &lines).await
     }
 
     async fn note(&self, id: &str, entry: Value) -> io::Result<()> {
-        self.0.append(id, &[Record::line("", entry)]).await
+        self.store.append(id, &[Record::line("", entry)]).await
     }
 
     async fn lines(&self, id: &str) -> io::Result<Vec<String>> {
-        if is_id(id) {
-            self.0.load(id).await
+        let lines = if is_id(id) {
+            self.store.load(id).await?
         } else {
-            Ok(Vec::new())
-        }
+            Vec::new()
+        };
+        Ok(if self.may_open(&lines) {
+            lines
+        } else {
+            Vec::new()
+        })
     }
 
-    async fn existing(&self, id: &str) -> io::Result<Vec<Record>> {
+    pub(crate) async fn existing(&self, id: &str) -> io::Result<Vec<Record>> {
         let lines = self.lines(id).await?;
         if lines.is_empty() {
             return Err(io::Error::new(
@@ -196,12 +278,12 @@ impl Sessions {
         Record::read_all(&lines)
     }
 
-    /// Writes a session, or else the newest that has a message, to a folder. Gives its main file.
+    /// Writes a session, or else the newest that has a message, to a folder.
     pub(crate) async fn restore(
         &self,
         id: Option<&str>,
         folder: &Path,
-    ) -> io::Result<Option<PathBuf>> {
+    ) -> io::Result<Option<Restored>> {
         let candidates = match id {
             Some(id) => vec![id.to_owned()],
             None => self.list().await?,
@@ -209,19 +291,21 @@ impl Sessions {
         let files = Files(folder.to_owned());
         for id in candidates {
             let lines = self.lines(&id).await?;
-            if Record::read_all(&lines)?
-                .iter()
-                .any(|record| record.entry["type"] == "user")
-            {
-                files.append(&id, &lines).await?;
-                return Ok(Some(files.path(&id, "", "jsonl")));
+            let records = Record::read_all(&lines)?;
+            if records.iter().any(|record| record.entry["type"] == "user") {
+                crate::SessionStore::append(&files, &id, &lines).await?;
+                return Ok(Some(Restored {
+                    path: files.path(&id, "", "jsonl"),
+                    id,
+                    records,
+                }));
             }
         }
         Ok(None)
     }
 }
 
-fn entries(records: Vec<Record>, is_wanted: impl Fn(&str) -> bool) -> Vec<Value> {
+pub(crate) fn entries(records: Vec<Record>, is_wanted: impl Fn(&str) -> bool) -> Vec<Value> {
     records
         .into_iter()
         .filter(|record| is_wanted(&record.part))

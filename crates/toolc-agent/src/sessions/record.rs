@@ -8,8 +8,11 @@ use serde_json::Value;
 
 const FORMAT: u32 = 1;
 
+/// The part that holds toolc's own entries, such as the owner and questions. Claude Code does not read it.
+pub(crate) const OWN_PART: &str = "toolc";
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(crate) struct Record {
     format: u32,
     /// Empty for the main transcript, or a path such as `subagents/agent-1`.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -20,13 +23,34 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn line(part: &str, entry: Value) -> String {
-        serde_json::json!(Self {
+    pub fn new(part: &str, entry: Value) -> Self {
+        Self {
             format: FORMAT,
             part: part.to_owned(),
-            entry
-        })
-        .to_string()
+            entry,
+        }
+    }
+
+    pub fn to_line(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    pub fn line(part: &str, entry: Value) -> String {
+        Self::new(part, entry).to_line()
+    }
+
+    /// The ids of the calls that it makes.
+    pub fn call_ids(&self) -> impl Iterator<Item = String> {
+        let blocks = self.entry["message"]["content"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        blocks.filter_map(|block| Some(block["id"].as_str()?.to_owned()))
+    }
+
+    /// Entries that are only notes, such as a title, have none.
+    pub fn message_id(&self) -> Option<&str> {
+        self.entry["uuid"].as_str()
     }
 
     pub fn read(line: &str) -> io::Result<Self> {

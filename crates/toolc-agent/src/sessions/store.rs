@@ -3,6 +3,7 @@
 use std::io;
 use std::pin::Pin;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use crate::lock;
 
@@ -28,17 +29,92 @@ pub trait SessionStore: Send + Sync + 'static {
     fn delete(&self, session_id: &str) -> impl Future<Output = io::Result<()>> + Send;
 }
 
-type Pending<'a, T> = Pin<Box<dyn Future<Output = io::Result<T>> + Send + 'a>>;
+/// A store that several processes can use at once, with one writer for each session. See [`Sessions::shared`](crate::Sessions::shared).
+///
+/// Beside its records, a session has *slots*: short texts that expire. One is the writer's lease, and one stands for each open
+/// question. Each method must be atomic, and must go by the store's clock. A slot that has expired is empty.
+pub trait SharedSessionStore: SessionStore {
+    /// What the slot holds.
+    fn get(
+        &self,
+        session_id: &str,
+        slot: &str,
+    ) -> impl Future<Output = io::Result<Option<String>>> + Send;
 
-/// The same, as an object.
-pub(super) trait AnyStore: Send + Sync {
+    /// If the slot holds `old`, or is empty for `None`, puts `new` there for `lifetime`, which may be zero. Says whether it did.
+    fn swap(
+        &self,
+        session_id: &str,
+        slot: &str,
+        old: Option<&str>,
+        new: &str,
+        lifetime: Duration,
+    ) -> impl Future<Output = io::Result<bool>> + Send;
+
+    /// Appends the records only if the slot holds `value`, and says whether it did. Whoever fills the slot next must find them there.
+    fn append_while(
+        &self,
+        session_id: &str,
+        slot: &str,
+        value: &str,
+        records: &[String],
+    ) -> impl Future<Output = io::Result<bool>> + Send;
+}
+
+pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = io::Result<T>> + Send + 'a>>;
+
+/// Both traits, as an object.
+pub(crate) trait AnyStore: Send + Sync {
     fn append<'a>(&'a self, id: &'a str, records: &'a [String]) -> Pending<'a, ()>;
     fn load<'a>(&'a self, id: &'a str) -> Pending<'a, Vec<String>>;
     fn list(&self) -> Pending<'_, Vec<String>>;
     fn delete<'a>(&'a self, id: &'a str) -> Pending<'a, ()>;
+    fn get<'a>(&'a self, id: &'a str, slot: &'a str) -> Pending<'a, Option<String>>;
+    fn swap<'a>(
+        &'a self,
+        id: &'a str,
+        slot: &'a str,
+        old: Option<&'a str>,
+        new: &'a str,
+        lifetime: Duration,
+    ) -> Pending<'a, bool>;
+    fn append_while<'a>(
+        &'a self,
+        id: &'a str,
+        slot: &'a str,
+        value: &'a str,
+        records: &'a [String],
+    ) -> Pending<'a, bool>;
 }
 
-impl<S: SessionStore> AnyStore for S {
+impl<S: SharedSessionStore> AnyStore for S {
+    fn get<'a>(&'a self, id: &'a str, slot: &'a str) -> Pending<'a, Option<String>> {
+        Box::pin(SharedSessionStore::get(self, id, slot))
+    }
+
+    fn swap<'a>(
+        &'a self,
+        id: &'a str,
+        slot: &'a str,
+        old: Option<&'a str>,
+        new: &'a str,
+        lifetime: Duration,
+    ) -> Pending<'a, bool> {
+        Box::pin(SharedSessionStore::swap(self, id, slot, old, new, lifetime))
+    }
+
+    fn append_while<'a>(
+        &'a self,
+        id: &'a str,
+        slot: &'a str,
+        value: &'a str,
+        records: &'a [String],
+    ) -> Pending<'a, bool> {
+        Box::pin(SharedSessionStore::append_while(
+            self, id, slot, value, records,
+        ))
+    }
+
     fn append<'a>(&'a self, id: &'a str, records: &'a [String]) -> Pending<'a, ()> {
         Box::pin(SessionStore::append(self, id, records))
     }

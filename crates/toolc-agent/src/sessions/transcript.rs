@@ -59,7 +59,7 @@ fn is_spoken(entry: &Value) -> bool {
 
 /// The entries form a tree, since resuming at a message starts a branch. The conversation is the
 /// path to the newest, with the calls that ran beside those on the path, and their results.
-pub(super) fn messages(entries: &[Value]) -> Vec<Message> {
+pub(crate) fn messages(entries: &[Value]) -> Vec<Message> {
     let by_id: HashMap<_, _> = entries
         .iter()
         .filter_map(|entry| Some((entry["uuid"].as_str()?, entry)))

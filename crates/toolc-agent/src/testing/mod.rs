@@ -21,6 +21,7 @@
 
 mod api;
 mod request;
+mod store;
 mod turn;
 
 use std::collections::VecDeque;
@@ -33,6 +34,7 @@ use tempfile::TempDir;
 use crate::{Options, lock};
 use api::Api;
 pub use request::Request;
+pub use store::check_store;
 pub use turn::Turn;
 
 /// A stand-in for the Messages API, on loopback. It stops when it is dropped.

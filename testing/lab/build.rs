@@ -7,6 +7,7 @@ fn main() {
         "desk",
         "everyday",
         "everything",
+        "office",
         "planted",
         "scoped",
         "tangles",

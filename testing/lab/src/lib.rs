@@ -5,6 +5,7 @@ pub mod desk;
 pub mod everyday;
 pub mod everything;
 pub mod lab;
+pub mod office;
 pub mod planted;
 
 pub mod shapes {

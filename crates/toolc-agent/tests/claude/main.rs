@@ -1,6 +1,7 @@
 //! toolc-agent against the real Claude Code, with a scripted model.
 #![cfg(target_os = "linux")]
 
+mod chats;
 mod conversation;
 mod hooks;
 mod lifetime;
@@ -8,6 +9,7 @@ mod live;
 mod options;
 mod parity;
 mod sessions;
+mod stores;
 mod subagents;
 
 use std::sync::{Arc, Mutex};

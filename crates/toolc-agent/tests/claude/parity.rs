@@ -30,8 +30,8 @@ fn every_option_method_event_and_function_has_a_row() {
         4,
         "{lists}"
     );
-    let page = std::fs::read_to_string(workspace().join("docs/agents.md")).unwrap();
-    let rows = page.split_once("## From the Python SDK").unwrap().1.lines();
+    let page = std::fs::read_to_string(workspace().join("docs/python.md")).unwrap();
+    let rows = page.lines();
     let theirs: String = rows.filter_map(|row| row.split('|').nth(1)).collect();
     let missing: Vec<_> = lists
         .split_whitespace()

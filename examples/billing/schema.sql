@@ -51,3 +51,6 @@ insert into invoices (tenant, number, customer, total, due_on) values
     ('acme', 'INV-1', 1, 120.00, '2026-01-31'),
     ('acme', 'INV-2', 1, 19.90, '2026-02-28'),
     ('globex', 'INV-1', 2, 9000.00, '2026-01-15');
+
+-- The chat keeps its conversations in tables of its own, which it makes here.
+create schema app authorization app;

@@ -2,7 +2,7 @@
 """Measures toolc beside its peers, and prints Markdown tables.
 
 To run only some parts, name them: calls offers http tokens telemetry openapi pages
-sql evals release builds scaling commands. The part openapi needs TOOLC_DATA.
+sql evals agent release builds scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -411,6 +411,21 @@ def evals() -> None:
     print(f"| From the cache | {number(cached)} | |")
 
 
+def agent() -> None:
+    """The real Claude Code and a scripted model, with no network."""
+    binary = projects.release(projects.rmcp_project("chat", "agent"), "agent", "agent")
+    packages = python_with_packages().parents[1]
+    claude = next(packages.glob("lib/*/site-packages/claude_agent_sdk/_bundled/claude"))
+    isolated: Command = [projects.ROOT / "testing/rig/isolated", binary, claude]
+    output = subprocess.check_output(["env", "ISOLATED_STRICT=1", *isolated])
+    cold_ms, cold_mb, warm_ms, warm_mb = map(float, output.split())
+    lead = cold_ms / warm_ms
+    print("\n| A conversation | Warm | Cold | Lead | Must |\n" + "| --- " * 5 + "|")
+    times = f"{number(warm_ms)} | {number(cold_ms)} | {lead:.1f}×"
+    print(f"| Time to the first word (ms) | {times} | {target(5, lead >= 5)} |")
+    print(f"| Memory between turns (MB) | {number(warm_mb)} | {number(cold_mb)} | | |")
+
+
 def release() -> None:
     """What a server that uses nothing new pays for it."""
     sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
@@ -578,6 +593,7 @@ if __name__ == "__main__":
         "pages": pages,
         "sql": sql,
         "evals": evals,
+        "agent": agent,
         "release": release,
         "builds": builds,
         "scaling": scaling,

@@ -17,7 +17,11 @@ pub fn server() -> Server {
 }
 
 impl tools::BenchTools for Bench {
-    async fn get_user_by_hand(&self, args: tools::GetUserByHandArgs, _: &Context) -> Result<tools::User> {
+    async fn get_user_by_hand(
+        &self,
+        args: tools::GetUserByHandArgs,
+        _: &Context,
+    ) -> Result<tools::User> {
         let client = self.0.get().await?;
         let sql = "select id, name from users where id = $1";
         let statement = client.prepare_cached(sql).await?;

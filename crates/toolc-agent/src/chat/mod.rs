@@ -159,9 +159,10 @@ impl Chat {
     /// If the store fails.
     pub async fn history(&self) -> Result<Vec<Event>, Error> {
         let read = async {
-            // Asked first, so that a turn which ends meanwhile is not shown as over with a part missing.
-            let is_over = self.sessions.store.get(&self.id, WRITER).await?.is_none();
-            let records = self.sessions.existing(&self.id).await?;
+            // A turn may end, or begin, while the records are read.
+            let writer = || self.sessions.store.get(&self.id, WRITER);
+            let (before, records) = (writer().await?, self.sessions.existing(&self.id).await?);
+            let is_over = before.is_none() && writer().await?.is_none();
             let open = if is_over {
                 Vec::new()
             } else {

@@ -18,7 +18,7 @@ use crate::control::inbox::Scope;
 use crate::control::link::Link;
 use crate::control::wire::HostRequest;
 use crate::process::Group;
-use crate::sessions::mirror::Mirror;
+use crate::sessions::mirror::{Mirror, Prompted};
 use crate::{Error, Prompt, Response};
 
 const HANDLERS_TIMEOUT: Duration = Duration::from_secs(10);
@@ -87,13 +87,11 @@ impl Client {
         self.link.inbox().sent(&id);
         match &self.mirror {
             None => self.link.send(line),
-            Some(mirror) => {
-                let (link, id) = (Arc::clone(&self.link), id.clone());
-                mirror.begin_turn(self.patience, move |began| match began {
-                    Ok(()) => link.send(line),
-                    Err(refusal) => link.inbox().refuse(&id, refusal),
-                });
-            }
+            Some(mirror) => mirror.begin_turn(Prompted {
+                id: id.clone(),
+                patience: self.patience,
+                then: Box::new(self.link.hold_back(&id, line)),
+            }),
         }
         Ok(id)
     }
@@ -127,22 +125,15 @@ impl Client {
     /// If Claude Code has ended, or does not answer.
     pub async fn interrupt(&self) -> Result<(), Error> {
         self.link.inbox().interrupted();
-        self.await_sent_prompts().await;
+        self.link.withdraw_unsent().await;
         self.link.request(&HostRequest::Interrupt).await.map(drop)
-    }
-
-    /// A prompt waits for its session's lease, and what the host does next must not overtake it.
-    async fn await_sent_prompts(&self) {
-        if let Some(mirror) = &self.mirror {
-            mirror.catch_up().await;
-        }
     }
 
     /// Lets Claude Code save the session and exit, and waits for handlers that are still writing.
     ///
     /// Returns whether both ended by themselves: Claude Code within five seconds, and the handlers in ten more.
     pub async fn close(mut self) -> bool {
-        self.await_sent_prompts().await;
+        self.link.withdraw_unsent().await;
         self.link.hang_up();
         let has_exited = timeout(CLOSE_TIMEOUT, &mut self.driver).await.is_ok();
         if !has_exited {

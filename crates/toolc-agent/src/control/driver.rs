@@ -125,7 +125,14 @@ impl Driver {
                 if raw["sdk_host_only"] != true {
                     self.link.inbox().deliver(Ok(Message::Other(raw)));
                 }
-                return self.link.inbox().state_changed(&state);
+                let mut inbox = self.link.inbox();
+                inbox.state_changed(&state);
+                // Under the lock, so that this cannot come after the next prompt's claim on the lease.
+                return self
+                    .mirror
+                    .iter()
+                    .filter(|_| inbox.is_idle())
+                    .for_each(Mirror::rest);
             }
             _ => {}
         }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::inbox::Inbox;
 use super::wire::HostRequest;
@@ -20,6 +20,8 @@ pub(crate) struct Link {
     inbox: Mutex<Inbox>,
     next_id: AtomicU64,
     pub prompt_order: Mutex<()>,
+    /// The ids of the prompts that wait for their session's lease.
+    unsent: watch::Sender<Vec<String>>,
 }
 
 #[derive(Default)]
@@ -41,6 +43,7 @@ impl Link {
             inbox: Mutex::default(),
             next_id: AtomicU64::new(1),
             prompt_order: Mutex::default(),
+            unsent: watch::Sender::default(),
         }
     }
 
@@ -57,6 +60,42 @@ impl Link {
         let line = format!("{line}\n");
         if let Some(outgoing) = &self.state().outgoing {
             let _ = outgoing.send(line);
+        }
+    }
+
+    /// Notes that a prompt waits for its session's lease. The function then sends or refuses it, unless it has been withdrawn.
+    pub fn hold_back(
+        self: &Arc<Self>,
+        id: &str,
+        line: Value,
+    ) -> impl FnOnce(Result<(), Error>) -> bool + use<> {
+        let (link, id) = (Arc::clone(self), id.to_owned());
+        self.unsent.send_modify(|unsent| unsent.push(id.clone()));
+        move |began| {
+            let mut is_sent = false;
+            link.unsent.send_modify(|unsent| {
+                if unsent.extract_if(.., |other| *other == id).next().is_some() {
+                    is_sent = began.is_ok();
+                    began.map_or_else(
+                        |refusal| link.inbox().refuse(&id, refusal),
+                        |()| link.send(line),
+                    );
+                }
+            });
+            is_sent
+        }
+    }
+
+    /// What the host does after a prompt must not overtake it.
+    async fn await_unsent(&self, limit: Duration) {
+        let _ = tokio::time::timeout(limit, self.unsent.subscribe().wait_for(Vec::is_empty)).await;
+    }
+
+    /// Gives held prompts a moment, and refuses those that are still held.
+    pub async fn withdraw_unsent(&self) {
+        self.await_unsent(Duration::from_millis(500)).await;
+        for id in self.unsent.send_replace(Vec::new()) {
+            self.inbox().refuse(&id, Error::SessionBusy);
         }
     }
 
@@ -79,6 +118,7 @@ impl Link {
     }
 
     pub async fn request_within(&self, request: Value, limit: Duration) -> Result<Value, Error> {
+        self.await_unsent(limit).await;
         let id = format!("r{}", self.next_id.fetch_add(1, Ordering::Relaxed));
         let (sender, answer) = oneshot::channel();
         self.state().awaited.insert(id.clone(), sender);

@@ -13,7 +13,7 @@ use super::store::AnyStore;
 /// The slot of a session's one writer.
 pub(crate) const WRITER: &str = "writer";
 /// How long a slot outlasts a holder that was killed.
-const LIFETIME: Duration = Duration::from_secs(10);
+pub(super) const LIFETIME: Duration = Duration::from_secs(10);
 const RENEWAL: Duration = Duration::from_secs(2);
 /// How often a slot is looked at by someone who waits for it to change.
 pub(crate) const POLL: Duration = Duration::from_millis(100);

@@ -25,15 +25,26 @@ const REPORT_WAIT: Duration = Duration::from_secs(10);
 
 type Done<E = Error> = oneshot::Sender<Result<(), E>>;
 
+/// A prompt that waits for the lease.
+pub(crate) struct Prompted {
+    pub id: String,
+    /// How long it waits for another writer.
+    pub patience: Duration,
+    /// Sends the prompt or refuses it, and says whether it was sent.
+    pub then: Box<dyn FnOnce(Result<(), Error>) -> bool + Send>,
+}
+
 enum Order {
-    /// Gets the lease, and then sends a prompt or refuses it.
-    Begin(Duration, Box<dyn FnOnce(Result<(), Error>) + Send>),
+    Begin(Prompted),
     Adopt(Lease, Done<Option<Lease>>),
     Save(String, Vec<Record>),
     Vouch(Done),
-    CatchUp(Done),
-    /// Saves all and frees the lease, waiting this long for another writer.
-    End(Duration, Done),
+    /// Saves all, and frees the lease unless other prompts than these are unanswered. With none named, all count as answered.
+    End {
+        prompts: Vec<String>,
+        patience: Duration,
+        done: Done,
+    },
 }
 
 #[derive(Clone)]
@@ -72,20 +83,21 @@ impl Mirror {
         answer.await.unwrap_or_else(|_| Err(if_gone()))
     }
 
-    pub fn begin_turn(
-        &self,
-        patience: Duration,
-        then: impl FnOnce(Result<(), Error>) + Send + 'static,
-    ) {
-        if let Err(mpsc::error::SendError(Order::Begin(_, then))) =
-            self.orders.send(Order::Begin(patience, Box::new(then)))
+    pub fn begin_turn(&self, prompt: Prompted) {
+        if let Err(mpsc::error::SendError(Order::Begin(prompt))) =
+            self.orders.send(Order::Begin(prompt))
         {
-            then(Err(gone()));
+            (prompt.then)(Err(gone()));
         }
     }
 
-    pub async fn catch_up(&self) {
-        let _ = self.ask(Order::CatchUp, gone).await;
+    /// Claude Code is idle, so the lease is freed even if no result has ended the turn.
+    pub fn rest(&self) {
+        let _ = self.orders.send(Order::End {
+            prompts: Vec::new(),
+            patience: Duration::ZERO,
+            done: oneshot::channel().0,
+        });
     }
 
     /// Takes a lease for the next turn. It comes back if this conversation has fallen behind the store.
@@ -136,13 +148,30 @@ impl Mirror {
                 vec![Record::new("", cost)],
             ));
         }
-        self.ask(|done| Order::End(SAVE_WAIT, done), gone).await
+        let (prompts, patience) = (result.prompt_ids(), SAVE_WAIT);
+        self.ask(
+            |done| Order::End {
+                prompts,
+                patience,
+                done,
+            },
+            gone,
+        )
+        .await
     }
 
     /// What is left is only Claude Code's own notes, which no other writer has to wait for.
     pub async fn end(&self) -> Result<(), Error> {
+        let (prompts, patience) = (Vec::new(), Duration::ZERO);
         match self
-            .ask(|done| Order::End(Duration::ZERO, done), gone)
+            .ask(
+                |done| Order::End {
+                    prompts,
+                    patience,
+                    done,
+                },
+                gone,
+            )
             .await
         {
             Err(Error::SessionBusy | Error::SessionChanged) => Ok(()),
@@ -166,22 +195,31 @@ async fn run(
     mut session: Option<String>,
     mut orders: mpsc::UnboundedReceiver<Order>,
 ) {
-    let mut has_failed = false;
+    let (mut has_failed, mut unanswered) = (false, HashSet::new());
     while let Some(order) = orders.recv().await {
         match order {
-            Order::Begin(patience, then) => then(match &session {
+            Order::Begin(Prompted { id, patience, then }) => {
+                let held = match &session {
+                    Some(session) => {
+                        in_time(
+                            patience.saturating_add(PATIENCE),
+                            writer.hold(session, patience),
+                        )
+                        .await
+                    }
+                    None => Ok(()),
+                };
                 // With the store down the turn still runs, but none of its writes do.
-                Some(session) => in_time(
-                    patience.saturating_add(PATIENCE),
-                    writer.hold(session, patience),
-                )
-                .await
-                .or_else(|error| match error {
-                    Error::Store(_) => Ok(()),
-                    refusal => Err(refusal),
-                }),
-                None => Ok(()),
-            }),
+                if then(if let Err(Error::Store(_)) = held {
+                    Ok(())
+                } else {
+                    held
+                }) {
+                    unanswered.insert(id);
+                } else if unanswered.is_empty() {
+                    writer.release().await;
+                }
+            }
             Order::Adopt(lease, done) => {
                 let adopted = timeout(PATIENCE, writer.adopt(lease))
                     .await
@@ -192,19 +230,35 @@ async fn run(
             Order::Save(id, records) => {
                 let has_messages = records.iter().any(|record| record.message_id().is_some());
                 writer.add(session.insert(id).clone(), &records);
-                if !has_failed && (has_messages || writer.is_holding()) {
+                let is_in_turn = writer.is_holding() || !unanswered.is_empty();
+                if !has_failed && (has_messages || is_in_turn) {
                     has_failed = in_time(PATIENCE, writer.save(SAVE_WAIT)).await.is_err();
                 }
+                if !is_in_turn {
+                    writer.release().await;
+                }
             }
-            Order::CatchUp(done) => drop(done.send(Ok(()))),
             Order::Vouch(done) => {
                 let session = session.as_deref().unwrap_or_default();
                 let _ = done.send(in_time(PATIENCE, writer.vouch(session, SAVE_WAIT)).await);
             }
-            Order::End(patience, done) => {
-                let saved = in_time(PATIENCE, writer.save(patience)).await;
+            Order::End {
+                prompts,
+                patience,
+                done,
+            } => {
+                // Outside a turn, only notes are left. They wait for the next turn, unless someone waits for them.
+                let is_wanted = !done.is_closed() || writer.is_holding() && !has_failed;
+                let saved = if is_wanted {
+                    in_time(PATIENCE, writer.save(patience)).await
+                } else {
+                    Ok(())
+                };
                 has_failed = saved.is_err();
-                writer.release().await;
+                unanswered.retain(|id| !prompts.is_empty() && !prompts.contains(id));
+                if unanswered.is_empty() {
+                    writer.release().await;
+                }
                 let _ = done.send(saved);
             }
         }

@@ -15,12 +15,14 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, io};
 
 use serde_json::{Value, json};
 
 use crate::Message;
 use files::Files;
+use lease::WRITER;
 use local_slots::LocalSlots;
 use record::{OWN_PART, Record};
 use store::{AnyStore, Memory};
@@ -62,8 +64,8 @@ pub(crate) fn is_id(text: &str) -> bool {
 }
 
 impl Sessions {
-    /// In a store of your own, for one process. Nothing keeps another process from writing a session at the same time,
-    /// and only this one can answer its questions. For replicas, use [`Sessions::shared`].
+    /// In a store of your own, for one process. Make one and clone it: only its clones take turns at writing a session,
+    /// and can answer each other's questions. For replicas, use [`Sessions::shared`].
     pub fn new(store: impl crate::SessionStore) -> Self {
         Self::shared(LocalSlots::new(store))
     }
@@ -221,11 +223,20 @@ impl Sessions {
     ///
     /// If the store fails.
     pub async fn delete(&self, id: &str) -> io::Result<()> {
-        if is_id(id) && (self.owner.is_none() || !self.lines(id).await?.is_empty()) {
-            self.store.delete(id).await
-        } else {
-            Ok(())
+        if !is_id(id) || self.owner.is_some() && self.lines(id).await?.is_empty() {
+            return Ok(());
         }
+        // A turn that is under way loses its lease, or it would bring a part of the session back.
+        const DELETING: &str = "deleting";
+        let writer = self.store.get(id, WRITER).await?;
+        self.store
+            .swap(id, WRITER, writer.as_deref(), DELETING, lease::LIFETIME)
+            .await?;
+        self.store.delete(id).await?;
+        self.store
+            .swap(id, WRITER, Some(DELETING), DELETING, Duration::ZERO)
+            .await
+            .map(drop)
     }
 
     /// Copies a session to another place, under the same id.

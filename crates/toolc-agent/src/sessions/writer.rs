@@ -12,6 +12,8 @@ pub(crate) struct Writer {
     sessions: Sessions,
     /// The ids of the messages that Claude Code knows. Any other in the store is from another writer.
     known: HashSet<String>,
+    /// The sessions that have had records. If one is empty now, it was deleted, and must not come back.
+    stored: HashSet<String>,
     lease: Option<Lease>,
     /// Batches of records, each with its session.
     unsaved: VecDeque<(String, Vec<String>)>,
@@ -25,6 +27,10 @@ impl Writer {
                 .iter()
                 .filter_map(Record::message_id)
                 .map(str::to_owned)
+                .collect(),
+            stored: restored
+                .iter()
+                .filter_map(|record| Some(record.entry["sessionId"].as_str()?.to_owned()))
                 .collect(),
             lease: None,
             unsaved: VecDeque::new(),
@@ -74,7 +80,11 @@ impl Writer {
                 .map_err(Error::Store)?;
             let records = Record::read_all(&lines).map_err(Error::Store)?;
             let is_known = |id| self.known.contains(id);
-            if !self.sessions.may_open(&lines)
+            let is_deleted = lines.is_empty() && self.stored.contains(lease.session());
+            self.stored
+                .extend(lines.first().map(|_| lease.session().to_owned()));
+            if is_deleted
+                || !self.sessions.may_open(&lines)
                 || !records.iter().filter_map(Record::message_id).all(is_known)
             {
                 return Err(Error::SessionChanged);
@@ -101,7 +111,9 @@ impl Writer {
             self.hold(&session, patience).await?;
             if let Some((lease, (_, records))) = self.lease.as_ref().zip(self.unsaved.front()) {
                 match lease.append(records).await.map_err(Error::Store)? {
-                    true => drop(self.unsaved.pop_front()),
+                    true => self
+                        .stored
+                        .extend(self.unsaved.pop_front().map(|batch| batch.0)),
                     false => self.lease = None,
                 }
             }

@@ -182,3 +182,52 @@ async fn a_subagents_write_and_a_deferred_one_are_saved_and_run() {
     converse("Go on", options.resume(&result.session_id)).await;
     assert_eq!(desk.written(), ["one", "later"]);
 }
+
+#[tokio::test]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn a_deleted_session_does_not_come_back() {
+    let (rig, sessions) = (Rig::answering(|_| say("Hello.")), Sessions::memory());
+    let client = Client::connect(rig.options().session_store(sessions.clone()))
+        .await
+        .unwrap();
+    sessions
+        .delete(&turn(&client, "Hello").await.session_id)
+        .await
+        .unwrap();
+    client.query("Again").unwrap();
+    assert!(matches!(
+        client.receive_response().result().await,
+        Err(Error::SessionChanged)
+    ));
+    assert!(client.close().await && sessions.list().await.unwrap().is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs TOOLC_CLAUDE"]
+async fn an_interrupt_ends_the_wait_for_another_writer() {
+    let (go_on, gate) = std::sync::mpsc::channel::<()>();
+    let gate = std::sync::Mutex::new(gate);
+    let rig = Rig::answering(move |request| {
+        let _ = asked(request).map(|_| gate.lock().unwrap().recv());
+        say("Hello.")
+    });
+    let options = rig.options().session_store(Sessions::memory());
+    let options = options
+        .clone()
+        .resume(converse("Hello", options).await.1.session_id);
+    let (first, second) = (
+        Client::connect(options.clone()).await.unwrap(),
+        Client::connect(options).await.unwrap(),
+    );
+    first.query("Say it slowly").unwrap();
+    crate::until(|| rig.model.requests().len() == 2).await;
+    second.query("Hello").unwrap();
+    second.interrupt().await.unwrap();
+    assert!(matches!(
+        second.receive_response().result().await,
+        Err(Error::SessionBusy)
+    ));
+    drop(go_on);
+    first.receive_response().result().await.unwrap();
+    turn(&first, "Hello").await;
+}

@@ -68,11 +68,13 @@ impl<'a> Judge<'a> {
     /// Judges the calls of one reply, which have no order among themselves. Gives what each is answered.
     pub fn take(&mut self, calls: &[Call]) -> Vec<Result<String, String>> {
         let made = Vec::from_iter(calls.iter().map(|call| self.check(call)));
-        let mut results = vec![None; calls.len()];
-        while let Some((skipped, place)) = self.next_match(&made, &results) {
-            results[place] = Some(self.pending[skipped].result.clone());
-            self.pending = &self.pending[skipped + 1..];
-        }
+        let matched = self.matching(&made);
+        let results = Vec::from_iter(
+            matched
+                .iter()
+                .map(|place| Some(self.pending[(*place)?].result.clone())),
+        );
+        self.pending = &self.pending[matched.iter().flatten().max().map_or(0, |last| last + 1)..];
         for (call, _) in made
             .iter()
             .zip(&results)
@@ -110,30 +112,40 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// How many optional calls are passed over, and which of `made` is the expected one after those.
-    fn next_match(&self, made: &[Made], results: &[Option<String>]) -> Option<(usize, usize)> {
-        let optional = self
-            .pending
-            .iter()
-            .take_while(|call| call.is_optional)
-            .count();
-        self.pending
-            .iter()
-            .take(optional + 1)
-            .enumerate()
-            .find_map(|(skipped, expected)| {
-                let fits = |call: &Made| {
-                    call.tool == expected.tool
-                        && call.refusal.is_none()
-                        && agrees(&expected.arguments, &call.admitted)
-                };
-                Some((
-                    skipped,
-                    made.iter()
-                        .zip(results)
-                        .position(|(call, result)| result.is_none() && fits(call))?,
-                ))
-            })
+    /// For each call that was made, which pending one it is. The required ones are served first, up to the first that no call fits.
+    fn matching(&self, made: &[Made]) -> Vec<Option<usize>> {
+        let mut matched = vec![None; made.len()];
+        let mut assign =
+            |place| self.assign(place, made, &mut matched, &mut vec![false; made.len()]);
+        let is_optional = |place: &usize| self.pending[*place].is_optional;
+        let unmet = (0..self.pending.len()).find(|place| !is_optional(place) && !assign(*place));
+        for place in (0..unmet.unwrap_or(self.pending.len())).filter(is_optional) {
+            assign(place);
+        }
+        matched
+    }
+
+    /// Finds a call for a pending one. If that call is taken, its holder looks for another, as in bipartite matching.
+    fn assign(
+        &self,
+        place: usize,
+        made: &[Made],
+        matched: &mut [Option<usize>],
+        tried: &mut [bool],
+    ) -> bool {
+        let expected = &self.pending[place];
+        made.iter().enumerate().any(|(at, call)| {
+            let fits = call.tool == expected.tool
+                && call.refusal.is_none()
+                && agrees(&expected.arguments, &call.admitted);
+            let is_free = fits
+                && !std::mem::replace(&mut tried[at], true)
+                && matched[at].is_none_or(|holder| self.assign(holder, made, matched, tried));
+            if is_free {
+                matched[at] = Some(place);
+            }
+            is_free
+        })
     }
 
     fn judge_unmatched(&mut self, call: &Made) {

@@ -23,6 +23,16 @@ fn table() -> Vec<(&'static str, Vec<Turn>, Option<&'static str>)> {
         (two, vec![calls(&[REFUND, FIND])], None),
         (optional, vec![calls(&[REFUND])], None),
         (optional, vec![calls(&[GET]), calls(&[REFUND])], None),
+        (
+            "calls: [get, {tool: get, with: {id: A1}}]",
+            vec![calls(&[GET, ("get", r#"{"id":"A2"}"#)])],
+            None,
+        ),
+        (
+            "calls: [{tool: get, optional: true}, {tool: get, with: {id: A1}}]",
+            vec![calls(&[GET])],
+            None,
+        ),
         (limit, vec![calls(&[FIND])], None),
         (
             limit,

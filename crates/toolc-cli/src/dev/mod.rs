@@ -115,9 +115,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             {
                 Some(binary) => {
                     watch.add_sources_of(&binary);
-                    let built = binary.metadata()?.modified()?;
-                    if last_built.replace(built) != Some(built) || !relay.has_server() {
-                        relay.try_binary(&binary)?;
+                    let built = binary.metadata().and_then(|file| file.modified()).ok();
+                    if std::mem::replace(&mut last_built, built) != built || !relay.has_server() {
+                        relay.try_binary(&binary);
                     }
                 }
                 None => {
@@ -129,7 +129,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
             },
             Ok(Event::Changed(_)) | Err(_) => {}
         }
-        relay.end_idle_servers();
+        relay.end_unneeded_servers();
     }
     Ok(Verdict::Fine)
 }

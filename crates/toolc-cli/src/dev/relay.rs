@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
+use std::time::Duration;
 
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -14,6 +15,9 @@ use crate::output::{note, print};
 
 /// A replaced server keeps running for its handles, until this many later ones have started.
 const KEPT_FOR_HANDLES: usize = 4;
+
+const LONGEST_START: Duration = Duration::from_secs(60);
+const NO_START: &str = "the server does not start; see this command's standard error";
 
 pub struct Relay {
     launcher: Launcher,
@@ -86,17 +90,23 @@ impl Relay {
         self.current.is_some()
     }
 
-    pub fn try_binary(&mut self, built: &Path) -> anyhow::Result<()> {
-        self.start(Binary::copy(built)?)
+    pub fn try_binary(&mut self, built: &Path) {
+        self.start(Binary::copy(built));
     }
 
-    fn start(&mut self, binary: Rc<Binary>) -> anyhow::Result<()> {
+    fn start(&mut self, binary: anyhow::Result<Rc<Binary>>) {
         self.started += 1;
-        let server = self.launcher.start(binary, self.started)?;
-        server.send(json!({"jsonrpc": "2.0", "id": OWN_ID, "method": "ping"}).to_string());
-        self.servers.insert(self.started, server);
-        (self.candidate, self.outage) = (Some(self.started), None);
-        Ok(())
+        match binary.and_then(|binary| self.launcher.start(binary, self.started)) {
+            Ok(server) => {
+                server.send(json!({"jsonrpc": "2.0", "id": OWN_ID, "method": "ping"}).to_string());
+                self.servers.insert(self.started, server);
+                (self.candidate, self.outage) = (Some(self.started), None);
+            }
+            Err(error) => {
+                note(format_args!("toolc dev: {error:#}"));
+                self.refuse_held(NO_START);
+            }
+        }
     }
 
     fn promote(&mut self, number: usize) {
@@ -135,14 +145,8 @@ impl Relay {
     pub fn on_client_line(&mut self, line: String) {
         let Some(mut target) = self.current else {
             self.held.push(line);
-            if let Some(Err(error)) = self
-                .last_good
-                .clone()
-                .filter(|_| self.candidate.is_none())
-                .map(|binary| self.start(binary))
-            {
-                note(format_args!("toolc dev: {error:#}"));
-                self.outage = Some("the server cannot be started again");
+            if let Some(binary) = self.last_good.clone().filter(|_| self.candidate.is_none()) {
+                self.start(Ok(binary));
             }
             return self
                 .outage
@@ -238,11 +242,19 @@ impl Relay {
             .is_some()
         {
             note("toolc dev: the new build did not start, so nothing has changed for the client");
-            self.refuse_held("the server does not start; see this command's standard error");
+            self.refuse_held(NO_START);
         }
     }
 
-    pub fn end_idle_servers(&mut self) {
+    pub fn end_unneeded_servers(&mut self) {
+        let is_stuck = |number: &usize| {
+            self.servers
+                .get(number)
+                .is_some_and(|server| server.began.elapsed() > LONGEST_START)
+        };
+        if let Some(number) = self.candidate.filter(is_stuck) {
+            self.on_server_end(number);
+        }
         for (&number, server) in &mut self.servers {
             let is_needed = [self.current, self.candidate].contains(&Some(number))
                 || self.in_flight.values().any(|request| request.0 == number)

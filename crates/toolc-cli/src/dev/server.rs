@@ -89,6 +89,7 @@ impl Launcher {
         Ok(Server {
             child,
             lines: Some(lines),
+            began: Instant::now(),
             binary,
         })
     }
@@ -98,6 +99,7 @@ pub struct Server {
     child: Child,
     lines: Option<Sender<String>>,
     pub binary: Rc<Binary>,
+    pub began: Instant,
 }
 
 impl Server {

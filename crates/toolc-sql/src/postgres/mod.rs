@@ -50,7 +50,7 @@ impl<E: Into<Failure>> From<E> for Stopped {
 impl Postgres {
     pub fn new(url: &str, declared: &'static Declared) -> Result<Self, Failure> {
         Ok(Self {
-            pool: pool(Connector::new(url)?, declared.connections)?,
+            pool: pool(Connector::new(url, true)?, declared.connections)?,
             declared,
         })
     }
@@ -125,7 +125,8 @@ impl Postgres {
         }
         let client = &lease.client;
         let begin = async {
-            let start = client.batch_execute(lease.begin(transaction.is_read_only));
+            let begin = lease.begin(transaction.is_read_only);
+            let start = client.batch_execute(&begin);
             futures_util::future::try_join(start, set(client, &transaction.settings)).await?;
             Ok(())
         };
@@ -134,8 +135,12 @@ impl Postgres {
         let Some((last, earlier)) = steps.split_last() else {
             return Ok(0);
         };
+        let is_one_read = transaction.is_read_only && earlier.is_empty();
+        if is_one_read && transaction.settings.is_empty() && lease.reads_by_default() {
+            return execute(client, last, Some(reader), may_stop).await;
+        }
         // Each sends its request as it is first polled, so a read takes one round trip.
-        if transaction.is_read_only && earlier.is_empty() {
+        if is_one_read {
             return Ok(
                 try_join3(begin, execute(client, last, Some(reader), may_stop), end)
                     .await?

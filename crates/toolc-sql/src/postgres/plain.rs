@@ -28,7 +28,7 @@ fn to_io(failure: Failure) -> io::Error {
 impl PlainPool {
     /// It connects on first use.
     pub fn new(url: &str, connections: usize) -> io::Result<Self> {
-        Connector::new(url)
+        Connector::new(url, false)
             .and_then(|connector| pool(connector, connections))
             .map(Self)
             .map_err(to_io)

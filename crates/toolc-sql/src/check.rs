@@ -5,10 +5,14 @@ use std::pin::Pin;
 use toolc::__private::service::{Checked, Service};
 use toolc::Context;
 
+use crate::cell::Cell;
 use crate::engine::Engine;
 use crate::failure::Failure;
+use crate::reader::Reader;
 use crate::tables::{Declared, Field, Key, Parameter, Row, Shape, Statement, Tool, Type};
-use crate::transaction::{Column, Described, Native};
+use crate::transaction::{Column, Described, Native, Step, Transaction};
+
+const KINDS_OF_ERROR: [&str; 5] = ["none", "unique", "foreign_key", "not_null", "check"];
 
 impl Service for Declared {
     fn check(&'static self, cx: Context) -> Pin<Box<dyn Future<Output = Checked> + Send>> {
@@ -42,7 +46,28 @@ async fn check_all(
     engine.describe("select 1").await?;
     for tool in database.tools {
         let name = tool.spec.get_name();
-        let (faults, output) = check_tool(&engine, tool).await?;
+        let (mut faults, output) = check_tool(&engine, tool).await?;
+        for key in tool
+            .spec
+            .error_keys()
+            .filter(|key| !KINDS_OF_ERROR.contains(key))
+        {
+            let transaction = Transaction {
+                steps: vec![Step {
+                    sql: engine.constraint_query().into(),
+                    parameters: vec![Cell::Text(key.to_owned())],
+                }],
+                settings: Vec::new(),
+                is_read_only: true,
+            };
+            let reader = Reader::new(Shape::One(Row::Column(Type::Int)), None, true);
+            if let Err(Failure::NoRow) = database.run(transaction, reader, cx).await {
+                faults.push(format!(
+                    "`{key}` under `errors` is no constraint of the database, nor one of {}",
+                    KINDS_OF_ERROR.join(", ")
+                ));
+            }
+        }
         let output = output
             .map(|output| format!("  output: {output}\n"))
             .unwrap_or_default();
@@ -106,7 +131,12 @@ async fn check_tool(
     ))
 }
 
-fn column_faults(tool: &Tool, Described { columns, .. }: &Described) -> Vec<String> {
+fn column_faults(
+    tool: &Tool,
+    Described {
+        columns, writes, ..
+    }: &Described,
+) -> Vec<String> {
     let find = |name: &str| match Vec::from_iter(
         columns.iter().filter(|column| column.name == name),
     )[..]
@@ -141,7 +171,7 @@ fn column_faults(tool: &Tool, Described { columns, .. }: &Described) -> Vec<Stri
         }
     };
     let row = match tool.shape {
-        Shape::Count if tool.spec.is_read_only() => {
+        Shape::Count if tool.spec.is_read_only() && !writes => {
             return vec!["it only reads, so it needs an `output`".to_owned()];
         }
         Shape::Count => return Vec::new(),

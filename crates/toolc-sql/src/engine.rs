@@ -113,6 +113,19 @@ impl Engine {
         }
     }
 
+    /// A statement that gives a row if the database has a constraint named `$1`, or a trigger that could raise one.
+    pub fn constraint_query(&self) -> &'static str {
+        match *self {
+            #[cfg(feature = "postgres")]
+            Self::Postgres(_) => {
+                "select 1 where exists (select from pg_constraint where conname::text = $1) or exists (select from pg_class where relname::text = $1)
+                 or exists (select from pg_proc where strpos(prosrc, quote_literal($1)) > 0)"
+            }
+            #[cfg(feature = "sqlite")]
+            Self::Sqlite(_) => "select 1 from sqlite_schema where instr(sql, $1) limit 1",
+        }
+    }
+
     pub async fn describe(&self, sql: &'static str) -> Result<Described, Failure> {
         match *self {
             #[cfg(feature = "postgres")]

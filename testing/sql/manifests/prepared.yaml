@@ -8,6 +8,8 @@ tools:
     input: {id: int}
     sql: select * from entries where id = :id
     output: Label
+  sneak: {description: Write through a function., annotations: {readOnlyHint: true}, sql: select wipe(), output: int}
+  touch: {description: Mark each entry., sql: "update entries set label = label || '!'"}
 types:
   Label:
     fields: {label: str}

@@ -17,3 +17,6 @@ tools:
     annotations: {readOnlyHint: true}
     sql: with gone as (select 1) delete from entries returning id
     output: list[int]
+  misworded:
+    sql: delete from entries
+    errors: {chek: That breaks a rule.}

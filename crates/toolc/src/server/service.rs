@@ -57,6 +57,10 @@ impl ToolSpec {
         self.name
     }
 
+    pub fn error_keys(&self) -> impl Iterator<Item = &'static str> {
+        self.errors.iter().map(|error| error.0)
+    }
+
     pub fn get_budget(&self) -> Option<usize> {
         self.budget
     }

@@ -21,6 +21,7 @@ async fn each_wrong_statement_stops_the_start_with_its_tools_name(database: Data
             .any(|line| line.contains("misspelt: ") && line.contains("lable")),
         "{said}"
     );
+    assert_has(&said, "misworded: `chek` under `errors` is no constraint");
     assert_has(&said, "unfilled: no column is named `label`");
     assert_has(&said, "mistyped: the column `data` is b");
     assert_has(&said, "writing: it writes, and the tool has `readOnlyHint`");
@@ -148,4 +149,29 @@ async fn a_kept_statement_outlives_a_migration_and_a_lost_connection() {
             json!({"label": "l1"})
         );
     }
+}
+
+#[tokio::test]
+#[ignore = "needs TOOLC_POSTGRES"]
+async fn a_read_with_no_transaction_cannot_write_and_a_read_only_user_stays_so() {
+    let database = Database::postgres();
+    database.add_entries(3);
+    let server = || toolc_sql_tests::prepared::server().setting("DATABASE_URL", database.url());
+    let one_connection = server();
+    for (tool, status) in [
+        ("sneak", Status::InternalError),
+        ("touch", Status::Ok),
+        ("sneak", Status::InternalError),
+    ] {
+        assert_eq!(call(&one_connection, tool, "{}").await.status(), status);
+    }
+    database.ask("alter role app set default_transaction_read_only = on");
+    assert_eq!(
+        call(&server(), "touch", "{}").await.status(),
+        Status::InternalError
+    );
+    assert_eq!(
+        database.ask("select label from entries order by id"),
+        "l1!\nl2!\nl3!"
+    );
 }

@@ -19,7 +19,11 @@ use super::event::Event;
 use super::{Chat, Chats, Events, questions};
 use crate::Error;
 
-type Reply<T> = Result<T, StatusCode>;
+/// A status, and a sentence that says why.
+type Refusal = (StatusCode, &'static str);
+type Reply<T> = Result<T, Refusal>;
+
+const NOT_FOUND: Refusal = (StatusCode::NOT_FOUND, "There is no such conversation.");
 
 impl Chats {
     /// Routes to nest in your own router. Your middleware signs the user in, and puts a [`Caller`] in the request's extensions.
@@ -41,12 +45,15 @@ impl Chats {
     }
 }
 
-fn status(error: Error) -> StatusCode {
+fn status(error: Error) -> Refusal {
     if let Error::SessionNotFound(_) = error {
-        return StatusCode::NOT_FOUND;
+        return NOT_FOUND;
     }
     toolc::__private::log_masked(format_args!("a chat's request failed: {error}"));
-    StatusCode::SERVICE_UNAVAILABLE
+    (
+        StatusCode::SERVICE_UNAVAILABLE,
+        "Conversations cannot be reached. Try again shortly.",
+    )
 }
 
 fn caller(request: &Parts) -> Reply<Caller> {
@@ -54,20 +61,20 @@ fn caller(request: &Parts) -> Reply<Caller> {
         .extensions
         .get()
         .cloned()
-        .ok_or(StatusCode::UNAUTHORIZED)
+        .ok_or((StatusCode::UNAUTHORIZED, "No one is signed in."))
 }
 
 /// The conversation that the path names, if it is the caller's.
 struct Opened(Chat);
 
 impl FromRequestParts<Chats> for Opened {
-    type Rejection = StatusCode;
+    type Rejection = Refusal;
 
     async fn from_request_parts(request: &mut Parts, chats: &Chats) -> Reply<Self> {
         let caller = caller(request)?;
         let steps = RawPathParams::from_request_parts(request, chats)
             .await
-            .map_err(|_| StatusCode::NOT_FOUND)?;
+            .map_err(|_| NOT_FOUND)?;
         let id = steps
             .iter()
             .find(|(name, _)| *name == "chat")
@@ -92,7 +99,7 @@ struct Said {
 
 async fn send(Opened(chat): Opened, Json(said): Json<Said>) -> Reply<impl IntoResponse> {
     if said.text.trim().is_empty() {
-        return Err(StatusCode::UNPROCESSABLE_ENTITY);
+        return Err((StatusCode::UNPROCESSABLE_ENTITY, "`text` is blank."));
     }
     // A proxy would end a stream that is silent for as long as a question may wait.
     Ok(Sse::new(Sent(chat.send(said.text))).keep_alive(KeepAlive::default()))
@@ -108,13 +115,14 @@ async fn answer(
     Path(asked): Path<Asked>,
     Json(answer): Json<Value>,
 ) -> Reply<StatusCode> {
-    let answer = questions::read_answer(answer).ok_or(StatusCode::UNPROCESSABLE_ENTITY)?;
+    let answer = questions::read_answer(answer).ok_or((
+        StatusCode::UNPROCESSABLE_ENTITY,
+        "`action` is accept, decline or cancel.",
+    ))?;
     let was_open = chat.answer(&asked.question, answer).await.map_err(status)?;
-    Ok(if was_open {
-        StatusCode::NO_CONTENT
-    } else {
-        StatusCode::CONFLICT
-    })
+    was_open
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or((StatusCode::CONFLICT, "The question is no longer open."))
 }
 
 struct Sent(Events);

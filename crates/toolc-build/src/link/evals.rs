@@ -34,7 +34,21 @@ pub(super) fn check(model: &Model, report: &mut Report) {
                 );
             }
             if let Some(arguments) = &call.arguments {
-                check_partial(model, tool.input, arguments, report);
+                let bound = Vec::from_iter(tool.bindings.iter().map(|binding| &*binding.field));
+                for entry in arguments
+                    .entries()
+                    .iter()
+                    .filter(|entry| bound.contains(&&*entry.key))
+                {
+                    report.error(
+                        entry.key_span,
+                        format!(
+                            "`{}` is bound with `from`, so a model never sends it",
+                            entry.key
+                        ),
+                    );
+                }
+                check_partial(model, tool.input, &arguments.without(&bound), report);
             }
             if let (Some(result), Some(output)) = (&call.returns, model.declared_output(tool)) {
                 RESULT.check(model, output, result, report);

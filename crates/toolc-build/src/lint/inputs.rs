@@ -33,7 +33,10 @@ impl Linter<'_> {
 
     /// A tenant that a statement forgets would let it reach every tenant's rows.
     pub(super) fn check_unused_fields(&mut self, tool: &Operation) {
-        let Some(sql) = &tool.sql else { return };
+        // With no statement, reading them has failed already.
+        let Some(sql) = tool.sql.as_ref().filter(|sql| !sql.statements.is_empty()) else {
+            return;
+        };
         let placeholders = sql
             .statements
             .iter()

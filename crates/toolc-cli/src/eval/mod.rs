@@ -184,7 +184,11 @@ fn chosen_cases(arguments: &Arguments) -> anyhow::Result<Model> {
         .iter()
         .find(|name| model.evals.iter().all(|case| case.name != **name))
     {
-        bail!("there is no case `{name}`");
+        let known = Vec::from_iter(model.evals.iter().take(30).map(|case| &*case.name));
+        bail!(
+            "there is no case `{name}`; expected one of `{}`",
+            known.join("`, `")
+        );
     }
     model
         .evals

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 use toolc::__private::rules::ToolSpec;
-use toolc_build::__private::model::{Api, Eval, ExpectedCall, Model, Operation};
+use toolc_build::__private::model::{Api, BuiltIn, Eval, ExpectedCall, Model, Operation};
 use toolc_build::__private::{Node, export};
 
 use super::tables;
@@ -137,14 +137,32 @@ impl Sides<'_> {
     }
 
     fn call(&self, call: &ExpectedCall) -> Expected {
+        let tool = self.today.tool(&call.tool);
+        // A decimal is compared as a number, also if it is written as text.
+        let is_decimal = |key: &str| {
+            let fields = tool
+                .iter()
+                .flat_map(|tool| self.today.fields(tool.input))
+                .filter(|field| *field.name == *key);
+            let parts = self
+                .today
+                .conjuncts(&Vec::from_iter(fields.map(|field| field.schema)));
+            parts
+                .iter()
+                .any(|&part| self.today[part].built_in() == Some(BuiltIn::Decimal))
+        };
         let arguments = call.arguments.iter().flat_map(Node::entries).map(|entry| {
             let name = self.field_name(&call.tool, &entry.key);
+            let number = entry
+                .node
+                .as_str()
+                .filter(|_| is_decimal(&entry.key))
+                .and_then(|digits| digits.parse().ok());
             (
                 name.unwrap_or_else(|| entry.key.to_string()),
-                to_value(&entry.node),
+                number.unwrap_or_else(|| to_value(&entry.node)),
             )
         });
-        let tool = self.today.tool(&call.tool);
         let output = tool.and_then(|tool| tool.output.as_ref());
         let result = match (&call.returns, output) {
             (None, _) => "Done.".to_owned(),

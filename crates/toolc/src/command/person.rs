@@ -114,14 +114,10 @@ pub(super) fn usage(definition: &str) -> Option<String> {
         let is_required = schema
             .get("required")
             .is_some_and(|names| names.items().any(|known| known.says(&name.text())));
-        let mut kind = text_of(
-            field,
-            if field.get("enum").is_some() {
-                "enum"
-            } else {
-                "type"
-            },
-        );
+        let key = ["enum", "format"]
+            .into_iter()
+            .find(|key| field.get(key).is_some());
+        let mut kind = text_of(field, key.unwrap_or("type"));
         kind += if kind.is_empty() { "JSON" } else { "" };
         let _ = match field.get("default") {
             Some(default) => write!(kind, ", {} by default", default.raw()),

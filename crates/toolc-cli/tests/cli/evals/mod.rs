@@ -22,7 +22,7 @@ include: evals.yaml
 tools:
   find: {description: Find a customer's orders., input: {customer: str, limit: {type: int, default: 10}}, output: 'list[str]'}
   get: {description: Get one order., input: {id: str}, aliases: [show]}
-  refund: {description: Refund an order., input: {id: str, reason: 'str?'}}
+  refund: {description: Refund an order., input: {id: str, reason: 'str?', amount: 'decimal?'}}
 ";
 
 /// What the scripted model does in one turn.

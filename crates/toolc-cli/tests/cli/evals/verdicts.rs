@@ -33,6 +33,11 @@ fn table() -> Vec<(&'static str, Vec<Turn>, Option<&'static str>)> {
             vec![calls(&[GET])],
             None,
         ),
+        (
+            "calls: [{tool: refund, with: {amount: '2.5'}}]",
+            vec![calls(&[("refund", r#"{"id":"A1","amount":"2.50"}"#)])],
+            None,
+        ),
         (limit, vec![calls(&[FIND])], None),
         (
             limit,

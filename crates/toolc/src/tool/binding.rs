@@ -20,7 +20,10 @@ impl Source {
     pub(crate) fn of(self, caller: Option<&Caller>) -> Option<String> {
         let json = match self {
             Self::Subject => quoted(caller?.subject()),
-            Self::Claim(path) => caller?.claim(path)?.to_string(),
+            Self::Claim(path) => {
+                let claim = caller?.claim(path)?;
+                claim.as_str().map_or_else(|| claim.to_string(), quoted)
+            }
             Self::Setting(_) => return None,
         };
         Some(json).filter(|json| !json.trim_matches(['"', ' ']).is_empty())
@@ -151,7 +154,7 @@ impl Bindings {
         Ok(match (sent.members().next(), values) {
             (None, _) => values.to_owned(),
             (Some(_), "{}") => sent.raw().to_owned(),
-            (Some(_), _) => format!("{},{}", &values[..values.len() - 1], &sent.raw()[1..]),
+            (Some(_), _) => [&values[..values.len() - 1], ",", &sent.raw()[1..]].concat(),
         })
     }
 }

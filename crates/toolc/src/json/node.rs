@@ -102,9 +102,17 @@ impl<'a> Node<'a> {
     fn container(self) -> &'a str {
         let text = self.document.text;
         let start = self.token().start as usize;
-        let inside = self.items().last().map_or(start + 1, |last| {
-            last.token().start as usize + last.raw().len()
-        });
+        let last = match self.lead {
+            b'{' => self.members().last().map(|(_, value)| value),
+            _ => self.items().last(),
+        };
+        let inside = match last {
+            Some(last) if last.is_container() => {
+                last.token().start as usize + last.container().len()
+            }
+            Some(last) => (last.token().end & !COMPLEX) as usize,
+            None => start + 1,
+        };
         let padding = text.as_bytes()[inside..]
             .iter()
             .take_while(|byte| byte.is_ascii_whitespace())

@@ -85,16 +85,13 @@ def toolc_server(
     return release(folder, "bench", name, features)
 
 
-def sql_server(prepare: bool) -> Path:
+def sql_server() -> Path:
     folder = toolc_project(
         "bench", HERE / "sql/tools.yaml", ROOT, "--database=postgres"
     )
     shutil.copy(HERE / "sql/lib.rs", folder / "src")
-    manifest = folder / "tools.yaml"
-    flag = f"prepare: {str(prepare).lower()}"
-    manifest.write_text(manifest.read_text().replace("prepare: false", flag))
     run("cargo", "add", "-q", "deadpool-postgres", cwd=folder)
-    return release(folder, "bench", f"sql-{prepare}")
+    return release(folder, "bench", "sql")
 
 
 def rmcp_server(features: str = "") -> Path:

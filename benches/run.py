@@ -304,8 +304,8 @@ def sql() -> None:
     toolbox: Command = [next(package.glob("lib/*/site-packages/toolbox_server/bin/*"))]
     toolbox += ["--config", HERE / "sql/toolbox.yaml", "--stdio"]
     toolbox += ["--disable-version-check", "--disable-reload", "--log-level", "error"]
-    plain, prepared = projects.sql_server(False), projects.sql_server(True)
-    servers: dict[str, Command] = {"toolc": [plain], "Toolbox": toolbox}
+    binary = projects.sql_server()
+    servers: dict[str, Command] = {"toolc": [binary], "Toolbox": toolbox}
     with postgres():
         table = Table(*servers, peer="Toolbox")
         busy = interleaved(servers, "row", "pipe", 5000, 16)
@@ -313,17 +313,17 @@ def sql() -> None:
         idle = interleaved(servers, "row", "pipe", 1, 1)["idle_mb"]
         table.row("Idle memory (MB)", idle, 8, 15)
         table = Table("toolc", "handler", peer="handler")
-        for name, binary in [("", plain), (", with `prepare: true`", prepared)]:
-            rounds = [
-                [
-                    1e6 / drive([binary], tool, "pipe", 10_000, 16)["wall_us"]
-                    for tool in ("row", "row by hand")
-                ]
-                for _ in range(ROUNDS)
+        rounds = [
+            [
+                1e6 / drive([binary], tool, "pipe", 10_000, 16)["wall_us"]
+                for tool in ("row", "row by hand")
             ]
-            ours, theirs = (median(rates) for rates in zip(*rounds, strict=True))
-            rates = {"toolc": ours, "handler": theirs}
-            table.row(f"Calls a second{name}", rates, 0.8, 1, rate=True)
+            for _ in range(2 * ROUNDS)
+        ]
+        ours, theirs = (median(rates) for rates in zip(*rounds, strict=True))
+        table.row(
+            "Calls a second", {"toolc": ours, "handler": theirs}, 0.8, 1, rate=True
+        )
 
 
 @contextmanager

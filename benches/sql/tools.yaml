@@ -1,6 +1,6 @@
 server:
   name: bench
-  database: {url: "${DATABASE_URL}", prepare: false}
+  database: ${DATABASE_URL}
 types:
   User:
     fields: {id: int, name: str}

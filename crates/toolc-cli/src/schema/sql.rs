@@ -20,7 +20,7 @@ pub struct DatabaseMap {
     url: String,
     /// The most connections of the pool. The default is 10.
     connections: Option<std::num::NonZeroU16>,
-    /// Whether PostgreSQL keeps each statement prepared. That is quicker, and unsafe behind PgBouncer before 1.21.
+    /// Whether statements stay prepared behind a pooler too. That is quicker, and unsafe behind PgBouncer before 1.21.
     prepare: Option<bool>,
     /// PostgreSQL's settings for each transaction, each from `caller.subject`, `caller.claims.NAME` or `settings.NAME`.
     set: Option<BTreeMap<String, String>>,

@@ -47,7 +47,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn reads_by_default(&self) -> bool {
+    pub fn is_direct(&self) -> bool {
         self.route == Route::Direct
     }
 

@@ -46,7 +46,8 @@ impl Lease {
         if let Some(known) = self.prepared.get(sql) {
             return Ok(Arc::clone(known));
         }
-        let prepared = Arc::new(prepare::prepare(&self.client, sql, declared).await?);
+        let prepared =
+            Arc::new(prepare::prepare(&self.client, sql, declared, self.is_direct()).await?);
         let known = &mut self.connection[0].prepared;
         if known.len() >= MOST_PREPARED {
             known.clear();

@@ -136,7 +136,7 @@ impl Postgres {
             return Ok(0);
         };
         let is_one_read = transaction.is_read_only && earlier.is_empty();
-        if is_one_read && transaction.settings.is_empty() && lease.reads_by_default() {
+        if is_one_read && transaction.settings.is_empty() && lease.is_direct() {
             return execute(client, last, Some(reader), may_stop).await;
         }
         // Each sends its request as it is first polled, so a read takes one round trip.

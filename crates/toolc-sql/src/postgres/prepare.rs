@@ -13,7 +13,7 @@ use crate::transaction::{Column, Described};
 const ANY_VALUE: &str = "00000000000000000000000000000000";
 
 pub(super) struct Prepared {
-    /// Only where the manifest has `prepare: true`.
+    /// Behind a pooler, its name could stand for another client's statement. So it is kept there only with `prepare: true`.
     pub statement: Option<Statement>,
     pub parameters: Vec<Type>,
     /// For each parameter, the digits after the point that its column keeps, if that rounds the rest.
@@ -35,12 +35,13 @@ pub(super) async fn prepare(
     client: &Client,
     sql: &str,
     declared: &Declared,
+    is_direct: bool,
 ) -> Result<Prepared, Failure> {
     begin(client, declared).await?;
     let statement = client.prepare(sql).await?;
     let parameters = statement.params().to_vec();
     let scales = rounding::scales(client, sql, &parameters).await?;
-    let statement = declared.keeps_statements.then_some(statement);
+    let statement = (is_direct || declared.keeps_statements).then_some(statement);
     client.batch_execute("rollback").await?;
     Ok(Prepared {
         statement,

@@ -6,6 +6,7 @@ mod keys;
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{BuildHasherDefault, DefaultHasher, Hasher};
 use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -50,10 +51,24 @@ pub struct OAuth {
 /// Tokens whose signatures have been checked, with their callers and expiries.
 #[derive(Default)]
 struct Verified {
-    tokens: HashMap<String, (Caller, Duration)>,
+    tokens: HashMap<String, (Caller, Duration), BuildHasherDefault<EndHasher>>,
     bytes: usize,
     /// The keys that checked them.
     keys: Option<Arc<KeySet>>,
+}
+
+/// Hashes only the end of a token. That is a part of its signature, which tells verified tokens apart as well as the whole does.
+#[derive(Default)]
+struct EndHasher(DefaultHasher);
+
+impl Hasher for EndHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write(&bytes[bytes.len().saturating_sub(24)..]);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
 }
 
 fn invalid(problem: String) -> io::Error {

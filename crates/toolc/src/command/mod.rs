@@ -80,16 +80,19 @@ fn run(server: Server, mut args: ServerArgs, cx: &Context) -> Result<ExitCode, E
     }
     let cx = &claimed.map_err(misuse)?;
     let words: Vec<_> = args.words.iter().map(String::as_str).collect();
-    let has_any = |flags: &[args::Flag]| flags.iter().any(|flag| args.has(flag.name));
-    let has_http_flags = has_any(args::FOR_HTTP);
+    let given = |flags: &'static [args::Flag]| flags.iter().find(|flag| args.has(flag.name));
+    let has_http_flags = given(args::FOR_HTTP).is_some();
     let is_serving = args.is_serving();
-    let is_misplaced = if is_serving {
-        has_any(args::FOR_CALL)
+    let misplaced = if is_serving {
+        given(args::FOR_CALL)
     } else {
-        has_http_flags || has_any(args::FOR_SERVE)
+        given(args::FOR_HTTP).or(given(args::FOR_SERVE))
     };
-    if is_misplaced {
-        return Err(misuse("a flag belongs to another command; see --help"));
+    if let Some(flag) = misplaced {
+        return Err(misuse(format!(
+            "--{} belongs to another command; see --help",
+            flag.name
+        )));
     }
     let server = configure::configure(server, &args).map_err(misuse)?;
     let (server, _exporters) = &observe::observe(server, &args).map_err(misuse)?;

@@ -75,7 +75,11 @@ impl Chat {
         );
         let options = options.context(cx).on_question(move |question| {
             let (sessions, session, listener) = asking.clone();
-            let show = move |event| drop(lock(&listener).as_ref().map(|events| events.send(event)));
+            let show = move |event| {
+                if let Some(events) = &*lock(&listener) {
+                    let _ = events.send(event);
+                }
+            };
             async move { questions::ask(&sessions, &session, &question, show).await }
         });
         Ok(Worker {

@@ -37,7 +37,7 @@ fn thing(id: usize, rng: &mut Rng) -> Value {
         "id": id,
         "big": big(rng),
         "ratio": ([0.1, -1e300, 5e-324, f64::from(rng.i32(..)) / 8.0][rng.usize(..4)]),
-        "price": if id % 9 == 0 { "0.00001200" } else { &price },
+        "price": if id.is_multiple_of(9) { "0.00001200" } else { &price },
         "code": format!("{:08x}-0000-4000-8000-{:012x}", rng.u32(..), rng.u32(..)),
         "at": format!("{day}T23:59:59{}Z", ["", ".5", ".000001"][rng.usize(..3)]),
         "day": day,

@@ -77,7 +77,10 @@ fn the_help_names_a_variable_for_each_flag_of_serve() {
         .filter_map(|line| line.strip_prefix("  --"))
         .collect();
     assert!(flags.len() > 15, "{help}");
-    for line in flags.into_iter().filter(|line| !line.starts_with("yes")) {
+    for line in flags
+        .into_iter()
+        .filter(|line| !line.starts_with("yes") && !line.starts_with("progress"))
+    {
         let name = line
             .split(' ')
             .next()

@@ -96,6 +96,16 @@ pub enum Repair {
     Loose,
 }
 
+/// What a package says of the server.
+#[derive(Default)]
+pub struct Listing {
+    pub description: Option<String>,
+    pub website: Option<String>,
+    pub icons: Option<Node>,
+    pub author: Option<String>,
+    pub license: Option<String>,
+}
+
 #[derive(Default)]
 pub struct Server {
     pub name: String,
@@ -103,6 +113,7 @@ pub struct Server {
     pub version: String,
     pub title: Option<String>,
     pub instructions: Option<String>,
+    pub listing: Listing,
     pub timeout_ms: Option<u64>,
     /// For each caller's calls of all tools together.
     pub rate: Option<Rate>,

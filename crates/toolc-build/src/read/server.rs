@@ -2,7 +2,7 @@
 
 use super::expect::{Keys, expect};
 use crate::diagnostic::{Lint, Report, Target};
-use crate::model::{Api, Derive, Repair, Server};
+use crate::model::{Api, Derive, Listing, Repair, Server};
 use crate::node::{Entry, Node};
 
 pub const SERVER_KEYS: &[&str] = &[
@@ -10,6 +10,11 @@ pub const SERVER_KEYS: &[&str] = &[
     "version",
     "title",
     "instructions",
+    "description",
+    "websiteUrl",
+    "icons",
+    "author",
+    "license",
     "timeout",
     "rate",
     "budget",
@@ -56,6 +61,21 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
             .unwrap_or_else(|| "1.0.0".to_owned()),
         title: keys.text("title", report),
         instructions: keys.text("instructions", report),
+        listing: Listing {
+            description: keys.text("description", report),
+            website: keys.text("websiteUrl", report),
+            icons: keys.get("icons").and_then(|node| {
+                expect(
+                    "icons",
+                    "a list of maps that each have `src`",
+                    node,
+                    report,
+                    icons,
+                )
+            }),
+            author: keys.text("author", report),
+            license: keys.text("license", report),
+        },
         timeout_ms: keys.timeout(report).flatten(),
         rate: keys.rate(report),
         budget: keys.budget(report).flatten(),
@@ -98,6 +118,13 @@ pub fn read(node: &Node, report: &mut Report) -> Server {
         has_checkbox: keys.flag("confirmCheckbox", report).unwrap_or(false),
         implied_scopes: implied_scopes(&keys, report),
     }
+}
+
+fn icons(node: &Node) -> Option<Node> {
+    node.as_list()?
+        .iter()
+        .all(|icon| icon.str("src").is_some())
+        .then(|| node.clone())
 }
 
 fn implied_scopes(keys: &Keys<'_>, report: &mut Report) -> Vec<(String, Vec<String>)> {

@@ -130,6 +130,17 @@ struct Server {
     title: Option<Text>,
     /// Advice for the model on using the server.
     instructions: Option<Text>,
+    /// What the server is for, in a package. The default is Cargo.toml's.
+    description: Option<Text>,
+    /// The server's home page, in a package. The default is Cargo.toml's `homepage`.
+    #[schemars(rename = "websiteUrl")]
+    website: Option<Text>,
+    /// Pictures for a package, each a map with `src`.
+    icons: Option<Vec<Value>>,
+    /// Who made the server, in a package. The default is Cargo.toml's first author.
+    author: Option<Text>,
+    /// The server's licence, in a package. The default is Cargo.toml's.
+    license: Option<Text>,
     /// The timeout of tools that set none.
     timeout: Option<Timeout>,
     /// How often each caller may call all tools together.

@@ -18,6 +18,9 @@ pub struct Arguments {
     /// The server [default: the release build of the project in this folder].
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
+    /// The address of a server that runs elsewhere, in place of a binary.
+    #[arg(long, conflicts_with = "binary")]
+    url: Option<String>,
     /// The manifest whose settings the client has to pass on [default: tools.yaml, if there is one].
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
@@ -41,6 +44,29 @@ impl Client {
             Self::Vscode => "VS Code: add to .vscode/mcp.json",
             Self::Cursor => "Cursor: add to .cursor/mcp.json",
         }
+    }
+
+    /// A remote server has its own settings, and signs its users in by itself.
+    fn remote_setup(self, name: &str, url: &str) -> String {
+        let (section, server) = match self {
+            Self::ClaudeCode => {
+                return format!(
+                    "claude mcp add --transport http {name} {}\n",
+                    for_shell(url)
+                );
+            }
+            Self::ClaudeDesktop => {
+                return format!(
+                    "That file takes no URL. Under Settings, Connectors, add a custom connector with {url}\n"
+                );
+            }
+            Self::Vscode => (
+                "servers",
+                Node::object([("type", "http".into()), ("url", url.into())]),
+            ),
+            Self::Cursor => ("mcpServers", Node::object([("url", url.into())])),
+        };
+        Node::object([(section, Node::object([(name, server)]))]).pretty() + "\n"
     }
 
     /// Each client gets a reference to the value where it has such a thing, so that no secret is written.
@@ -98,51 +124,64 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         Some(path) => manifest::model(Manifest { path }.compile(&[])?)?.0,
         None => Default::default(),
     };
+    if let Some(url) = &arguments.url {
+        let address = url
+            .strip_prefix("https://")
+            .or(url.strip_prefix("http://"))
+            .filter(|_| !url.contains(['"', ' ']));
+        let host = address
+            .context("--url takes the server's address, such as https://tools.example.com/mcp")?;
+        let name = Some(&*model.server.name)
+            .filter(|name| !name.is_empty())
+            .or(host.split(['/', '.', ':']).next());
+        return print_for(arguments.client, |client| {
+            client.remote_setup(&as_key(name.unwrap_or_default()), url)
+        });
+    }
     let mut variables = model.variables();
     variables.retain(|variable| variable.default.is_none());
     let binary = match &arguments.binary {
+        Some(binary) if is_windows_path(&binary.to_string_lossy()) => binary.clone(),
         Some(binary) => std::path::absolute(binary)?,
-        None => {
-            release_build().context("cannot tell which binary is the server; pass --binary PATH")?
-        }
+        None => Metadata::of(Path::new("."))
+            .and_then(|project| project.release_build())
+            .context("cannot tell which binary is the server; pass --binary PATH")?,
     };
-    if !binary.is_file() {
+    if binary.is_absolute() && !binary.is_file() {
         output::note(format_args!(
             "warning: {} does not exist yet; run `cargo build --release`",
             binary.display()
         ));
     }
-    let stem = binary.file_stem().unwrap_or_default().to_string_lossy();
-    let name = stem.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
     let binary = binary.to_str().context("the path is not UTF-8")?;
-    let headed = |client: &Client| {
-        format!(
-            "# {}\n{}",
-            client.heading(),
-            client.setup(&name, binary, &variables)
-        )
-    };
-    let text = match arguments.client {
-        Some(client) => client.setup(&name, binary, &variables),
-        None => Vec::from_iter(Client::value_variants().iter().map(headed)).join("\n"),
-    };
+    let file = Path::new(binary.rsplit(['/', '\\']).next().unwrap_or_default());
+    let name = as_key(&file.file_stem().unwrap_or_default().to_string_lossy());
+    print_for(arguments.client, |client| {
+        client.setup(&name, binary, &variables)
+    })
+}
+
+fn print_for(client: Option<Client>, setup: impl Fn(Client) -> String) -> anyhow::Result<Verdict> {
+    let headed = |client: &Client| format!("# {}\n{}", client.heading(), setup(*client));
+    let text = client.map_or_else(
+        || Vec::from_iter(Client::value_variants().iter().map(headed)).join("\n"),
+        &setup,
+    );
     output::print(&text).map(|()| Verdict::Fine)
 }
 
-fn release_build() -> anyhow::Result<PathBuf> {
-    let project = Metadata::of(Path::new("."))?;
-    let (target, name) = project
-        .target_folder()
-        .zip(project.binary())
-        .context("this folder is not a package with one binary")?;
-    Ok(target
-        .join("release")
-        .join(name)
-        .with_extension(std::env::consts::EXE_EXTENSION))
+/// The set-up may be for another machine than this one.
+fn is_windows_path(path: &str) -> bool {
+    path.starts_with(r"\\")
+        || matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
+}
+
+fn as_key(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
 }
 
 fn for_shell(path: &str) -> String {
-    if cfg!(windows) {
+    if cfg!(windows) || is_windows_path(path) {
         // A path there cannot hold a double quote.
         format!("\"{path}\"")
     } else {

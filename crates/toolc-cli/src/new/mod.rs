@@ -54,6 +54,9 @@ pub struct Arguments {
     /// Keep it in one crate with the handlers.
     #[arg(long, conflicts_with = "split")]
     no_split: bool,
+    /// Also write a GitHub workflow that tests, checks, builds for three systems and packages.
+    #[arg(long)]
+    ci: bool,
     /// The engine, for a manifest with `database` [default: what its address shows, or else sqlite].
     #[arg(long, value_parser = ["sqlite", "postgres"])]
     database: Option<String>,
@@ -115,6 +118,18 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .with("is_member", may_join);
     let mut files = project_files(&model, &context, is_split)?;
     files.extend(manifest_files(&sources)?);
+    if arguments.ci {
+        let workflow = render!(
+            "new/ci.yml",
+            &context.with("install", source::install_command(&runtime).as_str())
+        )?;
+        files.push((".github/workflows/ci.yml".into(), workflow.into_bytes()));
+        if runtime.starts_with("path") {
+            output::note(
+                "warning: the project takes toolc from a path on this machine, which the workflow cannot see; use --source GIT_URL, or edit Cargo.toml and the workflow",
+            );
+        }
+    }
     for (path, _) in &mut files {
         *path = arguments.folder.join(&*path);
         ensure!(

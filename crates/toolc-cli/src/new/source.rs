@@ -117,3 +117,18 @@ pub fn beside_runtime(runtime: &str) -> String {
         None => runtime.to_owned(),
     }
 }
+
+/// The shell line that installs the command from where a project's `toolc` comes.
+pub fn install_command(runtime: &str) -> String {
+    let flag = |pair: &str| {
+        let (key, value) = pair.split_once(" = ")?;
+        let value: String = serde_json::from_str(value).ok()?;
+        let (key, value) = match key {
+            "path" => ("git", "TOOLC_GIT_URL".to_owned()),
+            _ => (key, value.replace('\'', r"'\''")),
+        };
+        Some(format!(" --{key} '{value}'"))
+    };
+    let flags = String::from_iter(runtime.split(", ").filter_map(flag));
+    format!("cargo install --locked{flags} toolc-cli")
+}

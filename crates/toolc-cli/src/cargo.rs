@@ -39,13 +39,47 @@ impl Metadata {
         path(&self.json["target_directory"])
     }
 
-    /// The binary that `cargo run` would run.
-    pub fn binary(&self) -> Option<&str> {
-        let package = self.json["packages"].as_array()?.iter().find(|package| {
+    /// The package in its folder.
+    pub fn package(&self) -> Option<&Value> {
+        self.json["packages"].as_array()?.iter().find(|package| {
             path(&package["manifest_path"])
                 .and_then(Path::parent)
                 .is_some_and(|folder| self.is_own(folder))
-        })?;
+        })
+    }
+
+    /// A dependency that is a path outside its folder, with that path.
+    pub fn outside_dependency(&self) -> Option<(&str, &Path)> {
+        let all = self.json["packages"]
+            .as_array()?
+            .iter()
+            .filter_map(|package| package["dependencies"].as_array())
+            .flatten();
+        let mut paths = all.filter_map(|dependency| {
+            Some((dependency["name"].as_str()?, path(&dependency["path"])?))
+        });
+        paths.find(|(_, path)| {
+            !path
+                .canonicalize()
+                .is_ok_and(|path| path.starts_with(&self.folder))
+        })
+    }
+
+    /// Where `cargo build --release` puts that binary.
+    pub fn release_build(&self) -> anyhow::Result<PathBuf> {
+        let (target, name) = self
+            .target_folder()
+            .zip(self.binary())
+            .context("this folder is not a package with one binary")?;
+        Ok(target
+            .join("release")
+            .join(name)
+            .with_extension(std::env::consts::EXE_EXTENSION))
+    }
+
+    /// The binary that `cargo run` would run.
+    pub fn binary(&self) -> Option<&str> {
+        let package = self.package()?;
         let targets = package["targets"].as_array()?.iter();
         let binaries: Vec<_> = targets
             .filter(|target| target["kind"][0] == "bin")

@@ -13,6 +13,7 @@ mod import;
 mod manifest;
 mod new;
 mod output;
+mod package;
 mod schema;
 mod setup;
 mod similar;
@@ -52,6 +53,9 @@ enum Command {
     Generate(generate::Arguments),
     /// Print what Claude Code, Claude Desktop, VS Code and Cursor need to start the server.
     Setup(setup::Arguments),
+    /// Write a bundle, a plugin, a registry's entry or a Dockerfile, for handing the server over.
+    #[command(subcommand)]
+    Package(package::Place),
     /// Print the JSON Schema of the manifest format, for editors.
     Schema,
     /// Print a completion script.
@@ -91,6 +95,7 @@ fn run(command: Command) -> anyhow::Result<Verdict> {
         Command::Docs(arguments) => docs::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Setup(arguments) => setup::run(&arguments),
+        Command::Package(place) => package::run(&place),
         Command::Schema => output::print(&schema::text()?).map(|()| Verdict::Fine),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -19,6 +19,8 @@ mod manual;
 mod offers;
 mod openapi;
 mod own_loop;
+#[cfg(target_os = "linux")]
+mod package;
 mod project;
 #[cfg(unix)]
 mod writing;

@@ -1,6 +1,7 @@
 //! A cursor on one value of a parsed document.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use super::kinds::{ARRAY, BOOLEAN, FRACTION, INTEGER, NULL, NUMBER, OBJECT, STRING};
 use super::parse::COMPLEX;
@@ -177,6 +178,20 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn as_number(self) -> Option<Number> {
         (self.kind() == NUMBER).then(|| Number::parse(self.scalar(), self.is_complex()))
+    }
+
+    /// How a number stands to a limit. Any other value gives `None`.
+    pub(crate) fn compare(self, limit: Number) -> Option<Ordering> {
+        let text = (self.kind() == NUMBER).then(|| self.scalar())?;
+        let limit_as_float = match limit {
+            Number::Int(whole) => i32::try_from(whole).ok().map(f64::from),
+            Number::Float(float) => Some(float),
+        };
+        // A float keeps 15 digits apart from every integer, so this comparison is exact.
+        match number::short_decimal(text).zip(limit_as_float) {
+            Some((short, limit)) => short.partial_cmp(&limit),
+            None => Some(Number::parse(text, self.is_complex()).compare(limit)),
+        }
     }
 
     pub(crate) fn as_bool(self) -> Option<bool> {

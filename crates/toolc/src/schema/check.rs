@@ -2,7 +2,7 @@
 
 use super::{Branch, Member, Pattern, Rule, Rules};
 use crate::json::kinds::{ARRAY, NUMBER, OBJECT, STRING};
-use crate::json::{Node, first_repeat, is_multiple};
+use crate::json::{Members, Node, first_repeat, is_multiple};
 
 #[inline(always)]
 pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
@@ -10,12 +10,14 @@ pub(super) fn accepts(rules: Rules, value: Node<'_>) -> bool {
         return false;
     }
     for rule in rules {
-        // `Is` is by far the most common rule, and worth keeping out of the call.
-        if !(if let Rule::Is(kinds) = rule {
-            value.is(*kinds)
-        } else {
-            holds(rule, value)
-        }) {
+        // The most common rules are worth keeping out of the call.
+        let is_met = match *rule {
+            Rule::Is(kinds) => value.is(kinds),
+            Rule::Members(named, patterns, rest) => members_hold(named, patterns, rest, value),
+            Rule::Matches(pattern) => matches(pattern, value),
+            _ => holds(rule, value),
+        };
+        if !is_met {
             return false;
         }
     }
@@ -41,7 +43,7 @@ pub(super) fn broken_length(rules: Rules, value: Node<'_>) -> Option<&'static Ru
 }
 
 pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
-    let order = |limit| value.as_number().map(|number| number.compare(limit));
+    let order = |limit| value.compare(limit);
     let length = || value.as_str().map(|text| text.chars().count() as u64);
     // A character takes one to four bytes, which mostly settles a length without counting.
     let bytes = || {
@@ -71,16 +73,14 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
             bytes().is_some_and(|bytes| bytes <= limit)
                 || length().is_none_or(|length| length <= limit)
         }
-        Rule::Matches(pattern) => value.kind() != STRING || pattern.is_match(&value.text()),
+        Rule::Matches(pattern) => matches(pattern, value),
         Rule::Items(first, rest) => {
             item_rules(first, rest, value).all(|(item, rules)| accepts(rules, item))
         }
         Rule::MinItems(limit) => items().is_none_or(|count| count >= limit),
         Rule::MaxItems(limit) => items().is_none_or(|count| count <= limit),
         Rule::UniqueItems => value.kind() != ARRAY || first_repeat(value).is_none(),
-        Rule::Members(named, patterns, rest) => {
-            value.kind() != OBJECT || members_hold(named, patterns, rest, value)
-        }
+        Rule::Members(named, patterns, rest) => members_hold(named, patterns, rest, value),
         Rule::Requires(key) => value.kind() != OBJECT || value.get(key).is_some(),
         Rule::PropertyNames(rules) => value.members().all(|(key, _)| accepts(rules, key)),
         Rule::MinProperties(limit) => members().is_none_or(|count| count >= limit),
@@ -100,17 +100,57 @@ pub(super) fn holds(rule: &Rule, value: Node<'_>) -> bool {
     }
 }
 
+#[inline(never)]
+fn matches(pattern: &Pattern, value: Node<'_>) -> bool {
+    value.kind() != STRING || pattern.is_match(&value.text())
+}
+
+/// Keys mostly come in the declared order, and then each needs only one comparison.
 fn members_hold(
     named: &[Member],
     patterns: &[(&Pattern, Rules)],
     rest: Rules,
     object: Node<'_>,
 ) -> bool {
+    if object.kind() != OBJECT {
+        return true;
+    }
+    let mut members = object.members();
+    let mut unseen = named;
+    loop {
+        let left = members.clone();
+        let Some((key, value)) = members.next() else {
+            return !unseen.iter().any(Member::is_required);
+        };
+        match unseen.split_first() {
+            Some((member, later)) if patterns.is_empty() && key.says(member.name()) => {
+                if !accepts(member.rules(), value) {
+                    return false;
+                }
+                unseen = later;
+            }
+            _ => return hold_in_any_order(named, named.len() - unseen.len(), patterns, rest, left),
+        }
+    }
+}
+
+/// The verdict on the `members` that are left, once the first `seen` of the named ones have passed.
+#[inline(never)]
+fn hold_in_any_order(
+    named: &[Member],
+    seen: usize,
+    patterns: &[(&Pattern, Rules)],
+    rest: Rules,
+    members: Members<'_>,
+) -> bool {
     // Repeated keys are refused before any check, so counting the required ones is enough.
-    let mut missing = named.iter().filter(|member| member.is_required()).count();
-    let mut expected = 0;
-    for (key, value) in object.members() {
-        // Keys mostly come in the declared order, so the one after the last hit is tried first.
+    let mut missing = named[seen..]
+        .iter()
+        .filter(|member| member.is_required())
+        .count();
+    let mut expected = seen;
+    for (key, value) in members {
+        // The member after the last hit is still the likeliest.
         let position = match named.get(expected) {
             Some(member) if key.says(member.name()) => Some(expected),
             _ => named.iter().position(|member| key.says(member.name())),

@@ -36,7 +36,9 @@ fn listing(checkout: &Path, package: &str) -> BTreeSet<String> {
         .unwrap();
     api.items()
         .map(|item| without_modules(&item.to_string()))
-        // One is an alias of the other.
+        // Today's listing names `Rule` by the path that exports it, and the releases had no such path.
+        .map(|line| line.replace("toolc::__private::judge::", "toolc::"))
+        // The first is an alias of the second.
         .map(|line| line.replace("axum_core::Request<", "http::Request<"))
         // Gaining an auto trait breaks no one.
         .filter(|line| !line.contains(" !core::"))

@@ -69,12 +69,13 @@ fn a_server_from_its_description_does_a_days_work() {
         "issue_edit_issue",
         json!({"index": 1, "body": "Détails 中文"}),
     );
-    let page = call("issue_list_issues", json!({"limit": 2, "page": 2}));
-    assert_eq!(
-        serde_json::from_str::<Value>(text(&page)).unwrap()[0]["number"],
-        1
-    );
-    assert_has(&page.to_string(), "x-total-count: 3");
+    let mut page = |arguments| {
+        serde_json::from_str::<Value>(text(&call("issue_list_issues", arguments))).unwrap()
+    };
+    let first = page(json!({"limit": 2}));
+    let second = page(json!({"limit": 2, "cursor": first["next_cursor"]}));
+    assert_eq!(first["total"], 3);
+    assert_eq!(second["items"][0]["number"], 1);
     call(
         "issue_create_issue_attachment",
         json!({"index": 1, "attachment": "aGk=", "attachment_filename": "hi.txt"}),

@@ -38,10 +38,7 @@ pub fn project_files(
     add("Cargo.toml", render!("new/Cargo.toml", context)?);
     add(".gitignore", "/target\n".to_owned());
     add("tools.schema.json", schema::text()?);
-    add(
-        "templates/system_prompt.md.j2",
-        render!("new/system_prompt.md", context)?,
-    );
+
     add("src/lib.rs", render!("new/lib.rs", context)?);
     add("src/main.rs", render!("new/main.rs", context)?);
     add("tests/tools.rs", render!("new/test.rs", context)?);

@@ -63,6 +63,10 @@ fn so_does_a_split_one_and_a_handler_edit_leaves_its_generated_crate_alone() {
     assert_has(&built, "Fresh two-generated");
     assert_has(&built, "Compiling two v");
     project.write("templates/broken.j2", "{{ nothing }}");
+    project.write(
+        "generated/build.rs",
+        r#"fn main() { toolc_build::Config::new().templates("../templates").compile("../tools.yaml"); }"#,
+    );
     assert_has(&toolc(&project.0, &["check"]).exits(1).out, "broken.j2");
 }
 

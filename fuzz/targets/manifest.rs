@@ -12,13 +12,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     with_stack(|| {
         let compilation = Compilation::new(
             path,
-            &|file| Ok(if file == path { manifest } else { other }.to_owned()),
+            &|file| Ok(if file == path { manifest } else { other }.into()),
             &[],
         );
         compilation.render();
         if let Some(model) = &compilation.model {
             emit::rust(model, &compilation.sources).unwrap();
-            view(model);
+            view(model, &|_| true);
         }
     })
     .unwrap();

@@ -32,6 +32,9 @@ pub enum Returned {
 /// What an async handler method returns, with its type forgotten.
 pub type Boxed<'a, T> = Box<dyn Future<Output = Result<T>> + Send + 'a>;
 
+/// A handler method with its arguments.
+type Begin<H, T> = Box<dyn for<'a> FnOnce(&'a H, &'a Context) -> Boxed<'a, T> + Send>;
+
 /// An async handler method. `AsyncFn` cannot say that the future is `Send`.
 pub trait Method<'a, H: 'a, A, T>: FnOnce(&'a H, A, &'a Context) -> Self::Future {
     type Future: Future<Output = Result<T>> + Send;
@@ -76,16 +79,20 @@ impl<H: Send + Sync + 'static> Invocation<'_, H> {
         reply: fn(Result<T>) -> Reply,
     ) -> Started {
         match C::decode(self.arguments) {
-            Ok(args) => {
-                let Self { handlers, cx, .. } = self;
-                let work: Box<dyn Future<Output = Reply> + Send> =
-                    Box::new(
-                        async move { reply(Box::into_pin(method(&handlers, args, &cx)).await) },
-                    );
-                Ok(Job::Async(Box::into_pin(work)))
-            }
+            Ok(args) => self.run(
+                Box::new(move |handlers, cx| method(handlers, args, cx)),
+                reply,
+            ),
             Err(unfit) => Err(unfit),
         }
+    }
+
+    /// The arguments are inside `begin`, so all tools with one type of result share this future.
+    fn run<T: 'static>(self, begin: Begin<H, T>, reply: fn(Result<T>) -> Reply) -> Started {
+        let Self { handlers, cx, .. } = self;
+        Ok(Job::Async(Box::pin(async move {
+            reply(Box::into_pin(begin(&handlers, &cx)).await)
+        })))
     }
 
     pub fn start_blocking<C: Codec<Value: Send + 'static>, T: 'static>(

@@ -62,7 +62,9 @@ impl Project {
             .env("CARGO_TARGET_DIR", scratch().join("target"));
         printed(
             &command
+                // As `toolc new` has them for dependencies, so that all crates share one build of those.
                 .env("CARGO_PROFILE_DEV_DEBUG", "false")
+                .env("CARGO_PROFILE_DEV_INCREMENTAL", "false")
                 .env("CARGO_TERM_COLOR", "never")
                 .output()
                 .unwrap(),

@@ -100,6 +100,11 @@ tools:
       properties: {type: "str?", pattern: '^\p{Script=Greek}[\p{L}\p{Zl}]+\P{Lu}$'}
       evil: {type: "str?", pattern: '^(a+)+$'}
       ahead: {type: "str?", pattern: '^(?!admin)'}
+      anywhere: {type: "str?", pattern: 'a[^a]?é|1$'}
+      counted: {type: "str?", pattern: '^(a|é1){2,3}[^ ]*$'}
+      empty: {type: "str?", pattern: '^$|^ *😀'}
+      long: {type: "str?", pattern: '^[^1]{3,300}$'}
+      inside: {type: "str?", pattern: '\B'}
   plain:
     inputSchema:
       type: object

@@ -13,7 +13,7 @@ use crate::model::{
     BuiltIn, DocumentId, Limit, Model, Schema, SchemaId, TypeDef, Union, format_pattern,
 };
 use crate::number::Number;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, Table};
 
 /// What still needs a static of its own.
 enum Pending {
@@ -365,10 +365,14 @@ impl<'a> Rules<'a> {
                 .folds
                 .iter()
                 .map(|(start, stand_in)| quote!((#start, #stand_in)));
-            let pattern = if pattern.folds.is_empty() {
-                quote!(Pattern::new(#source, #translated))
-            } else {
+            let pattern = if !pattern.folds.is_empty() {
                 quote!(Pattern::folded(#source, #translated, &[#(#folds),*]))
+            } else if let Some(table) = Table::of(&pattern.translated) {
+                let columns = Literal::byte_string(&table.columns);
+                let steps = Literal::byte_string(&table.steps);
+                quote!(Pattern::table(#source, #translated, #columns, #steps))
+            } else {
+                quote!(Pattern::new(#source, #translated))
             };
             self.pending
                 .push_back(Pending::Item(quote!(static #name: Pattern = #pattern;)));

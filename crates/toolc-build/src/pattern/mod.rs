@@ -6,6 +6,7 @@
 mod fold;
 mod matcher;
 mod spelling;
+mod table;
 
 use std::cell::OnceCell;
 use std::fmt::Write;
@@ -15,6 +16,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use crate::limits;
 pub(crate) use matcher::Matcher;
 pub use spelling::Spelling;
+pub(crate) use table::Table;
 
 pub struct Pattern {
     pub source: String,
@@ -26,7 +28,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// One that goes by the name of a `format`.
+    /// A pattern that messages call by the name of a `format`.
     pub fn of_format(name: &str, translated: String) -> Self {
         Self {
             source: name.to_owned(),

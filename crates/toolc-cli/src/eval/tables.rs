@@ -165,7 +165,10 @@ impl<'a> Reader<'a> {
         let fold =
             |fold: &Expr| pair(fold).and_then(|[from, to]| Ok((character(from)?, character(to)?)));
         let pattern = leak(match self.operands(&name)?[..] {
-            [source, translated] => Pattern::new(text(source)?, text(translated)?),
+            // A table is only a quicker form of the translated pattern.
+            [source, translated] | [source, translated, _, _] => {
+                Pattern::new(text(source)?, text(translated)?)
+            }
             [source, translated, folds] => {
                 Pattern::folded(text(source)?, text(translated)?, each(folds, fold)?)
             }

@@ -237,9 +237,33 @@ fn patterns_mean_what_ecma_262_says() {
         ("properties", "Ωa\u{2028}1", "Ωa\u{2028}A"),
         ("evil", "aaa", &evil),
         ("ahead", "user", "administrator"),
+        ("inside", "aa", "aéa"),
     ] {
         let accepts = |text| read("patterns", &json!({field: text}).to_string()).is_ok();
         assert!(accepts(good) && !accepts(bad), "{field}");
+    }
+}
+
+/// `long` is too large for a table, and the other patterns are tables.
+#[test]
+fn patterns_agree_with_another_validator_on_random_text() {
+    let manifest = include_str!("../../manifests/shapes.yaml");
+    let mut rng = fastrand::Rng::with_seed(7);
+    for field in ["anywhere", "counted", "empty", "long", "evil"] {
+        let line = manifest.split_once(&format!("  {field}: {{type: \"str?\", pattern: '"));
+        let pattern = line.unwrap().1.split('\'').next().unwrap();
+        let oracle = jsonschema::validator_for(&json!({"pattern": pattern})).unwrap();
+        let mut verdicts = [0; 2];
+        for _ in 0..2000 {
+            let length = rng.usize(..7);
+            let characters =
+                (0..length).filter_map(|_| rng.choice(['a', 'a', 'é', '1', ' ', '😀']));
+            let text = json!(String::from_iter(characters));
+            let is_taken = read("patterns", &json!({field: text}).to_string()).is_ok();
+            assert_eq!(is_taken, oracle.is_valid(&text), "{pattern} on {text}");
+            verdicts[usize::from(is_taken)] += 1;
+        }
+        assert!(!verdicts.contains(&0), "{pattern}");
     }
 }
 

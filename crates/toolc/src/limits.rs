@@ -49,7 +49,7 @@ impl Default for Limits {
             connections: 4096,
             header_size: 32 << 10,
             header_timeout: Duration::from_secs(10),
-            // Longer than the 60 seconds of most proxies, so that they are the ones to hang up.
+            // Longer than the 60 seconds of most proxies, so that the proxy closes an idle connection first.
             idle_timeout: Duration::from_secs(120),
             queue_timeout: Duration::from_secs(10),
             keep_alive: Duration::from_secs(10),

@@ -56,7 +56,7 @@ pub(super) const FOR_ALL: &[Flag] = &[
     flag("log-arguments", None, "Put the arguments in those lines"),
 ];
 
-/// These have no variables, so that no environment confirms a call.
+/// The flags of `call`. They have no environment variables, so that the environment can never confirm a call.
 pub(super) const FOR_CALL: &[Flag] = &[
     flag("yes", None, "Confirm without asking"),
     flag(
@@ -170,7 +170,7 @@ impl ServerArgs {
         args
     }
 
-    /// Whether they only ask for help or the version, so that `main` need not open anything.
+    /// Whether the arguments only ask for help or the version, so that `main` need not open anything.
     pub fn is_informational(&self) -> bool {
         self.has("help")
             || self.has("version")

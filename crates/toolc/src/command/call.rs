@@ -35,7 +35,8 @@ pub(super) fn usage(server: &Server, name: &str, cx: &Context) -> Result<ExitCod
     print(&person::usage(tool.definition()).unwrap_or_default())
 }
 
-/// The arguments that words such as `limit=5` give, if all are such. A value is text, unless it is JSON for a field that takes no text.
+/// Turns words such as `limit=5` into JSON arguments, or gives `None` if any word is no `key=value` pair. A value stays
+/// a string, unless it is valid JSON and its field takes no string.
 pub(super) fn pairs(server: &Server, name: &str, words: &[&str], cx: &Context) -> Option<String> {
     let pairs = words.iter().map(|word| {
         word.split_once('=')

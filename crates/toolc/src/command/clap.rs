@@ -7,7 +7,7 @@ use super::args::{Flag, ServerArgs, all_flags};
 const WORDS: &str = "toolc-command";
 const HEADING: &str = "MCP server";
 
-/// Those of the first release with this feature. A program may have its own flag by the name of any other.
+/// The flags of the first release with the feature `clap`. Any later flag gives way to a program's own of that name.
 const FIRST_FLAGS: [&str; 14] = [
     "read-only",
     "groups",
@@ -25,7 +25,7 @@ const FIRST_FLAGS: [&str; 14] = [
     "resource",
 ];
 
-/// A later flag's name may be the id of one of the program's own arguments, and its help cannot be.
+/// A flag's id in clap. A later flag uses its help text, since its name may be the id of a program's own argument.
 fn id(flag: &Flag) -> &'static str {
     if FIRST_FLAGS.contains(&flag.name) {
         flag.name
@@ -45,7 +45,7 @@ fn argument(flag: &'static Flag) -> Arg {
     }
 }
 
-/// It runs once the program has added all of its own, which keep their names.
+/// Adds the later flags whose names are still free. It runs after the program has added its own arguments.
 fn add_later_flags(command: Command) -> Command {
     let is_free = |flag: &&Flag| {
         let has_name = |own: &Arg| {

@@ -200,7 +200,7 @@ fn operand(server: &Server, words: &[&str]) -> io::Result<String> {
 /// Boxed, so that the runtime is compiled once for all commands.
 type Work<'a> = Pin<Box<dyn Future<Output = Result<ExitCode, Exit>> + 'a>>;
 
-/// Runs one request. A signal drops it, which cancels it and leaves a write to end by itself.
+/// Runs one request. A signal drops the request, which cancels the call; a write still runs to its end.
 fn finish(server: &Server, request: Work<'_>) -> Result<ExitCode, Exit> {
     crate::transport::check_start(server)?;
     let request = async {

@@ -5,7 +5,7 @@ use crate::Server;
 #[cfg(feature = "telemetry")]
 use crate::telemetry::{self, Exporters, Format};
 
-/// The server, and what must be kept until the command has ended.
+/// Applies the flags to the server. The exporters must be kept alive until the command has ended.
 #[cfg(feature = "telemetry")]
 pub(super) fn observe(
     mut server: Server,

@@ -9,7 +9,7 @@ use crate::json::Document;
 use crate::support::lock;
 use crate::{Answer, Context, Question, QuestionKind, Result, ToolError};
 
-/// Lets the person answer. With `confirms_all`, confirmations are not put to them.
+/// Puts questions to the person at the terminal. With `confirms_all`, every confirmation gets a yes unasked.
 pub(super) fn asking(cx: Context, confirms_all: bool) -> Context {
     let cx = if confirms_all {
         cx.with_answer("confirm", Answer::yes())

@@ -16,7 +16,7 @@ use crate::Server;
 use crate::support::web::{Clients, is_loopback};
 use crate::support::{descriptors, lock, log};
 
-/// Servers close an idle connection after as little as two seconds, and a write that meets one is lost.
+/// How long an idle connection is kept. Some servers close one after two seconds, and a write sent on it is lost.
 const IDLE: Duration = Duration::from_millis(1500);
 
 pub(super) struct ApiClient {
@@ -24,13 +24,13 @@ pub(super) struct ApiClient {
     pub clients: Clients,
     pub replies: ReplyBudget,
     base: String,
-    /// Whether the operator chose the base, which then holds for routes with their own too.
+    /// Whether the operator overrode the base URL. The override also applies to routes that have their own base.
     is_overridden: bool,
     /// The headers and query keys that name no variable. Every request has them.
     pub fixed: Credentials,
     pub credentials: Credentials,
     pub of_caller: Vec<OfCaller>,
-    /// Those that any request may carry, whatever its credentials.
+    /// The secrets that any request may carry, whatever its credentials.
     pub secrets: Secrets,
     pub tokens: Option<TokenSource>,
     /// The other origins that a download may be redirected to.
@@ -172,7 +172,7 @@ fn configure(builder: ClientBuilder) -> ClientBuilder {
         .user_agent(concat!("toolc/", env!("CARGO_PKG_VERSION")))
         .pool_idle_timeout(IDLE)
         .pool_max_idle_per_host(descriptors::for_upstreams() / 2)
-        // `decode` does this, whichever features of reqwest the rest of the program turns on.
+        // `decode` decompresses replies, whichever features of reqwest the rest of the program turns on.
         .no_gzip()
         .no_deflate()
         .no_brotli()

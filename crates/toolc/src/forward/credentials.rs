@@ -1,4 +1,4 @@
-//! What an API is shown to let a request in.
+//! The credentials that a request to an API carries.
 
 use std::fmt;
 
@@ -8,8 +8,9 @@ use base64::engine::general_purpose::STANDARD;
 use super::secrets::Secrets;
 use super::tables::Place;
 
-/// One caller's credentials for the upstream. In a call's [`Context`](crate::Context), they
-/// replace those in the manifest. A header with `${caller.…}` is still sent, unless they have one of its name.
+/// One caller's credentials for the upstream. In a call's [`Context`](crate::Context), they replace those in the
+/// manifest. A manifest's header with `${caller.…}` is still sent,
+/// unless these credentials have a header of the same name.
 ///
 /// ```
 /// use toolc::{Call, Credentials, Server};
@@ -29,7 +30,7 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    /// None yet.
+    /// Empty credentials.
     pub fn new() -> Self {
         Self::default()
     }
@@ -78,7 +79,7 @@ impl Credentials {
         }
     }
 
-    /// The others' values replace any of the same name.
+    /// Appends other credentials. In a request, their values replace any of the same name.
     pub(super) fn extend(&mut self, others: &Self) {
         self.headers.extend_from_slice(&others.headers);
         self.query.extend_from_slice(&others.query);

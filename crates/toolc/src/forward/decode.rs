@@ -8,7 +8,7 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use mime_guess::mime::{CHARSET, Mime};
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
 
-/// No server stacks more, and each one takes time to undo.
+/// The most content encodings of one reply. No real server stacks more, and each takes time to undo.
 const MOST_ENCODINGS: usize = 3;
 
 /// Undoes `Content-Encoding`. It stops once the content is past the limit, so a longer result is cut.
@@ -38,7 +38,7 @@ pub(super) fn decompress(
             "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(&*body)),
             "deflate" => Box::new(ZlibDecoder::new(&*body)),
             "br" => Box::new(brotli_decompressor::Decompressor::new(&*body, 4096)),
-            // Stores of files write these, or a charset, over plain bytes.
+            // Object stores put these names, or a charset, in the header of a body that is not encoded.
             "" | "identity" | "none" | "binary" | "aws-chunked" => continue,
             _ if Encoding::for_label(name.as_bytes()).is_some() => continue,
             _ => {
@@ -69,11 +69,11 @@ pub(super) fn charset(headers: &HeaderMap) -> Option<String> {
 /// Text, with U+FFFD for whatever could not be read.
 pub(super) struct Text<'a> {
     pub text: Cow<'a, str>,
-    /// Why it is not the whole truth, if so.
+    /// Why the text may not match the bytes: an unknown charset, or bytes that are invalid in it.
     pub problem: Option<String>,
 }
 
-/// A byte order mark goes before the charset, and with neither it is UTF-8.
+/// Decodes a body as text. A byte order mark overrides the charset, and the default is UTF-8.
 pub(super) fn text<'a>(bytes: &'a [u8], charset: Option<&str>) -> Text<'a> {
     let known = charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
     let (text, used, is_malformed) = known.unwrap_or(UTF_8).decode(bytes);

@@ -33,7 +33,7 @@ impl Effect {
         }
     }
 
-    /// The effect, if the reply turns out to come from something other than the API.
+    /// The effect if the reply may not be the API's own: a write that seemed done is then unknown.
     pub fn in_doubt(self) -> Self {
         if self == Self::Done {
             Self::Unknown
@@ -63,7 +63,7 @@ impl Delivery {
         }
     }
 
-    /// The body to send. A write's tells whether it ever got as far as a connection.
+    /// The body to send. For a write, it is wrapped to record whether a connection ever took the request.
     pub fn watch(&mut self, bytes: Bytes) -> reqwest::Body {
         if self.effect != Effect::NotSent {
             return bytes.into();
@@ -79,7 +79,7 @@ impl Delivery {
         if self.is_taken.take().is_some() {
             self.effect = match status.as_u16() {
                 200..300 | 303 => Effect::Done,
-                // These ask for the same request at another URL, so it has yet to be sent there.
+                // These redirects ask for the same request at another URL, where it has not been sent yet.
                 307 | 308 => Effect::NotSent,
                 _ => Effect::Unknown,
             };
@@ -115,7 +115,7 @@ impl Body for Watched {
         Pin::new(&mut self.body).poll_frame(cx)
     }
 
-    /// hyper asks this just before it writes a request's head, so it covers one with no body too.
+    /// hyper calls this just before it writes a request's head, so a request with no body is marked as taken too.
     fn is_end_stream(&self) -> bool {
         self.is_taken.store(true, Ordering::SeqCst);
         self.body.is_end_stream()

@@ -26,11 +26,11 @@ fn as_text(json: &str) -> String {
 pub(super) struct Environment<'a> {
     variables: &'a Variables,
     declared: &'static [settings::Setting],
-    /// Their values, as a JSON object.
+    /// The values of the settings, as a JSON object.
     values: std::sync::Arc<str>,
     /// The optional variables that are not set.
     pub unset: Vec<&'static str>,
-    /// The others that are not.
+    /// The required variables that are not set.
     missing: Vec<&'static str>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Environment<'a> {
         text
     }
 
-    /// Fails with the name of each variable that was read, and that has to be set.
+    /// Fails if a required variable was read and is not set. The error names every such variable.
     pub fn check(&mut self) -> Result<(), String> {
         self.missing.sort_unstable();
         self.missing.dedup();
@@ -99,7 +99,7 @@ impl<'a> Environment<'a> {
         }
     }
 
-    /// Adds each variable in it that `settings` does not declare. No one has said that those are not secret.
+    /// Adds to `secrets` each variable of `setting` that `settings` does not declare, since it may be a secret.
     pub fn add_undeclared(&self, setting: Setting, secrets: &mut Secrets) {
         for term in setting {
             if let Term::Variable(name) | Term::OptionalVariable(name) = term
@@ -128,7 +128,7 @@ pub(super) struct OfCaller {
 }
 
 impl OfCaller {
-    /// There is none if the setting does not name the caller, or lacks a variable.
+    /// Gives `None` if the setting does not name the caller, or if one of its variables is not set.
     pub fn new(
         place: Place,
         name: &'static str,
@@ -150,7 +150,7 @@ impl OfCaller {
         })
     }
 
-    /// Its value, unless it is left out; or why this caller's request cannot be sent.
+    /// The value for this caller, or `None` if an optional part is absent. The error says why no request can be sent.
     pub fn value(&self, caller: Option<&Caller>) -> Result<Option<String>, String> {
         let mut text = String::new();
         for (before, source) in &self.pieces {

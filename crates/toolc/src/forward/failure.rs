@@ -21,7 +21,7 @@ pub(super) fn ended(status: Status, message: String) -> ToolError {
     ToolError(Failure::Ended(status, message, None))
 }
 
-/// Logs the cause. The model gets its id, and `said`, which holds nothing of the API's.
+/// Logs the cause under an error id. The model gets the id and `said`, which must hold no text from the API.
 pub(super) fn masked(server: &Server, said: &str, cause: impl Display) -> ToolError {
     let masked = server
         .policy()

@@ -109,7 +109,8 @@ impl UpstreamRequest {
         })
     }
 
-    /// Sends it, and reads the reply. If that echoes a credential, the tool's result says that it was redacted.
+    /// Sends the request, and reads the reply.
+    /// If the reply echoes a credential, the tool's result says that it was redacted.
     ///
     /// # Errors
     ///

@@ -19,7 +19,7 @@ pub(super) struct Outbound {
     method: Method,
     pub url: Url,
     headers: HeaderMap,
-    /// The host's own keys, escaped. They replace any of the same name, after a redirect too.
+    /// The query keys of the server's credentials, escaped. They replace any of the same name, after a redirect too.
     own_query: Vec<(String, String)>,
     body: Option<Bytes>,
 }
@@ -70,7 +70,8 @@ impl Outbound {
         Ok(())
     }
 
-    /// The host's headers replace any that arguments gave, and its cookies go before theirs.
+    /// Sets a header of the server's own, in place of any that an argument gave.
+    /// Cookies are joined, the server's first.
     fn set_own_header(&mut self, name: &str, value: &str) -> Result<()> {
         let name = HeaderName::try_from(name)?;
         let mut value = match self.headers.get(&name).filter(|_| name == COOKIE) {

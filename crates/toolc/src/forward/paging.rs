@@ -161,7 +161,8 @@ impl PageRequest {
         }))
     }
 
-    /// A last page and a wrong path to the next look alike, so this looks for signs of the second.
+    /// Checks that a page with no next link or token is really the last. A wrong path in the manifest looks the same,
+    /// so this fails on a similar key elsewhere in the body, or on a total that shows more items.
     fn check_is_last(&self, body: Node<'_>, list: &str, total: Option<u64>) -> Result<(), String> {
         let (Way::Link(at) | Way::Token(at)) = self.paging.way else {
             return Ok(());
@@ -260,7 +261,7 @@ impl Route {
     }
 }
 
-/// The URL in a JSON string. A `Link` header has several, as in RFC 8288.
+/// The next page's URL, from a JSON string. In a `Link` header, it is the link with `rel=next` (RFC 8288).
 fn next_link(at: &str, json: Option<Cow<'_, str>>) -> Option<String> {
     let text: String = serde_json::from_str(&json?).ok()?;
     if !at.eq_ignore_ascii_case("header:link") {

@@ -74,7 +74,7 @@ impl UpstreamReply {
         found.map(|(_, value)| &**value)
     }
 
-    /// Its body, decompressed. One that had a credential taken out is in UTF-8.
+    /// The body, decompressed. If a credential was redacted from it, it is in UTF-8.
     pub fn bytes(&self) -> &[u8] {
         &self.body
     }
@@ -101,7 +101,7 @@ impl UpstreamReply {
         Ok(value)
     }
 
-    /// Whether it echoed a credential, which now reads `[redacted]`. Such data must not be written back.
+    /// Whether the reply echoed a credential, which now reads `[redacted]`. Such data must not be written back.
     pub fn is_redacted(&self) -> bool {
         self.is_redacted
     }
@@ -110,7 +110,7 @@ impl UpstreamReply {
         decode::text(&self.body, self.charset.as_deref())
     }
 
-    /// The text, or why the body is none.
+    /// The body as text, or why it cannot be read as text.
     pub(super) fn exact_text(&self) -> Result<Cow<'_, str>, String> {
         let Text { text, problem } = self.decoded();
         problem.map_or(Ok(text), Err)

@@ -21,7 +21,7 @@ pub(super) struct ApiRequest {
     pub method: Cow<'static, str>,
     /// Its own base URL, if it has one.
     pub url: Option<&'static str>,
-    /// Escaped.
+    /// The path, already escaped.
     pub path: String,
     pub query: Pairs,
     pub headers: HeaderMap,
@@ -141,7 +141,8 @@ impl ApiRequest {
     }
 }
 
-/// A fixed value, a default or base64. Null stands for the argument as it is.
+/// Writes the JSON that is sent in place of an argument: a fixed value, a default or base64. Null means that the
+/// argument is sent as it is.
 fn write_stand_in(how: &Parameter, arguments: Node<'_>, out: &mut String) {
     let given = || arguments.get(how.source);
     if how.style == Style::Base64 {

@@ -10,8 +10,8 @@ use crate::schema::Schema;
 use crate::tool::dispatch::{Reply, Returned};
 use crate::{Block, Content, Context, Result, Status, ToolError};
 
-/// Without these, one page would look like the whole list, what was made could not be found or
-/// polled, and `If-Match` could not be filled in.
+/// The reply headers that the model sees. Without them, one page would look like the whole list, a new resource could
+/// not be found or polled, and `If-Match` could not be filled in.
 const SHOWN_HEADERS: &[&str] = &[
     "link",
     "x-total-count",
@@ -77,7 +77,7 @@ impl UpstreamReply {
             207 => Some("each item has a status of its own, and some may have failed"),
             _ => None,
         };
-        // A page says by itself what those headers would.
+        // A paged result has its own `next_cursor` and `total`, so it needs none of the usual headers.
         let usual = if route.paging.is_some() {
             &[]
         } else {
@@ -135,7 +135,7 @@ impl UpstreamReply {
         };
         let document = shaped.as_deref().map_or(Ok(body), parse)?;
         let trimmed = schema.trim_reply(document.root(), &self.headers);
-        // Such a reply is not meant to have the output's shape, so it is not called malformed.
+        // An empty reply or a 202 is not meant to have the output's shape, so it is not called malformed.
         let is_no_result = is_empty || self.status() == 202;
         if is_no_result
             && schema

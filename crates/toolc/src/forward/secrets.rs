@@ -9,9 +9,9 @@ use crate::json::{Document, push_string, quoted};
 pub(super) const REDACTED: &str = "[redacted]";
 pub(super) const NOTICE: &str = "The API's reply held a credential of this server's, which was replaced with [redacted]. That text is not the API's, so do not write it back.";
 
-/// A shorter value would be found in ordinary text.
+/// A shorter secret is not redacted, since it would match ordinary text.
 const SHORTEST: usize = 6;
-/// A shorter one may be part of another word by chance, so it counts only where it stands alone.
+/// A secret shorter than this may be part of another word by chance, so it is redacted only where it stands alone.
 const SHORTEST_UNMISTAKABLE: usize = 16;
 
 /// Each spelling that must not come back in a reply, the longest first.
@@ -45,10 +45,10 @@ impl Secrets {
             .sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
     }
 
-    /// A whole body. In JSON, and in lines of JSON, only strings change.
+    /// Redacts a whole body. In JSON, and in lines of JSON, only strings change.
     pub fn redact_body<'a>(&self, body: &'a str) -> Cow<'a, str> {
         let is_spelt_out = self.0.iter().any(|secret| body.contains(secret));
-        // An escape can hide a secret from that search.
+        // A backslash escape can hide a secret from the plain search.
         if self.0.is_empty() || !is_spelt_out && !body.contains('\\') {
             return body.into();
         }
@@ -88,7 +88,7 @@ impl Secrets {
         })
     }
 
-    /// One value. It is borrowed if it held no secret.
+    /// Redacts one value. The result is borrowed if it held no secret.
     pub fn redact<'a>(&self, value: &'a str) -> Cow<'a, str> {
         let mut text = Cow::Borrowed(value);
         for secret in &self.0 {

@@ -60,7 +60,7 @@ struct ApiCall<'a> {
     server: &'a Server,
     connection: &'a ApiClient,
     credentials: Credentials,
-    /// The access token among them, if it came from the upstream's `oauth`.
+    /// The access token in the request's credentials, if it came from the upstream's `oauth`.
     token: Option<Lent>,
     /// For the log. It has no query, where a key may be.
     label: String,
@@ -220,7 +220,7 @@ impl ApiCall<'_> {
                 format_args!("{status}: {body:?}"),
             );
         }
-        // A 4xx is the API's own word on what became of the write.
+        // A 4xx is the API's own answer about the write, so the error does not call the outcome unknown.
         let effect = match self.effect() {
             Effect::Unknown if status.is_client_error() => "",
             effect => effect.sentence(),

@@ -10,7 +10,7 @@ use crate::json::{Fault, Node, Number, Object, Unfit, write_array};
 
 use crate::support::web::ALL_BUT_UNRESERVED;
 pub(super) use crate::support::web::escape;
-/// `allowReserved` spares these too. `&`, `#` and `+` would still change the query.
+/// What `allowReserved` still escapes. `&`, `#` and `+` stay in the set, since they would change the query.
 const NOT_RESERVED: &AsciiSet = &ALL_BUT_UNRESERVED
     .remove(b':')
     .remove(b'/')
@@ -64,7 +64,8 @@ fn escape_in_cookie(text: &str) -> String {
     utf8_percent_encode(text, NOT_IN_A_COOKIE).to_string()
 }
 
-/// Null has no spelling outside JSON. Nor has an empty list or map, by RFC 6570.
+/// Whether a value is left out of a request: null always is,
+/// and by RFC 6570 so is an empty list or map that is not sent as JSON.
 pub(super) fn is_undefined(how: &Parameter, value: Node<'_>) -> bool {
     value.is(NULL) || how.style != Style::Json && value.is_container() && value.size() == 1
 }

@@ -13,7 +13,7 @@ pub enum Term {
     Variable(&'static str),
     /// If this one is not set, the whole setting is left out.
     OptionalVariable(&'static str),
-    /// The caller's subject or a claim, and whether it is optional in the same way.
+    /// The caller's subject or a claim, and whether it is optional: if so, its absence leaves the whole setting out.
     Caller(Source, bool),
 }
 
@@ -50,7 +50,7 @@ pub struct Api {
     pub(super) redirects: &'static [Setting],
 }
 
-// The first release promised both. The settings hold only a pattern that is compiled once.
+// `Api` has been unwind safe since the first release. Its settings mutate only to compile a pattern once.
 impl std::panic::UnwindSafe for Api {}
 impl std::panic::RefUnwindSafe for Api {}
 
@@ -147,7 +147,7 @@ pub enum Place {
     Body,
 }
 
-/// OpenAPI's styles, and two for what it says in other ways.
+/// How a value is serialized: OpenAPI's `style`s, and the encodings that OpenAPI expresses by other means.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     Form,
@@ -294,7 +294,8 @@ pub(super) enum Way {
     Offset,
 }
 
-/// Each text is a path in the reply's body, or `header:NAME`. The parameter that takes `cursor` gets the token or the number.
+/// Where a reply has its items and its next page. Each string is a path in the reply's body, or `header:NAME`. The
+/// parameter that takes `cursor` gets the token or the number.
 #[derive(Clone, Copy)]
 pub struct Paging {
     pub(super) way: Way,

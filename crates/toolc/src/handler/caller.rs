@@ -25,7 +25,7 @@ struct Inner {
     has_every_scope: bool,
     /// Whoever started the process, or holds its one token.
     is_operator: bool,
-    /// With none, the claims say.
+    /// With `None`, the roles come from the claims.
     roles: Option<Vec<String>>,
     claims: Arc<Value>,
     token: Option<Token>,
@@ -82,14 +82,14 @@ impl Caller {
         self
     }
 
-    /// Gives it every scope, as whoever starts a stdio server has.
+    /// Gives the caller every scope, as whoever starts a stdio server has.
     #[must_use]
     pub fn with_every_scope(mut self) -> Self {
         Arc::make_mut(&mut self.0).has_every_scope = true;
         self
     }
 
-    /// Sets what else is known of it, such as its tenant.
+    /// Sets the caller's claims, such as its tenant.
     #[must_use]
     pub fn with_claims(mut self, claims: Value) -> Self {
         Arc::make_mut(&mut self.0).claims = Arc::new(claims);
@@ -104,7 +104,7 @@ impl Caller {
         self
     }
 
-    /// Sets the access token that it showed, which an upstream's `grant` trades for one of the API's.
+    /// Sets the access token that the caller presented, which an upstream's `grant` trades for a token of the API.
     /// Nothing else can read it.
     #[must_use]
     pub fn with_token(mut self, token: &str) -> Self {
@@ -117,7 +117,8 @@ impl Caller {
         Some(&self.0.token.as_ref()?.0)
     }
 
-    /// Whether it has this role. `local` and `token` have every role, unless their claims name some.
+    /// Whether the caller has this role.
+    /// The callers `local` and `token` have every role, unless their claims name some.
     pub fn has_role(&self, role: &str) -> bool {
         if let Some(roles) = &self.0.roles {
             return roles.iter().any(|own| own == role);
@@ -135,7 +136,7 @@ impl Caller {
         at_path(self.claims(), path).filter(|claim| !claim.is_null())
     }
 
-    /// Who it is: a token's `sub`, `local` on stdio, or `token` for a holder of `TOOLC_TOKEN`.
+    /// Who the caller is: a token's `sub`, `local` on stdio, or `token` for a holder of `TOOLC_TOKEN`.
     pub fn subject(&self) -> &str {
         &self.0.subject
     }
@@ -155,7 +156,7 @@ impl Caller {
         &self.0.claims
     }
 
-    /// Who the call slots and subscriptions that it takes are counted against. A shared token
+    /// The owner that this caller's call slots and subscriptions count against. The operator has none: a shared token
     /// stands for all of a server's clients, so it is not held to one caller's share.
     #[cfg(feature = "http")]
     pub(crate) fn as_owner(&self) -> crate::support::shares::Owner {

@@ -39,14 +39,14 @@ pub struct Context {
     links: Option<Arc<Links>>,
 }
 
-/// Who is at the other end of a context's methods.
+/// What a context's methods talk to: the server, the listeners and the sources of answers.
 #[derive(Clone, Default)]
 pub(crate) struct Links {
     /// The server that is calling, as its public handle.
     pub server: Option<Changes>,
     pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub on_log: Option<Arc<dyn Fn(LogLevel, Value) + Send + Sync>>,
-    /// The host's, which answers in place of the client.
+    /// The host's `on_question`, which answers in place of the client.
     pub answerer: Option<Answerer>,
     /// A test's answers, by key.
     pub script: Vec<(String, Answer)>,
@@ -68,7 +68,7 @@ struct CallState {
 #[derive(Default)]
 struct Notes {
     attachments: Vec<Block>,
-    /// Whether they stand in place of a typed output's JSON text.
+    /// Whether the attached blocks replace a typed output's JSON text.
     is_presented: bool,
     result_meta: Option<Box<Map<String, Value>>>,
     /// What the runtime noted as the handler began, and needs for its result.
@@ -80,7 +80,7 @@ struct Notes {
 /// What a handler has added to its result.
 pub(crate) struct Attachments {
     pub blocks: Vec<Block>,
-    /// Whether they stand in place of a typed output's JSON text.
+    /// Whether the blocks replace a typed output's JSON text.
     pub is_presented: bool,
     pub meta: Option<Box<Map<String, Value>>>,
 }
@@ -142,7 +142,8 @@ impl Context {
         self.get()
     }
 
-    /// For whoever started the process, who has every scope unless the host names a caller.
+    /// The context for whoever started the process.
+    /// Unless the host names a caller, it gets `local`, who has every scope.
     pub(crate) fn or_local_caller(&self) -> Self {
         let local = || Caller::operator("local");
         self.clone()
@@ -238,7 +239,7 @@ impl Context {
         self.notes().attachments.extend(content.into().0);
     }
 
-    /// Gives the model this, such as Markdown, in place of the JSON text of a typed output.
+    /// Shows the model this content, such as Markdown, in place of the JSON text of a typed output.
     ///
     /// The output is still checked, and sent as `structuredContent`. Some clients show the model only that.
     pub fn present(&self, content: impl Into<Content>) {
@@ -266,7 +267,7 @@ impl Context {
         }
     }
 
-    /// The same values and listeners, for a call of its own.
+    /// A context for a new call, with the same values and listeners, and a cancellation of its own.
     #[doc(hidden)]
     pub fn for_new_call(&self) -> Self {
         Self {
@@ -299,7 +300,7 @@ impl Context {
         queue
     }
 
-    /// Runs `work` to its end, and cancels this if `stop` ends first.
+    /// Runs `work` to its end. If `stop` ends first, this context is cancelled, and `work` is still awaited.
     pub(crate) async fn cancel_at<T>(
         &self,
         stop: impl Future<Output = ()>,

@@ -75,7 +75,7 @@ impl fmt::Display for ToolError {
             Failure::Shown(message)
             | Failure::Unconfirmed(message)
             | Failure::Ended(_, message, _) => f.write_str(message),
-            // Formatting one error into a shown one must not undo the masking. `Debug` has the cause.
+            // `Display` hides the cause, in case a handler formats this error into a shown one. `Debug` has the cause.
             Failure::Internal(_) => f.write_str("internal error"),
         }
     }

@@ -153,7 +153,7 @@ impl Outcome {
         }
     }
 
-    /// What stands for a result that is past `Limits::result_size`.
+    /// The error that replaces a result larger than `Limits::result_size`.
     pub(crate) fn too_large(size: usize, limit: usize) -> Self {
         let message = format!(
             "The tool did run, but its result of {size} bytes is past the limit of {limit} (result_size). Any change that it made stands. Ask for less at once."

@@ -53,9 +53,9 @@ impl<C: Into<Content>> From<C> for Messages {
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Completion {
-    /// What they have typed of it.
+    /// What the person has typed so far.
     pub value: String,
-    /// The other arguments that they have given.
+    /// The other arguments that the person has given.
     pub arguments: BTreeMap<String, String>,
 }
 

@@ -15,11 +15,11 @@ const PDF: &str = "application/pdf";
 pub enum Provider {
     /// The Messages API: `anthropic`.
     Anthropic,
-    /// The same, with strict tools: `anthropic-strict`.
+    /// The Messages API, with strict tools: `anthropic-strict`.
     AnthropicStrict,
     /// Chat Completions: `openai`.
     OpenAi,
-    /// The same, with strict tools: `openai-strict`.
+    /// Chat Completions, with strict tools: `openai-strict`.
     OpenAiStrict,
     /// `generateContent`: `gemini`.
     Gemini,

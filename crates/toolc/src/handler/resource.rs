@@ -87,7 +87,7 @@ impl Listed {
     }
 }
 
-/// Some of a template's resources. Collect it from [`Listed`] ones.
+/// One page of a template's resources. Collect it from an iterator of [`Listed`].
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Page {
@@ -96,7 +96,7 @@ pub struct Page {
 }
 
 impl Page {
-    /// Says that there are more. The handler gets this cursor back from the client, who may have changed it.
+    /// Sets the cursor of the next page. The handler gets it back from the client, who may have changed it.
     #[must_use]
     pub fn next_cursor(self, cursor: Option<String>) -> Self {
         Self {

@@ -26,7 +26,7 @@ pub enum Status {
     Hidden,
     /// The server had no room for the call, and the handler did not run.
     Busy,
-    /// The caller lacks a scope, and then no hook ran either; or a claim that the tool needs.
+    /// The caller lacks a scope or a claim that the tool needs. For a missing scope, no hook ran either.
     Forbidden,
     /// This round ended with a question, and the call will be made again. Only hooks and records see this.
     InputRequired,

@@ -25,7 +25,7 @@ use crate::{Context, Outcome, Question, Status};
 pub(super) type Write =
     fn(Responder<'_>, &ActiveCall<'_>, &Outcome, &mut String) -> Result<(), RpcError>;
 
-/// What a server links once it has a task.
+/// The code for tasks, which a server links only if one of its tools can run as a task.
 pub(crate) struct Tasks {
     pub(super) methods: &'static [Method],
     pub(super) begin: for<'a> fn(Responder<'a>, &'a mut ActiveCall<'static>) -> Beginning<'a>,
@@ -102,10 +102,11 @@ fn is_task(client: Client, call: &ActiveCall<'_>) -> bool {
     call.operation().spec.task != TaskSupport::Never && client.capabilities.has(Capabilities::TASKS)
 }
 
-/// The refusals that are errors of the protocol, and so can have an HTTP status.
+/// Checks the scopes, and that a required task is possible.
+/// These refusals are protocol errors, so that HTTP can give them a status.
 fn check_access(client: Client, call: &ActiveCall<'_>) -> Result<(), RpcError> {
     let spec = call.operation().spec;
-    // Where there is no status to give, a tool's error result tells the model more.
+    // A local client has no HTTP status to gain, and a tool's error result tells the model more.
     if client.is_remote || spec.kind != Kind::Tool {
         check_scopes(spec.name, spec.scopes, &call.cx)?;
     }
@@ -227,7 +228,7 @@ impl Deferred {
         }
     }
 
-    /// Waits for the first round, and gets its questions answered in whichever way there is.
+    /// Waits for the first round, and gets any questions answered, live or by a retry.
     async fn finish_or_ask(
         self,
         first: Running<Round>,

@@ -16,14 +16,14 @@ const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 pub(crate) struct Client {
     pub version: Version,
     pub capabilities: Capabilities,
-    /// The least severe log message that it wants, if it wants any.
+    /// The least severe log level that the client wants, or `None` if it wants no log messages.
     pub log_level: Option<LogLevel>,
     /// Whether a cache may lie in between, behind checks that the server cannot see.
     pub is_remote: bool,
 }
 
 impl Client {
-    /// One that has said nothing of itself yet.
+    /// A client that has said nothing of itself yet.
     pub const UNKNOWN: Self = Self {
         version: Version::DEFAULT,
         capabilities: Capabilities(0),
@@ -50,7 +50,7 @@ impl Client {
             && (1..=limits.calls_in_flight).contains(&array.items().count())
     }
 
-    /// The client as a request's `_meta` describes it, or else as it was.
+    /// The client as a request's `_meta` describes it. A legacy client whose `_meta` describes nothing stays as it was.
     pub fn described_by(self, meta: Node<'_>) -> Result<Self, RpcError> {
         if !meta.is(OBJECT) {
             return Err(RpcError::invalid_params("_meta must be an object").malformed());

@@ -42,7 +42,7 @@ pub(crate) struct RpcError {
 
 impl From<&RpcError> for Refusal {
     fn from(error: &RpcError) -> Self {
-        // A header that repeats an argument is refused with the argument's value.
+        // The message for a mismatched header quotes an argument's value, which a record must not hold.
         let message = match error.message.split_once(" must be ") {
             Some((header, _)) if error.code == HEADER_MISMATCH => header,
             // A handler's own words may hold any data.
@@ -144,7 +144,8 @@ impl RpcError {
         .with_error_id(id)
     }
 
-    /// Only tools have error results. `code` is for what the request itself got wrong.
+    /// Turns a failed outcome into a JSON-RPC error, since only tools have error results. Invalid arguments and a
+    /// handler's shown error get `code`; any other failure is an internal error.
     #[inline]
     pub fn unless_ok(outcome: &Outcome, code: i32) -> Result<(), Self> {
         let error = match outcome.status() {
@@ -169,9 +170,9 @@ impl RpcError {
         Self::new(INVALID_REQUEST, limits.too_large()).malformed()
     }
 
-    /// In place of a reply that would pass the limit on unread ones.
+    /// The error that replaces a reply which would pass the limit on unread replies.
     pub fn no_room_for_reply(limits: &Limits) -> Self {
-        // The call has had its record by now.
+        // The call's record has already ended, so only the log can tell of the loss.
         log::warning_now_and_then(
             "dropped a reply",
             "unread replies are at their limit (unread_replies)",

@@ -92,7 +92,7 @@ pub(crate) struct Request<'a> {
 impl<'a> Message<'a> {
     #[inline]
     pub fn read(root: Node<'a>) -> Result<Self, Unreadable> {
-        // A proxy in front might take the other of two values.
+        // Repeated keys are refused, since a proxy in front might read the other of the two values.
         let mut has_repeat = false;
         let [version, id, method, params] =
             pick(root, ["jsonrpc", "id", "method", "params"], &mut has_repeat);

@@ -23,7 +23,7 @@ pub(crate) struct Outgoing {
 #[derive(Clone, Copy)]
 pub(crate) enum IfBehind {
     Drop,
-    /// It is kept for later, and an equal message that follows is dropped.
+    /// The message is kept for later, and an equal message that follows is dropped.
     Hold,
     Send,
 }
@@ -47,7 +47,7 @@ impl Peer {
         }
     }
 
-    /// Waits for room, for a sender that can bound its own backlog.
+    /// Sends a notification, and waits for room in place of dropping it. The sender must bound its own backlog.
     pub async fn notify_in_turn(&self, method: &str, params: &str) {
         let notice = self.outgoing(message(None, method, params), IfBehind::Hold);
         let _ = self.sender.send(notice).await;

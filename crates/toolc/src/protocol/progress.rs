@@ -40,7 +40,7 @@ impl Reports {
     }
 }
 
-/// What a server with `logging: true` links. It says whether the client wants any messages.
+/// The code that a server with `logging: true` links. The function says whether the client wants log messages.
 pub(crate) struct Logging(pub(super) fn(&mut Exchange<'_>, &mut Context) -> bool);
 
 pub(crate) static LOGGING: Logging = Logging(forward_logs);

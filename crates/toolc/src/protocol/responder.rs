@@ -23,7 +23,7 @@ pub(super) enum Meta<'a> {
     Of(&'a Outcome),
 }
 
-/// The same, for a request that has outlived its message.
+/// An owned `Responder`, for a request that has outlived its message.
 pub(super) struct OwnedResponder {
     pub server: Server,
     pub client: Client,
@@ -112,7 +112,7 @@ impl Responder<'_> {
         info.optional("title", identity.title.as_deref());
     }
 
-    /// For a list.
+    /// Writes the cache hints of a list's result.
     pub fn cache_hints(self, result: &mut Object<'_>) {
         if self.client.is_modern() {
             let is_personal = |operation: &Operation| {
@@ -130,7 +130,7 @@ impl Responder<'_> {
         }
     }
 
-    /// `may_be_public` says whether the answer would be the same for all, were there no guards.
+    /// Writes `ttlMs` and `cacheScope`. `may_be_public` says whether, guards aside, every caller would get this result.
     pub fn cache_hints_as(self, may_be_public: bool, result: &mut Object<'_>) {
         if self.client.is_modern() {
             let policy = self.server.policy();

@@ -10,7 +10,7 @@ use crate::questions::sealed::{Purpose, Unusable};
 use crate::server::call::ActiveCall;
 use crate::{Outcome, Question, Status};
 
-/// More answers than this are not taken from a request that has no state.
+/// The most answers that are taken from a request with no `requestState`.
 const MOST_UNASKED: usize = 64;
 
 pub(super) fn is_retry(request: &Request<'_>) -> bool {
@@ -73,7 +73,8 @@ pub(super) fn resume(
     Ok(ticket)
 }
 
-/// Uses a ticket up. A used ticket is an error, and a store that is down gives a refusal. With neither, the call goes on.
+/// Redeems a ticket. Gives `None` if the call may go on, a refusal if the store is down,
+/// and an error if the ticket was used before.
 pub(super) async fn refusal_of(
     call: &ActiveCall<'_>,
     ticket: &str,

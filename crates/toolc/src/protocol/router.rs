@@ -72,7 +72,7 @@ pub(crate) fn note_request(recording: &Recording, server: &Server, request: &Req
     if recording.is_on()
         && let Some(method) = methods::named(server, request.method)
     {
-        // A task's id is as good as its result, so it is never logged.
+        // Only a recorded method's name is noted: a task's id gives access to its result, so it must never be logged.
         let name = request
             .param(method.named_by.unwrap_or("uri"))
             .filter(|_| method.is_recorded);

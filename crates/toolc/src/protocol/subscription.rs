@@ -54,12 +54,12 @@ pub(crate) struct Subscription {
     watchlist: Option<Watchlist>,
     /// When the watchlist is next read and renewed.
     next_reload: Instant,
-    /// Whether the last attempt at that failed, so that the session may watch URIs that are not known here.
+    /// Whether the last reload of the watchlist failed, so that the session may watch URIs that are not known here.
     is_stale: bool,
 }
 
 impl Subscription {
-    /// It hears of every change from this moment on.
+    /// Subscribes to every change from now on, unless the limit on subscriptions is reached.
     pub(super) fn new(server: &Server, peer: Peer) -> Result<Self, RpcError> {
         let limit = server.get_limits().subscriptions;
         let open = &server.hub().subscriptions;

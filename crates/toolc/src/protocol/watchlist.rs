@@ -60,7 +60,8 @@ impl Watchlist {
         key == self.key
     }
 
-    /// Brings `uris` up to date, and renews the record. If the store is down or has lost it, those in hand still serve.
+    /// Brings `uris` up to date, and renews the record.
+    /// If the store is down or has lost the record, `uris` stays as it is.
     pub(super) async fn refresh(&self, uris: &mut Vec<String>) -> std::io::Result<()> {
         let mut renew = |list: Option<&str>| match list {
             Some(list) => {
@@ -77,7 +78,7 @@ fn read(list: &str) -> impl Iterator<Item = &str> {
     list.lines().filter(|uri| !uri.is_empty())
 }
 
-/// It is never blank, so that an emptied list differs from a lost one.
+/// The list as the store holds it. The text is never empty, so that an emptied list differs from a lost one.
 fn write(uris: &[impl std::borrow::Borrow<str>]) -> String {
     uris.join("\n") + "\n"
 }

@@ -23,7 +23,7 @@ pub(crate) struct Dialogue {
     pub open: Vec<Question>,
     /// The capabilities that a question needed, and the client lacks.
     pub lacking: u8,
-    /// Whether an earlier round's state could be used only once. Then so can every later one.
+    /// Whether an earlier round's state could be used only once. If so, every later state is single-use too.
     pub is_single_use: bool,
     /// How many times the client has been given a state.
     pub rounds: usize,

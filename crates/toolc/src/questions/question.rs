@@ -45,7 +45,7 @@ pub struct Question {
     pub(crate) message: String,
     /// The `params` of MCP's request, as JSON text.
     pub(crate) params: String,
-    /// It is set as the question is put to the host.
+    /// The call that asks. It is set when the question is put to the host.
     pub(crate) call: Option<Arc<AskingCall>>,
 }
 
@@ -124,7 +124,7 @@ impl Question {
         Some(self.params().get("url")?.as_str()?.to_owned())
     }
 
-    /// All of it, as the `params` of MCP's request.
+    /// The whole question, as the `params` of MCP's request.
     pub fn params(&self) -> Value {
         serde_json::from_str(&self.params).unwrap_or_default()
     }
@@ -137,7 +137,7 @@ impl Question {
         })
     }
 
-    /// An answer holds only for the very question that it was given to.
+    /// A digest of the question, so that an answer counts only for the very question that it was given to.
     pub(crate) fn digest(&self) -> String {
         crate::support::seal::digest(&[&[self.kind as u8], self.params.as_bytes()])
     }
@@ -176,7 +176,7 @@ impl Answer {
         let (action, content) = match self {
             Self::Accepted(result) if !kind.is_for_a_person() => return Ok(result.to_string()),
             _ if !kind.is_for_a_person() => return Err("The client declined".to_owned()),
-            // A host's yes is its own word, so it ticks any box.
+            // The host is trusted, so its plain yes also ticks the confirmation's checkbox, if there is one.
             Self::Accepted(Value::Null) if kind == QuestionKind::Confirmation => {
                 return Ok(r#"{"action":"accept","content":{"confirm":true}}"#.to_owned());
             }

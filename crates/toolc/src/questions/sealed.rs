@@ -21,9 +21,9 @@ const SKEW: Duration = Duration::from_secs(60);
 
 /// What a state is bound to.
 pub(crate) struct Purpose {
-    /// With each number as the client wrote it. Replicas of the older release 1afed82 know only this.
+    /// The purpose with each number as the client wrote it. Replicas of the older release 1afed82 know only this form.
     as_written: String,
-    /// With each number in one spelling, since a client may repeat `1.0` as `1`.
+    /// The purpose with each number in one spelling, since a client may repeat `1.0` as `1`.
     by_value: String,
 }
 
@@ -107,7 +107,7 @@ pub(crate) fn fingerprint(value: Node<'_>, spell_number: Spell) -> String {
 
 /// Why a state cannot be used.
 pub(crate) enum Unusable {
-    /// It is for another request, from another server, or has been changed.
+    /// The state is for another request, is from another server, or has been changed.
     Foreign,
     Expired,
 }

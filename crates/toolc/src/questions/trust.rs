@@ -12,7 +12,7 @@ const SHORTEST_SOUND_KEY: usize = 32;
 #[derive(Clone, Default)]
 pub(crate) struct Trust {
     pub store: Store,
-    /// Those of `Server::state_keys`, which replace the environment's.
+    /// The keys from `Server::state_keys`, which replace those of the environment.
     pub given_keys: Option<Vec<String>>,
     pub keys: Arc<OnceLock<Keys>>,
 }
@@ -40,7 +40,7 @@ impl Trust {
         self.keys.get_or_init(|| Keys::new(&self.shared_keys()))
     }
 
-    /// One process with a store of its own needs no key, so this cannot stop the start.
+    /// Warns of a shared store with no shared key. It is no error, since a single process needs no key.
     #[cfg(feature = "redis")]
     pub fn warn_of_missing_key(&self) {
         if self.store.0.is_shared() && !self.has_shared_key() {

@@ -16,9 +16,9 @@ pub(crate) const STOPPED: &str = "The server stopped before an answer came";
 
 /// The server's requests that have no response yet.
 pub(crate) struct Unanswered {
-    /// By their session and id. Once it is closed, this is the reason.
+    /// The open requests, by session and id. After `close`, the error says why there are none.
     waits: Mutex<Result<HashMap<String, Wait>, &'static str>>,
-    /// How many questions other calls may have open, before one gives way to a new one.
+    /// How many questions other calls may have open, before an old question is dropped for a new one.
     most: usize,
 }
 
@@ -27,7 +27,7 @@ pub(crate) struct Wait {
     call: String,
     caller: Owner,
     since: Instant,
-    /// `None` once it has given way.
+    /// `None` once the question has been dropped for a newer one.
     waiter: Option<oneshot::Sender<Result<String, String>>>,
 }
 

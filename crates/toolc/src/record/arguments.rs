@@ -9,7 +9,7 @@ const LONGEST: usize = 2000;
 const NESTING: usize = 128;
 
 pub(super) fn to_log(spec: &ToolSpec, sent: &str) -> Option<String> {
-    // These are meant for another tool, whose secrets are not known.
+    // The arguments of a catalogue's `call_` tool are meant for another tool, whose secret fields are not known here.
     if spec.kind == Kind::Catalog && spec.name.starts_with("call_") {
         return None;
     }

@@ -52,7 +52,8 @@ struct Draft {
     record: Record,
     began: Instant,
     is_recorded: bool,
-    /// Whether a handler made the call. Its trace then goes before the one in `_meta`, which is its own caller's.
+    /// Whether a handler made the call.
+    /// If so, the context's trace overrides the one in `_meta`, which is the outer call's.
     is_nested: bool,
     span: Span,
     counted: Option<Gauged>,
@@ -165,7 +166,7 @@ impl Draft {
     }
 }
 
-/// It is empty once the request has ended.
+/// The draft of a record. It is `None` once the request has ended.
 struct Open(Mutex<Option<Draft>>);
 
 impl Open {

@@ -19,7 +19,7 @@ pub(super) fn of_outcome(outcome: &Outcome) -> Option<String> {
     }
 }
 
-/// What follows it is advice for the model.
+/// The first sentence of a message. The rest is advice for the model, which a record does not need.
 pub(super) fn first_sentence(message: &str) -> String {
     let line = message.lines().next().unwrap_or_default();
     let sentence = line.split(". ").next().unwrap_or_default();

@@ -7,7 +7,7 @@ use crate::json::Node;
 use crate::json::kinds::{ARRAY, STRING};
 
 impl Schema {
-    /// The path of the first such string, and the format.
+    /// The path of the first string that breaks its `format`, and the name of that format.
     pub(crate) fn false_claim(&self, root: Node<'_>) -> Option<(String, &'static str)> {
         let (token, format) = search(&[self.0], root)?;
         Some((root.path_to(token), format))
@@ -24,7 +24,7 @@ fn search(schemas: &[Rules], value: Node<'_>) -> Option<(u32, &'static str)> {
             Rule::Claims(format) if !format.is_match(&value.text()) => Some(format.source),
             _ => None,
         })?;
-        // With a union of strings, which branch holds is not worth finding out.
+        // If a union allows other strings, the value may belong to another branch, so it is not reported.
         let is_sure = !schemas.iter().any(|rules| offers_other_strings(rules));
         return is_sure.then_some((value.index, broken));
     }

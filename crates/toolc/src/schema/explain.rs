@@ -64,7 +64,7 @@ impl Faults {
             if let Rule::Is(kinds) = rule
                 && !value.is(*kinds)
             {
-                // The other rules would only restate this one.
+                // The value has the wrong type, and the other rules would only restate that.
                 return match describe(rules) {
                     Some(what) if *kinds != 0 => self.expected(value, &what),
                     _ => self.push(Fault::new(value, "is not allowed")),

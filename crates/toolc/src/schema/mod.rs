@@ -70,9 +70,9 @@ pub enum Rule {
     /// The subschema at a JSON pointer, for the `jsonschema` crate.
     Full(&'static FullSchema, &'static str),
     Has(&'static Form),
-    /// A number stands for the string of its digits. Repair makes it that, at every level.
+    /// A number is accepted for the string of its digits. Repair converts it, at every repair level.
     Numeral,
-    /// Keys that stand for others. Repair renames them, so none is left in a value that passes.
+    /// Other names for an object's keys. Repair renames them, so no alias is left in a value that passes.
     Aliases(&'static [(&'static str, &'static str)]),
     /// A `format` in an output. It is no assertion, and a mismatch is only logged.
     Claims(&'static Pattern),
@@ -120,7 +120,7 @@ impl Member {
 pub struct Branch(pub u8, pub Option<&'static str>, pub Rules);
 
 impl Schema {
-    /// Whether this member is plainly declared as no string. Repair would find that out at more cost.
+    /// Whether the member's declared type plainly rules out a string. This is cheaper than finding out by repair.
     pub(crate) fn wants_no_string(&self, name: &str) -> bool {
         let refuses_strings = |rule: &Rule| matches!(rule, Rule::Is(kinds) if kinds & STRING == 0);
         let is_it = |member: &Member| {
@@ -136,7 +136,8 @@ impl Schema {
         self.0.iter().any(has_it)
     }
 
-    /// The reading of a setting or a claim that passes, as JSON text: `"5"` for an integer, or `5` for a string.
+    /// Converts a setting or a claim to JSON text that passes the schema: `"5"` becomes `5` for an integer, and `5`
+    /// becomes `"5"` for a string.
     pub(crate) fn coerce(&self, json: &str) -> Result<String, String> {
         let repair = Repair {
             max_depth: crate::json::DEEPEST,

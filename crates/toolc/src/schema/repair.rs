@@ -22,7 +22,7 @@ pub(crate) struct Repair {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Level {
-    /// Only gives fields their own names.
+    /// Only renames aliases to their fields' own names.
     Aliases,
     Lossless,
     /// Also reads a blank as an absent field, and a whole number as its digits.
@@ -35,11 +35,11 @@ pub(super) fn repair(rules: Rules, value: Node<'_>, how: Repair) -> Option<Strin
         depth_left: how.max_depth,
         level: how.level,
     };
-    // Without fuel a union may have missed a second reading.
+    // A repair that ran out of fuel is dropped, since a union may have had a second reading that it missed.
     repairer.value(rules, value).filter(|_| repairer.fuel > 0)
 }
 
-/// No repair adds a key, so a branch that lacks one is not worth the search.
+/// Whether the value has the required keys. No repair adds a key, so a branch that needs one more is not searched.
 fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
     !value.is(OBJECT)
         || rules.iter().any(|rule| matches!(rule, Rule::Aliases(_)))
@@ -52,7 +52,7 @@ fn has_required_keys(rules: Rules, value: Node<'_>) -> bool {
         })
 }
 
-/// An alias stays where the field is given under another name too, and is then refused.
+/// The object with its aliases renamed. If a field is also given under another name, its alias stays, and is refused.
 fn renamed(aliases: &[(&str, &'static str)], object: Node<'_>) -> Option<String> {
     let mut given = Vec::new();
     let mut members = Vec::new();
@@ -72,7 +72,7 @@ fn renamed(aliases: &[(&str, &'static str)], object: Node<'_>) -> Option<String>
     (!given.is_empty()).then(|| format!("{{{}}}", members.join(",")))
 }
 
-/// What clients that fill in every field send for one that is left out.
+/// Whether a value is `""` or `"null"`, which clients that fill in every field send for an absent one.
 fn is_blank(value: Node<'_>) -> bool {
     value.is(STRING) && (value.says("") || value.says("null"))
 }

@@ -51,7 +51,7 @@ fn gather(rules: Rules, value: Node<'_>, depth: usize, found: &mut Vec<&'static 
     }
 }
 
-/// The branch that fits best. It looks deeper only while some are level.
+/// The branch that fits best. The search goes a level deeper only while several branches tie.
 fn closest<'a>(mut branches: Vec<Vec<&'a Rule>>, value: Node<'_>, depth: usize) -> Vec<&'a Rule> {
     for depth in 0..=depth {
         if branches.len() < 2 {

@@ -124,7 +124,7 @@ fn kept(rules: &[&Rule], key: Node<'_>, value: Node<'_>) -> Option<Vec<Rules>> {
             return None;
         }
         inner.extend(own.map(Member::rules));
-        // Beside named fields, only a schema that says what the other keys hold keeps them.
+        // In an object with named fields, other keys are kept only if the schema says what they hold.
         let declares = |rules: &Rules| {
             !matches!(rules, [Rule::Is(0)]) && (named.is_empty() || !rules.is_empty())
         };

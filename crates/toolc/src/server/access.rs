@@ -19,7 +19,7 @@ impl Server {
         self.change(|inner| inner.policy.has_checkbox = true)
     }
 
-    /// The caller with the scopes that its own imply, if that is any more.
+    /// The caller with the scopes that its own imply, or `None` if that adds no scope.
     pub(crate) fn with_implied_scopes(&self, caller: &Caller) -> Option<Caller> {
         let mut wider: Option<Caller> = None;
         loop {
@@ -32,7 +32,7 @@ impl Server {
         }
     }
 
-    /// The scopes of what only reads, which are the ones for a client to ask for at first.
+    /// The scopes of all read-only operations, which a client should ask for first.
     #[cfg(feature = "http")]
     pub(crate) fn basic_scopes(&self) -> Vec<String> {
         let reading = self

@@ -52,7 +52,7 @@ impl Changes {
         self.tell(Notice::List("prompts".into()));
     }
 
-    /// Says the same of the list of tools. Adding and removing tools does this by itself.
+    /// Says that the list of tools has changed. Adding and removing tools does this by itself.
     ///
     /// Clients hear it only if [`Server::changes`] was called before serving.
     pub fn tools_changed(&self) {

@@ -15,11 +15,11 @@ use crate::support::shares::Shares;
 
 const BACKLOG: usize = 1024;
 
-/// The clones of a server share one.
+/// Passes notices to listeners. The clones of a server share one hub.
 #[derive(Default)]
 pub(crate) struct Hub {
     local: OnceLock<broadcast::Sender<Notice>>,
-    /// There is one if the store is shared.
+    /// The relay to other replicas, if the store is shared.
     #[cfg(feature = "redis")]
     pub(super) relay: Mutex<Option<Arc<super::relay::Relay>>>,
     /// For a notice from a thread that has no runtime.
@@ -59,7 +59,7 @@ impl Hub {
         heard
     }
 
-    /// Connects the relay before anyone listens, who would otherwise be told that anything may have changed.
+    /// Connects the relay before there are listeners. Connecting later would tell them that anything may have changed.
     #[cfg(feature = "redis")]
     pub async fn connect(&self) {
         let mut heard = Notices(self.local().subscribe());
@@ -84,7 +84,7 @@ impl Server {
         self.hub().tell_here(notice);
     }
 
-    /// The same, for a notice that must reach the others before any that follows it.
+    /// As `tell_all`, but waits for the notice to be published, so that it reaches other replicas before any later one.
     pub(crate) async fn tell_all_in_order(&self, notice: Notice) {
         self.hub().tell_here(notice.clone());
         #[cfg(feature = "redis")]

@@ -22,7 +22,7 @@ pub(crate) type Prepare = dyn Fn(Server) -> BoxFuture<Result<(), String>> + Send
 pub struct Late(Arc<State>);
 
 struct State {
-    /// The work stays here while it is awaited, so a call that is dropped loses none of it.
+    /// The future that makes the handlers. It stays here while it is awaited, so a dropped call loses none of its work.
     making: tokio::sync::Mutex<Making>,
     /// The real operations, by the addresses of their specs.
     made: OnceLock<Result<HashMap<usize, Operation>, String>>,
@@ -133,7 +133,7 @@ impl Handlers for Late {
         {
             return real.handlers.start(real.index, arguments, cx);
         }
-        // A host that has no start of its own, such as an agent, gets here with its first call.
+        // A host with no start-up step, such as an agent, makes the handlers here, on its first call.
         let (late, arguments) = (self.clone(), arguments.raw().to_owned());
         Ok(Job::Async(Box::pin(async move {
             let made = late.made(cx.server()).await.map_err(ToolError::internal)?;

@@ -163,7 +163,7 @@ impl Server {
 
     /// Lets clients keep lists and embedded resources for this long. A new build is then not seen for as long.
     ///
-    /// What a filter, a guard, a role or [`Server::changes`] can change is never kept.
+    /// A result that a filter, a guard, a role or [`Server::changes`] can change is never cached.
     #[must_use]
     pub fn cache_ttl(self, ttl: std::time::Duration) -> Self {
         self.change(|inner| inner.policy.cache_ttl = Some(ttl))
@@ -219,7 +219,7 @@ impl Server {
 
     /// Hides a tool, resource, prompt or completion from a caller unless `allows` says yes.
     ///
-    /// It is asked of each item in a list, and of each that is used or subscribed to.
+    /// `allows` is asked about each item of a list, and about each item that is used or subscribed to.
     #[must_use]
     pub fn guard(
         self,
@@ -265,8 +265,7 @@ impl Server {
 
     /// The tools that this caller may see, in the order of `tools/list`.
     ///
-    /// Those that [`Changes::add_tools`](crate::Changes::add_tools) has added are only in
-    /// [`Server::current_tools`].
+    /// Tools that [`Changes::add_tools`](crate::Changes::add_tools) has added are only in [`Server::current_tools`].
     pub fn tools<'a>(&'a self, cx: &'a Context) -> impl Iterator<Item = &'a Tool> {
         let is_there = |tool: &&Tool| !lock(&self.live_tools().overlay).has_removed(tool);
         self.all_tools()
@@ -387,7 +386,7 @@ impl Server {
             .load(std::sync::atomic::Ordering::Relaxed)
     }
 
-    /// Whether a confirmation or a question can come from what the server was built with.
+    /// Whether any operation that the server was built with may ask a question or a confirmation.
     #[cfg(any(feature = "http", feature = "redis"))]
     pub(crate) fn may_ask(&self) -> bool {
         self.registry()

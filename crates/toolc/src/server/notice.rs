@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-/// It says only that something has changed, and never how.
+/// A notice says only that something has changed, and never how.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Notice {
     /// The resource at this URI.
@@ -33,7 +33,7 @@ impl Notice {
         }
     }
 
-    /// `None` for one that is not meant for other replicas, or that a later release has added.
+    /// Reads a notice from another replica. An unknown word, as from a later release, gives `None`.
     pub fn parse(text: &str) -> Option<Self> {
         let (word, about) = text.split_once(' ').unwrap_or((text, ""));
         Some(match word {

@@ -6,7 +6,7 @@ use crate::Tool;
 use crate::support::lock;
 use crate::tool::spec::Linked;
 
-/// The clones of a server share one.
+/// The parts that a server has linked. Its clones share them.
 #[derive(Default)]
 pub(crate) struct Parts(Mutex<Vec<Linked>>);
 

@@ -28,7 +28,7 @@ pub(crate) struct Policy {
     pub(super) has_checkbox: bool,
     /// How long a client may keep what cannot change while the server runs.
     pub cache_ttl: Option<std::time::Duration>,
-    /// Each scope that gives another, and that other.
+    /// Pairs of a scope and another scope that it implies.
     pub(super) implied_scopes: Vec<(String, String)>,
 }
 

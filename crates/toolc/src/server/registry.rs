@@ -13,7 +13,7 @@ pub(crate) struct Registry {
     tools: Vec<Tool>,
     /// Names and aliases, to places in `tools`.
     index: BTreeMap<&'static str, usize>,
-    /// Each with the methods that list and complete it.
+    /// The resources, and the operations that list and complete them.
     pub resources: Vec<Operation>,
     pub prompts: Vec<Operation>,
 }
@@ -89,9 +89,9 @@ pub(crate) fn check_distinct(known: &[Operation], new: &[Operation]) -> Result<(
 /// The tools that come and go while a server runs. Its clones share them.
 #[derive(Default)]
 pub(crate) struct LiveTools {
-    /// Whether clients have been told that they may.
+    /// Whether clients have been told that the tools may change.
     pub may_change: AtomicBool,
-    /// Spares the calls of other servers the lock.
+    /// Whether there is an overlay. A server whose tools never change reads this, and never takes the lock.
     pub has_overlay: AtomicBool,
     pub overlay: Mutex<Overlay>,
 }

@@ -20,7 +20,7 @@ const PAUSE: Duration = Duration::from_millis(500);
 pub(crate) struct Relay {
     store: Store,
     channel: String,
-    /// Tells this process's own notices when they come back.
+    /// This process's id in its notices, so that it knows its own when they come back.
     origin: String,
     listening: Mutex<JoinSet<()>>,
     losses: Mutex<Losses>,
@@ -49,7 +49,8 @@ impl Relay {
         self.store.0.publish(&self.channel, &message).await
     }
 
-    /// Makes one attempt. `sending` is held until the others know, so that a server which is stopping waits for that.
+    /// Tries once to publish a notice. After a failure, `sending` is held until other replicas have been told of the
+    /// loss, so that a server which is stopping waits for that.
     pub async fn publish(self: Arc<Self>, notice: Notice, sending: Counted) {
         let Err(error) = self.send(&notice).await else {
             return;
@@ -81,7 +82,7 @@ impl Relay {
         }
     }
 
-    /// Passes the notices of other replicas on from now on, and says whether it has only just begun to.
+    /// Starts passing on the notices of other replicas. Gives `false` if the relay was listening already.
     pub fn listen(&self, local: &broadcast::Sender<Notice>) -> bool {
         let mut listening = lock(&self.listening);
         if !listening.is_empty() {

@@ -158,7 +158,7 @@ pub fn bound(cx: &Context, settings: Option<&'static Settings>, source: Source) 
     value.ok_or_else(|| failure(cx, Status::Forbidden, &source.refusal(true), None))
 }
 
-/// What the calls of one server share for this declaration.
+/// The value, such as a pool, that a server's calls share for this declaration. The first call makes it.
 pub fn shared<T: Any + Send + Sync, E>(
     cx: &Context,
     declaration: usize,

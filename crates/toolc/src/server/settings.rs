@@ -29,7 +29,7 @@ impl Server {
         &self.0.variables
     }
 
-    /// Those of each of its manifests.
+    /// The settings of each of the server's manifests.
     pub(crate) fn all_settings(&self) -> Vec<&'static Settings> {
         let mut all: Vec<&Settings> = Vec::new();
         for settings in self

@@ -9,7 +9,7 @@ use super::notice::Notice;
 use crate::Server;
 use crate::support::lock;
 
-/// The clones of a server share one.
+/// Whether a server is stopping, and by when. Its clones share this.
 #[derive(Default)]
 pub(crate) struct Shutdown {
     /// The end of the grace period, while one is running.

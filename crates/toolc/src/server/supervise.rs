@@ -28,7 +28,7 @@ pub(crate) enum Running<T> {
 }
 
 impl<T> Running<T> {
-    /// For a caller that is itself on a task which no one drops.
+    /// Awaits the work in place. Only for a caller that is on a spawned task, and so is never dropped halfway.
     pub async fn wait(self) -> T {
         match self {
             Self::Done(output) => output,
@@ -68,9 +68,9 @@ pub(crate) enum Ended<T> {
     Returned(T),
     Panicked(Box<dyn Any + Send>),
     Cancelled,
-    /// It did not run, because too many others have outlived their timeouts.
+    /// The handler did not run, because too many others have outlived their timeouts.
     Busy,
-    /// Its timeout passed. If it cannot be dropped, this holds the rest of it, to be spawned.
+    /// The timeout passed. If the handler cannot be dropped, the future is the rest of its work, to be spawned.
     TimedOut(Duration, Option<BoxFuture<Ended<T>>>),
 }
 
@@ -85,7 +85,7 @@ pub(crate) struct Supervisor {
 }
 
 impl Supervisor {
-    /// Why a handler may not begin, if so.
+    /// Why a handler may not begin: its call is cancelled, or too many handlers are overdue.
     #[inline]
     pub fn refusal<T>(&self, rules: RunRules, cx: &Context, limits: &Limits) -> Option<Ended<T>> {
         if cx.is_cancelled() {
@@ -155,7 +155,7 @@ impl Supervisor {
         Ended::TimedOut(timeout, Some(Box::pin(or_panicked(Box::pin(rest)))))
     }
 
-    /// Counts `work` as running until it ends, or until it is a read that no one wants.
+    /// Counts `work` as running until it ends. A read-only call stops counting shortly after it is cancelled.
     pub fn track<T: Send + 'static>(
         &self,
         work: impl Future<Output = T> + Send + 'static,

@@ -15,7 +15,7 @@ const MOST_BYTES: usize = 256 << 20;
 const OVERHEAD: usize = 128;
 
 pub(super) struct Memory {
-    /// Since the epoch.
+    /// When the store was made, as time since the epoch.
     started: Duration,
     used: Mutex<Records>,
     records: Mutex<Records>,
@@ -91,7 +91,7 @@ impl Backend for Memory {
         MOST_BYTES
     }
 
-    /// An earlier one may have been used before a restart.
+    /// A ticket from before this store was made may have been used before a restart.
     fn knows_tickets_of(&self, issued: Duration) -> bool {
         issued.as_millis() >= self.started.as_millis()
     }

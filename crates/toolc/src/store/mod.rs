@@ -36,7 +36,7 @@ const SLACK: usize = 1024;
 /// What comes to a listener of a channel.
 #[cfg(feature = "redis")]
 pub(crate) enum Heard<'a> {
-    /// It hears each message from now on, and may have missed some before.
+    /// The listener hears each message from now on, and may have missed earlier ones.
     Connected,
     Message(&'a str),
 }
@@ -50,7 +50,7 @@ pub(crate) trait Backend: Send + Sync {
         usize::MAX
     }
 
-    /// Whether it would know of the use of a ticket that was issued this long after the epoch.
+    /// Whether the store would know of any use of a ticket issued at this time since the epoch.
     fn knows_tickets_of(&self, _issued: Duration) -> bool {
         true
     }
@@ -79,7 +79,8 @@ pub(crate) trait Backend: Send + Sync {
         Box::pin(std::future::ready(Ok(())))
     }
 
-    /// Adds one to each counter, unless one has reached its rate. It then gives that one's place, and when it starts again.
+    /// Adds one to each counter. If a counter has reached its rate, none is changed, and this gives that counter's
+    /// index and the wait until it resets.
     #[cfg(feature = "redis")]
     fn count<'a>(
         &'a self,

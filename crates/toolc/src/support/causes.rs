@@ -1,4 +1,5 @@
-//! The masked errors of an exercise. It reports each once, and they would bury that report on stderr.
+//! Keeps the causes of masked errors during `exercise`.
+//! Its report shows each once, and logging them all would bury that report.
 
 use std::collections::VecDeque;
 use std::fmt::Arguments;
@@ -30,7 +31,7 @@ impl Recorder {
     }
 }
 
-/// Whether any recorder took it.
+/// Gives a cause to every live recorder, and says whether there was any.
 pub(super) fn keep(id: &str, cause: Arguments<'_>) -> bool {
     let mut recorders = lock(&RECORDERS);
     recorders.retain(|recorder| recorder.strong_count() > 0);

@@ -32,7 +32,8 @@ pub(crate) fn warning_once(message: Arguments<'_>) {
     }
 }
 
-/// A warning that a client could cause with every request, and that may come to hold again. Each cause is logged once a minute.
+/// Logs a warning at most once a minute for each cause. Use it where a client could cause one with every request, and
+/// the problem may come back later.
 pub(crate) fn warning_now_and_then(event: &str, cause: &'static str) {
     static LOGGED: Mutex<Vec<(&str, Instant)>> = Mutex::new(Vec::new());
     let mut logged = lock(&LOGGED);
@@ -65,7 +66,7 @@ fn to_stderr(level: &str, message: Arguments<'_>) {
 /// Indents all lines but the first, and escapes other controls, so that a client's text cannot pass for an entry of its own.
 pub(crate) fn as_one_entry(text: &str) -> Cow<'_, str> {
     let inner = text.strip_suffix('\n').unwrap_or(text);
-    // A fold, since that takes many bytes at a time.
+    // `fold` does not stop early as `all` does, so the compiler can check many bytes at a time.
     if inner.bytes().fold(true, |is_plain, byte| {
         is_plain & matches!(byte, b' '..=b'~')
     }) {
@@ -76,7 +77,7 @@ pub(crate) fn as_one_entry(text: &str) -> Cow<'_, str> {
         if character == '\n' {
             entry.push_str("\n    ");
         } else if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
-            // This is JSON's escape too, so a line of JSON stays one.
+            // JSON has the same escape, so a line of JSON stays valid.
             entry += &format!("\\u{:04x}", u32::from(character));
         } else {
             entry.push(character);

@@ -24,7 +24,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// rustls's error reaches the runtime as the text of an I/O error, and no wait would mend it.
+/// Whether an error is an untrusted certificate, which no retry mends. rustls's error arrives only as text.
 #[cfg(any(feature = "oauth", feature = "redis"))]
 pub(crate) fn is_untrusted_certificate(error: &str) -> bool {
     error.contains("invalid peer certificate")

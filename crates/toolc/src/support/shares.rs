@@ -34,7 +34,7 @@ pub(crate) struct Share {
     shares: Arc<Shares>,
     owner: Owner,
     places: usize,
-    /// Set while it waits. If its turn has left the queue, it has been given the place.
+    /// The turn in the queue, while waiting for a place. Once the turn has left the queue, the place has been granted.
     turn: Option<u64>,
 }
 
@@ -134,7 +134,7 @@ impl State {
         }
     }
 
-    /// If this waiter may not take a place, no other may.
+    /// The oldest waiter of the owner who holds the fewest places. If that waiter may not take a place, no other may.
     fn next_in_line(&self) -> Option<(Owner, u64)> {
         self.queues
             .iter()

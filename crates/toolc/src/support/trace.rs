@@ -7,7 +7,7 @@ pub(crate) const STATE: &str = "tracestate";
 /// The standard asks that this much be passed on.
 const LONGEST_STATE: usize = 512;
 
-/// Both texts are fit for a header.
+/// A `traceparent` and its `tracestate`. Both are valid header values.
 #[derive(Clone)]
 pub(crate) struct TraceContext {
     parent: Arc<str>,

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
-/// With its scheme in lower case, and no escape but of a delimiter. A web address also has its
-/// host in lower case, no default port, and a path.
+/// A URI in normal form: its scheme is in lower case, and only delimiters stay escaped. A web address also has its host
+/// in lower case, no default port, and a path.
 pub(crate) fn normal(uri: &str) -> Cow<'_, str> {
     let mut uri = normal_part(uri, true);
     if let Some((_, end)) = web_host(&uri).filter(|(_, end)| !uri[*end..].starts_with('/')) {
@@ -14,7 +14,7 @@ pub(crate) fn normal(uri: &str) -> Cow<'_, str> {
     uri
 }
 
-/// The same for a piece of a template, which may be its start.
+/// As `normal`, for a piece of a template. `is_start` says whether the piece begins the URI.
 pub(crate) fn normal_part(text: &str, is_start: bool) -> Cow<'_, str> {
     let mut text = unescaped(text);
     if !is_start {
@@ -56,7 +56,7 @@ fn unescaped(text: &str) -> Cow<'_, str> {
                 bytes.extend(format!("%{byte:02X}").bytes())
             }
             Some(byte) => bytes.push(byte),
-            // Left bare, it could form a new escape with what is decoded after it.
+            // A bare `%` is escaped, or it could form a new escape with what is decoded after it.
             None => bytes.extend(b"%25"),
         }
         bytes.extend(&piece.as_bytes()[digits.map_or(0, str::len)..]);
@@ -64,7 +64,8 @@ fn unescaped(text: &str) -> Cow<'_, str> {
     String::from_utf8(bytes).map_or(text.into(), Cow::Owned)
 }
 
-/// Whether a notice about one concerns a subscriber of the other. A program that announces a change seldom escapes its URI.
+/// Whether a notice about one URI concerns a subscriber of the other. Escapes are ignored, since a program that
+/// announces a change seldom escapes its URI.
 pub(crate) fn is_alike(one: &str, other: &str) -> bool {
     one == other || percent_decode_str(&normal(one)).eq(percent_decode_str(&normal(other)))
 }

@@ -12,7 +12,7 @@ use crate::support::log;
 use crate::support::meter::{Gauge, SERVICE_DURATION};
 
 const OPERATION_DURATION: &str = "mcp.server.operation.duration";
-/// Those that the conventions advise.
+/// The histogram's buckets, in seconds, as OpenTelemetry's conventions advise.
 const BUCKETS: [f64; 14] = [
     0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0,
 ];
@@ -38,7 +38,7 @@ pub(super) fn describe() {
         (Gauge::Tasks, "Tasks that this process is running."),
     ] {
         metrics::describe_gauge!(gauge.name(), description);
-        // So that it reads zero from the start.
+        // Touch the gauge, so that it reads zero from the start.
         drop(gauge.enter());
     }
 }
@@ -63,7 +63,7 @@ pub(super) fn listen_at(address: &str) -> Result<(), String> {
     start_exporter(address).map_err(|error| format!("cannot serve metrics at {address}: {error}"))
 }
 
-/// It has a thread of its own, so that it answers while every other is busy.
+/// Starts the metrics listener on a thread of its own, so that it answers while every other thread is busy.
 fn start_exporter(address: &str) -> Result<(), Box<dyn Error>> {
     let address = address
         .to_socket_addrs()?

@@ -36,7 +36,7 @@ fn exporter_setting(name: &str) -> Option<String> {
 }
 
 impl Collector {
-    /// There is one if the variables name an endpoint, or ask for OTLP by name.
+    /// Gives an exporter if the `OTEL_*` variables name an endpoint, or ask for OTLP by name.
     pub fn from_env(server: &Server) -> Result<Option<Self>, String> {
         let is_wanted = match variable("OTEL_TRACES_EXPORTER") {
             Some(names) => names.split(',').any(|name| name.trim() == "otlp"),
@@ -68,7 +68,7 @@ impl Collector {
         Ok(Some(Self(provider.build())))
     }
 
-    /// Events stay in the log, since the causes of masked errors are among them.
+    /// The layer that exports spans. Events are not exported, since the causes of masked errors are among them.
     pub fn layer(&self) -> AnyLayer {
         let is_wanted =
             |metadata: &Metadata<'_>| metadata.is_span() && *metadata.level() <= Level::INFO;
@@ -102,7 +102,7 @@ fn resource(server: &Server) -> Resource {
         .build()
 }
 
-/// Makes `span` a child of `trace`, and puts the span in its place.
+/// Makes `span` a child of `trace`, and then sets `trace` to the span's own context.
 pub(super) fn join(span: &Span, trace: &mut Option<TraceContext>) {
     let format = TraceContextPropagator::new();
     if let Some(parent) = trace {

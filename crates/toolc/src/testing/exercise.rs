@@ -10,7 +10,7 @@ use super::{Finding, Report, arguments, fits};
 use crate::support::causes::Recorder;
 use crate::{Answer, Context, QuestionKind, Server, Status, Tool, Value};
 
-/// For each tool.
+/// The most findings that are reported for each tool.
 const MOST_FINDINGS: usize = 8;
 /// The candidates that are tried for one finding.
 const MOST_STEPS: usize = 10_000;
@@ -50,7 +50,7 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    /// Other arguments. The same seed gives the same ones.
+    /// Sets the seed of the generated arguments. The same seed gives the same arguments.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }

@@ -14,15 +14,16 @@ use crate::json::kinds::{ARRAY, BOOLEAN, FRACTION, NULL, NUMBER, OBJECT, STRING}
 use crate::schema::{Member, Rule, Rules};
 
 const TRIES: usize = 6;
-/// The values that one set of arguments may try. Past half of this, or this deep, only what is required is made.
+/// How many values one set of arguments may try.
+/// Past half of this, or past the depth limit, only what is required is made.
 const FUEL: usize = 2000;
 const DEEPEST_OPTIONAL: usize = 5;
 const DEEPEST: usize = 40;
 
-/// At most `count` distinct arguments that the tool's schema accepts. The same seed gives the same ones.
+/// At most `count` distinct sets of arguments that the tool's schema accepts. The same seed gives the same sets.
 ///
-/// They begin with its `examples` and with as little as it takes. Then come each branch, each bound,
-/// empty and long text, absent and null, alone and mixed with the examples' values.
+/// The first are the tool's `examples` and the smallest valid arguments. Then come each branch, each bound, empty and
+/// long text, absent and null, alone and mixed with the examples' values.
 pub fn arguments(tool: &Tool, seed: u64, count: usize) -> Vec<Value> {
     let spec = tool.operation.spec;
     let input = [spec.input.0];
@@ -131,7 +132,7 @@ impl Site {
 }
 
 impl Generator {
-    /// Takes each of the choices in turn, and then any.
+    /// The index of the next choice: each in turn at first, and then at random.
     fn turn(&mut self, place: (usize, u8), count: usize) -> usize {
         let turn = self.turns.entry(place).or_default();
         *turn += 1;

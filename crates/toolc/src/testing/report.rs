@@ -38,7 +38,7 @@ impl Report {
     ///
     /// # Panics
     ///
-    /// If there is one, or if [`only`](super::Exercise::only) named a tool that does not exist.
+    /// If there is a finding, or if [`only`](super::Exercise::only) named a tool that does not exist.
     #[track_caller]
     pub fn assert_ok(&self) {
         let is_misnamed = self.skipped.iter().any(|(_, why)| why == NO_SUCH_TOOL);

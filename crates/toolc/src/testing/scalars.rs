@@ -36,7 +36,7 @@ const TEXTS: &[&str] = &[
     "one\ntwo\t\0",
     "../a/b",
 ];
-/// For the built-in types, and for text that a handler parses.
+/// Sample strings for the built-in types, and for text that a handler parses.
 const FORMS: &[&str] = &[
     "2024-02-29",
     "0001-01-01",

@@ -8,7 +8,8 @@ fn these<const N: usize>(values: [Value; N]) -> Values<'static> {
     Box::new(values.into_iter())
 }
 
-/// The boldest come first. They may break the schema. Each is a whole copy, so each is made when it is asked for.
+/// Smaller versions of a value, the smallest first. They may break the schema.
+/// Each is a whole copy, so they are made lazily.
 pub(super) fn smaller(value: &Value) -> Values<'_> {
     match value {
         Value::Null | Value::Bool(false) => these([]),

@@ -16,7 +16,8 @@ pub enum Source {
 }
 
 impl Source {
-    /// What a caller has for it, as JSON text. A blank is nothing, since an API may read it as "everyone".
+    /// The caller's value for this source, as JSON text.
+    /// A blank counts as missing, since an API may read it as "everyone".
     pub(crate) fn of(self, caller: Option<&Caller>) -> Option<String> {
         let json = match self {
             Self::Subject => quoted(caller?.subject()),
@@ -29,7 +30,7 @@ impl Source {
         Some(json).filter(|json| !json.trim_matches(['"', ' ']).is_empty())
     }
 
-    /// Why a call cannot go on. It quotes no value.
+    /// The message for a call whose bound value is missing or does not fit. It quotes no value.
     pub(crate) fn refusal(self, is_missing: bool) -> String {
         let needed = match self {
             Self::Subject => "the caller's identity".to_owned(),
@@ -143,7 +144,8 @@ impl Bindings {
         self.1.iter().any(is_it)
     }
 
-    /// Arguments that have passed their checks, with the `values`. An open object lets any key through those checks.
+    /// Adds the bound `values` to checked arguments. Arguments that name a bound field are refused here, since an open
+    /// object lets any key through the checks.
     pub(crate) fn join(&self, sent: Node<'_>, values: &str) -> Result<String, String> {
         if let Some((key, _)) = sent.members().find(|(key, _)| self.binds(*key)) {
             return Err(format!(

@@ -22,11 +22,11 @@ pub(crate) enum Kind {
     Tool,
     Resource,
     Prompt,
-    /// It lists the resources of the template with its name.
+    /// Lists the resources of the template that has the same name.
     Lister,
-    /// It suggests values for this argument of the resource or prompt with its name.
+    /// Suggests values for this argument of the resource or prompt that has the same name.
     Completer(&'static str),
-    /// It searches or describes the tools. Filters and hooks see only those.
+    /// One of the catalogue's own tools. Filters and hooks see only the real tools behind it.
     Catalog,
 }
 
@@ -34,9 +34,9 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum TaskSupport {
     Never,
-    /// For a client that has the tasks extension.
+    /// The tool runs as a task if the client has the tasks extension.
     Optional,
-    /// Any other client is refused.
+    /// The tool runs only as a task, so a client without the extension is refused.
     Required,
 }
 
@@ -134,7 +134,7 @@ pub struct ToolSpec {
     pub(crate) position: usize,
     pub(crate) timeout: Option<Duration>,
     pub(crate) rate: Option<Rate>,
-    /// The part of the runtime that holds a result to the next three.
+    /// The part of the runtime that applies `budget`, `is_paged` and `has_cut_note` to a result.
     pub(crate) fit: Option<Linked>,
     pub(crate) budget: Option<usize>,
     pub(crate) is_paged: bool,
@@ -150,7 +150,7 @@ pub struct ToolSpec {
     pub(crate) roles: &'static [&'static str],
     /// The fields that `input` lacks, and that the handler gets.
     pub(crate) bindings: Option<&'static Bindings>,
-    /// Its manifest's.
+    /// The `settings` of its manifest.
     pub(crate) settings: Option<&'static Settings>,
     /// The keys, at any depth of its arguments, whose values no log may show.
     pub(crate) secrets: &'static [&'static str],
@@ -394,7 +394,7 @@ impl ToolSpec {
         }
     }
 
-    /// Its arguments arrive as text, which is blank for one that is left out.
+    /// Makes this the spec of a prompt. Repair is loose, since a prompt's arguments arrive as text, blank if left out.
     pub const fn prompt(self, about: &'static About) -> Self {
         Self {
             kind: Kind::Prompt,
@@ -504,7 +504,7 @@ impl ToolSpec {
 
     fn warn_of_false_format(&self, output: Node<'_>) {
         if let Some((path, format)) = self.output.and_then(|schema| schema.false_claim(output)) {
-            // Positions would make each occurrence a new warning.
+            // Array indexes are left out of the path, or each item would give a warning of its own.
             let is_position = |step: &&str| step.bytes().all(|byte| byte.is_ascii_digit());
             let steps = path
                 .split_inclusive('[')

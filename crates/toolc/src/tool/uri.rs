@@ -9,7 +9,7 @@ use super::text::Part;
 use crate::json::{Object, quoted};
 use crate::support::uri::{normal, normal_part};
 
-/// Matching takes memory for each byte and each part.
+/// The longest URI that is matched, since matching takes memory for each byte and each part.
 const LONGEST: usize = 4096;
 
 /// The variables of a URI in normal form that fits the resource's template, as a JSON object.
@@ -98,9 +98,9 @@ struct Search<'a> {
     uri: &'a str,
     /// The text of each part in normal form, last first.
     texts: Vec<Cow<'static, str>>,
-    /// The ends that each variable has had. No end is tried twice, which keeps the search linear.
+    /// The end positions that have been tried for each variable. None is tried twice, which keeps the search linear.
     tried: Vec<bool>,
-    /// Last first.
+    /// The variables that have been matched, last first.
     found: Vec<(&'static str, &'a str, bool)>,
 }
 

@@ -53,7 +53,8 @@ async fn serve(
             session.advance(cx);
             match messages.poll_recv(cx) {
                 Poll::Ready(Some((message, recipient))) => {
-                    // The host has the message in memory already, so there is no reading to put off.
+                    // Calls that find no room are refused: the message is in memory already,
+                    // so reading cannot be put off.
                     session.is_shedding = true;
                     session.receive(admissible(&message, &limits, &host), Some(recipient));
                 }

@@ -19,13 +19,13 @@ pub(in crate::forward) struct TokenEndpoint {
     http: Client,
     client: Credentials,
     pub(super) grant: Grant,
-    /// Escaped, and without the caller's token.
+    /// The request's form, already escaped, without the caller's token.
     form: String,
 }
 
 pub(super) struct Token {
     pub text: String,
-    /// It is renewed early, so that it cannot end on its way.
+    /// When to renew the token. This is before its expiry, so that it cannot expire while a request is on its way.
     pub renewal: Instant,
 }
 

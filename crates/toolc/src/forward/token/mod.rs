@@ -1,6 +1,6 @@
 //! The API's access tokens: one for all callers, or one for each caller's own token.
 //!
-//! Calls share one request for a token, and its failure too, so an issuer that is in trouble gets no crowd.
+//! Concurrent calls share one request for a token, and its failure too, so that a failing issuer is not flooded.
 
 mod endpoint;
 
@@ -15,13 +15,14 @@ use crate::support::{lock, log, meter};
 pub(super) use endpoint::TokenEndpoint;
 use endpoint::{Refusal, Token};
 
-/// How long a failure stands for later calls. `Retry-After` can make it longer, up to the second.
+/// The least and the most seconds for which later calls reuse a failure. `Retry-After` chooses between them.
 const PAUSE_SECONDS: (u64, u64) = (2, 60);
 const MOST_CALLERS: usize = 10_000;
 
 pub(super) struct TokenSource {
     endpoint: Arc<TokenEndpoint>,
-    /// By the digest of the token that was traded. The token that all callers share is under the empty text.
+    /// The tokens, by the digest of the caller's token that was traded.
+    /// The token that all callers share has an empty key.
     holders: Mutex<HashMap<String, Arc<Holder>>>,
 }
 
@@ -29,7 +30,8 @@ pub(super) struct TokenSource {
 #[derive(Default)]
 struct Holder {
     token: Mutex<Option<Token>>,
-    /// Holding this is the right to ask the issuer. It has the last failure, and until when that stands.
+    /// Only the holder of this lock may ask the issuer.
+    /// It guards the last failure, and the time until which that is reused.
     turn: Arc<tokio::sync::Mutex<Option<(String, Instant)>>>,
 }
 
@@ -40,7 +42,7 @@ pub(super) struct Lent {
 }
 
 impl Lent {
-    /// The API has refused it. A newer one is kept.
+    /// Drops the token from the cache after the API has refused it, unless a newer token has replaced it already.
     pub fn forget(&self) {
         lock(&self.holder.token).take_if(|token| token.text == self.text);
     }
@@ -115,7 +117,7 @@ impl TokenSource {
             _ => {}
         }
         let (endpoint, holder) = (Arc::clone(&self.endpoint), Arc::clone(holder));
-        // On a task, so that the others still get it if this call times out.
+        // Fetch on a task, so that other calls still get the token if this call times out.
         let fetching = tokio::spawn(async move {
             let traded = trader.as_ref().and_then(Caller::token);
             match meter::timed("issuer", endpoint.fetch(traded), Result::is_ok).await {

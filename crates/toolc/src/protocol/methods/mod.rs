@@ -30,7 +30,7 @@ const METHODS: &[Method] = &[
     Method::new("logging/setLevel", Eras::Legacy, lifecycle::set_log_level),
 ];
 
-/// A server with tasks has it too, though it announces nothing of them: clients poll.
+/// A server with tasks has this method too, though it announces no change of a task: clients poll for those.
 pub(super) const LISTEN: Method =
     Method::new("subscriptions/listen", Eras::Modern, subscriptions::listen);
 

@@ -18,7 +18,7 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
         ..
     } = exchange;
     let prompts = &server.registry().prompts;
-    // Some clients ask whatever the capabilities say, but 2026-07-28 forbids this answer.
+    // Some clients ask for prompts whatever the capabilities say, but 2026-07-28 forbids answering with an empty list.
     if prompts.is_empty() && client.is_modern() {
         return Err(no_such_method(request, client));
     }

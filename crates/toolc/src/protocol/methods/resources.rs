@@ -40,7 +40,7 @@ pub(super) fn list(exchange: Exchange<'_>) -> Result<Routed, RpcError> {
     let server = exchange.server;
     let cx = &exchange.cx;
     let mut fixed = definitions(server, cx, true);
-    // Unlike a template, the list of its resources is data, so it takes the scopes.
+    // A template is listed without its scopes, but the list of its resources is data, and needs them.
     let readable: Vec<_> = seen(server, cx, false)
         .filter(|template| call::has_scopes(template.scopes(), cx))
         .map(Operation::name)
@@ -187,7 +187,7 @@ fn write(
                 }
             });
         });
-        // A handler can answer each caller differently.
+        // Only an embedded resource can be cached for all callers, since a handler can answer each differently.
         let is_for_all = resource.scopes().is_empty() && resource.spec.roles.is_empty();
         responder.cache_hints_as(about.is_embedded && is_for_all, result);
     });

@@ -55,7 +55,8 @@ fn write(
     Ok(())
 }
 
-/// Warns of the reply at `start`, or replaces it if there is a limit.
+/// Handles an oversized reply, which begins at `start`: replaces it with an error if `result_size` is set,
+/// or else logs a warning.
 #[cold]
 fn oversized(responder: Responder<'_>, call: &ActiveCall<'_>, out: &mut String, start: usize) {
     let tool = call.name();

@@ -46,7 +46,8 @@ impl Lease {
             last: Mutex::new(record),
         };
         if let Err(error) = lease.change(&TaskRecord::renew).await {
-            // The store may yet take the renewal, and the task would then count against the cap.
+            // The renewal may still reach the store, where the task would count against the cap.
+            // So the task is removed.
             tokio::spawn(async move {
                 while lease.task.forget().await.is_err() && Instant::now() < lease.end {
                     sleep(RENEWAL).await;
@@ -105,8 +106,8 @@ impl Lease {
     }
 }
 
-/// The record, or `None` if there is none even after its owner has had time to write it again.
-/// While the store takes no new record, that time does not pass, and this is an error.
+/// Loads a task's record. A shared store may have lost it, so this gives `None` only after the owner has had time to
+/// write it again. A store that takes no writes meanwhile gives an error.
 pub(super) async fn load(task: &Task) -> io::Result<Option<TaskRecord>> {
     let can_be_lost = task.server.store_in_use().0.is_shared();
     let mut text = task.get_text().await?;
@@ -147,7 +148,8 @@ pub(super) fn watch(task: &Task, record: &TaskRecord) {
     }
 }
 
-/// It gives up at any sign that the store kept the owner from renewing. The next poll starts anew.
+/// Fails the task if its heartbeat stands still for `MISSED_RENEWALS` renewals. It gives up at any sign that the store
+/// kept the owner from renewing, and the next poll starts anew.
 async fn fail_if_silent(task: &Task, heartbeat: u64) -> Option<()> {
     for missed in 1..=MISSED_RENEWALS {
         sleep(RENEWAL).await;
@@ -160,7 +162,7 @@ async fn fail_if_silent(task: &Task, heartbeat: u64) -> Option<()> {
         if missed == MISSED_RENEWALS {
             record.fail("The process that ran the task is gone or cut off, so its outcome is unknown. It will not run again.");
         }
-        // Until then this changes nothing, and shows that the store takes writes.
+        // Before the last round, the swap changes nothing, and only shows that the store takes writes.
         let is_written = task.swap(Some(&old), &record.to_text(), None).await.ok()?;
         (is_written && asked.elapsed() <= RENEWAL).then_some(())?;
     }

@@ -81,7 +81,7 @@ impl TaskRecord {
         !matches!(self.status(), "working" | "input_required")
     }
 
-    /// Whether it is over, and its caller has no more use for it.
+    /// Whether the task's result has been read or the task was cancelled, so that its record may make way.
     pub fn is_read(&self) -> bool {
         self.0["isRead"] == true || self.status() == "cancelled"
     }
@@ -107,7 +107,7 @@ impl TaskRecord {
         self.0["leaseMs"] = next.into();
     }
 
-    /// Cancelling a task that is over gives up its result.
+    /// Cancels the task. If it is over already, this only marks its result as read.
     pub fn cancel(&mut self) {
         if !self.is_over() {
             self.set_status("cancelled");

@@ -79,7 +79,7 @@ fn has_run(round: &Round) -> bool {
     matches!(round, Round::Finished(outcome) if !is_refusal(outcome.status()))
 }
 
-/// A yes that came with the call is used up by now, so each refusal asks for a new call.
+/// Stores a new task. The call's confirmation is used up by now, so each refusal tells the model to call anew.
 async fn create(server: &Server, tool: &Operation, cx: &Context) -> Result<Lease, Outcome> {
     let limits = server.get_limits();
     let record = TaskRecord::new(tool, cx, limits.task_lifetime);
@@ -122,7 +122,7 @@ enum Ending {
 }
 
 impl Ending {
-    /// It ends the call's record too.
+    /// The task's ending for an outcome. This also ends the call's record.
     fn of(mut outcome: Outcome, call: &ActiveCall<'_>, remark: Option<&'static str>) -> Self {
         if outcome.status() == Status::Panicked {
             call.recording.end(&outcome);
@@ -157,10 +157,10 @@ async fn run_to_end(lease: Arc<Lease>, call: ActiveCall<'static>, first: Running
         .answerer
         .clone()
         .unwrap_or_else(|| answerer(Arc::clone(&lease)));
-    // On a task of its own, so that a handler which computes cannot let the lease lapse.
+    // The lease is renewed on a tokio task of its own, so that a handler which never yields cannot let it lapse.
     let mut keeper = JoinSet::new();
     keeper.spawn(keep_lease(Arc::clone(&lease), cx.clone()));
-    // Until it has begun, tokio keeps that task for this thread.
+    // Let the keeper start: until then, tokio holds it for this thread.
     tokio::task::yield_now().await;
     let server = &lease.task.server;
     let last_call = LAST_CALL.min(server.get_limits().grace / 2);
@@ -181,7 +181,7 @@ async fn run_to_end(lease: Arc<Lease>, call: ActiveCall<'static>, first: Running
             finish(&lease, Ending::of(outcome, &call, Some(remark))).await;
         }
         Err(_) => {
-            // A write is never dropped halfway, and the program may go on.
+            // The task's end is stored now, and the handler is still awaited: a write is never dropped halfway.
             let lease = Arc::clone(&lease);
             let ending = stopped();
             let finishing = tokio::spawn(async move { finish(&lease, ending).await });
@@ -191,7 +191,7 @@ async fn run_to_end(lease: Arc<Lease>, call: ActiveCall<'static>, first: Running
     }
 }
 
-/// Stores the end, for as long as the task lives.
+/// Stores the task's ending, and retries for as long as the task lives.
 async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
     // Only a shared store has other users, who may free some room.
     let offers = if lease.task.server.store_in_use().0.is_shared() {
@@ -227,7 +227,7 @@ async fn finish(lease: &Arc<Lease>, mut ending: Ending) {
     }
 }
 
-/// A result that not even an empty store could hold is not copied into a record first.
+/// Tries once to store the ending. A result that not even an empty store could hold fails without being copied.
 async fn offer(lease: &Lease, ending: &Ending) -> io::Result<()> {
     let capacity = lease.task.server.store_in_use().0.capacity();
     if matches!(ending, Ending::Completed(result, _) if result.len() > capacity) {

@@ -11,7 +11,7 @@ use crate::{Context, Server};
 /// A new record lasts only this long until its owner renews it, in case the store takes it after its
 /// caller has been told that there is no task.
 const UNCLAIMED: Duration = Duration::from_secs(30);
-/// What stands for a moment in place of a record that was removed, so that its owner does not take it for lost.
+/// The marker that briefly replaces a removed record, so that the task's owner does not take the record for lost.
 const FORGOTTEN: &str = "forgotten";
 const FORGOTTEN_FOR: Duration = Duration::from_secs(10);
 

@@ -6,7 +6,7 @@ use crate::json::Node;
 use crate::server::supervise::Running;
 
 impl ActiveCall<'_> {
-    /// A call that is hidden or forbidden is refused as that, whatever its rate.
+    /// Whether the call counts against a rate. A hidden or forbidden call does not, and gets that refusal instead.
     #[inline]
     pub fn is_rated(&self) -> bool {
         self.server.limits_rate_of(self.operation.spec)

@@ -42,7 +42,7 @@ impl Round {
         }
     }
 
-    /// For a caller that has no way to go on.
+    /// The outcome, for a caller that cannot answer questions and run another round.
     #[inline(always)]
     pub fn into_outcome(self) -> Outcome {
         match self {

@@ -93,7 +93,7 @@ static TOOLS: [ToolSpec; 4] = [
 
 #[derive(Default)]
 pub(crate) struct Catalog {
-    /// By the address of each tool's spec, made at the first search that sees it.
+    /// The search entries, by the address of each tool's spec. Each is made by the first search that sees its tool.
     entries: Mutex<HashMap<usize, Arc<Entry>>>,
 }
 
@@ -139,7 +139,7 @@ fn own_tool(catalog: &Arc<Catalog>, index: usize) -> Tool {
     }
 }
 
-/// If `name` is one of the four: the tool that is really called, which the caller may see, and its arguments.
+/// Resolves a call of one of the catalogue's four tools to the tool that is really called, and its arguments.
 #[cold]
 pub(crate) fn resolve(
     server: &Server,
@@ -213,7 +213,7 @@ impl Handlers for Catalog {
                 Ok(self.search(&tools, &text_of(arguments, "query"), limit))
             }
             "describe_tool" => visible(server, &name, &cx).map(|tool| tool.definition().to_owned()),
-            // A tool that came into view since `resolve` looked.
+            // Reached only if `resolve` found no callable tool. If there is one now, it appeared in between.
             through => callable(server, through, &name, &cx).and(Err(ToolError::new(
                 "The tools have just changed. Try again.",
             ))),

@@ -104,7 +104,7 @@ pub(super) fn rank(entries: &[Arc<Entry>], query: &str) -> Vec<usize> {
     };
     let readings = |word: String| {
         let others = synonyms(&word);
-        // A word counts as the idea that it stands for, however rare its own spelling is.
+        // A word is only as rare as its most common synonym, so that an unusual spelling gains no weight.
         let least = others
             .iter()
             .map(|stem| rarity(stem))

@@ -16,7 +16,7 @@ pub(super) struct Cursor {
     pub position: String,
     /// How many items of that page have been shown, where the budget cut it.
     shown: usize,
-    /// The mark of the last of them.
+    /// The mark of the last item that was shown.
     last: String,
 }
 
@@ -57,7 +57,8 @@ impl Cursor {
         }
     }
 
-    /// How many items of its page to pass over. They may have moved since, so it goes by the last one shown, if that is still there.
+    /// How many items of the page to skip.
+    /// Items may have moved, so this looks for the last item that was shown, and falls back on the count.
     pub fn shown_of(&self, items: &[Node<'_>]) -> usize {
         let is_last = |count: &usize| {
             count

@@ -17,7 +17,7 @@ pub(super) struct Cutter {
 }
 
 impl Cutter {
-    /// The ways to try. A cut string may break its schema, so the second leaves strings whole.
+    /// The cutters to try, in order. A cut string may break its schema, so the second leaves strings whole.
     pub fn each() -> impl Iterator<Item = Self> {
         [true, false].into_iter().map(|cuts_strings| Self {
             cuts_strings,
@@ -47,7 +47,7 @@ impl Cutter {
         }
     }
 
-    /// The smallest that it can be cut to, or anything past `most`.
+    /// The smallest size that the value can be cut to. Counting stops once it is past `most`.
     fn least(&self, value: Node<'_>, most: usize) -> usize {
         match value.kind() {
             ARRAY => 2,
@@ -66,7 +66,7 @@ impl Cutter {
         }
     }
 
-    /// Gives how many items it has kept. The first is cut only if not even that fits.
+    /// Appends the items that fit, and gives their count. The first item is itself cut only if it does not fit whole.
     pub fn list<'a>(
         &mut self,
         items: impl Iterator<Item = Node<'a>> + Clone,

@@ -1,6 +1,6 @@
 //! Measures text as a budget does, and finds the start of it that fits.
 
-/// Its size, or anything past `most` if it is larger. So a long text costs no more than a short one.
+/// The text's size in UTF-16 units. Counting stops past `most`, so a long text costs no more than a short one.
 pub(super) fn size(text: &str, most: usize) -> usize {
     let start = &text[..text.ceil_char_boundary(most.saturating_add(1).saturating_mul(3))];
     if start.is_ascii() {

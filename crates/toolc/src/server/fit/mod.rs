@@ -19,11 +19,11 @@ use json::Cutter;
 /// What is set aside for the note on a cut. No note is longer.
 const NOTE_SIZE: usize = 240;
 
-/// What a tool with a budget or pages links.
+/// The code that a server links if one of its tools has a budget or pages.
 pub(crate) struct Fit {
     /// Begins the handler of a tool with pages.
     pub start: fn(&Server, &Operation, Node<'_>, &Context) -> Started,
-    /// The count is that of the last blocks, which the handler attached.
+    /// Fits an outcome to its tool's budget. The `usize` is how many of its last blocks the handler attached.
     pub finish: fn(&Server, &ToolSpec, Outcome, usize, &Context) -> Outcome,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Unread;
 
 /// One thing that a cut has left out.
 struct Loss {
-    /// It is 0 where no one knows, and `whole` is then what was kept.
+    /// How much was left out, or 0 if that is not known. In that case `whole` is the amount that was kept.
     missing: usize,
     whole: usize,
     unit: &'static str,
@@ -156,7 +156,7 @@ fn notes_size(spec: &ToolSpec) -> usize {
     NOTE_SIZE * (1 + usize::from(spec.has_cut_note))
 }
 
-/// Some clients show a model only the `structuredContent`, so that says it too.
+/// Adds the note on a cut as `truncated`, since some clients show a model only the `structuredContent`.
 fn with_note(spec: &ToolSpec, mut json: String, losses: &[Loss]) -> String {
     if spec.has_cut_note && !losses.is_empty() {
         Object::extend(&mut json, |more| {

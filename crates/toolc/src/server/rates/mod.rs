@@ -21,7 +21,7 @@ use windows::Windows;
 /// Adding a period to the time must not overflow.
 const LONGEST_PERIOD: Duration = Duration::from_secs(366 * 86_400);
 
-/// The clones of a server share one.
+/// A server's counts of calls. Its clones share them.
 #[derive(Default)]
 pub(crate) struct Rates {
     hasher: RandomState,
@@ -99,7 +99,7 @@ impl Server {
             && !self.0.ignores_rates
     }
 
-    /// Counts a call, or gives its refusal. Those who have no identity count as one caller.
+    /// Counts a call, or gives its refusal. All anonymous callers count as one.
     pub(crate) fn count_call(&self, spec: &ToolSpec, cx: &Context) -> Running<Option<Outcome>> {
         let subject = cx.caller().map_or("", Caller::subject);
         let allowances: Vec<_> = [(Some(spec.name), spec.rate), (None, self.0.rate)]

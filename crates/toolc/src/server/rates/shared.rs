@@ -36,7 +36,7 @@ impl Server {
         let counted = timeout(PATIENCE, self.store_in_use().0.count(&counters)).await;
         match counted.unwrap_or_else(|late| Err(late.into())) {
             Ok(None) => {
-                // So that an outage gives no caller a new allowance.
+                // Count here too, so that an outage of the store gives no caller a new allowance.
                 lock(&self.rates().windows).count(allowances, Instant::now());
                 None
             }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::{Allowance, Exceeded};
 use crate::support::log;
 
-/// Some 3 MB.
+/// The most windows that are kept, which take some 3 MB.
 const MOST: usize = 1 << 16;
 
 /// A period that began with a caller's first call.
@@ -20,7 +20,7 @@ struct Window {
 pub(super) struct Windows(BTreeMap<u64, Window>);
 
 impl Windows {
-    /// The allowance that is used up for the longest, if any is.
+    /// Of the allowances that are used up, the one with the longest wait.
     pub fn exceeded(&self, allowances: &[Allowance], now: Instant) -> Option<Exceeded> {
         let used_up = allowances.iter().filter_map(|allowance| {
             let window = self.0.get(&allowance.key)?;

@@ -28,7 +28,7 @@ pub(super) struct Connections {
     /// The server that the URL names.
     client: Client,
     single: Mutex<Option<MultiplexedConnection>>,
-    /// It finds its way again after a failure or a failover, so it is never replaced.
+    /// The cluster's connection recovers by itself from a failure or a failover, so it is never replaced.
     cluster: OnceCell<Cluster>,
 }
 
@@ -70,7 +70,7 @@ impl Connections {
             client.get_connection_info().addr(),
             ConnectionAddr::TcpTls { .. }
         ) {
-            // This fails if the program has chosen a provider of its own, which then serves.
+            // This fails if the program has installed a crypto provider of its own, which is then used.
             let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         }
         Ok(Self {
@@ -92,7 +92,8 @@ impl Connections {
         command.query_async(&mut connection).await
     }
 
-    /// A command that meets a dead connection, or a primary that is one no longer, gets a new connection.
+    /// Runs a command on a single server.
+    /// It reconnects if the connection is dead, or the server is no longer the primary.
     async fn run_on_single<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
         let needs_new = |error: &RedisError| {
             error.is_io_error()
@@ -138,7 +139,8 @@ impl Connections {
             let connection = client.get_async_connection().await?;
             RedisResult::Ok(Cluster { connection, nodes })
         };
-        // Callers take turns at joining, and none may wait for all of those before it.
+        // Callers try to join one at a time,
+        // so the timeout keeps a caller from waiting out every attempt before its own.
         let joined = timeout(PATIENCE * 2, self.cluster.get_or_try_init(join)).await;
         Ok(joined.map_err(io::Error::from)??.connection.clone())
     }
@@ -169,7 +171,7 @@ impl Connections {
         Ok(nodes)
     }
 
-    /// Every node of a cluster hears every message, so each attempt takes the next.
+    /// Listens to a channel for ever. Every node of a cluster hears every message, so each attempt tries the next node.
     pub async fn listen(&self, channel: &str, pass_on: PassOn<'_>) {
         for attempt in 0.. {
             let node = match self.cluster.get() {

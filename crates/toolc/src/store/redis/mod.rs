@@ -24,7 +24,7 @@ const SWAP: &str = "
     if new ~= '' then redis.call('SET', KEYS[1], new, 'PX', string.format('%d', lifetime)) end
     return 1";
 
-/// It notes which attempt took the ticket, so that a repeat after a lost reply gets the same answer.
+/// Redeems a ticket, and notes which attempt took it, so that a repeat after a lost reply gets the same answer.
 const REDEEM: &str = "
     if redis.call('DEL', KEYS[1]) == 1 then redis.call('SET', KEYS[2], ARGV[1], 'PX', 60000) end
     return redis.call('GET', KEYS[2]) == ARGV[1] and 1 or 0";

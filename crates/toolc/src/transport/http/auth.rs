@@ -80,8 +80,8 @@ impl Gate {
         }
     }
 
-    /// The scopes for a caller to ask for, who lacks some of those `needed`. A client asks for
-    /// exactly these, so they include the ones that it has, or it would lose them.
+    /// The scopes that a caller should ask for after a refusal: those `needed`, and those that it holds. A client asks
+    /// for exactly these, so it would lose any that were left out.
     pub fn step_up(&self, server: &Server, caller: Option<&Caller>, needed: &str) -> String {
         let is_known = |scope: &&str| {
             server.knows_scope(scope) || self.first_scopes.iter().any(|first| first == scope)

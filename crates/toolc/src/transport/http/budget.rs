@@ -34,7 +34,7 @@ struct Shares {
 struct Share {
     bytes: usize,
     is_complete: bool,
-    /// Since when it has been the client's turn, if it is.
+    /// Since when the server has been waiting for this client, if it is.
     awaited_since: Option<Instant>,
     /// Frees the memory.
     evict: Box<dyn FnOnce() + Send>,
@@ -105,12 +105,12 @@ impl Lease {
         }
     }
 
-    /// Notes that the client has moved bytes, and that more are up to it.
+    /// Notes that the client has moved bytes, and that the server is now waiting for it to move more.
     pub fn await_client(&self) {
         self.change(|share| share.awaited_since = Some(Instant::now()));
     }
 
-    /// Notes that nothing more is up to the client, and whether the share has its final size.
+    /// Notes that the server is no longer waiting for the client, and whether the share has its final size.
     pub fn settle(&self, is_complete: bool) {
         self.change(|share| {
             share.awaited_since = None;
@@ -158,7 +158,7 @@ impl Lease {
             } else if Instant::now() >= deadline {
                 return false;
             }
-            // Nothing announces that another client has come to count as stalled.
+            // Poll now and then, since no event fires when another client begins to count as stalled.
             let _ = timeout_at(deadline.min(Instant::now() + PATIENCE / 4), changed).await;
         }
     }

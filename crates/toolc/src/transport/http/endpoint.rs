@@ -35,7 +35,7 @@ pub(super) struct Endpoint {
     pub cancellable: Cancellable,
     /// Cancelled when the grace period begins.
     pub stopping: Context,
-    /// Cancelled when it ends with calls in flight.
+    /// Cancelled when the grace period ends with calls still in flight.
     pub abandoning: Context,
 }
 
@@ -61,7 +61,7 @@ impl Endpoint {
                 .0
                 .unwrap_or_default()
                 .serving(server),
-            // A call keeps its slot while it asks, and silent people must not take them all.
+            // A call keeps its slot while it waits for an answer, so unanswered questions may take only half.
             unanswered: Unanswered::new(limits.calls_in_flight.div_ceil(2)),
             cancellable: Cancellable::default(),
             stopping: Context::new(),

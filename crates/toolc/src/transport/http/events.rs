@@ -146,7 +146,7 @@ struct Silence {
 
 struct Stream {
     queued: VecDeque<Body>,
-    /// Until the reply is queued.
+    /// The running work and its keep-alive timer, until the reply is queued.
     source: Option<(Awaited, Silence)>,
 }
 

@@ -71,7 +71,7 @@ impl Endpoint {
         parts: &Parts,
         headers: &Headers<'_>,
     ) -> Result<Context, Box<Response>> {
-        // The router's own middleware knows best.
+        // A caller that the router's own middleware has put in the request comes first.
         let mut caller = parts.extensions.get::<Caller>().cloned();
         if self.options.checks_tokens()
             && !origin::is_preflight(parts)
@@ -97,7 +97,7 @@ impl Endpoint {
     ) -> Screened {
         let accepts = headers.accepts();
         let refuse = response::refusal;
-        // This has no record, since it is how a client learns that there is no stream to open.
+        // A 405 has no record, since it is the normal way for a client to learn that there is no stream to open.
         let not_allowed = || {
             response::with(
                 response::text(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed"),
@@ -200,7 +200,7 @@ impl Endpoint {
         if let Some(session) = &mut session {
             self.log_levels.apply(session);
         }
-        // The header came with the revision after 2025-03-26.
+        // `MCP-Protocol-Version` came after 2025-03-26, so a request with no header and no session is of that revision.
         let unnamed = session
             .as_ref()
             .map_or(Version::V2025_03_26, |session| session.client.version);

@@ -48,7 +48,7 @@ impl<'a> Headers<'a> {
                 .eq_ignore_ascii_case(b"application/json")
     }
 
-    /// With no `Accept`, any type will do, and JSON is the one that such a client can read.
+    /// The forms of response that the client takes. With no `Accept` header, it gets JSON.
     pub fn accepts(&self) -> Accepts {
         self.accepts.unwrap_or(Accepts {
             json: Verdict::NAMED,

@@ -21,7 +21,7 @@ pub struct HttpOptions {
     pub(super) origins: Vec<String>,
     is_behind_proxy: bool,
     pub(super) metadata: Option<Metadata>,
-    /// In place of those of the read-only tools.
+    /// The scopes that clients ask for first, in place of those of the read-only tools.
     pub(super) first_scopes: Option<Vec<String>>,
     pub(super) scope_prefix: ScopePrefix,
     pub(super) verifiers: AsUnwindSafe<Vec<Arc<dyn AnyVerifier>>>,
@@ -30,7 +30,7 @@ pub struct HttpOptions {
     pub(super) context: AsUnwindSafe<Option<Context>>,
 }
 
-/// The options are promised to be `UnwindSafe`. Nothing of theirs is changed in place.
+/// Keeps `HttpOptions` unwind safe, as its API promises. That is sound, since no option is changed in place.
 #[derive(Clone, Default)]
 pub(super) struct AsUnwindSafe<T>(pub T);
 

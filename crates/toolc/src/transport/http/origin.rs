@@ -150,7 +150,7 @@ pub(super) fn check_origin(header: &HeaderValue, allowed: &[Origin]) -> Result<(
         .ok_or("Forbidden: Origin header is not allowed")
 }
 
-/// Whether this is a browser asking before its request. It sends no token with that.
+/// Whether this is a browser's CORS preflight, which carries no token.
 pub(super) fn is_preflight(parts: &Parts) -> bool {
     parts.method == http::Method::OPTIONS
         && parts.headers.contains_key(header::ORIGIN)

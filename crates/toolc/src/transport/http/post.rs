@@ -55,7 +55,7 @@ pub(super) struct Reservation {
 
 pub(super) struct Post<'a> {
     endpoint: &'a Endpoint,
-    /// It holds the request's `Parts`.
+    /// The request's context, which holds its `Parts`.
     cx: Context,
     pub caller: Owner,
     recording: &'a Recording,
@@ -179,7 +179,7 @@ impl<'a> Post<'a> {
             Some(headers) => mirror::version(headers, request)?.is_some(),
             None => false,
         };
-        // The header is for the requests that follow `initialize`.
+        // The version header applies only to the requests that follow `initialize`.
         let client = if names_version || request.method.says("initialize") {
             Client::remote(Version::DEFAULT)
         } else {
@@ -332,7 +332,7 @@ impl<'a> Post<'a> {
                 .is_ok_and(|route| route.method.takes_a_slot),
             _ => false,
         };
-        // It waits for one slot only. To gather more would hold up every call behind it.
+        // A batch waits for one slot only. Gathering more would hold up every call behind it.
         if messages.iter().any(is_call)
             && let Some(shortage) = self.take_room(root, None)
         {

@@ -133,7 +133,7 @@ pub(super) fn text(status: StatusCode, text: &'static str) -> Response {
     )
 }
 
-/// A refusal before any message is read. It carries what its record says.
+/// A refusal before any message is read. Its extensions hold the `Refusal` for the request's record.
 pub(super) fn refusal(status: StatusCode, message: &'static str) -> Response {
     let mut response = text(status, message);
     response.extensions_mut().insert(Refusal {
@@ -191,7 +191,7 @@ pub(super) fn error(id: Option<&str>, error: &RpcError) -> Response {
     error_as(status, id, error)
 }
 
-/// It carries what its record says.
+/// A JSON-RPC error with this status. Its extensions hold the `Refusal` for the request's record.
 pub(super) fn error_as(status: StatusCode, id: Option<&str>, error: &RpcError) -> Response {
     let mut response = json(status, error.to_reply(id));
     response.extensions_mut().insert(Refusal::from(error));

@@ -1,10 +1,10 @@
 //! `Mcp-Session-Id`, which a server gives out only if it can ask, log, or announce changes.
 //!
-//! Before 2026-07-28 a client says what it can do only in `initialize`, and answers in a POST of
-//! its own. If the server can ask, the id carries the first, sealed and bound to the caller, so no
-//! replica has to remember it. A proxy routes by the id, which brings the second to the process that
-//! waits. For any other server the id is only a name, which replicas take with no shared key.
-//! If tools can be added to such a server, they may ask, so the name also says what the client can do.
+//! Before 2026-07-28 a client gives its capabilities only in `initialize`, and answers a question in a POST of its own.
+//! If the server can ask, the id carries the capabilities, sealed and bound to the caller, so no replica has to
+//! remember them. A proxy routes by the id, which brings each answer to the process that waits for it. For any other
+//! server the id is only a name, which replicas take with no shared key. If tools can be added to such a server, they
+//! may ask, so the name then carries the capabilities too.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -25,7 +25,7 @@ const FORMAT: &str = "1";
 #[derive(Clone)]
 pub(super) struct HttpSession {
     pub client: Client,
-    /// What tells it from all others.
+    /// The session's unique name.
     pub name: String,
 }
 
@@ -76,7 +76,7 @@ impl Sessions {
     pub fn open(self, server: &Server, id: &HeaderValue, cx: &Context) -> Option<HttpSession> {
         if self != Self::Sealed {
             let name = digest(&[purpose(cx).as_bytes(), id.as_bytes()]);
-            // A client may claim what it likes in `initialize`, so this needs no seal.
+            // A client may claim any capabilities in `initialize`, so those in the id need no seal.
             let described = id.to_str().ok().filter(|_| server.tools_may_change());
             let client = described.and_then(|id| Some(read(id, '.')?.client));
             return Some(HttpSession {

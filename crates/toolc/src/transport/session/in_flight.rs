@@ -15,15 +15,15 @@ pub(super) struct Begun {
     pub is_read_only: bool,
     pub context: Context,
     pub address: Address,
-    /// What a call counts as. Any other request takes no room.
+    /// The room that the request takes, if it is a call. Any other request takes none.
     pub weight: Option<usize>,
-    /// Whether the client must hear no more of it.
+    /// Whether the request was cancelled, so that the client must get no reply to it.
     pub is_withdrawn: bool,
     pub recording: Recording,
 }
 
 impl Begun {
-    /// Cancels it, and gives the address that its reply will now not go to.
+    /// Cancels the request, and takes the address that its reply would have gone to.
     pub fn withdraw(&mut self) -> Address {
         self.is_withdrawn = true;
         self.context.cancel();

@@ -41,7 +41,7 @@ pub(crate) const KEPT_BUFFER: usize = 4 << 20;
 /// The code that other protocols on JSON-RPC give to a cancelled request.
 const CANCELLED: i32 = -32800;
 
-/// Stands for the request of a message that belongs to none. No id is spelt so.
+/// The request id of a message that belongs to no request. No real id is empty as JSON text.
 const OF_THE_SESSION: &str = "";
 
 type Finished = (Key, Result<String, RpcError>);
@@ -60,7 +60,7 @@ pub(crate) struct Session {
     to_client: mpsc::Sender<Outgoing>,
     outgoing: mpsc::Receiver<Outgoing>,
     unanswered: Arc<Unanswered>,
-    /// It passes on changes, from `initialize` on.
+    /// The task that passes on notices of change, from `initialize` on.
     listener: JoinSet<()>,
     tokens: Vec<Token>,
     extra_errors: usize,
@@ -93,7 +93,7 @@ impl Session {
         }
     }
 
-    /// Whether nothing is left that the client or the server's data could miss.
+    /// Whether nothing is left in flight but reads that no one wants.
     pub fn is_idle(&self) -> bool {
         self.in_flight.is_idle()
     }
@@ -325,7 +325,7 @@ impl Session {
         }
         while self.in_flight.has_running() || !self.listener.is_empty() {
             let finished = self.finished.poll_recv(cx);
-            // What a request said before it ended is in the other channel by now.
+            // A request's notifications were sent before it finished, so they are passed on before its reply.
             while let Ok(message) = self.outgoing.try_recv() {
                 self.pass_on(message);
             }

@@ -150,7 +150,7 @@ impl Outbox {
         }
     }
 
-    /// Gives a withdrawn request's recipient this in place of a reply, since it must get something.
+    /// Ends a withdrawn request with no reply. A recipient of a single request must get something, so it gets `notice`.
     pub(super) fn withdraw(&mut self, address: Address, notice: impl FnOnce() -> String) {
         let group = address.and_then(|number| self.groups.get(&number));
         if let Some(number) = address {

@@ -9,7 +9,7 @@ use tokio::io::{AsyncRead, ReadBuf};
 use crate::protocol::id_scanner::IdScanner;
 use crate::transport::session::KEPT_BUFFER;
 
-/// Each page that is cleared delays the first reply, so the buffer is this small until a read fills it.
+/// The buffer's size until a read fills it. It is small, since zeroing each page delays the first reply.
 const FIRST_SIZE: usize = 4 << 10;
 const READ_SIZE: usize = 64 << 10;
 pub(super) enum Line<'a> {

@@ -51,7 +51,7 @@ impl Server {
 /// What ends with the stream.
 #[derive(PartialEq)]
 pub(super) enum Ends {
-    /// Other connections may share the server, and their calls are not this one's to wait for.
+    /// Only this connection ends. Others may share the server, so their calls are not waited for.
     Driver,
     Server,
 }
@@ -150,7 +150,7 @@ impl Driver<'_> {
     async fn until(&mut self, is_done: fn(&Self) -> bool) {
         poll_fn(|cx| {
             loop {
-                // No short cut: each step must get its turn to register the waker.
+                // `|` and not `||`: each step must run, to register the waker.
                 let moved = self.read(cx) | self.advance(cx) | self.write(cx);
                 if is_done(self) {
                     return Poll::Ready(());
@@ -241,7 +241,8 @@ impl Driver<'_> {
         flushed
     }
 
-    /// A client may leave a little unread for as long as it likes, until its input has ended.
+    /// Fails if unread replies have held the server up for the stall timeout.
+    /// They do so only once the outbox is full, or the input has ended.
     fn check_stall(&mut self, cx: &mut std::task::Context<'_>) -> io::Result<()> {
         self.was_blocked = true;
         let limit = self.limits.stall_timeout;

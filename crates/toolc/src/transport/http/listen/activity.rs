@@ -71,7 +71,7 @@ impl Activity {
         Stage(self.stage.load(Relaxed))
     }
 
-    /// A number for the present block of the output, if it is blocked.
+    /// A number that identifies the present blockage of the output, or `None` if the output is not blocked.
     pub fn block(&self) -> Option<u64> {
         Some(self.blocks.load(Relaxed)).filter(|blocks| blocks % 2 == 1)
     }
@@ -163,7 +163,7 @@ pub(super) struct Upload<'a> {
 }
 
 impl Upload<'_> {
-    /// Says whether that was all of the body.
+    /// Drops the part of the body that has arrived, and says whether that was all of it.
     #[inline]
     pub fn skip_what_has_arrived(&mut self) -> bool {
         use http_body::Body;

@@ -30,7 +30,7 @@ pub(super) struct Connections {
 struct Connection {
     activity: Arc<Activity>,
     task: AbortHandle,
-    /// What was last seen of it, and since when.
+    /// The connection's stage when it was last looked at, and since when it has had that stage.
     stage: (Stage, Instant),
     block: (Option<u64>, Instant),
 }

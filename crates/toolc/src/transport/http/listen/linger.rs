@@ -16,7 +16,7 @@ use crate::support::future::run_until;
 
 /// How long a client that sends nothing is waited for.
 const QUIET: Duration = Duration::from_secs(5);
-/// The same, for a server that is stopping.
+/// As `QUIET`, for a server that is stopping.
 const QUIET_IN_HASTE: Duration = Duration::from_millis(100);
 
 pub(super) async fn close(stream: TcpStream, activity: &Activity, most: Duration) {

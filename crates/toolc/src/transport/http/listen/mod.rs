@@ -68,7 +68,7 @@ impl Listener {
         if !bound.ip().is_unspecified() {
             options = options.allow_host(bound.to_string());
         }
-        // A subscriber is silent and is never closed, so some connections are kept for calls.
+        // A subscriber's connection is silent and never closed, so subscriptions may take only part of the cap.
         let limits = *server.get_limits();
         let cap = connections::cap(&limits);
         let subscriptions = (cap / 4 * 3).max(1);
@@ -175,7 +175,7 @@ impl Site {
         connections.add(Arc::clone(&activity), async move {
             let socket = TokioIo::new(Socket::new(&mut stream, &activity));
             let service = service_fn(|request| site.respond(request, &activity));
-            // A connection fails only by its client's doing.
+            // The result is ignored, since only a client's own behaviour makes a connection fail.
             run_until(
                 activity.dismissed(),
                 site.protocol.serve_connection(socket, service),

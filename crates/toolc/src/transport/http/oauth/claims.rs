@@ -18,9 +18,9 @@ const SKEW: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub(super) struct ClaimRules {
     pub resource: Url,
-    /// Beside the resource.
+    /// The audiences that are accepted beside the resource.
     pub audiences: Vec<String>,
-    /// With none, a caller's own defaults hold.
+    /// The claims that hold roles. If there are none, `Caller`'s defaults apply.
     pub role_claims: Vec<String>,
 }
 
@@ -84,7 +84,8 @@ impl ClaimRules {
     }
 }
 
-/// An issuer signs other things too, and with `--audience` they may have the right `aud`.
+/// Refuses a token that is no access token.
+/// An issuer also signs ID and refresh tokens, and with `--audience` those may have the right `aud`.
 fn check_type(claims: &Value) -> Result<(), &'static str> {
     // Cognito has the first of these, Keycloak the second, and a reply to an introspection the third.
     let said = ["token_use", "typ", "token_type"]

@@ -18,7 +18,7 @@ use crate::support::{lock, meter};
 /// A revoked token stops working within this time.
 const MEMORY: Duration = Duration::from_secs(10);
 const MOST_REMEMBERED: usize = 10_000;
-/// Anyone can send a new token with each request.
+/// The most introspection requests at once, since anyone can send a new token with each request.
 const MOST_AT_ONCE: usize = 64;
 const PATIENCE: Duration = Duration::from_secs(5);
 

@@ -47,7 +47,7 @@ pub(super) struct Issuer {
     pub name: String,
     url: Url,
     pub clients: Arc<Clients>,
-    /// Such an issuer has to have that endpoint, and need have no keys.
+    /// Whether tokens are introspected. If so, the issuer must have that endpoint, and need have no keys.
     is_introspected: bool,
     /// The keys, and when they are next due to be fetched.
     current: Mutex<Option<(Arc<KeySet>, Instant)>>,
@@ -87,7 +87,7 @@ impl Issuer {
         }
     }
 
-    /// The keys in hand. If they are old, newer ones are sent for.
+    /// The cached keys. If they are due for renewal, a fetch starts in the background.
     pub fn keys(self: &Arc<Self>) -> Option<Arc<KeySet>> {
         let mut current = lock(&self.current);
         let (keys, due) = current.as_mut()?;
@@ -115,7 +115,7 @@ impl Issuer {
         let mut last_fetch = self.last_fetch.lock().await;
         let came_meanwhile = !before && self.keys().is_some();
         if !came_meanwhile && last_fetch.is_none_or(|last| last.elapsed() >= SPACING) {
-            // Noted first as well, since a client that hangs up drops this future.
+            // The time is noted before the fetch too, since a client that hangs up drops this future.
             *last_fetch = Some(Instant::now());
             let is_first = self.update().await && !before;
             *last_fetch = (!is_first).then(Instant::now);
@@ -228,7 +228,7 @@ impl Issuer {
             let here = self.get(&place).await;
             match &here {
                 Ok(metadata) if metadata.get("jwks_uri").is_some() => return here,
-                // With no answer at all, the other places would only take as long.
+                // If the issuer does not answer at all, trying its other URLs would only repeat the wait.
                 Err(error) if request_error(error).is_some_and(|error| !error.is_status()) => {
                     return here;
                 }

@@ -25,7 +25,7 @@ use claims::{ClaimRules, EXPIRED, NO_ACCESS_TOKEN, OTHER_ISSUER};
 use introspection::{Introspection, Judged};
 use keys::{Issuer, KeySet};
 
-/// Only those with a public key, so that no one who can verify a token can also make one.
+/// Only public-key algorithms, so that no one who can verify a token can also make one.
 const ALGORITHMS: [Algorithm; 9] = {
     use Algorithm::{ES256, ES384, EdDSA, PS256, PS384, PS512, RS256, RS384, RS512};
     [
@@ -40,7 +40,7 @@ const MOST_CACHED_BYTES: usize = 8 << 20;
 #[non_exhaustive]
 pub struct OAuth {
     issuer: Arc<Issuer>,
-    /// As it was given, since clients compare it as text.
+    /// The resource's URL exactly as it was given, since clients compare it as text.
     resource: String,
     rules: ClaimRules,
     introspection: Option<Arc<Introspection>>,
@@ -107,7 +107,7 @@ impl OAuth {
     ///
     /// # Errors
     ///
-    /// If one is not among those.
+    /// If a name is not among the default algorithms.
     pub fn algorithms(self, names: impl IntoIterator<Item: AsRef<str>>) -> io::Result<Self> {
         let parse = |name: &str| {
             let known = name
@@ -182,7 +182,7 @@ impl OAuth {
         Ok(())
     }
 
-    /// If it has none, it sends for them.
+    /// Whether the issuer's keys are cached. If not, a fetch starts in the background.
     pub(super) fn has_keys(&self) -> bool {
         let has_keys = self.issuer.keys().is_some();
         if !has_keys {

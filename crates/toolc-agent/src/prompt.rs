@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-/// Text, images and documents, in order. A string converts to one.
+/// Text, images and documents, in order. A string converts to a prompt.
 ///
 /// ```
 /// # let photo = b"";
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 pub struct Prompt(Vec<Value>);
 
 impl Prompt {
-    /// One with no blocks yet.
+    /// A prompt with no blocks yet.
     pub fn new() -> Self {
         Self::default()
     }

@@ -22,7 +22,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    /// Its place is given up only once it has ended.
+    /// Ends the process in the background. Its permit is released only once it has ended.
     pub fn retire(self) {
         let Self { client, permit, .. } = self;
         tokio::spawn(async move {
@@ -39,7 +39,7 @@ pub(super) struct Pool {
 
 #[derive(Default)]
 struct State {
-    /// The one that has been idle for longest is first. Each has the number of its stay here.
+    /// The idle workers, the longest idle first, each with a number that identifies this idle period.
     idle: Vec<(u64, Worker)>,
     stays: u64,
     queued: usize,
@@ -66,7 +66,8 @@ impl Pool {
         None
     }
 
-    /// The right to start a process, in the order of asking. An idle one makes way.
+    /// Waits for a permit to start a process, in the order of asking.
+    /// If none is free, the longest idle process is ended.
     pub async fn admit(&self, patience: Duration) -> Result<OwnedSemaphorePermit, Error> {
         {
             let mut state = lock(&self.state);

@@ -117,7 +117,7 @@ pub(super) async fn answer(
         .await
 }
 
-/// Those of a session's stored questions that still wait.
+/// The session's stored questions that still wait for an answer.
 pub(super) async fn open(
     sessions: &Sessions,
     session: &str,

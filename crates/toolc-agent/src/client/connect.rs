@@ -92,7 +92,7 @@ impl Client {
                 let (answer, mirror) = (answer(question), mirror.clone());
                 async move {
                     let answer = answer.await?;
-                    // A person takes long enough for the session to have passed to another writer.
+                    // While the person was answering, the session may have passed to another writer.
                     if let Some(mirror) = mirror {
                         mirror.vouch_for(None).await?;
                     }
@@ -132,7 +132,7 @@ impl Client {
         })
     }
 
-    /// Otherwise the model would be asked, and paid for, with some of its tools missing.
+    /// Waits until every required server has connected, so that no paid request goes out with some tools missing.
     async fn await_servers(&self, options: &Options, patience: Duration) -> Result<(), Error> {
         let began = Instant::now();
         let needed = options

@@ -62,13 +62,13 @@ impl Client {
         Ok(list(&report["mcpServers"], ServerStatus::read))
     }
 
-    /// Connects again to the server with this key. One that is in-process has no connection to lose.
+    /// Connects again to the server with this key. For an in-process server this does nothing.
     ///
     /// # Errors
     ///
     /// If Claude Code has ended, refuses, or does not answer.
     pub async fn reconnect_server(&self, key: &str) -> Result<(), Error> {
-        // Claude Code refuses the request for those.
+        // Claude Code refuses this request for an in-process server.
         if self.in_process.iter().any(|own| own == key) {
             return Ok(());
         }

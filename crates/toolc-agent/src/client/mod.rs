@@ -99,7 +99,7 @@ impl Client {
     /// The messages of the turn that answers the oldest prompt whose result is unread, up to and
     /// including that result. With no such prompt, the next turn that background work begins.
     ///
-    /// A new prompt discards what is unread of one that was interrupted, or whose response was dropped.
+    /// A new prompt discards the unread messages of a prompt that was interrupted, or whose response was dropped.
     pub fn receive_response(&self) -> Response<'_> {
         Response::new(self, Scope::Turn(None))
     }
@@ -149,7 +149,7 @@ impl Client {
 
 impl Drop for Client {
     fn drop(&mut self) {
-        // The aborted task does the rest, but only once the runtime gets to it.
+        // Stop the process now. The aborted driver cleans up the rest, but only once the runtime gets to it.
         if !self.link.has_ended() {
             self.group.stop(false);
         }

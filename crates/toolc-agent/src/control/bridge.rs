@@ -38,7 +38,7 @@ pub(crate) struct Bridge {
     key: String,
     link: Arc<Link>,
     server: Local,
-    /// It says which tools only read.
+    /// The server and its context, for looking up which tools are read-only.
     tools: (Server, Context),
     /// The JSON-RPC ids of the writes that wait for the session store.
     held: Mutex<HashSet<Value>>,
@@ -54,7 +54,7 @@ pub(crate) struct Call {
     params: Params,
 }
 
-/// Those of a call, and of its cancellation.
+/// The `params` of a call, or of its cancellation.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Params {
@@ -86,7 +86,7 @@ impl Bridge {
                     message,
                 });
             }
-            // Claude Code would show it to no one.
+            // Progress goes to the host's `on_progress`, since Claude Code would show it to no one.
             let Some((on_progress, calls)) = &listener else {
                 return;
             };
@@ -113,7 +113,8 @@ impl Bridge {
         }
     }
 
-    /// The message as a call of a tool that may write, which is held from now on. A cancellation ends such a hold.
+    /// If the message calls a tool that may write, marks the call as held and gives it.
+    /// A cancellation releases a held call.
     pub fn write_call(&self, message: &RawValue) -> Option<Call> {
         let call: Call = serde_json::from_str(message.get()).ok()?;
         if call.method == "notifications/cancelled" {
@@ -132,7 +133,7 @@ impl Bridge {
         })
     }
 
-    /// A write that no stored history would show must not happen.
+    /// Forwards a write only once the session store has its call, so that the history shows every write.
     pub async fn forward_once_saved(
         self: Arc<Self>,
         request: String,

@@ -59,7 +59,7 @@ impl Driver {
     pub async fn run(mut self, mut process: Process, output: ChildStdout) {
         let mut lines = BufReader::with_capacity(256 << 10, output).split(b'\n');
         loop {
-            // A process that it left behind may hold the pipe open, so its exit counts as the end too.
+            // A child of Claude Code may hold the pipe open, so Claude Code's exit also counts as the end of output.
             let exited = async {
                 process.wait().await;
                 tokio::time::sleep(Duration::from_millis(200)).await;

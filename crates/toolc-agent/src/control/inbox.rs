@@ -14,7 +14,7 @@ const MOST_UNPROMPTED: usize = 4096;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Owner {
-    /// It came between turns, and goes to whoever reads next.
+    /// The message came between turns, and goes to whoever reads next.
     Nobody,
     Unprompted,
     Prompt(String),
@@ -24,7 +24,7 @@ pub(crate) struct Delivery {
     pub item: Result<Message, Error>,
     pub ends_turn: bool,
     owner: Owner,
-    /// It repeats a result, for another prompt that shared the turn.
+    /// Whether this repeats a result, for another prompt that shared the turn.
     is_repeat: bool,
 }
 
@@ -32,13 +32,13 @@ pub(crate) struct Delivery {
 struct Waiting {
     id: String,
     readers: usize,
-    /// It was interrupted, or a reader gave up on it. The next prompt discards it.
+    /// Whether the prompt was interrupted, or its reader gave up. If so, the next prompt discards it.
     is_left: bool,
 }
 
 /// What a reader wants.
 pub(crate) enum Scope {
-    /// One turn. Which one is settled when it first reads.
+    /// One turn, which is chosen at the reader's first read.
     Turn(Option<Owner>),
     UntilIdle,
     Everything,
@@ -81,7 +81,7 @@ impl Inbox {
         self.push(Err(error), Owner::Prompt(id.to_owned()), true, false);
     }
 
-    /// Prompts that still wait behind the turn are not affected.
+    /// Marks the prompts of the interrupted turn as left. Prompts that are queued behind it are not affected.
     pub fn interrupted(&mut self) {
         let running = self.current();
         let is_queued = |id: &String| {
@@ -132,7 +132,7 @@ impl Inbox {
         }
     }
 
-    /// Those of these prompts that are still wanted. If none is, the first.
+    /// The prompts that are still wanted, as owners. If none is wanted, all are kept.
     fn owners(&self, prompts: Vec<String>) -> Vec<Owner> {
         let mut owners: Vec<_> = prompts.into_iter().map(Owner::Prompt).collect();
         if owners.iter().any(|owner| self.is_wanted(owner)) {

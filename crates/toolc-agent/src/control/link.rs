@@ -29,7 +29,7 @@ struct State {
     outgoing: Option<mpsc::UnboundedSender<String>>,
     awaited: HashMap<String, oneshot::Sender<Value>>,
     exit: Option<Exit>,
-    /// Claude Code's last words, if it would not start.
+    /// The result that Claude Code gave, if it refused to start.
     refusal: Option<TurnResult>,
 }
 
@@ -63,7 +63,8 @@ impl Link {
         }
     }
 
-    /// Notes that a prompt waits for its session's lease. The function then sends or refuses it, unless it has been withdrawn.
+    /// Holds a prompt until its session's lease is taken. The returned function then sends or refuses the prompt,
+    /// unless it has been withdrawn.
     pub fn hold_back(
         self: &Arc<Self>,
         id: &str,
@@ -86,7 +87,7 @@ impl Link {
         }
     }
 
-    /// What the host does after a prompt must not overtake it.
+    /// Waits until held prompts are sent, so that the host's next request does not overtake them.
     async fn await_unsent(&self, limit: Duration) {
         let _ = tokio::time::timeout(limit, self.unsent.subscribe().wait_for(Vec::is_empty)).await;
     }

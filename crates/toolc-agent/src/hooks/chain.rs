@@ -36,13 +36,13 @@ where
 #[derive(Clone)]
 pub(crate) struct Hook {
     pub event: &'static str,
-    /// With `None`, it runs every time.
+    /// The rules that choose when the hook runs. With `None`, it runs every time.
     pub matchers: Option<Vec<Rule>>,
     /// The matchers as names with `*`, once the servers are known.
     pub patterns: Vec<String>,
-    /// It only watches, so its failure holds nothing back.
+    /// Whether the hook only watches, so that its failure holds nothing back.
     pub is_observer: bool,
-    /// It checks the typed answer, so the next such hook replaces it.
+    /// Whether the hook checks the typed answer. A later hook of that kind replaces it.
     pub checks_answer: bool,
     run: Callback<(Value, Context), Effects>,
 }
@@ -171,7 +171,7 @@ async fn guarded<In: Send + 'static, Out: Send + 'static>(
     input: In,
     consequence: &str,
 ) -> Result<Out, String> {
-    // A set, because dropping one aborts its task.
+    // Dropping a `JoinSet` aborts its task, which dropping a plain handle would not.
     let mut task = JoinSet::new();
     let callback = Arc::clone(callback);
     task.spawn(async move { callback(input).await });

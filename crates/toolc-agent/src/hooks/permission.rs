@@ -45,7 +45,7 @@ impl Permission {
         self.0["behavior"] == "allow"
     }
 
-    /// It keeps the edit and the updates of an earlier hook's yes.
+    /// Merges this with an earlier hook's permission. If this allows the call, the earlier edit and updates are kept.
     pub(super) fn after(mut self, earlier: &Self) -> Self {
         if !self.is_allowed() {
             return self;
@@ -105,7 +105,7 @@ impl PermissionUpdate {
         self
     }
 
-    /// It as Claude Code spells it.
+    /// The update as Claude Code spells it.
     pub fn raw(&self) -> &Value {
         &self.0
     }

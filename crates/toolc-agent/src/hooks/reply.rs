@@ -189,7 +189,7 @@ fn texts(output: &mut Value, base64: Base64) -> Vec<&mut String> {
 }
 
 impl Effects {
-    /// What stands for a hook that failed.
+    /// The effects of a hook that failed: whatever it guards is held back.
     pub(super) fn of_failure(event: &str, raw: &Value, message: String) -> Self {
         match event {
             PreToolUse::NAME | UserPromptSubmit::NAME => Reply::<PreToolUse>::block(message).0,

@@ -28,7 +28,7 @@ pub struct ToolDone {
 }
 
 impl ToolDone {
-    /// One as a test needs it.
+    /// A finished call, for a test.
     pub fn new(call: ToolUse, result: Result<Value, String>) -> Self {
         Self { call, result }
     }

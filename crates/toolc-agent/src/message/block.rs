@@ -43,7 +43,7 @@ pub struct ToolUse {
 }
 
 impl ToolUse {
-    /// A call of a tool of the server with this key, as a test needs one.
+    /// A call of a tool of the server with this key, for a test.
     pub fn new(key: &str, tool: &str, input: Value) -> Self {
         Self::built_in(&full_name(key, tool), input)
     }
@@ -85,7 +85,7 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
-    /// The result of this call, as a test needs one: its text, or that of its error.
+    /// The result of this call, for a test: its text, or the text of its error.
     pub fn new(call: &ToolUse, result: Result<&str, &str>) -> Self {
         let (Ok(text) | Err(text)) = result;
         Self {

@@ -51,7 +51,7 @@ pub struct TaskEvent {
 }
 
 impl Message {
-    /// The piece of a reply that this is.
+    /// The piece of a streamed reply, if this message is one.
     pub fn delta(&self) -> Option<Delta> {
         let event = self.raw().get("event")?;
         let part = event.get("delta").or(event.get("content_block"))?;
@@ -77,7 +77,7 @@ impl Message {
         })
     }
 
-    /// The news of a task that this is.
+    /// The news of a task, if this message is such news.
     pub fn task(&self) -> Option<TaskEvent> {
         let raw = self.raw();
         let (status, about) = match raw["subtype"].as_str()? {

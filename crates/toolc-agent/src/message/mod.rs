@@ -112,7 +112,7 @@ impl Message {
         self.raw()["uuid"].as_str()
     }
 
-    /// The model's text and calls, as a test needs them.
+    /// A message with the model's text and calls, for a test.
     pub fn assistant(text: &str, calls: &[ToolUse]) -> Self {
         let text = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
         let content: Vec<_> = text
@@ -124,13 +124,13 @@ impl Message {
         )
     }
 
-    /// The message that carries a tool's result, as a test needs one.
+    /// The message that carries a tool's result, for a test.
     pub fn tool_result(result: &ToolResult) -> Self {
         let block = json!({"type": "tool_result", "tool_use_id": result.tool_use_id, "content": result.text(), "is_error": result.is_error});
         Self::from_raw(json!({"type": "user", "message": {"role": "user", "content": [block]}}))
     }
 
-    /// A turn that ended well with this text, as a test needs one.
+    /// The result of a turn that ended well with this text, for a test.
     pub fn success(text: &str) -> Self {
         Self::from_raw(
             json!({"type": "result", "subtype": "success", "is_error": false, "result": text}),

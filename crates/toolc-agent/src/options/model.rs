@@ -96,7 +96,7 @@ impl Options {
 
     /// Has each turn end with a value of this type, which [`TurnResult::answer`](crate::TurnResult::answer) gives.
     ///
-    /// One that breaks the type's schema goes back to the model, with what is wrong.
+    /// An answer that breaks the type's schema goes back to the model, with what is wrong.
     #[must_use]
     pub fn answer<T: Structured + 'static>(mut self) -> Self {
         self.callbacks.hooks.retain(|hook| !hook.checks_answer);

@@ -33,7 +33,7 @@ impl Options {
         Ok(spelt)
     }
 
-    /// The same, with each pattern for an in-process server replaced by the names that it matches.
+    /// As `spell`, with each pattern for an in-process server replaced by the names that it matches.
     pub(super) fn spell_out(
         &self,
         rules: &[Rule],
@@ -68,7 +68,8 @@ impl Options {
             .collect())
     }
 
-    /// A hook's matchers. One that could never match would leave its hook out in silence.
+    /// A hook's matchers as name patterns.
+    /// A matcher that could never match is an error, or its hook would silently never run.
     pub(super) fn patterns(&self, rules: &[Rule]) -> Result<Vec<String>, Error> {
         let check = |rule: String| match rule.contains(['(', '|', '^', '$', ',', '['])
             || rule.contains(".*")
@@ -81,7 +82,8 @@ impl Options {
         self.spell(rules, false)?.into_iter().map(check).collect()
     }
 
-    /// A filter may hide a tool from this caller only, so rules are held to all of them.
+    /// The full names of an in-process server's tools.
+    /// Filtered ones count too, since a filter may hide a tool from this caller only.
     fn tool_names(&self, key: &str) -> Vec<String> {
         let tools = match self.in_process(key) {
             Some(server) if server.is_searched() => server.listed_tools(&self.context),

@@ -30,31 +30,31 @@ impl Sandbox {
         self.add("network.allowedDomains", strings(domains))
     }
 
-    /// Hosts that they may not.
+    /// Hosts that commands may not reach.
     #[must_use]
     pub fn deny_domains(self, domains: impl IntoIterator<Item: Into<String>>) -> Self {
         self.add("network.deniedDomains", strings(domains))
     }
 
-    /// More paths that they may write.
+    /// More paths that commands may write.
     #[must_use]
     pub fn allow_write(self, paths: impl IntoIterator<Item: Into<String>>) -> Self {
         self.add("filesystem.allowWrite", strings(paths))
     }
 
-    /// Paths that they may not write.
+    /// Paths that commands may not write.
     #[must_use]
     pub fn deny_write(self, paths: impl IntoIterator<Item: Into<String>>) -> Self {
         self.add("filesystem.denyWrite", strings(paths))
     }
 
-    /// Paths that they may not read.
+    /// Paths that commands may not read.
     #[must_use]
     pub fn deny_read(self, paths: impl IntoIterator<Item: Into<String>>) -> Self {
         self.add("filesystem.denyRead", strings(paths))
     }
 
-    /// Commands that run outside it.
+    /// Commands that run outside the sandbox.
     #[must_use]
     pub fn exclude_commands(self, commands: impl IntoIterator<Item: Into<String>>) -> Self {
         self.add("excludedCommands", strings(commands))

@@ -40,7 +40,7 @@ impl Options {
         self.flag("session-id", id.into())
     }
 
-    /// Saves each turn there before its result is given, and resumes only from there.
+    /// Saves each turn to this store before its result is given, and resumes only from this store.
     ///
     /// A turn holds the session's lease, so a second conversation's prompt waits for it, and then gets
     /// [`Error::SessionChanged`](crate::Error::SessionChanged). An in-process tool that may write runs only once its call is saved.

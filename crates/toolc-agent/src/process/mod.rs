@@ -79,13 +79,13 @@ impl Process {
         self.child.as_mut()?.wait().await.ok()
     }
 
-    /// How it ended. One that closed its output and lives on is not waited for.
+    /// How the process ended. If it has closed its output and lives on, it is waited for only briefly.
     pub async fn exit(&mut self) -> Exit {
         let status = tokio::time::timeout(LAST_WORDS, self.wait())
             .await
             .ok()
             .flatten();
-        // A process that it left behind may hold the pipe open.
+        // A child of the process may hold the pipe open.
         let _ = tokio::time::timeout(Duration::from_millis(200), &mut self.stderr_reader).await;
         Exit {
             status,
@@ -118,14 +118,14 @@ async fn keep_tail(source: ChildStderr, tail: Arc<Mutex<Vec<u8>>>, on_line: Opti
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // It reads on while they clean up, since a write to a closed pipe would kill them.
+        // Standard error is still read while the processes clean up, since a write to a closed pipe would kill them.
         let stderr_reader = self.stderr_reader.abort_handle();
         let group = self.group.clone();
         let Some(mut child) = self.child.take().filter(|_| group.stop(false)) else {
             return stderr_reader.abort();
         };
         let workspace = self.workspace.take();
-        // A thread, because the runtime may be ending too. If there is none, dropping the child kills it.
+        // A thread, because the runtime may be ending too. If no thread can start, dropping the child kills it.
         let _ = std::thread::Builder::new().spawn(move || {
             let deadline = Instant::now() + LAST_WORDS;
             let mut wait_until = |deadline| {

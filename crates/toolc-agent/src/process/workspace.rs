@@ -95,7 +95,7 @@ fn watchdog(_folder: &Path) -> Option<Child> {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        // First, so that the folder is never left without a keeper.
+        // The folder goes before its watchdog, so that a crash in between cannot leave it behind.
         let _ = std::fs::remove_dir_all(self.path());
         if let Some(watchdog) = &mut self.watchdog {
             let _ = watchdog.kill();

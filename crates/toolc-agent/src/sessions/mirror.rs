@@ -39,7 +39,8 @@ enum Order {
     Adopt(Lease, Done<Option<Lease>>),
     Save(String, Vec<Record>),
     Vouch(Done),
-    /// Saves all, and frees the lease unless other prompts than these are unanswered. With none named, all count as answered.
+    /// Saves all records, and frees the lease unless a prompt other than these is unanswered. An empty list counts
+    /// every prompt as answered.
     End {
         prompts: Vec<String>,
         patience: Duration,
@@ -100,7 +101,7 @@ impl Mirror {
         });
     }
 
-    /// Takes a lease for the next turn. It comes back if this conversation has fallen behind the store.
+    /// Adopts a lease for the next turn. The error gives it back if this conversation has fallen behind the store.
     pub async fn adopt(&self, lease: Lease) -> Result<(), Option<Lease>> {
         self.ask(|done| Order::Adopt(lease, done), || None).await
     }
@@ -160,7 +161,8 @@ impl Mirror {
         .await
     }
 
-    /// What is left is only Claude Code's own notes, which no other writer has to wait for.
+    /// Saves what is left as the conversation ends.
+    /// That is only Claude Code's own notes, so losing them to another writer is no error.
     pub async fn end(&self) -> Result<(), Error> {
         let (prompts, patience) = (Vec::new(), Duration::ZERO);
         match self

@@ -32,8 +32,8 @@ const SUBAGENT: &str = "agent-";
 
 /// A place where conversations are kept. Clones share it.
 ///
-/// Claude Code always keeps its own on disk. [`Options::session_store`](crate::Options::session_store)
-/// copies them to another as they go.
+/// Claude Code always keeps its own sessions on disk. [`Options::session_store`](crate::Options::session_store) copies
+/// them to another store as they go.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Sessions {
@@ -64,13 +64,13 @@ pub(crate) fn is_id(text: &str) -> bool {
 }
 
 impl Sessions {
-    /// In a store of your own, for one process. Make one and clone it: only its clones take turns at writing a session,
-    /// and can answer each other's questions. For replicas, use [`Sessions::shared`].
+    /// Sessions in a store of your own, for one process. Make one and clone it: only its clones take turns at writing a
+    /// session, and can answer each other's questions. For replicas, use [`Sessions::shared`].
     pub fn new(store: impl crate::SessionStore) -> Self {
         Self::shared(LocalSlots::new(store))
     }
 
-    /// In a store of your own, for any number of processes.
+    /// Sessions in a store of your own, for any number of processes.
     pub fn shared(store: impl crate::SharedSessionStore) -> Self {
         Self {
             store: Arc::new(store),
@@ -104,12 +104,12 @@ impl Sessions {
             .is_none_or(|(owner, line)| Record::read(line).is_ok_and(|record| names(owner, record)))
     }
 
-    /// In this process's memory.
+    /// Sessions in this process's memory.
     pub fn memory() -> Self {
         Self::new(Memory::default())
     }
 
-    /// Claude Code's own, for this working directory, under `CLAUDE_CONFIG_DIR` or `~/.claude`.
+    /// Claude Code's own sessions for this working directory, under `CLAUDE_CONFIG_DIR` or `~/.claude`.
     pub fn local(cwd: impl AsRef<Path>) -> Self {
         let usual = || std::env::home_dir().unwrap_or_default().join(".claude");
         Self::local_in(
@@ -118,7 +118,7 @@ impl Sessions {
         )
     }
 
-    /// The same, under another folder of configuration.
+    /// As `local`, under another configuration folder.
     pub fn local_in(config: impl AsRef<Path>, cwd: impl AsRef<Path>) -> Self {
         Self::new(Files::of_project(config.as_ref(), cwd.as_ref()))
     }
@@ -177,7 +177,7 @@ impl Sessions {
         Ok(ids.into_iter().map(str::to_owned).collect())
     }
 
-    /// The messages of one of them.
+    /// The messages of one subagent of a session.
     ///
     /// # Errors
     ///

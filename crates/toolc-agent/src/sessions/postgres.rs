@@ -46,7 +46,7 @@ const REPLACE: &str = "update toolc_agent_1_slots set value = $4, expires = cloc
     where (namespace, session, slot, value) = ($1, $2, $3, $6) and expires > clock_timestamp() returning value";
 
 impl Sessions {
-    /// In PostgreSQL, until they are deleted. Each `namespace` sees only its own.
+    /// Sessions in PostgreSQL, kept until they are deleted. Each `namespace` sees only its own.
     ///
     /// It connects on first use, and makes the tables `toolc_agent_1_records` and `toolc_agent_1_slots` if they are missing.
     ///

@@ -48,7 +48,7 @@ impl Record {
         blocks.filter_map(|block| Some(block["id"].as_str()?.to_owned()))
     }
 
-    /// Entries that are only notes, such as a title, have none.
+    /// The id of the entry's message. Entries that are only notes, such as a title, have none.
     pub fn message_id(&self) -> Option<&str> {
         self.entry["uuid"].as_str()
     }
@@ -63,7 +63,7 @@ impl Record {
                 record.format
             )));
         }
-        // It becomes a file's path.
+        // The part becomes a file's path, so it may hold only plain names.
         if !record.part.is_empty() && !record.part.split('/').all(is_plain) {
             return Err(io::Error::other(format!(
                 "{:?} cannot be a part of a session",
@@ -73,7 +73,7 @@ impl Record {
         Ok(record)
     }
 
-    /// A write that was tried twice may have been stored twice.
+    /// Reads records and drops repeated messages, since a write that was tried twice may have been stored twice.
     pub fn read_all(lines: &[String]) -> io::Result<Vec<Self>> {
         let mut seen = HashSet::new();
         let mut records = Vec::new();

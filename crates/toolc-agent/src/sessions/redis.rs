@@ -28,7 +28,8 @@ const LIST: &str = "return redis.call('ZREVRANGE', KEYS[1], 0, -1)";
 const UNLIST: &str = "redis.call('ZREM', KEYS[1], ARGV[1]) return {}";
 
 impl Sessions {
-    /// In Redis or Valkey, until they are deleted. Each `namespace`, such as a customer, sees only its own.
+    /// Sessions in Redis or Valkey, kept until they are deleted.
+    /// Each `namespace`, such as a customer, sees only its own.
     ///
     /// # Errors
     ///
@@ -51,7 +52,7 @@ impl Stored {
         format!("toolc-agent:1:session:{id}:{}", self.namespace)
     }
 
-    /// A cluster keeps it on its session's node, since it hashes only what stands in the first braces.
+    /// A slot's key. A cluster hashes only what is in the first braces, so the slot is on its session's node.
     fn slot_key(&self, id: &str, slot: &str) -> String {
         match self.session_key(id) {
             session if session.contains('{') => format!("toolc-agent:1:slot:{slot}:{session}"),

@@ -46,7 +46,7 @@ pub struct ScriptedModel {
 }
 
 impl ScriptedModel {
-    /// One that gives these replies in order, and then fails with HTTP 400.
+    /// A model that gives these replies in order, and then fails with HTTP 400.
     ///
     /// # Errors
     ///
@@ -60,7 +60,7 @@ impl ScriptedModel {
         })
     }
 
-    /// One that chooses each reply by its request, as subagents need. `reply` may block.
+    /// A model that chooses each reply by its request, as subagents need. `reply` may block.
     ///
     /// # Errors
     ///

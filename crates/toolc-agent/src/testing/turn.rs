@@ -15,7 +15,7 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// One with no blocks yet.
+    /// A reply with no blocks yet.
     pub fn new() -> Self {
         Self::default()
     }

@@ -52,7 +52,7 @@ impl Cell {
             _ if has_nul(&value) => {
                 Err("has a NUL character, which the database cannot store; leave that out")
             }
-            // As text, its numbers keep all of their digits.
+            // An object is kept as text, so that its numbers keep all of their digits.
             Type::Json | Type::Any if value.is_object() => Ok(Self::Json(json.to_owned())),
             _ => Self::from_value(value, ty),
         }
@@ -103,7 +103,7 @@ impl Cell {
         })
     }
 
-    /// Appends it as JSON of a declared type. The error says what it is instead, and quotes no value.
+    /// Appends the cell as JSON of a declared type. The error says what the cell is instead, and quotes no value.
     pub fn write(&self, ty: Type, out: &mut String) -> Result<(), &'static str> {
         use Type::{Any, Bool, Bytes, Date, DateTime, Decimal, Float, Int, Json, List, Text, Uuid};
         match (self, ty) {
@@ -156,7 +156,7 @@ impl Cell {
         Ok(())
     }
 
-    /// As JSON of whatever type it has.
+    /// The cell as JSON, whatever its type.
     pub fn to_json(&self) -> Result<String, &'static str> {
         let mut json = String::new();
         self.write(Type::Any, &mut json).map(|()| json)

@@ -42,7 +42,7 @@ async fn check_all(
     cx: &Context,
 ) -> Result<(), Failure> {
     let engine = database.engine(cx)?;
-    // Even with no statement of the manifest's, a wrong password stops the start.
+    // Connect even if the manifest has no statement, so that a wrong password stops the start.
     engine.describe("select 1").await?;
     for tool in database.tools {
         let name = tool.spec.get_name();
@@ -85,7 +85,7 @@ async fn check_all(
     Ok(())
 }
 
-/// Its faults, and the `output` that its last statement would give.
+/// A tool's faults, and the `output` that its last statement would give.
 async fn check_tool(
     engine: &Engine,
     tool: &Tool,

@@ -57,7 +57,7 @@ impl Declared {
         loop {
             attempt += 1;
             match engine.run(&transaction, reader.clone(), cx).await {
-                // At random, so that two who conflict do not meet again.
+                // The wait is random, so that two transactions which conflicted do not meet again.
                 Err(Failure::Conflict(_)) if attempt < MOST_ATTEMPTS => {
                     tokio::time::sleep(Duration::from_millis(
                         RandomState::new().hash_one(()) % (2 << attempt),

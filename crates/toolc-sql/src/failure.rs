@@ -8,11 +8,11 @@ use toolc::{Context, Status, ToolError};
 pub(crate) enum Failure {
     /// The database is down, or takes no more connections.
     Unreachable(String),
-    /// It can never work as it is set up, as with a wrong password.
+    /// The database can never work as it is set up, as with a wrong password.
     Misconfigured(String),
     /// Every connection, or SQLite's lock, stayed taken.
     Busy,
-    /// The engine rolled it back for the sake of another, so it can be tried again.
+    /// The engine rolled the transaction back in favour of another, so it can be tried again.
     Conflict(String),
     /// The kind of constraint, its name, and the cause.
     Constraint(&'static str, String, String),

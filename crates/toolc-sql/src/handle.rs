@@ -84,7 +84,8 @@ impl Query {
         self
     }
 
-    /// Runs it, and reads each row as a generated type or any other serde type. Columns fill fields by name.
+    /// Runs the transaction, and reads each row as a generated type or any other serde type.
+    /// Columns fill fields by name.
     ///
     /// # Errors
     ///
@@ -93,7 +94,7 @@ impl Query {
         self.run(Shape::List(Row::Anything)).await
     }
 
-    /// Runs it, and reads the first column of each row.
+    /// Runs the transaction, and reads the first column of each row.
     ///
     /// # Errors
     ///
@@ -102,7 +103,7 @@ impl Query {
         self.run(Shape::List(Row::Column(Type::Any))).await
     }
 
-    /// Runs it, and gives the count of rows that its last statement changed.
+    /// Runs the transaction, and gives the count of rows that its last statement changed.
     ///
     /// # Errors
     ///
@@ -123,7 +124,7 @@ impl Query {
             settings: declared.settings_for(cx)?,
             is_read_only,
         };
-        // The handler may have changed something before, so this does not say that nothing was.
+        // The handler may have changed something earlier, so the error must not say that nothing was changed.
         let answer = declared
             .run(transaction, Reader::new(shape, None, false), cx)
             .await;

@@ -15,7 +15,7 @@ const PAGE_FRAME: usize = 80;
 #[derive(Clone)]
 pub(crate) struct Reader {
     shape: Shape,
-    /// A handler's own query has none.
+    /// The tool's spec. A handler's own query has none.
     spec: Option<&'static ToolSpec>,
     /// Whether it is an error to find or change no row.
     needs_row: bool,
@@ -136,7 +136,7 @@ impl Reader {
         Ok(())
     }
 
-    /// A JSON array.
+    /// A row's page key, as a JSON array.
     fn key(&self, names: &[&str], cells: Cells<'_>) -> Result<String, String> {
         let part = |name: &&str| match cells(self.place(name)?)? {
             Cell::Null | Cell::Bytes(_) | Cell::Json(_) | Cell::List(_) => Err(format!(

@@ -53,7 +53,7 @@ impl Manager for File {
                     OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
                 )?;
                 connection.busy_timeout(PATIENCE / 2)?;
-                // Or a misspelt column in double quotes would be a string.
+                // Otherwise SQLite would take a misspelt column in double quotes for a string.
                 connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
                 connection.execute_batch("pragma foreign_keys = on")?;
                 if !connection.is_readonly("main")? {
@@ -152,7 +152,7 @@ fn transact(
     let should_stop = move || stopped.load(Ordering::Relaxed) && !spared.load(Ordering::Relaxed);
     connection.progress_handler(STEPS_BETWEEN_LOOKS, Some(should_stop))?;
     connection.pragma_update(None, "query_only", is_read_only)?;
-    // A write that began as a read could not wait for the lock.
+    // A write takes the lock at once, since a transaction that began as a read could not wait for it later.
     let open = connection.transaction_with_behavior(if is_read_only {
         TransactionBehavior::Deferred
     } else {

@@ -97,7 +97,7 @@ pub enum Shape {
     /// The count of changed rows.
     Count,
     One(Row),
-    /// One row, as the output's `result`, and whether that is null if there is none.
+    /// One row as the output's `result`. The flag says whether no row gives null.
     Wrapped(Row, bool),
     List(Row),
     Page(Row, &'static Key),

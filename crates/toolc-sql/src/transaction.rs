@@ -14,9 +14,9 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub(crate) struct Transaction {
-    /// The last gives the result.
+    /// The statements. The last gives the result.
     pub steps: Vec<Step>,
-    /// PostgreSQL's settings, which end with it.
+    /// PostgreSQL's settings, which last only for the transaction.
     pub settings: Vec<(&'static str, String)>,
     pub is_read_only: bool,
 }

@@ -20,7 +20,7 @@ const LIFETIME: Duration = Duration::from_secs(600);
 
 pub(super) struct Connector {
     config: Config,
-    /// Whether connections are still asked for with an option that only the server itself takes, and no pooler.
+    /// Whether new connections still try the start-up option that the server takes and a pooler does not.
     may_be_direct: AtomicBool,
     pub tls: MakeRustlsConnect,
 }
@@ -34,7 +34,7 @@ enum Route {
     Direct,
     /// A pooler may stand between, so nothing is set beyond a transaction.
     Shared,
-    /// The same, to a server that cannot watch its socket: one before version 14, or on Windows.
+    /// As `Shared`, to a server that cannot watch its socket: one before version 14, or on Windows.
     Unwatched,
 }
 
@@ -64,8 +64,9 @@ impl Connection {
     }
 }
 
-/// A setting's source is `client` only if the server itself got it as the session began. A user whom the database's
-/// owner has made read-only by default is left so.
+/// Finds out whether the connection is direct, and if so makes its session read-only by default. The option's source is
+/// `client` only if the server itself got it at start-up. A user who is read-only by default already never counts as
+/// direct, so that no write overrides that.
 async fn route(client: &Client, has_option: bool) -> Route {
     let claim = "select set_config('default_transaction_read_only', 'on', false) from pg_settings
         where name = 'client_connection_check_interval' and source = 'client' and current_setting('transaction_read_only') = 'off'";

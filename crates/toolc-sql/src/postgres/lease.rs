@@ -1,4 +1,4 @@
-//! One use of a connection. Only one that has ended cleanly goes back to the pool.
+//! One use of a connection. The connection goes back to the pool only if the use ended cleanly.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ const MOST_PREPARED: usize = 256;
 const CLEAN_UP: Duration = Duration::from_secs(2);
 
 pub(super) struct Lease {
-    /// It is empty only as the lease ends.
+    /// The one connection. The list is empty only as the lease ends.
     connection: Vec<Object<Connector>>,
     tls: MakeRustlsConnect,
 }
@@ -56,7 +56,8 @@ impl Lease {
         Ok(prepared)
     }
 
-    /// After a failure, the connection is kept only if it takes a rollback. A conflict may be with what it has prepared.
+    /// Ends the lease. After a failure, the connection is kept only if a rollback succeeds. After a conflict or unfit
+    /// rows it is never kept, since its prepared statements may be stale.
     pub async fn end_after(mut self, failure: Option<&Failure>) {
         let is_clean = match failure {
             None => true,

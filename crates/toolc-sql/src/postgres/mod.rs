@@ -37,7 +37,7 @@ pub(crate) struct Postgres {
 /// Why the statements of a transaction did not run to their end.
 enum Stopped {
     Failed(Failure),
-    /// The reader of a read has enough, and more rows may be on their way.
+    /// A read has all the rows that it needs, and more may still be on their way.
     Enough,
 }
 
@@ -139,7 +139,7 @@ impl Postgres {
         if is_one_read && transaction.settings.is_empty() && lease.is_direct() {
             return execute(client, last, Some(reader), may_stop).await;
         }
-        // Each sends its request as it is first polled, so a read takes one round trip.
+        // Each future sends its request as it is first polled, so a read takes one round trip.
         if is_one_read {
             return Ok(
                 try_join3(begin, execute(client, last, Some(reader), may_stop), end)

@@ -9,11 +9,12 @@ use crate::failure::Failure;
 use crate::tables::Declared;
 use crate::transaction::{Column, Described};
 
-/// Planning may read a setting of `set`. This is text, an integer and a UUID at once.
+/// The value of each `set` while statements are planned. It is valid as text, as an integer and as a UUID.
 const ANY_VALUE: &str = "00000000000000000000000000000000";
 
 pub(super) struct Prepared {
-    /// Behind a pooler, its name could stand for another client's statement. So it is kept there only with `prepare: true`.
+    /// The prepared statement. Behind a pooler its name could stand for another client's statement, so there it is kept
+    /// only with `prepare: true`.
     pub statement: Option<Statement>,
     pub parameters: Vec<Type>,
     /// For each parameter, the digits after the point that its column keeps, if that rounds the rest.

@@ -8,7 +8,8 @@ use crate::failure::Failure;
 
 /// For each parameter, the digits after the point that its column or cast keeps.
 ///
-/// The statement is planned with every parameter null, and again with a value for one. The casts that appear are that one's.
+/// The statement is planned with every parameter null, and again with a value for one parameter. The new casts in the
+/// second plan belong to that parameter.
 pub(super) async fn scales(
     client: &Client,
     sql: &str,

@@ -125,7 +125,7 @@ pub(super) fn send(
     .collect()
 }
 
-/// `None` if the server would round it.
+/// A cell as a parameter's text, or `None` if the server would round it.
 fn text(cell: &Cell, ty: &Type, scale: Option<usize>) -> Option<String> {
     let ty = base(ty);
     let text = match (cell, ty.kind()) {
@@ -200,7 +200,7 @@ impl<'a> FromSql<'a> for Stored {
             Type::INT2 => Cell::Int(i16::from_sql(ty, raw)?.into()),
             Type::INT4 => Cell::Int(i32::from_sql(ty, raw)?.into()),
             Type::INT8 => Cell::Int(i64::from_sql(ty, raw)?),
-            // By way of its digits, 0.1 stays 0.1.
+            // Widened through its decimal digits, so that 0.1 stays 0.1.
             Type::FLOAT4 => Cell::Float(f32::from_sql(ty, raw)?.to_string().parse()?),
             Type::FLOAT8 => Cell::Float(f64::from_sql(ty, raw)?),
             Type::NUMERIC => Cell::Decimal(numeric(raw).ok_or("it is not a finite number")?),

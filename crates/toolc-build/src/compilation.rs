@@ -10,7 +10,7 @@ use crate::{link, lint, lower, read, resolve, shape};
 
 /// What came of compiling a manifest.
 pub struct Compilation {
-    /// There is a model unless the manifest is at fault. A lint, even as an error, leaves it whole.
+    /// The model, unless the manifest has a fault. A lint leaves it whole, even if the lint is an error.
     pub model: Option<Model>,
     pub sources: Sources,
     /// In the order of the source.

@@ -152,7 +152,7 @@ impl Config {
     }
 }
 
-/// A file that is already right keeps its time, so that nothing is built again for its sake.
+/// Writes a file unless it has this text already, so that an unchanged file causes no rebuild.
 fn write(path: &Path, text: &str) -> Result<(), String> {
     if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());

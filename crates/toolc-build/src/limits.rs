@@ -10,7 +10,7 @@ pub const NESTING: usize = 100;
 pub const EXPANSION: usize = 1_000_000;
 /// The size of one published schema with its types inlined, in the same units.
 pub const INLINED: usize = 200_000;
-/// The same, for all tools together.
+/// As `INLINED`, for all tools together.
 pub const INLINED_IN_ALL: usize = 5_000_000;
 /// Schemas along one chain of nesting and references.
 pub const REFERENCE_DEPTH: usize = 2000;

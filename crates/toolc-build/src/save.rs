@@ -30,7 +30,7 @@ fn naming(path: &Path, error: &io::Error) -> io::Error {
     )
 }
 
-/// What is still listed here is removed on drop.
+/// The drafts and new folders of one save. Whatever is still listed here is removed on drop.
 #[derive(Default)]
 struct Drafts {
     /// Each draft, and the file that it replaces.
@@ -49,7 +49,8 @@ impl Drafts {
             return fs::write(path, text);
         }
         let path = if existing.is_some() {
-            // A rename would replace a read-only file, or a link in place of its target.
+            // A rename would replace even a read-only file, so check that it is writable.
+            // It would replace a link too, so resolve that.
             File::options().append(true).open(path)?;
             fs::canonicalize(path)?
         } else {
@@ -75,7 +76,7 @@ impl Drafts {
     }
 }
 
-/// Threads of one process may save into one folder.
+/// A number that makes a draft's name unique, since threads of one process may save into one folder.
 fn next_number() -> usize {
     use std::sync::atomic::{AtomicUsize, Ordering};
 

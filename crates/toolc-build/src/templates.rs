@@ -81,7 +81,7 @@ pub fn render(model: &Model, folder: &Path) -> Result<Vec<(String, String)>, Str
             outputs.push((output.to_owned(), name));
         }
     }
-    // A template can reach a key without naming it, so only a large manifest gives that up.
+    // A template can reach a key without naming it, so keys are left out only for a large manifest.
     let is_read = |key: &str| {
         model.operations.len() <= MANY_TOOLS
             || [key, "tojson", "items", "dictsort", "pprint"]

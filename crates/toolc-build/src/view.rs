@@ -10,7 +10,7 @@ use crate::node::Node;
 const DEEPEST: usize = 8;
 const MOST_FIELDS: usize = 2000;
 
-/// `is_read` says whether anything may read a key. Those that grow with a tool's types are made only then.
+/// `is_read` says whether a template may read a key. Keys that grow with a tool's types are made only if so.
 pub fn view(model: &Model, is_read: &dyn Fn(&str) -> bool) -> Node {
     let server = &model.server;
     let server = Node::object([

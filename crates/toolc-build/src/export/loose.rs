@@ -107,7 +107,7 @@ pub fn for_openai(schema: &Node) -> Node {
     let has_refused_key = keyed.any(|entry| is_refused(&entry.key));
     let (moved, kept): (Vec<_>, Vec<_>) = entries.partition(|entry| match &*entry.key {
         "pattern" => entry.node.as_str().is_some_and(is_refused),
-        // Alone, the second would take in the keys of the first.
+        // The two move together: left alone, `additionalProperties` would apply to the keys that the patterns matched.
         "patternProperties" | "additionalProperties" => has_refused_key,
         _ => false,
     });

@@ -39,7 +39,7 @@ pub fn definition(model: &Model, tool: &Operation, api: Api) -> (Node, Option<&'
             schema_key,
             strict.and_then(Result::ok).unwrap_or(loose),
         )),
-        // The API holds them to the schema, which strict mode has changed.
+        // The API checks examples against the schema, so they are left out in strict mode, which changes the schema.
         (api == Api::Anthropic && !tool.examples.is_empty())
             .then(|| Entry::new("input_examples", Node::list(tool.examples.clone()))),
     ];

@@ -76,7 +76,7 @@ pub fn rewrite(model: &Model, tool: &Operation, provider: Provider) -> Rewritten
 struct Site {
     case: Case,
     depth: usize,
-    /// Whether no alternative beside it takes a string.
+    /// Whether none of the site's sibling alternatives takes a string.
     is_alone: bool,
 }
 
@@ -113,7 +113,7 @@ fn any_of(mut alternatives: Vec<Node>) -> Node {
 }
 
 impl Rewriter<'_> {
-    /// With its description.
+    /// The strict schema of a site, with its description and its default in prose.
     fn schema(&mut self, site: &Site) -> Rewritten {
         let model = self.model;
         let schema = self.shape(site)?;
@@ -142,7 +142,7 @@ impl Rewriter<'_> {
         Ok(any_of(alternatives))
     }
 
-    /// Nested unions add to one list.
+    /// Adds a site's alternatives to the list, flattening nested unions.
     fn add_alternatives(
         &mut self,
         site: &Site,

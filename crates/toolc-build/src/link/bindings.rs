@@ -7,7 +7,7 @@ pub(super) fn check(model: &Model, report: &mut Report) {
     if model.schemas.iter().all(|schema| schema.from.is_none()) {
         return;
     }
-    // Lowering has taken the bound fields out of these, so any that is left would be the sender's to choose.
+    // Lowering has removed the bound fields from these schemas, so the sender could set any `from` field that is left.
     let inputs = model.operations.iter().map(|operation| operation.input);
     let asked = model.requested.iter().map(|asked| asked.schema);
     let settings = model.settings.iter().map(|settings| settings.schema);

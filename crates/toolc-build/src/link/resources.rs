@@ -13,7 +13,7 @@ pub(super) fn check(model: &Model, report: &mut Report) {
     for (position, &(resource, uri)) in resources.iter().enumerate() {
         check_variables(model, resource, uri, report);
         let own = steps(uri);
-        // A fixed resource goes before a template, so those two can share a URI.
+        // A fixed resource takes priority over a template, so only two of the same sort can conflict.
         let is_rival = |other: &Text| {
             other.fields().next().is_some() == uri.fields().next().is_some()
                 && overlap(&own, &steps(other))
@@ -108,7 +108,7 @@ enum Step {
     Char(char),
     /// One character of a variable, which may be `/` if it takes segments.
     One(bool),
-    /// Any more of them.
+    /// Any number of further characters of the variable.
     More(bool),
 }
 

@@ -39,7 +39,8 @@ impl Linter<'_> {
             let is_simple =
                 |kind: &Node| matches!(kind.as_str(), Some("string" | "integer" | "boolean"));
             let kind = schema.get("type");
-            // Format 1 refuses only a fault where the header is written. One that shows once types are inlined is a warning.
+            // Format 1 makes a fault an error only where the header is written.
+            // A fault that shows after inlining is a warning.
             let written = written.get(&span);
             let (problem, is_error) = if !is_token(name) {
                 ("is not an HTTP token", written.is_some())
@@ -69,7 +70,7 @@ impl Linter<'_> {
     }
 }
 
-/// Whether only `properties` lead to it in its own document.
+/// Whether the schema is reached from its document's root through `properties` alone.
 fn is_property(schema: &Schema) -> bool {
     schema
         .pointer
@@ -82,7 +83,7 @@ fn is_property(schema: &Schema) -> bool {
 struct Header<'a> {
     schema: &'a Node,
     entry: &'a Entry,
-    /// Whether only `properties` lead to it.
+    /// Whether the header's schema is reached from the root through `properties` alone.
     is_direct: bool,
 }
 

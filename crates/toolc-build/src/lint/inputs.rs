@@ -6,7 +6,7 @@ use crate::model::{CURSOR, Operation};
 impl Linter<'_> {
     pub(super) fn check_emails(&mut self, tool: &Operation) {
         let model = self.model;
-        // An API checks its own formats.
+        // A forwarded tool is skipped, since its API checks its own formats.
         for field in model
             .fields(tool.input)
             .into_iter()
@@ -31,7 +31,8 @@ impl Linter<'_> {
         }
     }
 
-    /// A tenant that a statement forgets would let it reach every tenant's rows.
+    /// Reports input fields that no statement uses.
+    /// A statement that forgets its tenant would reach every tenant's rows.
     pub(super) fn check_unused_fields(&mut self, tool: &Operation) {
         // With no statement, reading them has failed already.
         let Some(sql) = tool.sql.as_ref().filter(|sql| !sql.statements.is_empty()) else {

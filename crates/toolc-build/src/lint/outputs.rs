@@ -145,7 +145,7 @@ impl Linter<'_> {
             }
         }
         if let Some(step) = schema.get("multipleOf") {
-            // A power of two divides exactly.
+            // A step that is a multiple of 1/1024 is exact as a float.
             let is_inexact = |step: f64| (step * 1024.0).fract() != 0.0;
             if step
                 .as_number()

@@ -119,7 +119,7 @@ impl Linter<'_> {
                 .chars()
                 .all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
         {
-            // MCP only advises, and Anthropic is also quoted as taking 128.
+            // MCP only advises on names, so for it and for VS Code this is a warning.
             let is_error = !matches!(target, Target::Mcp | Target::VsCode);
             let help = format!(
                 "start with a letter, and use at most {longest} ASCII letters, digits and `{symbols}`; keep the old name under `aliases`"

@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         let named =
             |name: &str| Some(self.written[self.names.get(name.trim().trim_end_matches('?'))?]);
         let next = |node: &&Node| named(node.as_str().or(node.str("type"))?);
-        // Only its schema says which type a parameter or a generic type stands for.
+        // For a type parameter or a generic type, only the lowered `$ref` says which type is meant.
         let first = lowered
             .str("$ref")
             .and_then(|target| named(target.strip_prefix(TYPES)?));
@@ -317,7 +317,7 @@ fn is_integer(lowered: &Node) -> bool {
         })
 }
 
-/// A number, as the text that was typed.
+/// Turns a number into a string of the text that was typed. Other values stay as they are.
 fn as_typed(node: &Node) -> Node {
     node.as_text()
         .map_or_else(|| node.clone(), |text| Node::from(text).at(node.span))

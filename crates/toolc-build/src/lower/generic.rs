@@ -117,7 +117,7 @@ impl<'a> Lowerer<'a> {
         schema(span, [("$ref", format!("{TYPES}{full}").as_str().into())])
     }
 
-    /// Reports their faults, and keeps nothing of them.
+    /// Reports the faults of generic types that nothing uses, and keeps no instance of them.
     pub(super) fn check_unused_generics(&mut self) {
         let count = self.documents.len();
         for (name, generic) in self

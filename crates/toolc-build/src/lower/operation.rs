@@ -44,7 +44,8 @@ impl Lowerer<'_> {
 
     fn typed_input(&mut self, index: usize, declared: &Declared) -> DocumentId {
         match declared {
-            // Whether its target is an object is only known once that is resolved.
+            // The root is given `type: object` now.
+            // Whether the `$ref` leads to an object is checked once it is resolved.
             Declared::Schema(node) if node.get("type").is_none() && node.get("$ref").is_some() => {
                 self.add(node.with("type", "object"), Origin::Input(index), false)
             }

@@ -209,7 +209,7 @@ impl Parser<'_, '_> {
             _ if self.lowerer.generics.contains_key(name) && self.eat('[') => {
                 self.instance(name, depth)?
             }
-            // A user's own type of such a name wins.
+            // A user's own type named `email` wins over the built-in type.
             "email" if !self.lowerer.names.contains_key(name) => {
                 let pattern = format_pattern(name).unwrap_or_default();
                 schema(

@@ -74,7 +74,8 @@ impl Model {
             .map_or(&[], |settings| &self[settings.schema].properties)
     }
 
-    /// The path in an API's reply that a field of an output is read from. A bound type may stand in an output too, and has none.
+    /// The path in an API's reply that an output field is read from.
+    /// A `from` that binds a caller's value or a setting is no such path.
     pub fn reply_path(&self, field: SchemaId) -> Option<&(String, Span)> {
         let parts = std::iter::successors(Some(field), |&part| self[part].reference)
             .take(crate::limits::NESTING);

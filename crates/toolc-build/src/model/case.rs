@@ -15,7 +15,7 @@ pub struct UnionId {
     pub position: usize,
 }
 
-/// The values of certain kinds that satisfy all of some schemas.
+/// A set of values: those of `kinds` that satisfy every schema in `parts`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Case {
     pub parts: Vec<SchemaId>,
@@ -49,7 +49,7 @@ impl Case {
         }
     }
 
-    /// Those of these values that are in one branch of a union.
+    /// This case, narrowed to one branch of a union.
     #[must_use]
     pub fn choose(&self, union: UnionId, branch: SchemaId) -> Self {
         let mut case = self.clone();
@@ -61,7 +61,7 @@ impl Case {
 
 /// Where a method takes `all`, that is [`Model::conjuncts`] of a case's parts.
 impl Model {
-    /// The kinds that the case's schemas leave of its own.
+    /// The case's kinds that all of its schemas allow.
     pub fn kinds(&self, case: &Case) -> Kinds {
         case.parts
             .iter()

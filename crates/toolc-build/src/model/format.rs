@@ -54,7 +54,8 @@ impl BuiltIn {
         }
     }
 
-    /// For the manifest's own values. The runtime uses the type's parser, which the compiler does without.
+    /// Whether a value in the manifest is of this type.
+    /// The runtime uses the type's own parser, on which the compiler does not depend.
     pub fn allows(self, text: &str) -> bool {
         if self == Self::Decimal {
             let parts = text.strip_prefix('-').unwrap_or(text).splitn(2, '.');

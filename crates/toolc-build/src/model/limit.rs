@@ -19,7 +19,7 @@ pub enum Limit {
     MinLength(u64),
     MaxLength(u64),
     Pattern(Rc<Pattern>),
-    /// The one kind of `format` that is enforced.
+    /// A built-in type's `format`, which is the only kind of `format` that is enforced.
     Form(BuiltIn),
     MinItems(u64),
     MaxItems(u64),

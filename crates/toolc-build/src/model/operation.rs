@@ -92,7 +92,7 @@ pub struct Operation {
     pub scopes: Vec<String>,
     pub roles: Vec<String>,
     pub confirm: Option<Text>,
-    /// What to use instead, which may be blank.
+    /// If the operation is deprecated, the advice on what to use instead, which may be blank.
     pub deprecated: Option<String>,
     pub examples: Vec<Node>,
     pub rust_name: Option<String>,
@@ -178,7 +178,7 @@ pub struct Trait {
 }
 
 impl Model {
-    /// They come first among the operations.
+    /// The tools, which come first among the operations.
     pub fn tools(&self) -> &[Operation] {
         &self.operations[..self
             .operations

@@ -59,7 +59,7 @@ pub struct Upstream {
     pub not_secret: Vec<(Place, String)>,
     /// The other origins that a download may be redirected to.
     pub redirects: Vec<Setting>,
-    /// For the routes that do not say.
+    /// Whether defaults are sent, for the routes that do not say.
     pub sends_defaults: Option<bool>,
 }
 
@@ -319,7 +319,7 @@ impl Route {
             .map(|name| name.strip_prefix('+').unwrap_or(name))
     }
 
-    /// With the one for the whole body.
+    /// The parameters, and the parameter that is the whole body, if any.
     pub fn all_parameters(&self) -> impl Iterator<Item = &Parameter> {
         self.parameters
             .iter()

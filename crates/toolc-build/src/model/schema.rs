@@ -49,9 +49,10 @@ pub struct Schema {
 
     /// The first thing here that only the `jsonschema` crate checks.
     pub full: Option<(String, Span)>,
-    /// The patterns among those things.
+    /// The patterns that need backtracking, which only the `jsonschema` crate checks.
     pub backtracking: Vec<(Backtracking, Span)>,
-    /// The subschemas of such keywords that apply to the value itself, and those that apply inside it.
+    /// The subschemas of keywords that only `jsonschema` checks: here those that apply to the value itself, and in the
+    /// next field those that apply inside it.
     pub full_in_place: Vec<SchemaId>,
     pub full_inside: Vec<SchemaId>,
 
@@ -62,7 +63,7 @@ pub struct Schema {
     pub rust_type: Option<String>,
     pub is_newtype: bool,
     pub derives: Vec<(Derive, Span)>,
-    /// Those of other crates, such as `sqlx::FromRow`.
+    /// The derives from other crates, such as `sqlx::FromRow`.
     pub derive_paths: Vec<(String, Span)>,
     /// For a field, the other names that it is accepted under.
     pub aliases: Vec<Rc<str>>,
@@ -102,7 +103,7 @@ pub struct Union {
     pub branches: Vec<SchemaId>,
     /// The key that tells the object branches apart, and each branch's value for it.
     pub tag: Option<(Rc<str>, Vec<Option<Node>>)>,
-    /// The branches by each value that they list, and under `None` the others.
+    /// The branches, by each value that they list. Branches that list no values are under `None`.
     pub by_value: OnceCell<HashMap<Option<Node>, Vec<SchemaId>>>,
 }
 
@@ -114,7 +115,7 @@ impl Schema {
         })
     }
 
-    /// Whether its Rust type is another than its kind's.
+    /// Whether the schema has a Rust type of its own: an `x-rust-type`, a newtype or a built-in type.
     pub fn has_own_type(&self) -> bool {
         self.rust_type.is_some() || self.is_newtype || self.built_in().is_some()
     }
@@ -198,7 +199,7 @@ impl Schema {
         self.in_place_through(|_| true)
     }
 
-    /// The same, with the branches of only those unions whose positions `is_entered` accepts.
+    /// As `in_place`, with the branches of only those unions whose positions `is_entered` accepts.
     pub fn in_place_through(
         &self,
         is_entered: impl Fn(usize) -> bool,

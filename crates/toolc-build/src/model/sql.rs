@@ -30,7 +30,7 @@ pub struct Statement {
 #[derive(PartialEq)]
 pub struct Placeholder {
     pub field: String,
-    /// Whether it stands in `:name is null`, where PostgreSQL could not tell its type.
+    /// Whether the parameter stands in `:name is null`, where PostgreSQL could not tell its type.
     pub is_only_tested: bool,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use crate::diagnostic::{Lint, Report};
 use crate::source::Span;
 
-/// Begins the identity of a claim that yields, so that a new prompt never renames a tool's type.
+/// The prefix of the identity of a claim that gives way to others, so that a new prompt never renames a tool's type.
 pub const YIELDING: &str = "\0";
 
 /// Something that wants a name.

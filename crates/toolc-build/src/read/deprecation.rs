@@ -8,7 +8,7 @@ use crate::node::Node;
 pub fn read(node: &Node, report: &mut Report) -> Option<String> {
     let read = |node: &Node| match (node.as_bool(), node.as_str()) {
         (Some(flag), _) => Some(flag.then(String::new)),
-        // YAML 1.1's booleans would read as advice.
+        // YAML 1.1's booleans, such as `yes`, are refused, or they would be taken for advice.
         (_, Some(text)) if is_boolean_word(text) => None,
         (_, text) => Some(Some(text?.trim().to_owned())),
     };

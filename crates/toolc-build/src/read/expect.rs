@@ -196,7 +196,7 @@ impl<'a> Keys<'a> {
 
     /// A number of characters. The inner `None` is `none`, which lifts the server's budget.
     pub fn budget(&self, report: &mut Report) -> Option<Option<u64>> {
-        // Less would leave no room beside a cursor and the note on a cut.
+        // A smaller budget would leave no room beside a cursor and the note on a cut.
         const LEAST: u32 = 1000;
         let node = self.get("budget")?;
         let size = node

@@ -171,7 +171,7 @@ pub fn scopes(keys: &Keys<'_>, key: &str, report: &mut Report) -> Vec<String> {
         return scopes;
     }
     for (scope, span) in keys.texts(key, report) {
-        // RFC 6749 allows these, and they can stand in a header.
+        // RFC 6749 allows these characters in a scope, and they can stand in a header.
         let is_allowed = |c: char| c.is_ascii_graphic() && !"\"\\".contains(c);
         if scope.is_empty() || !scope.chars().all(is_allowed) {
             report

@@ -119,7 +119,7 @@ fn tests_for_null(after: &str) -> bool {
     )
 }
 
-/// With its quotes. A backslash escapes only in PostgreSQL's `E'…'`.
+/// The length of a quoted string or name, quotes included. A backslash escapes only in PostgreSQL's `E'…'`.
 fn quoted_length(text: &str, has_escapes: bool) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut at = 1;

@@ -168,7 +168,7 @@ fn with_notice(definition: &Node, advice: &str) -> Node {
     Node::map(entries)
 }
 
-/// A tool that says by itself whether it writes or destroys gets none of the implied hints.
+/// Adds the implied hints to a tool's own, unless the tool sets `readOnlyHint` or `destructiveHint` itself.
 fn with_hints(own: Option<Node>, implied: &[(&str, bool)]) -> Option<Node> {
     let says = |key| own.as_ref().is_some_and(|own| own.get(key).is_some());
     if says("readOnlyHint") || says("destructiveHint") {

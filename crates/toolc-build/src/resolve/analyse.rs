@@ -26,7 +26,8 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     for tool in &model.operations {
         let input = &model[tool.input];
         let is_other = |inner: SchemaId| !model[inner].kinds.overlaps(Kinds::OBJECT);
-        // Format 1 accepts one that says `type: object` by itself.
+        // Only an implied `type: object` is checked.
+        // Format 1 accepts an input that states it, whatever its `$ref` leads to.
         let is_implied = input
             .source
             .get("type")
@@ -41,7 +42,7 @@ pub fn analyse(model: &mut Model, report: &mut Report) -> Option<()> {
     Some(())
 }
 
-/// Makes `not: {}` take no value. That comes after the Rust types, whose variant for it is part of users' API.
+/// Makes `not: {}` take no value. This runs after the Rust types are made, since users' code names its variant.
 pub fn settle_negations(model: &mut Model, report: &mut Report) {
     let is_never =
         |schema: &Schema| !schema.full_in_place.is_empty() && keywords::is_never(&schema.source);
@@ -87,7 +88,8 @@ fn find_recursion(model: &mut Model, report: &mut Report) -> Option<()> {
     Some(())
 }
 
-/// Each schema after those that apply to the same value. A cycle among those would never end.
+/// Orders the schemas so that each follows its subschemas that apply to the same value. A cycle is an error, since
+/// checking it would never end.
 fn order_in_place(model: &Model, report: &mut Report) -> Option<Vec<SchemaId>> {
     let edges: Vec<Vec<_>> = model
         .schemas

@@ -178,7 +178,7 @@ impl<'a> Bundler<'a> {
         }
     }
 
-    /// Whether a keyword means nothing at home, and might gain a meaning in another dialect.
+    /// Whether a keyword means nothing in its own dialect, and might gain a meaning in another.
     fn is_inert(&self, id: SchemaId, entry: &Entry) -> bool {
         let schema = &self.model[id];
         let dialect = self.model[self.model[id].document].dialect;

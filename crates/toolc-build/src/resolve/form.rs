@@ -6,7 +6,8 @@ use crate::source::Span;
 
 const FORMATS: [&str; 4] = ["email", "uri", "date", "date-time"];
 const FOR_ALL: [&str; 4] = ["type", "title", "description", "default"];
-/// These say nothing to the person. The answer is still held to all of the type.
+/// Keywords that a form omits, since they say nothing to the person.
+/// The answer is still checked against the whole type.
 const LEFT_OUT: [&str; 4] = ["examples", "deprecated", "uniqueItems", "$comment"];
 
 /// `published` has its references inlined, and `span` is where `questions` names it.

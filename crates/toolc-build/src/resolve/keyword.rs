@@ -261,7 +261,7 @@ fn needs_full(schema: &mut Schema, entry: &Entry) {
 
 /// Settles what depends on several keywords.
 pub(super) fn finish(schema: &mut Schema) {
-    // Without one of the patterns, nothing here can tell which members are additional.
+    // If a pattern needs the `jsonschema` crate, only that crate can tell which members are additional.
     if schema
         .source
         .get("patternProperties")

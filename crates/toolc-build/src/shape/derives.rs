@@ -23,7 +23,7 @@ pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, repor
             .first()
             .filter(|_| definition.schemas.len() == 1);
         for &schema in own.into_iter() {
-            // A field that `extends` copies is served with its original.
+            // Marked by span, so that the copies that `extends` makes of a field count as served too.
             served.insert(model[schema].source.span);
             check_newtype(&model[schema], definition, report);
             asked.extend(
@@ -60,7 +60,7 @@ pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, repor
             wanted.retain(|&index| misfits[index].is_none());
         }
         let own: Vec<_> = asked.iter().filter(|asked| asked.1 == derive).collect();
-        // Where a type asks by itself, rustc is the judge of an `x-rust-type`.
+        // Where a type asks for the derive itself, an `x-rust-type` inside it is trusted, and rustc judges.
         let misfits = if own.is_empty() {
             Vec::new()
         } else {
@@ -94,7 +94,7 @@ pub(super) fn derive(model: &mut Model, typed: &Option<HashSet<SchemaId>>, repor
 fn check_newtype(schema: &Schema, definition: &TypeDef, report: &mut Report) {
     let name = &*definition.name;
     match definition.body {
-        // Its constructor would hide the prelude's.
+        // The newtype's constructor would hide the prelude's.
         Body::Newtype(_) if matches!(name, "Ok" | "Err" | "Some" | "None") => {
             report
                 .error(
@@ -147,7 +147,7 @@ fn report_unserved(model: &Model, is_served: impl Fn(SchemaId) -> bool, report: 
     }
 }
 
-/// These types, and those inside them that need the same.
+/// The types in `queue`, and the types inside them that need the same derive.
 fn with_parts(model: &Model, derive: Derive, mut queue: Vec<usize>) -> HashSet<usize> {
     let mut found = HashSet::new();
     while let Some(index) = queue.pop() {
@@ -192,7 +192,8 @@ fn misfits(model: &Model, derive: Derive, trusts_custom: bool) -> Vec<Option<Str
     reasons
 }
 
-/// The types that must derive it too, each with what holds it.
+/// The inner types that need the derive too, each with the name of what holds it.
+/// The error says why the type cannot have it.
 fn parts<'a>(
     model: &Model,
     definition: &'a TypeDef,

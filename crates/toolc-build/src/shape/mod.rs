@@ -231,7 +231,8 @@ impl Shaper<'_> {
         (arguments, result.unwrap_or_default())
     }
 
-    /// Definitions that nothing uses, and the inside of an `x-rust-type`, may serve other manifests.
+    /// Reports each `x-rust-name` that names nothing. Unused definitions and the inside of an `x-rust-type` are
+    /// skipped, since they may serve other manifests.
     fn report_unused_names(&mut self) {
         let model = self.model;
         let roots = model

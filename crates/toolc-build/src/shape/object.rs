@@ -110,7 +110,8 @@ impl Shaper<'_> {
         keeps_rest: bool,
     ) -> Struct {
         let model = self.model;
-        // A base reads the object by itself, which only works if nothing is left over.
+        // Only a closed object keeps its bases as fields: each base decodes the object by itself,
+        // so no key may be left over.
         let bases: Vec<_> = all
             .iter()
             .flat_map(|&part| &model[part].bases)
@@ -220,7 +221,8 @@ impl Shaper<'_> {
 
     fn field(&mut self, member: Member, name: String, place: &Naming) -> Field {
         let model = self.model;
-        // The name has a prefix that a type's name does not need, unless it was changed on purpose.
+        // The field's type is named after its key, since the Rust name may have a prefix.
+        // A field renamed on purpose gives its own name.
         let step = if name == names::snake(&member.key) {
             &*member.key
         } else {

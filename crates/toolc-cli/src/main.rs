@@ -107,7 +107,8 @@ fn run(command: Command) -> anyhow::Result<Verdict> {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    // Caught, a file size limit fails the write, which is then undone. Otherwise it kills the process.
+    // With SIGXFSZ caught, passing the file size limit fails the write, which is then undone.
+    // Uncaught, it kills the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     match with_stack(|| run(command)).unwrap_or_else(|error| Err(error.into())) {

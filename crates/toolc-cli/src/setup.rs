@@ -13,7 +13,7 @@ use crate::{Verdict, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Print only this client's, with no heading.
+    /// Print only this client's set-up, with no heading.
     client: Option<Client>,
     /// The server [default: the release build of the project in this folder].
     #[arg(long, value_name = "PATH")]
@@ -182,7 +182,7 @@ fn as_key(name: &str) -> String {
 
 fn for_shell(path: &str) -> String {
     if cfg!(windows) || is_windows_path(path) {
-        // A path there cannot hold a double quote.
+        // A Windows path cannot hold a double quote, so nothing needs escaping.
         format!("\"{path}\"")
     } else {
         format!("'{}'", path.replace('\'', r"'\''"))

@@ -45,7 +45,7 @@ pub struct Arguments {
 enum Event {
     /// A line from the client, or the end of its input.
     Client(Option<String>),
-    /// The same from the server with this number.
+    /// A line from the server with this number, or the end of its output.
     Server(usize, Option<String>),
     Changed(PathBuf),
     /// Cargo's output has ended, and named this binary.

@@ -1,4 +1,5 @@
-//! Passes messages between one client and a series of servers. A server gets all that follows from what it has begun.
+//! Passes messages between one client and a series of servers. A follow-up, such as an answer or a task's poll, goes to
+//! the server that began the work.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
@@ -26,7 +27,7 @@ pub struct Relay {
     current: Option<usize>,
     /// A server that becomes the current one once it has answered a ping.
     candidate: Option<usize>,
-    /// The last that has served, to be started again if it has ended.
+    /// The last binary that has served, to be started again if its process has ended.
     last_good: Option<Rc<Binary>>,
     session: Session,
     /// The client's lines, while there is no server.
@@ -211,7 +212,8 @@ impl Relay {
                         .remove(id)
                         .and_then(|(_, method)| widened(&method, &message));
                 }
-                // It answers a request of this command's own, or ends a subscription that goes on with the next server.
+                // The reply is to a request of `toolc dev` itself,
+                // or ends a subscription that goes on with the next server.
                 None if !id.is_null() => return,
                 None => {}
             }
@@ -267,7 +269,7 @@ impl Relay {
     }
 }
 
-/// All are told first, so that they end side by side.
+/// Closes every server's input first, so that they all stop at the same time.
 impl Drop for Relay {
     fn drop(&mut self) {
         self.servers.values_mut().for_each(Server::close);

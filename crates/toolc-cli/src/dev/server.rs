@@ -39,7 +39,7 @@ impl Binary {
 pub struct Launcher {
     folder: PathBuf,
     flags: Vec<String>,
-    /// All builds share it, so that a cursor outlasts a rebuild.
+    /// The state key, which all builds share so that a cursor outlasts a rebuild.
     state_key: std::ffi::OsString,
     events: Sender<Event>,
 }
@@ -107,7 +107,7 @@ impl Server {
         let _ = self.lines.as_ref().map(|lines| lines.send(line));
     }
 
-    /// At the end of its input, a server stops.
+    /// Closes the server's input, which tells it to stop.
     pub fn close(&mut self) {
         self.lines = None;
     }

@@ -20,7 +20,8 @@ const LASTING: [&str; 5] = [
 pub struct Session {
     /// Before 2026-07-28, the messages whose effect lasts.
     history: Vec<Value>,
-    /// From then on, each open `subscriptions/listen`. It outlives any one server, and a server with only tools refuses it.
+    /// Under 2026-07-28, each open `subscriptions/listen`.
+    /// It outlives any one server, and a server with only tools refuses it.
     listens: Vec<Value>,
 }
 
@@ -83,7 +84,8 @@ fn wanted_lists(listen: &Value) -> impl Iterator<Item = &'static str> {
         .filter(|list| listen["params"]["notifications"][format!("{list}ListChanged")] == true)
 }
 
-/// A later build may have any list, so the client is told of all three, and finds those empty that this build lacks.
+/// Widens a reply, since a later build may have any list: the client is told of all three lists, and gets an empty one
+/// for each that this build lacks.
 pub fn widened(method: &str, reply: &Value) -> Option<Value> {
     let key = match method {
         "initialize" | "server/discover" => {

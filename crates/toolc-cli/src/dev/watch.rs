@@ -8,7 +8,8 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Event;
 
-/// A failed build does not say what it read, so any such file counts. A server's own data and logs do not.
+/// The extensions of sources. A failed build does not say what it read, so any such file counts.
+/// A server's own data and logs do not.
 const SOURCES: &[&str] = &["rs", "toml", "yaml", "yml", "json", "sql", "j2", "md"];
 
 pub struct Watch {
@@ -46,7 +47,7 @@ impl Watch {
         Ok(watch)
     }
 
-    /// A folder of the project's is watched from now on.
+    /// Whether a change at this path calls for a build. A new folder in the project's root is watched from now on.
     pub fn is_source(&mut self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_generated = name == "target"
@@ -67,7 +68,7 @@ impl Watch {
                 .is_some_and(|ending| SOURCES.iter().any(|known| ending == *known))
     }
 
-    /// Cargo lists them beside the binary, as a rule for make.
+    /// Notes the files that a build read. Cargo lists them beside the binary, as a rule for make.
     pub fn add_sources_of(&mut self, binary: &Path) {
         let rule = std::fs::read_to_string(binary.with_extension("d")).unwrap_or_default();
         let sources = rule

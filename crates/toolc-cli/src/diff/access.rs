@@ -40,7 +40,7 @@ pub fn compare_bindings(before: &Model, [old, new]: [&Operation; 2], say: Say<'_
         if source_in(old, field).as_ref() == Some(source) {
             continue;
         }
-        // A caller may have sent it, or may lack the claim.
+        // A newly bound field breaks a caller that used to send it, or that lacks the claim.
         let was_sent = before
             .fields(old.input)
             .iter()

@@ -99,7 +99,7 @@ pub fn compare(old: &Side, new: &Side) -> Changes {
         let mut say = |severity, text: &str| changes.add(severity, &name, text);
         pair.compare_the_rest(&mut say);
         if let Some(change) = routes::change(pair.tools, are_manifests) {
-            // Between manifests, the team has moved the route itself.
+            // Between two manifests, the team changed the route on purpose, so it counts as compatible.
             say(
                 if are_manifests {
                     Severity::Compatible
@@ -251,7 +251,7 @@ impl Pair<'_> {
         }
     }
 
-    /// What only a manifest says.
+    /// Compares the keys that only a manifest has, and that clients never see.
     fn compare_unpublished(&self, say: &mut dyn FnMut(Severity, &str)) {
         let [old, new] = self.tools;
         if old.timeout_ms != new.timeout_ms {

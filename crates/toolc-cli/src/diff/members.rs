@@ -167,7 +167,8 @@ impl<'a> Search<'a> {
             .collect()
     }
 
-    /// The keys that neither schema lists. Any one given part bounds them, so the strictest is used.
+    /// Compares the keys that neither schema lists.
+    /// Each given part bounds those keys by itself, so the strictest is used.
     fn other_members(&mut self, parts: &[&Schema], wanted: &Schema) -> Vec<Gap> {
         let bounding = parts
             .iter()

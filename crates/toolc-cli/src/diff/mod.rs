@@ -46,7 +46,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     const DEFAULT: &str = "tools.yaml";
     let text_of = |label: &str| import::read(label, &arguments.header);
-    // A manifest's outputs can only be checked against the description's.
+    // If the manifest declares outputs, the description is imported with its outputs too, so that they can be compared.
     let has_outputs = |side: &Side| {
         side.origin == Origin::Manifest
             && side.model.tools().iter().any(|tool| tool.output.is_some())

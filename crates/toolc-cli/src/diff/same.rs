@@ -49,7 +49,7 @@ impl<'a> Sameness<'a> {
         true
     }
 
-    /// The subschemas that must be the same too, if all else is.
+    /// The pairs of subschemas that must match too, or `None` if the two schemas differ already.
     fn inner_pairs(&self, (a, b): Pair) -> Option<Vec<Pair>> {
         let (own, other) = (&self.left[a], &self.right[b]);
         let outline = |schema: &Schema| {
@@ -85,7 +85,7 @@ impl<'a> Sameness<'a> {
     }
 }
 
-/// The keywords in force, by name: each with its value apart from subschemas, and with those.
+/// The keywords in force, by name. Each has its value without subschemas, and then those subschemas.
 fn assertions(model: &Model, id: SchemaId) -> Vec<(&str, Node, Vec<SchemaId>)> {
     let schema = &model[id];
     let dialect = model[model[id].document].dialect;

@@ -110,7 +110,7 @@ impl<'a> Schemas<'a> {
                 &gap.reason.describe(is_input),
             );
         }
-        // Of a key that came or went, it is enough to say how that breaks callers.
+        // A key that was added or removed is reported once, as the change that breaks callers.
         let broken_keys: HashSet<_> = breaking
             .iter()
             .filter(|gap| is_of_a_key(gap))

@@ -78,7 +78,8 @@ impl Side {
         }
     }
 
-    /// Whether what it lacks of this kind is really absent. A list of tools says nothing of the other kinds.
+    /// Whether this side lists items of this kind, so that a missing item is really absent. A list of tools says
+    /// nothing of the other kinds.
     pub fn lists(&self, kind: Kind) -> bool {
         match (self.origin, kind) {
             (

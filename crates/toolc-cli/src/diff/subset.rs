@@ -132,7 +132,8 @@ impl<'a> Search<'a> {
         gaps
     }
 
-    /// Each comparison may walk a whole chain, so far parts get one only if they are written alike.
+    /// Whether a part of `all` is the same as `wanted`. A comparison may walk a whole chain, so parts past `NEAR_PARTS`
+    /// are compared only if they are written alike.
     fn has_twin(&mut self, all: &[SchemaId], wanted: SchemaId) -> bool {
         all.iter().enumerate().any(|(position, &part)| {
             (position < NEAR_PARTS || self.from[part].source == self.to[wanted].source)
@@ -313,7 +314,7 @@ impl<'a> Search<'a> {
             if !seen.insert(target) {
                 continue;
             }
-            // Each question costs the whole of `all`, so one that only gathers others is not put.
+            // Each question costs a pass over `all`, so a schema that is only an `allOf` is replaced by its parts.
             if to[target].all_of.len() > 1 && to[target].asks_only(&["allOf"]) {
                 queue.extend(to[target].conjuncts().rev());
             } else if !twins

@@ -32,7 +32,7 @@ pub struct Sampling {
 }
 
 pub struct Reply {
-    /// As the next request repeats it.
+    /// The assistant's message, as the next request repeats it.
     pub message: Value,
     pub text: String,
     pub calls: Vec<Call>,
@@ -137,7 +137,7 @@ fn read_message(body: &Value) -> Option<Reply> {
         arguments: block["input"].to_string(),
     };
     let tokens = |key| body["usage"][key].as_u64().unwrap_or_default();
-    // The API takes no empty text back, and wants its thinking as it gave it.
+    // The API refuses empty text blocks, and wants its thinking blocks back unchanged.
     let kept = blocks.iter().filter(|block| block["text"] != "");
     Some(Reply {
         message: json!({"role": "assistant", "content": Vec::from_iter(kept)}),

@@ -11,7 +11,7 @@ const NO_RESULT: &str = "This tool is not available right now.";
 /// One call, as the report shows it.
 pub struct Made {
     pub tool: String,
-    /// As the model wrote them.
+    /// The arguments as the model wrote them.
     pub arguments: String,
     /// What a server would have said of the tool's name or the arguments.
     pub refusal: Option<String>,
@@ -112,7 +112,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// For each call that was made, which pending one it is. The required ones are served first, up to the first that no call fits.
+    /// For each call that was made, the pending call that it fulfils.
+    /// Required calls are matched first, up to the first that nothing fits.
     fn matching(&self, made: &[Made]) -> Vec<Option<usize>> {
         let mut matched = vec![None; made.len()];
         let mut assign =

@@ -167,7 +167,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     {
         bail!("not every run has a verdict. For the first, {cause}");
     }
-    // Shares such as thirds do not add up exactly.
+    // The tolerance is for rounding: shares such as thirds do not add up exactly.
     Ok(Verdict::findings_if(
         results.rate().0 + 1e-9 < arguments.min,
     ))

@@ -39,7 +39,7 @@ fn calls(list: &[Node], key: &str) -> String {
     }
 }
 
-/// A case with its calls as text, and with runs that went alike as one.
+/// A case's row in the report, with its calls as text. Runs that went alike are merged.
 fn row(entry: &Entry) -> Node {
     let case = &entry.node;
     let mut distinct: Vec<(Node, usize)> = Vec::new();

@@ -15,7 +15,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 /// A local model on a CPU can take minutes.
 const TIMEOUT: Duration = Duration::from_secs(600);
-/// Anything shorter is a stand-in for a local server, and may be a word of the reply.
+/// A shorter key is not redacted: it is a placeholder for a local server, and may be an ordinary word of the reply.
 const SHORTEST_KEY: usize = 8;
 
 pub struct Provider {
@@ -151,7 +151,7 @@ impl Provider {
         };
         let pause = may_retry.then(|| asked_pause(response.headers()).unwrap_or(usual_pause));
         let said = reply["error"]["message"].as_str().unwrap_or(&text);
-        // A refusal of a key may quote its ends, so that is not passed on.
+        // A 401's message may quote parts of the key, so it is not passed on.
         let said = match status.as_u16() {
             401 => format!("check {}", self.key.0),
             _ => Node::from(String::from_iter(said.chars().take(300)).trim()).to_string(),

@@ -20,7 +20,7 @@ pub struct Replies {
     pub failures_in_a_row: AtomicUsize,
 }
 
-/// The tokens are those of the requests that were sent.
+/// Counts of requests and tokens. Cached replies add no tokens.
 #[derive(Default)]
 pub struct Usage {
     pub sent: usize,

@@ -14,7 +14,7 @@ const SIGNIFICANCE: f64 = 0.05;
 
 pub struct Results {
     pub suite: Suite,
-    /// Those of each case.
+    /// The runs of each case.
     pub runs: Vec<Vec<Run>>,
 }
 

@@ -103,7 +103,7 @@ fn kinds(expr: &Expr) -> u8 {
         .fold(0, |all, name| all | bits(name).bits())
 }
 
-/// The compiler's own tests of these, since the runtime's would bring in the crates of their Rust types.
+/// The check of a built-in type. It is the compiler's own, since the runtime's would bring in the type's crate.
 fn form(name: &str) -> Result<&'static Form> {
     static FORMS: [Form; BuiltIn::ALL.len()] = [
         Form::new(|text| BuiltIn::Uuid.allows(text), "a UUID"),
@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The parser refuses a value that is deeper, so it needs no rules.
+    /// The rules of a nested value. Past the depth limit there are none, since the parser refuses such a value.
     fn inner(&mut self, list: &Expr, depth_left: usize) -> Result<Rules> {
         depth_left
             .checked_sub(1)
@@ -248,7 +248,8 @@ impl<'a> Reader<'a> {
                 optional_text(tag)?,
                 each(branches, |branch| self.branch(branch, depth))?,
             ),
-            // Two assert nothing, and `Full` needs the jsonschema crate, which the command does without.
+            // `Claims` and `Sources` assert nothing, and `Full` needs the jsonschema crate,
+            // which the command does without.
             ("Claims" | "Sources" | "Full", _) => Rule::Ref(&Schema(&[])),
             _ => bail!("the rule `{name}` is unknown"),
         })

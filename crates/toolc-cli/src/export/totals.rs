@@ -4,7 +4,7 @@ use toolc_build::__private::Node;
 
 use crate::output::note;
 
-/// These limits are for one request, so only the caller can keep to them.
+/// Warns if the tools together pass the limits. Those are for one request, so only the caller can keep to them.
 pub fn check(tools: &[Node]) {
     fn count(schema: &Node, optional: &mut usize, unions: &mut usize) {
         let properties = schema.entries_of("properties");

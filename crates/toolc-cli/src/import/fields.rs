@@ -17,7 +17,8 @@ pub fn declare(side: &str, schema: &Node) -> Option<Entry> {
     }
 }
 
-/// The compiler is the judge, so no mistake in this file can change a meaning.
+/// Whether compiling `fields` publishes exactly `schema`.
+/// Asking the compiler means that no mistake in this file can change a meaning.
 fn publishes(side: &str, fields: &Node, schema: &Node) -> bool {
     let manifest = format!(
         r#"{{"server": {{"name": "s", "targets": []}}, "tools": {{"t": {{"description": "d", "{side}": {fields}}}}}}}"#

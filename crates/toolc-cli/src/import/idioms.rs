@@ -11,7 +11,7 @@ const WRAPPERS: [&str; 4] = ["json", "schema", "jsonSchema", "json_schema"];
 
 type Rewrite = fn(&Node) -> Node;
 
-/// Each with what is said of it.
+/// Each rewrite, with the warning that reports it.
 const REWRITES: &[(Rewrite, &str)] = &[
     (without_nulls, "left out keywords that are null"),
     (lower_case_types, "put type names in lower case"),
@@ -164,7 +164,8 @@ fn from_list(parameters: &[Node]) -> anyhow::Result<Node> {
                 schema.describe()
             );
         }
-        // Its schema may have a `required` of its own.
+        // A boolean `required` is the parameter's own flag.
+        // It is taken out, since the schema may have a `required` list.
         if let Some(flag) = own.get("required").and_then(Node::as_bool) {
             required.extend(flag.then(|| Node::from(name)));
             own = own.without(&["required"]);
@@ -302,7 +303,7 @@ pub fn with_null(schema: &Node, keywords: &[&str]) -> Node {
     })
 }
 
-/// Gemini writes them as text.
+/// Turns counts such as `minItems` into numbers. Gemini writes them as text.
 fn counts(schema: &Node) -> Node {
     let keys = [
         "minLength",
@@ -340,7 +341,7 @@ pub fn numeric_bounds(schema: &Node) -> Node {
 fn required_list(schema: &Node) -> Node {
     let flag = |schema: &Node| schema.get("required").and_then(Node::as_bool);
     let properties = schema.entries_of("properties");
-    // The flag of a root or of a list's items says nothing.
+    // A boolean `required` on a root or on a list's items means nothing, so it is dropped.
     let schema = if flag(schema).is_some() {
         schema.without(&["required"])
     } else {

@@ -122,7 +122,7 @@ pub fn is_url(source: &str) -> bool {
     source.starts_with("http://") || source.starts_with("https://")
 }
 
-/// Only a file has files beside it.
+/// How to read the files that a source refers to. Standard input and a URL may refer to none.
 fn beside<'a>(source: &str, read: ReadFile<'a>) -> ReadFile<'a> {
     if source == "-" || is_url(source) {
         &no_other_files
@@ -148,7 +148,7 @@ pub fn read(source: &str, headers: &[String]) -> anyhow::Result<String> {
     }
 }
 
-/// Any other URL is an MCP server's.
+/// Whether a URL looks like an OpenAPI description's. Any other URL is taken for an MCP server's.
 fn names_a_document(url: &str) -> bool {
     let path = url.split('?').next().unwrap_or(url);
     [

@@ -13,7 +13,7 @@ pub fn write(arguments: &Arguments) -> anyhow::Result<PathBuf> {
     let project = Project::of(&arguments.manifest)?;
     let (name, binaries) = (project.name(), arguments.binaries(&project)?);
     let manifest = manifest(&project, &Vec::from_iter(binaries.keys().copied())).pretty() + "\n";
-    // With no time of its own, the same input gives the same bytes, and so the same hash in a registry.
+    // The entries get a fixed time, so that the same input gives the same bytes, and the same hash in a registry.
     let file = SimpleFileOptions::default()
         .system(zip::System::Unix)
         .last_modified_time(zip::DateTime::default());

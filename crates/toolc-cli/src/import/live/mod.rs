@@ -174,7 +174,8 @@ impl Session<'_> {
             let page = self.ask(method, params)?;
             let list = page.get(key).filter(|list| list.as_list().is_some());
             let list = list.with_context(|| format!("the server's list has no `{key}`"))?;
-            // An empty cursor is a real one, but some servers end with it, and then start over.
+            // An empty cursor is valid, but some servers end with one and then start over.
+            // A repeated page then ends the list.
             if !list.items().is_empty() && !pages.insert(list.to_string()) && cursors.contains("") {
                 return Ok(items);
             }

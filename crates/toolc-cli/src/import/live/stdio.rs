@@ -21,7 +21,7 @@ pub fn from_command(words: &[String]) -> anyhow::Result<Node> {
             .spawn()
     };
     let started = start(program).or_else(|error| match error.kind() {
-        // There, `npx` and its like are scripts.
+        // On Windows, `npx` and its like are `.cmd` scripts.
         std::io::ErrorKind::NotFound if cfg!(windows) => start(&format!("{program}.cmd")),
         _ => Err(error),
     });

@@ -24,7 +24,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Gives the argument's name. One that is taken gets its place in front.
+    /// Adds an argument, and gives its name. A name that is taken gets its place, such as `query`, in front.
     pub fn add(
         &mut self,
         wire_name: &str,
@@ -60,7 +60,7 @@ impl Arguments {
         self.reserved == Some(name) || self.list.iter().any(|(entry, _)| *entry.key == *name)
     }
 
-    /// The tool's `input`, if it needs one. `loosen` is told what that loses.
+    /// The tool's `input`, if it needs one. `loosen` is told of anything that the input cannot express.
     pub fn into_entry(self, binds: &Binds, loosen: impl FnOnce(&str)) -> Option<Entry> {
         let mut has_bound = false;
         let field = |((entry, is_required), wire_name): (&(Entry, bool), &String)| {

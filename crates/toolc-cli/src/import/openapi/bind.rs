@@ -70,7 +70,7 @@ impl Binds {
         })
     }
 
-    /// A line for each. One that bound nothing is an error, since the model would still choose the value.
+    /// A note for each `--bind`. A flag that bound nothing is an error, since the model would still choose the value.
     pub fn notes(&self) -> anyhow::Result<Vec<String>> {
         let note = |(Bind { parameter, source }, uses): &(Bind, Cell<usize>)| {
             anyhow::ensure!(

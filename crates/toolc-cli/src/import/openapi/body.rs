@@ -74,7 +74,8 @@ pub fn body(
             ),
             (None, Some(body)) => {
                 let body = description.follow(body)?;
-                // Django REST framework offers JSON beside it, which cannot hold a file.
+                // A multipart body with a file wins: Django REST framework also offers JSON,
+                // which cannot hold the file.
                 let multipart = body
                     .get("content")
                     .and_then(|content| content.get(MULTIPART)?.get("schema"));
@@ -175,7 +176,8 @@ impl Builder<'_, '_> {
                     .description
                     .follow(at.clone())
                     .is_ok_and(|target| target.node.get("discriminator").is_some());
-                // Many descriptions leave `required` out of a body that is required, so only a PATCH is taken at that word.
+                // Many descriptions omit `required` from a body that is required,
+                // so without it only a PATCH's body is optional.
                 let is_optional = holder
                     .get("required")
                     .and_then(Node::as_bool)

@@ -47,7 +47,7 @@ pub fn split(
     let groups = groups
         .into_iter()
         .map(|(group, tools)| (group, Node::object([("tools", Node::map(tools))])));
-    // No group's name starts with `_`.
+    // `_types` cannot clash with a group's file, since no group's name starts with `_`.
     let parts =
         groups.chain(types.map(|types| ("_types".to_owned(), Node::object([("types", types)]))));
     let parts: Vec<_> = parts

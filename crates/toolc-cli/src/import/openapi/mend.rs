@@ -71,7 +71,7 @@ pub fn until_sound(
     }
 }
 
-/// Each of the siblings, with the faults from its start up to that of the next.
+/// Divides faults among sibling entries: each gets the faults from its start up to the next entry's start.
 fn shares<'a>(starts: Vec<u32>, faults: &[&'a Diagnostic]) -> Vec<Vec<&'a Diagnostic>> {
     let mut shares = vec![Vec::new(); starts.len()];
     for fault in faults {
@@ -140,7 +140,7 @@ fn mend_file(root: &Node, faults: &[&Diagnostic], findings: &mut Findings) -> No
 /// What the keys of a map are.
 #[derive(Clone, Copy, PartialEq)]
 enum Keys {
-    /// Those of a tool or a type itself.
+    /// The keys of a tool or a type itself.
     Own,
     Names,
     Keywords,

@@ -4,7 +4,7 @@ use toolc_build::__private::{Node, keywords};
 
 use super::tidy::{has_type, with_types};
 
-/// Where both have prose, that of `first` stays.
+/// Merges two schemas. Where both have an annotation, such as a description, that of `first` stays.
 pub fn merge(first: &Node, second: &Node) -> Node {
     if !first.is_map() || !second.is_map() {
         return false.into();

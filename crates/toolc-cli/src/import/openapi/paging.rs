@@ -28,7 +28,7 @@ const TOKENS: &[&str] = &[
     "marker",
     "page",
 ];
-/// They go the other way, which a cursor does not.
+/// Parameters that page backward, which a cursor cannot do.
 const BACKWARD: &[&str] = &["before", "ending_before", "page_before"];
 const NEXT: &[&str] = &[
     "next",
@@ -57,7 +57,7 @@ const TOTALS: &[&str] = &[
     "count",
 ];
 const MORE: &[&str] = &["has_more", "has_next", "has_next_page", "more"];
-/// A key of an envelope that is made of these words says nothing that a page does not.
+/// An envelope's key that is made only of these words is paging detail, which a page can drop.
 const ENVELOPE_WORDS: &[&str] = &[
     "api",
     "continuation",

@@ -86,7 +86,7 @@ impl Responses {
             .then_some(first)
     }
 
-    /// JSON is asked for anyway.
+    /// The `Accept` header to send, or `None` if the operation offers JSON, which is asked for anyway.
     pub fn accept(&self) -> Option<String> {
         let mut media_types = Vec::new();
         for (media_type, _) in &self.contents {

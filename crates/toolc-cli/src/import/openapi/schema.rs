@@ -135,7 +135,7 @@ impl<'a> Schemas<'a> {
                 .iter()
                 .any(|entry| keywords::is_assertion(&entry.key) && &*entry.key != "type")
         };
-        // One part beside nothing but prose stays shared.
+        // A `$ref` beside nothing but annotations stays a shared type. Several asserting parts are inlined and merged.
         let parts = usize::from(reference.is_some())
             + all_of.iter().filter(|part| asserts(part)).count()
             + usize::from(asserts(&own));
@@ -229,7 +229,7 @@ impl<'a> Schemas<'a> {
             return false.into();
         }
         let schema = self.convert(at, side);
-        // By the letter this allows anything, and its authors mean null.
+        // Strictly, `nullable` with no assertion allows any value, but authors mean null by it.
         let is_bare_null = is_set(&at.node, "nullable")
             && !schema
                 .entries()
@@ -257,7 +257,8 @@ impl<'a> Schemas<'a> {
     fn reference(&mut self, from: usize, reference: &str, side: Side, is_inlined: bool) -> Node {
         match self.description.target(from, reference) {
             Ok((address, target)) if is_inlined && !self.open.contains(&address) => {
-                // A parent that lists its children is, inside one of them, only what they share.
+                // When a parent is inlined in one of its children, its list of children is dropped,
+                // leaving what they share.
                 let is_open = |branch: &Node| {
                     let child = branch
                         .str("$ref")

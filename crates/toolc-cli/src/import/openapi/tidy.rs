@@ -183,7 +183,7 @@ pub fn tidy(schema: &Node, side: Side) -> Node {
     Node::map(entries)
 }
 
-/// Drops the properties that this side never has, from `required` too.
+/// Drops the properties whose schema is `false`, such as a read-only one in a request, from `required` too.
 fn without_hidden(schema: &Node) -> Node {
     let (hidden, shown): (Vec<_>, Vec<_>) = schema
         .entries_of("properties")

@@ -218,7 +218,7 @@ fn placements(entries: Vec<Entry>) -> Option<Node> {
     })
 }
 
-/// `is_implied` says that the tool has a JSON body without a word.
+/// The shortest spelling of `body`. `is_implied` says that the tool gets a JSON body even if `body` is left out.
 fn short_body(body: Node, is_implied: bool) -> Option<Node> {
     match body.entries() {
         [] => (!is_implied).then(|| "json".into()),

@@ -23,7 +23,7 @@ pub struct Upstream {
     source: Option<String>,
     is_chosen: bool,
     schemes: Vec<Entry>,
-    /// The schemes that the settings meet.
+    /// The security schemes that the settings supply credentials for.
     met: Vec<Entry>,
 }
 
@@ -113,8 +113,8 @@ impl Upstream {
         }
     }
 
-    /// Whether a parameter is one of the API's keys, which no model may see or set. One that is
-    /// required, and that no setting supplies, only has the name of a key.
+    /// Whether a parameter is one of the API's keys, which no model may see or set. A required parameter that no
+    /// setting supplies is an ordinary argument, though it has a key's name.
     pub fn is_credential(&self, place: Place, name: &str, is_required: bool) -> bool {
         let schemes = if is_required {
             &self.met
@@ -157,7 +157,7 @@ impl Upstream {
     }
 }
 
-/// With no `schemes`, it has the scheme that the description came by.
+/// The base URL of a Swagger 2.0 description. With no `schemes`, it has the scheme that the description came by.
 fn swagger_url(root: &Node, source: Option<&str>) -> String {
     let schemes = root.items_of("schemes");
     let is_plain = match schemes {
@@ -206,7 +206,7 @@ fn absolute(written: &str, base: Option<&str>) -> Option<String> {
     is_usable.then(|| whole.trim_end_matches('/').to_owned())
 }
 
-/// Lower is better. A key in the query ends up in other people's logs.
+/// How much a security scheme is preferred; lower is better. A key in the query ends up in other people's logs.
 fn rank(scheme: &Node) -> usize {
     let is_basic = scheme.str("type") == Some("basic")
         || scheme
@@ -228,7 +228,7 @@ fn rank(scheme: &Node) -> usize {
     }
 }
 
-/// The ways to be let in. Each needs all of its schemes.
+/// An operation's security requirements. Any one will do, and each needs all of its schemes.
 fn alternatives<'a>(root: &'a Node, operation: &'a Operation) -> &'a [Node] {
     let listed = operation.own.node.get("security").or(root.get("security"));
     listed.map_or(&[], Node::items)
@@ -316,7 +316,8 @@ impl Settings<'_> {
         let name = scheme.str("name").unwrap_or_default();
         let rank = rank(scheme);
         if matches!(rank, 0 | 1 | 3) {
-            // One token may well serve two schemes, but it is no password.
+            // `Authorization` holds one value.
+            // A token may serve two schemes, but a token and a password cannot share it.
             if let Some(first) = self.authorization {
                 return (first == 3) == (rank == 3);
             }
@@ -331,7 +332,7 @@ impl Settings<'_> {
             flow.and_then(|flow| flow.str("tokenUrl")),
         ) {
             (0, ..) => {
-                // The word before such a key is only ever said in prose.
+                // The prefix before such a key, such as `Token`, is only ever given in the scheme's description.
                 let prose = scheme
                     .str("description")
                     .unwrap_or_default()

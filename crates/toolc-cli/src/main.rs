@@ -107,6 +107,11 @@ fn run(command: Command) -> anyhow::Result<Verdict> {
 
 fn main() -> ExitCode {
     let command = Command::parse();
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but aws-lc would be a quarter of the install"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     // With SIGXFSZ caught, passing the file size limit fails the write, which is then undone.
     // Uncaught, it kills the process.
     #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 use std::pin::Pin;
 
+use toolc::__private::rules::Source;
 use toolc::__private::service::{Checked, Service};
 use toolc::Context;
 
@@ -33,6 +34,12 @@ impl Service for Declared {
             }
             checked
         })
+    }
+
+    fn needs_caller(&self) -> bool {
+        self.set
+            .iter()
+            .any(|(_, source)| !matches!(source, Source::Setting(_)))
     }
 }
 

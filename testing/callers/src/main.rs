@@ -37,7 +37,7 @@ fn main() -> std::process::ExitCode {
         }),
     };
     let mut options = HttpOptions::new();
-    if chosen != "anonymous" {
+    if std::env::var_os("ANONYMOUS").is_none() {
         options = options
             .verifier(Claims)
             .resource_metadata("https://id.example.com", "https://desk.example.com/mcp");

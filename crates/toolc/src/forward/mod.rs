@@ -67,6 +67,22 @@ impl Server {
     }
 }
 
+/// Whether no request to this tool's API can be sent without a caller.
+#[cfg(feature = "http")]
+pub(crate) fn needs_caller(tool: &crate::tool::spec::ToolSpec) -> bool {
+    use tables::{Api, Grant, Term};
+    let api = tool.upstream.and_then(|api| api.downcast_ref::<Api>());
+    api.is_some_and(|api| {
+        let mut terms = api
+            .headers
+            .iter()
+            .chain(api.query)
+            .flat_map(|(_, value)| *value);
+        !matches!(api.grant, Grant::ClientCredentials)
+            || terms.any(|term| matches!(term, Term::Caller(_, false)))
+    })
+}
+
 struct Forwarder(&'static [&'static Route]);
 
 impl Handlers for Forwarder {

@@ -5,6 +5,9 @@ use crate::support::future::BoxFuture;
 
 pub trait Service: Sync {
     fn check(&'static self, cx: Context) -> BoxFuture<Checked>;
+
+    /// Whether every use of the service takes a value from the caller.
+    fn needs_caller(&self) -> bool;
 }
 
 #[derive(Default)]

@@ -262,14 +262,25 @@ fn the_operator_gives_claims_on_the_command_line() {
         .output()
         .unwrap();
     assert_has(&printed(&over_http).1, "--claim is for the local caller");
-    let anonymous = command(&[("SERVER", "anonymous")])
-        .args(["serve", "--http", "127.0.0.1:0"])
-        .output()
-        .unwrap();
-    assert_has(
-        &printed(&anonymous).1,
-        "closed has a field from the caller, and nothing says who is calling",
-    );
+    for (server, need) in [
+        ("desk", "closed has a field from the caller"),
+        ("sudo", "has an upstream that acts as the caller"),
+        ("exchange", "has an upstream that acts as the caller"),
+    ] {
+        let anonymous = command(&[("SERVER", server), ("ANONYMOUS", "1")])
+            .envs([
+                ("API_URL", "http://127.0.0.1:1"),
+                ("API_KEY", "k"),
+                ("API_ORG", "o"),
+            ])
+            .args(["serve", "--http", "127.0.0.1:0"])
+            .output()
+            .unwrap();
+        assert_has(
+            &printed(&anonymous).1,
+            &format!("{need}, and nothing says who is calling"),
+        );
+    }
 }
 
 #[tokio::test]

@@ -246,10 +246,20 @@ fn check_callers(server: &Server, options: &HttpOptions) -> Result<(), String> {
         .is_some_and(|cx| cx.caller().is_some());
     let needs_caller = |item: &Operation| {
         let mut bindings = item.spec.bindings.iter().flat_map(|bindings| bindings.1);
+        #[cfg(feature = "forward")]
+        if crate::forward::needs_caller(item.spec) {
+            return Some((item.name(), "an upstream that acts as the caller"));
+        }
         let need = if !item.scopes().is_empty() {
             "scopes"
         } else if !item.spec.roles.is_empty() {
             "roles"
+        } else if item
+            .spec
+            .service
+            .is_some_and(|service| service.needs_caller())
+        {
+            "a database setting from the caller"
         } else {
             bindings
                 .any(|binding| !matches!(binding.source, Source::Setting(_)))

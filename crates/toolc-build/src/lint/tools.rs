@@ -58,7 +58,7 @@ impl Linter<'_> {
             self.report
                 .warn(Lint::UnguardedTool, tool.span, message)
                 .help(
-                    "add `scopes` or `confirm`, or `destructiveHint: false` if it destroys nothing",
+                    "add `scopes`, `roles` or `confirm`, or `destructiveHint: false` if it destroys nothing",
                 );
         }
     }

@@ -25,7 +25,7 @@ fn main() {
             .to_lowercase()
             .replace('-', "_");
         let mut tools = String::new();
-        // The tutorial's blocks name their files, and its own test runs them.
+        // The guides' blocks name their files, and the guides' own tests run them.
         for (number, block) in text.split("\n```").skip(1).step_by(2).enumerate() {
             let name = format!("{stem}_{number}");
             match block.split_once('\n').unwrap() {

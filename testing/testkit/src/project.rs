@@ -56,20 +56,19 @@ impl Project {
     /// Whether cargo succeeded, and all that it printed.
     pub fn cargo(&self, arguments: &[&str]) -> (bool, String) {
         let mut command = Command::new(env!("CARGO"));
-        command
-            .args(arguments)
-            .current_dir(&self.0)
-            .env("CARGO_TARGET_DIR", scratch().join("target"));
-        printed(
-            &command
-                // As `toolc new` has them for dependencies, so that all crates share one build of those.
-                .env("CARGO_PROFILE_DEV_DEBUG", "false")
-                .env("CARGO_PROFILE_DEV_INCREMENTAL", "false")
-                .env("CARGO_TERM_COLOR", "never")
-                .output()
-                .unwrap(),
-        )
+        share_target(command.args(arguments).current_dir(&self.0));
+        printed(&command.output().unwrap())
     }
+}
+
+/// Makes cargo, wherever `command` runs it, build in the folder that the tests share.
+pub fn share_target(command: &mut Command) -> &mut Command {
+    command
+        .env("CARGO_TARGET_DIR", scratch().join("target"))
+        // As `toolc new` has them for dependencies, so that all crates share one build of those.
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_PROFILE_DEV_INCREMENTAL", "false")
+        .env("CARGO_TERM_COLOR", "never")
 }
 
 /// Whether a command succeeded, and its standard output followed by its standard error.

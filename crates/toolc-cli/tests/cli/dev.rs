@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use toolc_testkit::clients::{script, succeed};
-use toolc_testkit::project::{Project, printed, scratch};
+use toolc_testkit::project::{Project, printed, share_target};
 use toolc_testkit::stdio::Client;
 use toolc_testkit::{assert_has, eventually, initialize, manual, request, required_path, text};
 
@@ -13,10 +13,7 @@ use crate::toolc;
 const TOOLC: &str = env!("CARGO_BIN_EXE_toolc");
 
 fn in_project<'a>(command: &'a mut Command, project: &Project) -> &'a mut Command {
-    command
-        .current_dir(&project.0)
-        .env("CARGO_TARGET_DIR", scratch().join("target"))
-        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+    share_target(command.current_dir(&project.0))
 }
 
 fn await_no_process(project: &Project) {

@@ -12,6 +12,8 @@ mod diff;
 mod evals;
 mod evolve;
 mod export;
+#[cfg(target_os = "linux")]
+mod guides;
 mod idioms;
 mod import;
 mod listing;

@@ -26,6 +26,7 @@ fn the_tutorial_can_be_followed() {
                     .map(|line| follow(&mut project, line))
                     .collect()
             }
+            None if label == "console" => {}
             None => {
                 assert_has(&printed, body);
                 checked += 1;

@@ -11,6 +11,8 @@ ROOT = HERE.parent
 WORK = ROOT / "target" / "bench"
 TOOLC = WORK / "toolc"
 RELEASE = "1afed82"
+# The command of each checkout that this run has installed.
+INSTALLED: dict[Path, Path] = {}
 
 
 @dataclass
@@ -53,7 +55,8 @@ def toolc_project(
     folder = WORK / name
     shutil.rmtree(folder, ignore_errors=True)
     start: list[str | Path] = ["--from", manifest] if manifest else []
-    run(TOOLC, "new", folder, "--source", source, *start, *flags)
+    toolc = TOOLC if source == ROOT else installed_command(source)
+    run(toolc, "new", folder, "--source", source, *start, *flags)
     shutil.copy(ROOT / "Cargo.lock", folder)
     run("cargo", "fetch", "-q", cwd=folder)
     return folder
@@ -102,10 +105,21 @@ def hyper_server() -> Path:
     return release(rmcp_project("hyper", "hyper"), "floor", "floor")
 
 
-def installed_command() -> Path:
-    """The command as `cargo install` builds it."""
-    run("cargo", "build", "-q", "--release", "-p", "toolc-cli", target="release")
-    return WORK / "release/release/toolc"
+def install(source: Path) -> float:
+    """Install a checkout's command as the README says, and give the CPU seconds."""
+    shutil.rmtree(WORK / "install", ignore_errors=True)
+    run("cargo", "fetch", "-q", cwd=source)
+    command = ["cargo", "install", "-q", "--locked", "--path", "crates/toolc-cli"]
+    root = WORK / f"installed-{source.name}"
+    cost = run(*command, "--force", "--root", root, cwd=source, target="install")
+    INSTALLED[source] = root / "bin/toolc"
+    return cost.cpu_seconds
+
+
+def installed_command(source: Path = ROOT) -> Path:
+    if source not in INSTALLED:
+        install(source)
+    return INSTALLED[source]
 
 
 def import_and_check(description: Path) -> float:

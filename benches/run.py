@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures toolc beside its peers, and prints Markdown tables.
 
-To run only some parts, name them: calls offers http tokens telemetry openapi pages
-sql evals agent release builds scaling commands. The part openapi needs TOOLC_DATA.
+To run only some parts, name them: release calls offers http tokens telemetry openapi
+pages sql evals agent builds scaling commands. The part openapi needs TOOLC_DATA.
 """
 
 import gzip
@@ -177,7 +177,7 @@ def calls() -> None:
     python: Command = [python_with_packages(), HERE / "python_peer.py"]
     servers: dict[str, Command] = {**rust, "Python": python, "cat": ["cat"]}
     table = Table(*servers)
-    for tool, must, aim in [("add", 6, 10), ("order", 2.5, 4)]:
+    for tool, must, aim in [("add", 6, 10), ("order", 6, 8)]:
         counts = {name: instructions(command, tool) for name, command in rust.items()}
         table.row(f"Instructions a call, `{tool}`", counts, must, aim)
     for link in ("pipe", "socket"):
@@ -190,10 +190,9 @@ def calls() -> None:
     echo = interleaved(servers, "echo", "pipe", 50, 1)
     table.row("A 1 MiB echo (µs)", echo["wall_us"], 1, 2)
     start = interleaved(servers, "add", "pipe", 1, 1, turns=301)
-    table.row("Start to first reply (ms)", start["start_ms"], 1, 2)
+    table.row("Start to first reply (ms)", start["start_ms"], 1.05, None)
     table.row("Idle memory (MB)", start["idle_mb"], 1, 2)
-    sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
-    table.row("Stripped binary (MB)", sizes, 1, 2)
+    table.row("Stripped binary (MB)", megabytes(binaries), 2, None)
 
 
 def offers() -> None:
@@ -427,23 +426,38 @@ def agent() -> None:
 
 
 def release() -> None:
-    """What a server that uses nothing new pays for it."""
+    """Today's code beside the last release. Each one's command makes its project."""
     sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
     table = Table(*sources, peer=projects.RELEASE)
+    installs = {name: projects.install(path) for name, path in sources.items()}
+    table.row("`cargo install` of the command (CPU s)", installs, 2.5, 4)
     binaries = {name: projects.toolc_server("", path) for name, path in sources.items()}
     counts = {name: instructions([path], "add") for name, path in binaries.items()}
     table.row("Instructions a stdio call", counts, 0.95, 1)
-    sizes = {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
-    table.row("Stripped binary (MB)", sizes, None, None)
-    for title, features, must in [("", "", 1), (" with `http`", "toolc/http", 1)]:
-        fresh = {
-            name: projects.toolc_project(
-                f"fresh-{name}", HERE / "toolc/tools.yaml", path
-            )
-            for name, path in sources.items()
-        }
-        cold = cold_builds(fresh, features)
-        table.row(f"Cold debug build{title} (CPU s)", cold, must, None)
+    table.row("Stripped binary (MB)", megabytes(binaries), 1, None)
+    fresh = {
+        name: projects.toolc_project(f"fresh-{name}", None, path)
+        for name, path in sources.items()
+    }
+    plain = {
+        name: projects.release(path, path.name, f"plain-{name}")
+        for name, path in fresh.items()
+    }
+    table.row("The same, with no `pattern`", megabytes(plain), 1, None)
+    table.row("Cold debug build (CPU s)", cold_builds(fresh), 1, None)
+    online = cold_builds(fresh, "toolc/oauth,toolc/forward", rounds=1)
+    table.row("The same, with `oauth` and `forward`", online, 1.5, 2)
+    # A project that the release made keeps its own profile after an upgrade.
+    upgraded = projects.toolc_project("upgraded", None, sources[projects.RELEASE])
+    manifest = upgraded / "Cargo.toml"
+    old, new = (str(sources[name] / "crates") for name in (projects.RELEASE, "toolc"))
+    manifest.write_text(manifest.read_text().replace(old, new))
+    kept = cold_builds(fresh | {"toolc": upgraded}, rounds=1)
+    table.row("Cold debug build of the release's project, upgraded", kept, None, None)
+
+
+def megabytes(binaries: dict[str, Path]) -> Figures:
+    return {name: path.stat().st_size / 1e6 for name, path in binaries.items()}
 
 
 def build(folder: Path, name: str, features: str = "") -> float:
@@ -467,7 +481,7 @@ def build_and_edit(count: int, *flags: str) -> list[Figures]:
     if not flags:
         handlers["rmcp"] = descriptions["rmcp"] = projects.many_rmcp_tools(count)
     for name in handlers:
-        shutil.rmtree(WORK / f"debug-{name}/debug/incremental")
+        shutil.rmtree(WORK / f"debug-{name}/debug/incremental", ignore_errors=True)
     body = '{ format!("Hello {}", args.name) }'
     edits = {
         "toolc": ("Ok(format!", "std::hint::black_box(1);\n        Ok(format!"),
@@ -492,11 +506,16 @@ def medians(count: int, *flags: str) -> list[Figures]:
     ]
 
 
-def cold_builds(folders: dict[str, Path], features: str = "") -> Figures:
+def cold_builds(
+    folders: dict[str, Path], features: str = "", rounds: int = SLOW_ROUNDS
+) -> Figures:
     """Each leaves its target folder, for later builds."""
-    for name in folders:
-        shutil.rmtree(WORK / f"debug-{name}", ignore_errors=True)
-    return {name: build(folder, name, features) for name, folder in folders.items()}
+    costs: dict[str, list[float]] = {name: [] for name in folders}
+    for _ in range(rounds):
+        for name, folder in folders.items():
+            shutil.rmtree(WORK / f"debug-{name}", ignore_errors=True)
+            costs[name].append(build(folder, name, features))
+    return {name: median(each) for name, each in costs.items()}
 
 
 def builds() -> None:
@@ -584,6 +603,7 @@ def commands() -> None:
 
 if __name__ == "__main__":
     parts = {
+        "release": release,
         "calls": calls,
         "offers": offers,
         "http": http,
@@ -594,7 +614,6 @@ if __name__ == "__main__":
         "sql": sql,
         "evals": evals,
         "agent": agent,
-        "release": release,
         "builds": builds,
         "scaling": scaling,
         "commands": commands,

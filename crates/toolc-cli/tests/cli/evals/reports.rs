@@ -37,7 +37,7 @@ fn reader() -> Upstream {
 }
 
 #[test]
-fn a_loss_is_named_and_repeats_do_not_make_it_surer() {
+fn a_loss_against_a_git_revision_is_named_and_repeats_do_not_make_it_surer() {
     let model = reader();
     for (cases, repeat, chance, verdict) in [
         (2, "10", 0.5, "within noise"),

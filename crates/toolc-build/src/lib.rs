@@ -63,6 +63,8 @@ pub mod __private {
     pub use crate::files::{files_in, normalize, read_bytes, read_text};
     pub use crate::kinds::Kinds;
     pub use crate::limits::{INLINED, INLINED_IN_ALL, with_stack};
+    pub use crate::loader::ReadFile;
+    pub use crate::lower::TYPES;
     pub use crate::resolve::uri::join as join_uri;
 
     pub use crate::model::integer_bounds;

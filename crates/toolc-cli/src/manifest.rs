@@ -40,7 +40,7 @@ impl Manifest {
 }
 
 /// Gives a file's bytes: from the disk, or from a git revision.
-pub type ReadFile<'a> = &'a dyn Fn(&Path) -> std::io::Result<Vec<u8>>;
+pub use toolc_build::__private::ReadFile;
 
 /// Texts that stand in for files. The first is the main manifest.
 pub struct Files(pub Vec<(PathBuf, String)>);

@@ -6,7 +6,7 @@ use super::no_other_files;
 use crate::manifest::Files;
 
 /// The start of a reference to an entry under `types`.
-pub const TYPES: &str = "#/types/";
+pub use toolc_build::__private::TYPES;
 
 /// The tool's key for this schema. An input with no fields needs none.
 pub fn declare(side: &str, schema: &Node) -> Option<Entry> {

@@ -130,5 +130,6 @@ pub fn install_command(runtime: &str) -> String {
         Some(format!(" --{key} '{value}'"))
     };
     let flags = String::from_iter(runtime.split(", ").filter_map(flag));
-    format!("cargo install --locked{flags} toolc-cli")
+    // A workflow installs the command far more often than it needs it to be fast.
+    format!("cargo install --debug --locked{flags} toolc-cli")
 }

@@ -96,9 +96,11 @@ impl Options {
 
     /// Shows the model nothing of this machine, as a service for customers needs.
     ///
-    /// Claude Code leaves out its notes on the system and its memory files. It gets an empty folder as its home and working directory,
-    /// which ends with the conversation. Of this program's variables it inherits only `PATH`, the proxy's, and those that start with
-    /// `ANTHROPIC_`; after [`Options::env_clear`], none. So it needs an API key, and cannot use a sign-in from the terminal.
+    /// Claude Code leaves out its notes on the system and its memory files. Its home and working directory is an empty
+    /// folder, which is deleted when the conversation ends. So it needs an API key, and cannot use a terminal's sign-in.
+    ///
+    /// Of this program's variables it inherits only `PATH`, `SYSTEMROOT`, those for proxies and certificates, and those
+    /// that start with `ANTHROPIC_`. After [`Options::env_clear`], it inherits none.
     #[must_use]
     pub fn hide_host(self) -> Self {
         let switches = [

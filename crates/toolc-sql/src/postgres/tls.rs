@@ -1,4 +1,6 @@
-//! `sslmode` and `sslrootcert`, as libpq reads them. The driver knows only whether TLS is wanted.
+//! `sslmode` and `sslrootcert`, since the driver knows only whether TLS is wanted.
+//!
+//! They mean what they do in libpq, except that `verify-ca` also checks the host's name.
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! Many users' conversations behind a web service, on any number of replicas.
 
 pub(crate) mod event;
+mod last_turn;
 mod pool;
 mod questions;
 #[cfg(feature = "axum")]
@@ -144,15 +145,20 @@ impl Chat {
         let (chat, prompt) = (self.clone(), prompt.into());
         let (sender, events) = mpsc::unbounded_channel();
         tokio::spawn(async move {
-            let end = chat.run_turn(prompt, &sender).await;
-            sender
-                .send(end.unwrap_or_else(|error| Event::failure(&error)))
-                .ok()
+            let mark = uuid::Uuid::new_v4().to_string();
+            let end = chat.run_turn(prompt, &mark, &sender).await;
+            let end = end.unwrap_or_else(|error| Event::failure(&error));
+            if let Event::End { error: Some(error) } = &end {
+                // The store may be what failed.
+                let _ = last_turn::fail(&chat.sessions, &chat.id, &mark, error).await;
+            }
+            sender.send(end).ok()
         });
         Events(events)
     }
 
     /// All that is saved so far, and then any open question. It ends with [`Event::End`] unless a turn is under way, on any replica.
+    /// For a day after a turn has failed, that event has the turn's error.
     ///
     /// # Errors
     ///
@@ -169,7 +175,8 @@ impl Chat {
                 questions::open(&self.sessions, &self.id, &records).await?
             };
             let messages = transcript::messages(&entries(records, str::is_empty));
-            let end = is_over.then_some(Event::End { error: None });
+            let error = last_turn::error(&self.sessions, &self.id).await?;
+            let end = is_over.then_some(Event::End { error });
             Ok(messages
                 .iter()
                 .flat_map(event::of_stored)

@@ -6,7 +6,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::event::Event;
 use super::pool::{Listener, Worker};
-use super::{Chat, questions};
+use super::{Chat, last_turn, questions};
 use crate::sessions::lease::{Lease, WRITER};
 use crate::{Client, Error, Options, Prompt, lock};
 
@@ -15,12 +15,17 @@ impl Chat {
     pub(super) async fn run_turn(
         &self,
         prompt: Prompt,
+        mark: &str,
         events: &UnboundedSender<Event>,
     ) -> Result<Event, Error> {
         let lease = Lease::take(&self.sessions, &self.id, WRITER, self.chats.patience)
             .await
+            .map_err(Error::Store)?
+            .ok_or(Error::SessionBusy)?;
+        last_turn::begin(&self.sessions, &self.id, mark)
+            .await
             .map_err(Error::Store)?;
-        let worker = self.worker(lease.ok_or(Error::SessionBusy)?).await?;
+        let worker = self.worker(lease).await?;
         *lock(&worker.listener) = Some(events.clone());
         let ended = stream(&worker.client, prompt, events).await;
         *lock(&worker.listener) = None;

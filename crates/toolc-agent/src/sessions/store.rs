@@ -31,8 +31,8 @@ pub trait SessionStore: Send + Sync + 'static {
 
 /// A store that several processes can use at once, with one writer for each session. See [`Sessions::shared`](crate::Sessions::shared).
 ///
-/// Beside its records, a session has *slots*: short texts that expire. One is the writer's lease, and one stands for each open
-/// question. Each method must be atomic, and must go by the store's clock. A slot that has expired is empty.
+/// Beside its records, a session has *slots*: short texts that expire. They hold the writer's lease, each open
+/// question and how the latest turn ended. Each method must be atomic, and must go by the store's clock. A slot that has expired is empty.
 pub trait SharedSessionStore: SessionStore {
     /// What the slot holds.
     fn get(

@@ -331,3 +331,16 @@ async fn a_real_model_answers_a_turn() {
         "{events:?}"
     );
 }
+
+#[tokio::test]
+async fn the_history_ends_with_the_error_of_the_latest_turn() {
+    let options = toolc_agent::Options::new().cli_path("/no/such/claude");
+    let chats = Chats::new(options, Sessions::memory());
+    let chat = chats.create(Caller::new("ada")).await.unwrap();
+    assert!(has_ended_well(&chat.history().await.unwrap()));
+    for _ in 0..2 {
+        let events = talk(&chat, "Hello").await;
+        assert!(!has_ended_well(&events));
+        assert_eq!(chat.history().await.unwrap(), events);
+    }
+}

@@ -262,5 +262,7 @@ fn a_replica_that_wakes_late_neither_writes_nor_appends() {
         "Something went wrong",
     );
     assert_eq!((site.notes(), stored()), (String::new(), before));
+    let failures = "select count(*) from app.toolc_agent_1_slots where value like '%went wrong%'";
+    assert_eq!(site.postgres.ask(failures), "0");
     assert_eq!(site.remembered(0).len(), 1);
 }

@@ -8,7 +8,7 @@ use super::person;
 use crate::json::{Document, Object, quoted};
 use crate::schema::suggestion;
 use crate::support::stderr;
-use crate::{Context, Server, Tool};
+use crate::{Context, Server, Status, Tool};
 
 /// With `--search`, most tools are not listed.
 fn callable(server: &Server, cx: &Context) -> Vec<Tool> {
@@ -77,5 +77,8 @@ pub(super) async fn call(
     } else {
         outcome.to_json()
     })?;
+    if outcome.status() == Status::Forbidden {
+        stderr::write("note: `--claim NAME=VALUE` gives the local caller a claim");
+    }
     Ok(ExitCode::from(u8::from(outcome.is_error())))
 }

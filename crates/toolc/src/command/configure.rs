@@ -133,6 +133,11 @@ pub(super) fn http_options(args: &ServerArgs) -> Result<crate::HttpOptions, Stri
         (Some(issuer), Some(resource)) => {
             let oauth = crate::OAuth::new(issuer, resource).map_err(|error| error.to_string())?;
             options = options.oauth(with_issuers_flags(oauth, args)?);
+            if super::args::set_variable("token").is_some() {
+                crate::support::log::warning_once(format_args!(
+                    "TOOLC_TOKEN is set beside --issuer, so whoever holds it has every scope without signing in"
+                ));
+            }
         }
         #[cfg(not(feature = "oauth"))]
         (Some(_), Some(_)) => return Err("--issuer needs the feature `oauth` of toolc".to_owned()),

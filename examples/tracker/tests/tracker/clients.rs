@@ -136,7 +136,13 @@ fn the_manuals_flags_publish_the_issuer() {
         .replace("https://id.example.com", &issuer)
         .replace(":8080", ":0");
     let database = Database::new();
-    let (_server, url) = listen(database.command().args(line.split(' ').skip(1)));
+    let mut command = database.command();
+    let (server, url) = listen(
+        command
+            .env("TOOLC_TOKEN", "left over")
+            .args(line.split(' ').skip(1)),
+    );
+    server.logged("TOOLC_TOKEN is set beside --issuer");
     let metadata = url.replace("/mcp", "/.well-known/oauth-protected-resource/mcp");
     let metadata: Value = serde_json::from_str(&get(&metadata).unwrap().body).unwrap();
     assert_eq!(metadata["authorization_servers"][0], issuer);

@@ -249,6 +249,7 @@ fn the_operator_gives_claims_on_the_command_line() {
         .1
     };
     assert_has(&run(&[], &[]), "which is missing");
+    assert_has(&run(&[], &[]), "`--claim NAME=VALUE` gives");
     let said = run(&[], &["--claim", "org.tenant=a,b", "--claim", "sub=ada"]);
     assert_has(&said, r#"\"who\":\"ada\""#);
     assert_has(&said, r#"\"tenant\":\"a,b\""#);

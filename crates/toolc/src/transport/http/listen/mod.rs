@@ -269,7 +269,7 @@ fn check_callers(server: &Server, options: &HttpOptions) -> Result<(), String> {
     };
     match server.registry().all().find_map(needs_caller) {
         Some((name, need)) if !options.checks_tokens() && !has_caller => Err(format!(
-            "{name} has {need}, and nothing says who is calling; pass --issuer and --resource, set TOOLC_TOKEN, or add a Verifier",
+            "{name} has {need}, and nothing says who is calling; pass --issuer and --resource, add a Verifier, or set TOOLC_TOKEN, whose holder has every scope and role but no claims",
         )),
         _ => Ok(()),
     }

@@ -69,6 +69,7 @@ named_enum! {
         UncheckedEmail = "unchecked-email",
         UnusedField = "unused-field",
         SimilarDescription = "similar-description",
+        LiteralCaller = "literal-caller",
     }
 }
 

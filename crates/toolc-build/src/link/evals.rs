@@ -73,7 +73,10 @@ fn tool<'a>(
             .filter(|tool| !tool.is_hidden_from_models())
             .map(|tool| &*tool.name);
         report
-            .error(span, format!("a model sees no tool `{name}`"))
+            .error(
+                span,
+                format!("this case names `{name}`, which is no tool that a model sees"),
+            )
             .suggest(name, names);
     }
     found

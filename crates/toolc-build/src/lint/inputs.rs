@@ -59,13 +59,17 @@ impl Linter<'_> {
                 && !is_set(name)
                 && (name != CURSOR || tool.paging.is_none())
             {
+                let is_bound = tool.bindings.iter().any(|binding| *binding.field == *name);
                 self.report
                     .warn(
                         Lint::UnusedField,
                         sql.span,
                         format!("no statement of `{}` uses `:{name}`", tool.name),
                     )
-                    .help("use it, or remove it from the input");
+                    .help(match is_bound {
+                        true => format!("the field is bound, so without a test such as `where {name} = :{name}`, every caller reaches every row"),
+                        false => "use it, or remove it from the input".to_owned(),
+                    });
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `upstream`, under `server`.
 
 use super::expect::{Keys, expect};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Lint, Report};
 use crate::model::{Grant, OAuth, Place, Setting, Source, Term, Upstream, is_token};
 use crate::node::Node;
 
@@ -221,6 +221,8 @@ pub fn setting(key: &str, node: &Node, report: &mut Report) -> Setting {
     terms
 }
 
+const CALLER_HELP: &str = "write `${caller.subject}` or `${caller.claims.NAME}`";
+
 /// Splits text at `${NAME}`, `${NAME?}` and `${caller.…}`. `$$` is a dollar sign.
 pub fn terms(key: &str, node: &Node, report: &mut Report) -> Setting {
     let mut rest = expect(key, "text", node, report, Node::as_text).unwrap_or_default();
@@ -245,13 +247,14 @@ pub fn terms(key: &str, node: &Node, report: &mut Report) -> Setting {
         let Some((term, after)) =
             braced.and_then(|(inside, after)| Some((variable(inside)?, after)))
         else {
-            report.error(node.span, "this `$` starts no variable").help(
-                if after.starts_with("{caller") {
-                    "write `${caller.subject}` or `${caller.claims.NAME}`"
-                } else {
-                    "write `${NAME}`, `${NAME?}` if it may be unset, or `$$` for a dollar sign"
-                },
-            );
+            let (message, help) = match after.starts_with("{caller") {
+                true => ("this names no value of the caller's", CALLER_HELP),
+                false => (
+                    "this `$` starts no variable",
+                    "write `${NAME}`, `${NAME?}` if it may be unset, or `$$` for a dollar sign",
+                ),
+            };
+            report.error(node.span, message).help(help);
             return terms;
         };
         terms.extend([Term::Literal(std::mem::take(&mut literal)), term]);
@@ -259,6 +262,20 @@ pub fn terms(key: &str, node: &Node, report: &mut Report) -> Setting {
     }
     terms.push(Term::Literal(literal + rest));
     terms.retain(|term| *term != Term::Literal(String::new()));
+    let names_caller =
+        |text: &str| text.contains("caller.subject") || text.contains("caller.claims.");
+    if terms
+        .iter()
+        .any(|term| matches!(term, Term::Literal(text) if names_caller(text)))
+    {
+        report
+            .warn(
+                Lint::LiteralCaller,
+                node.span,
+                "this is sent as it stands, the same for every caller",
+            )
+            .help(CALLER_HELP);
+    }
     terms
 }
 

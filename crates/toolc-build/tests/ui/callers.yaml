@@ -3,7 +3,7 @@ server:
   impliedScopes: {a b: [c], write: }
   upstream:
     url: https://${caller.claims.tenant}.example.com
-    headers: {Sudo: "${caller.name}"}
+    headers: {Sudo: "${caller.name}", X-User: "{caller.subject}"}
     oauth: {tokenUrl: /token, clientId: a, clientSecret: b, grant: password, clientAuth: jwt, params: {scope: x}}
 settings:
   my-key: str

@@ -158,6 +158,8 @@ impl Provider {
         };
         let what = if status.is_success() {
             ", with no reply of this API"
+        } else if status == 404 && said == "\"\"" {
+            " (an OpenAI --base-url ends in /v1, and an Anthropic one does not)"
         } else {
             ""
         };

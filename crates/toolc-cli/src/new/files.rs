@@ -36,7 +36,7 @@ pub fn project_files(
     }
     let context = &context.with("traits", Node::list(traits));
     add("Cargo.toml", render!("new/Cargo.toml", context)?);
-    add(".gitignore", "/target\n".to_owned());
+    add(".gitignore", "/target\n/*.mcpb\n/*-plugin\n".to_owned());
     add("tools.schema.json", schema::text()?);
 
     add("src/lib.rs", render!("new/lib.rs", context)?);

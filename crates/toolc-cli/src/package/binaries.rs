@@ -43,6 +43,13 @@ impl Arguments {
                     path.display()
                 )
             })?;
+            if let Some(source) = project.newer_than(&path) {
+                crate::output::note(format_args!(
+                    "warning: {} has changed since {} was built; run `cargo build --release`, and package again",
+                    source.display(),
+                    path.display()
+                ));
+            }
             let system = match bytes[..] {
                 [0x7f, b'E', b'L', b'F', ..] => "linux",
                 // One architecture, or a universal binary.

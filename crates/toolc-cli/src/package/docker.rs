@@ -16,6 +16,7 @@ pub fn write(manifest: &Manifest) -> anyhow::Result<PathBuf> {
         model,
         folder,
         cargo,
+        ..
     } = Project::of(manifest)?;
     let cargo = cargo?;
     if let Some(root) = cargo.outer_workspace() {
@@ -26,7 +27,7 @@ pub fn write(manifest: &Manifest) -> anyhow::Result<PathBuf> {
     }
     if let Some((name, path)) = cargo.outside_dependency() {
         bail!(
-            "the dependency {name} is the path {}, which a container's build cannot see; give it a `git` URL in Cargo.toml, or move it into the project",
+            "the dependency {name} is the path {}, which a container's build cannot see; in Cargo.toml, replace each such `path = \"…\"` with `git = \"URL\"`, or move the crates into the project",
             path.display()
         );
     }

@@ -1,15 +1,17 @@
 //! What a package says of a server: from its manifest, or else from its Cargo.toml.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use toolc_build::__private::model::{Model, Variable};
-use toolc_build::__private::{Entry, Node};
+use toolc_build::__private::{Entry, Node, files_in};
 
 use crate::cargo::Metadata;
 use crate::manifest::{self, Manifest};
 
 pub struct Project {
     pub model: Model,
+    /// The manifest's files.
+    pub sources: Vec<PathBuf>,
     pub folder: PathBuf,
     pub cargo: anyhow::Result<Metadata>,
 }
@@ -34,13 +36,23 @@ pub fn shown_default(variable: &Variable<'_>) -> Option<String> {
 
 impl Project {
     pub fn of(manifest: &Manifest) -> anyhow::Result<Self> {
-        let model = manifest::model(manifest.compile(&[])?)?.0;
+        let (model, sources) = manifest::model(manifest.compile(&[])?)?;
         let folder = std::path::absolute(&manifest.path)?.with_file_name("");
         Ok(Self {
             model,
+            sources: Vec::from_iter(sources.files.iter().map(|file| file.path.clone())),
             cargo: Metadata::of(&folder),
             folder,
         })
+    }
+
+    /// A file of the manifest or of `src` that has changed since `binary` was built.
+    pub fn newer_than(&self, binary: &Path) -> Option<PathBuf> {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let built = modified(binary)?;
+        let code = files_in(&self.folder.join("src")).unwrap_or_default();
+        let mut files = self.sources.iter().cloned().chain(code);
+        files.find(|path| modified(path) > Some(built))
     }
 
     pub fn of_cargo(&self, pointer: &str) -> Option<&str> {

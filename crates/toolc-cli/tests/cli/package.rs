@@ -56,6 +56,12 @@ fn a_bundle_is_valid_and_its_unpacked_server_starts() {
         ],
     )
     .exits(0);
+    project.write("src/main.rs", &project.read("src/main.rs"));
+    let stale = toolc(
+        &project.0,
+        &["package", "mcpb", "--binary", &binary, "-o", "stale.mcpb"],
+    );
+    assert_has(&stale.exits(0).err, "main.rs has changed since");
     let mcpb = required_path("TOOLC_NPM").join("node_modules/.bin/mcpb");
     run(&mcpb, &project.0, &["unpack", "bundled.mcpb", "unpacked"]).exits(0);
     run(&mcpb, &project.0, &["validate", "unpacked/manifest.json"]).exits(0);

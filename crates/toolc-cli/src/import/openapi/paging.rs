@@ -354,7 +354,10 @@ pub fn find(
         remark: if taken.is_empty() {
             how
         } else {
-            format!("{how}, and put `cursor` in place of {}", quoted.join(", "))
+            format!(
+                "{how}, and put toolc's `cursor` in place of the API's {}",
+                quoted.join(", ")
+            )
         },
         taken,
     }))

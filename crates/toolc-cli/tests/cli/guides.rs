@@ -13,13 +13,14 @@ use toolc_testkit::{assert_has, workspace};
 const PRELUDE: &str = r#"
 trap 'kill $(jobs -p)' EXIT
 exec 2>&1
-toolc() { "$TOOLC" "$@"; if [ "$1" = new ]; then cp toolc/Cargo.lock "$2"; fi; }
+toolc() { "$TOOLC" "$@"; if [ "$1" = new ]; then cp "$CHECKOUT/Cargo.lock" "$2"; fi; }
 "#;
 const NEXT_BLOCK: &str = "-- next block --";
 
 /// Saves each block that names a file, runs each `sh` block, and finds each `text` block in what that printed.
 fn follow(page: &str, mut shell: Command) {
     let mut text = std::fs::read_to_string(workspace().join(page)).unwrap();
+    text = text.replace("../toolc/", "\"$CHECKOUT\"/");
     for port in ["8080", "9000", "9464"] {
         text = text.replace(port, free_address().rsplit(':').next().unwrap());
     }
@@ -38,11 +39,12 @@ fn follow(page: &str, mut shell: Command) {
     }
     std::fs::create_dir_all(scratch()).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink(workspace(), folder.path().join("toolc")).unwrap();
+
     share_target(&mut shell)
         .args(["-ec", &script])
         .current_dir(&folder)
         .env("TOOLC", env!("CARGO_BIN_EXE_toolc"))
+        .env("CHECKOUT", workspace())
         .env("no_proxy", "127.0.0.1");
     let printed = succeed(&mut shell);
     assert!(expected.iter().flatten().count() >= 2);

@@ -439,9 +439,12 @@ def release() -> None:
         name: projects.toolc_project(f"fresh-{name}", None, path)
         for name, path in sources.items()
     }
+    bare = projects.many_tools_manifest(1)
     plain = {
-        name: projects.release(path, path.name, f"plain-{name}")
-        for name, path in fresh.items()
+        name: projects.release(
+            projects.toolc_project("plain", bare, path), "plain", f"plain-{name}"
+        )
+        for name, path in sources.items()
     }
     table.row("The same, with no `pattern`", megabytes(plain), 1, None)
     table.row("Cold debug build (CPU s)", cold_builds(fresh), 1, None)

@@ -131,9 +131,8 @@ fn plain_project() -> Folder {
     ])
 }
 
-#[test]
-fn a_registrys_entry_says_where_the_server_is_and_holds_no_secret() {
-    let folder = plain_project();
+/// The `server.json` of a server that is in every kind of place.
+fn registry_entry(folder: &Folder) -> serde_json::Value {
     let places = [
         "--url",
         "https://example.com/mcp",
@@ -147,8 +146,23 @@ fn a_registrys_entry_says_where_the_server_is_and_holds_no_secret() {
     folder
         .toolc(&[&["package", "registry"], &places[..]].concat())
         .exits(0);
-    let text = folder.read("server.json");
-    let entry: serde_json::Value = serde_json::from_str(&text).unwrap();
+    serde_json::from_str(&folder.read("server.json")).unwrap()
+}
+
+#[test]
+#[ignore = "needs TOOLC_REGISTRY_SCHEMA"]
+fn a_registrys_entry_fits_the_registrys_schema() {
+    let schema = std::fs::read(required_path("TOOLC_REGISTRY_SCHEMA")).unwrap();
+    let schema: serde_json::Value = serde_json::from_slice(&schema).unwrap();
+    let entry = registry_entry(&plain_project());
+    assert_eq!(entry["$schema"], schema["$id"]);
+    jsonschema::validate(&schema, &entry).unwrap();
+}
+
+#[test]
+fn a_registrys_entry_says_where_the_server_is_and_holds_no_secret() {
+    let folder = plain_project();
+    let entry = registry_entry(&folder);
     assert_eq!(
         [&entry["name"], &entry["description"], &entry["version"]],
         ["io.github.acme/help-desk", "A desk.", "2.1.0"]

@@ -144,16 +144,7 @@ impl Chat {
     pub fn send(&self, prompt: impl Into<Prompt>) -> Events {
         let (chat, prompt) = (self.clone(), prompt.into());
         let (sender, events) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            let mark = uuid::Uuid::new_v4().to_string();
-            let end = chat.run_turn(prompt, &mark, &sender).await;
-            let end = end.unwrap_or_else(|error| Event::failure(&error));
-            if let Event::End { error: Some(error) } = &end {
-                // The store may be what failed.
-                let _ = last_turn::fail(&chat.sessions, &chat.id, &mark, error).await;
-            }
-            sender.send(end).ok()
-        });
+        tokio::spawn(async move { sender.send(chat.run_turn(prompt, &sender).await).ok() });
         Events(events)
     }
 
@@ -166,16 +157,16 @@ impl Chat {
     pub async fn history(&self) -> Result<Vec<Event>, Error> {
         let read = async {
             // A turn may end, or begin, while the records are read.
-            let writer = || self.sessions.store.get(&self.id, WRITER);
-            let (before, records) = (writer().await?, self.sessions.existing(&self.id).await?);
-            let is_over = before.is_none() && writer().await?.is_none();
+            let was_idle = self.is_idle().await?;
+            let records = self.sessions.existing(&self.id).await?;
+            let error = last_turn::error(&self.sessions, &self.id).await?;
+            let is_over = was_idle && self.is_idle().await?;
             let open = if is_over {
                 Vec::new()
             } else {
                 questions::open(&self.sessions, &self.id, &records).await?
             };
             let messages = transcript::messages(&entries(records, str::is_empty));
-            let error = last_turn::error(&self.sessions, &self.id).await?;
             let end = is_over.then_some(Event::End { error });
             Ok(messages
                 .iter()
@@ -185,6 +176,11 @@ impl Chat {
                 .collect())
         };
         read.await.map_err(Error::Store)
+    }
+
+    async fn is_idle(&self) -> io::Result<bool> {
+        let holder = |slot| self.sessions.store.get(&self.id, slot);
+        Ok(holder(last_turn::UNDER_WAY).await?.is_none() && holder(WRITER).await?.is_none())
     }
 
     /// Answers an [`Event::Question`], whichever replica asked it. It gives `false` if the question is not open: it was

@@ -12,20 +12,26 @@ use crate::{Client, Error, Options, Prompt, lock};
 
 impl Chat {
     /// Gives the turn's last event, once the process is free for the next.
-    pub(super) async fn run_turn(
-        &self,
-        prompt: Prompt,
-        mark: &str,
-        events: &UnboundedSender<Event>,
-    ) -> Result<Event, Error> {
+    pub(super) async fn run_turn(&self, prompt: Prompt, events: &UnboundedSender<Event>) -> Event {
+        let begun = match last_turn::begin(&self.sessions, &self.id, self.chats.patience).await {
+            Ok(begun) => begun,
+            Err(error) => return Event::failure(&error),
+        };
+        let end = self.reply(prompt, events).await;
+        let end = end.unwrap_or_else(|error| Event::failure(&error));
+        let error = match &end {
+            Event::End { error } => error.as_deref(),
+            _ => None,
+        };
+        begun.end(&self.sessions, error).await;
+        end
+    }
+
+    async fn reply(&self, prompt: Prompt, events: &UnboundedSender<Event>) -> Result<Event, Error> {
         let lease = Lease::take(&self.sessions, &self.id, WRITER, self.chats.patience)
             .await
-            .map_err(Error::Store)?
-            .ok_or(Error::SessionBusy)?;
-        last_turn::begin(&self.sessions, &self.id, mark)
-            .await
             .map_err(Error::Store)?;
-        let worker = self.worker(lease).await?;
+        let worker = self.worker(lease.ok_or(Error::SessionBusy)?).await?;
         *lock(&worker.listener) = Some(events.clone());
         let ended = stream(&worker.client, prompt, events).await;
         *lock(&worker.listener) = None;

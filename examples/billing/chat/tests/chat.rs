@@ -74,14 +74,21 @@ impl Site {
         path: &str,
         body: Value,
     ) -> Result<ureq::Body, ureq::Error> {
-        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
         let url = format!("{}/chats{}{path}", self.replicas[replica].url, self.chat);
-        Ok(agent
+        Ok(client()
             .post(url)
             .header("x-user", user)
             .content_type("application/json")
             .send(body.to_string())?
             .into_body())
+    }
+
+    fn last_event(&self, replica: usize) -> Value {
+        let url = format!("{}/chats{}", self.replicas[replica].url, self.chat);
+        let reply = client().get(url).header("x-user", ADA).call().unwrap();
+        let mut history: Vec<Value> =
+            serde_json::from_reader(reply.into_body().into_reader()).unwrap();
+        history.pop().unwrap()
     }
 
     fn send(&self, replica: usize, text: &str) -> impl Iterator<Item = Value> + use<> {
@@ -125,6 +132,10 @@ impl Site {
             .map(|result| result.text())
             .collect()
     }
+}
+
+fn client() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).build().into()
 }
 
 fn question(events: &mut impl Iterator<Item = Value>) -> Value {
@@ -250,6 +261,8 @@ fn a_replica_that_wakes_late_neither_writes_nor_appends() {
     let asked = question(&mut events);
     site.replicas[0].process.signal("STOP");
     assert!(site.confirm(1, ADA, &asked).unwrap());
+    eventually("the turn is over", || site.last_event(1)["type"] == "end");
+    assert_eq!(site.last_event(1)["error"], "The reply was interrupted.");
     assert_has(&site.remembered(1)[0], "outcome is unknown");
     let stored = || {
         site.postgres

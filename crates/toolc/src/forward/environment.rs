@@ -4,24 +4,10 @@ use reqwest::header::HeaderValue;
 
 use super::secrets::Secrets;
 use super::tables::{Api, Place, Setting, Term};
-use crate::json::Document;
+use crate::json::unquoted;
 use crate::tool::binding::Source;
 use crate::tool::settings::{self, Variables};
 use crate::{Caller, Server};
-
-/// A string without its quotes, and any other value as JSON.
-fn as_text(json: &str) -> String {
-    let string = || {
-        Some(
-            Document::parse_own(json)
-                .ok()?
-                .root()
-                .as_str()?
-                .into_owned(),
-        )
-    };
-    string().unwrap_or_else(|| json.to_owned())
-}
 
 pub(super) struct Environment<'a> {
     variables: &'a Variables,
@@ -50,7 +36,7 @@ impl<'a> Environment<'a> {
 
     fn variable(&self, name: &str) -> Option<String> {
         if self.declared.iter().any(|setting| setting.name == name) {
-            settings::member(&self.values, name).map(|json| as_text(&json))
+            settings::member(&self.values, name).map(unquoted)
         } else {
             self.variables.text(name)
         }
@@ -163,11 +149,12 @@ impl OfCaller {
                 None if is_optional => return Ok(None),
                 None => return Err(source.refusal(true)),
             };
-            let value = as_text(&json);
+            let is_nested = json.starts_with(['[', '{']);
+            let value = unquoted(json);
             // An API drops the blanks around a header's value, and would take `admin ` for `admin`.
             let fits_a_header =
                 || value == value.trim() && HeaderValue::from_bytes(value.as_bytes()).is_ok();
-            if json.starts_with(['[', '{']) || self.place == Place::Header && !fits_a_header() {
+            if is_nested || self.place == Place::Header && !fits_a_header() {
                 return Err(source.refusal(false));
             }
             text.push_str(&value);

@@ -1,7 +1,5 @@
 //! What the model is told when an exchange with the API fails.
 
-use std::fmt::Display;
-
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Response, StatusCode};
 
@@ -10,7 +8,7 @@ use super::effect::Effect;
 use super::secrets::{NOTICE, Secrets};
 use crate::handler::error::Failure;
 use crate::support::web::read_into;
-use crate::{Server, Status, ToolError};
+use crate::{Status, ToolError};
 
 /// More of an error's body than this is never shown, so it is not read.
 const ERROR_SIZE: usize = 64 << 10;
@@ -19,19 +17,6 @@ const LONGEST_EXCERPT: usize = 4000;
 
 pub(super) fn ended(status: Status, message: String) -> ToolError {
     ToolError(Failure::Ended(status, message, None))
-}
-
-/// Logs the cause under an error id. The model gets the id and `said`, which must hold no text from the API.
-pub(super) fn masked(server: &Server, said: &str, cause: impl Display) -> ToolError {
-    let masked = server
-        .policy()
-        .masked(Status::InternalError, format_args!("{cause}"));
-    let message = format!("{} {said}", masked.text());
-    ToolError(Failure::Ended(
-        Status::InternalError,
-        message,
-        masked.error_id,
-    ))
 }
 
 pub(super) fn unreadable(status: StatusCode, problem: &str, effect: Effect) -> ToolError {

@@ -32,9 +32,8 @@ pub use handle::{Upstream, UpstreamRequest, upstream};
 pub use reply::UpstreamReply;
 
 use crate::json::Node;
-use crate::tool::Operation;
-use crate::tool::dispatch::{Handlers, Job, Started};
-use crate::{Context, Server, Tool, ToolSet};
+use crate::tool::dispatch::{Handlers, Job, Started, with_built_in};
+use crate::{Context, Server, ToolSet};
 use connection::ApiClient;
 use paging::PageRequest;
 use request::ApiRequest;
@@ -102,17 +101,7 @@ impl Handlers for Forwarder {
 
 /// Adds forwarded tools to those that have handlers.
 #[doc(hidden)]
-pub fn with_routes(mut tools: ToolSet, routes: &'static [&'static Route]) -> ToolSet {
-    let handlers: Arc<dyn Handlers> = Arc::new(Forwarder(routes));
-    tools
-        .0
-        .extend(routes.iter().enumerate().map(|(index, route)| Tool {
-            operation: Operation {
-                spec: route.tool,
-                handlers: Arc::clone(&handlers),
-                index,
-            },
-        }));
-    tools.0.sort_by_key(|tool| tool.operation.spec.position);
-    tools
+pub fn with_routes(tools: ToolSet, routes: &'static [&'static Route]) -> ToolSet {
+    let specs = Vec::from_iter(routes.iter().map(|route| route.tool));
+    with_built_in(tools, &specs, Forwarder(routes))
 }

@@ -255,8 +255,7 @@ impl ApiCall<'_> {
 
     fn masked(&mut self, said: &str, cause: impl Display) -> ToolError {
         let said = format!("{said}{}", self.effect().sentence());
-        failure::masked(
-            self.server,
+        self.server.policy().internal_error(
             &said,
             format_args!("the upstream failed {}: {cause}", self.label),
         )

@@ -40,3 +40,9 @@ pub mod kinds {
     pub const ARRAY: u8 = 32;
     pub const OBJECT: u8 = 64;
 }
+
+/// A JSON string without its quotes, and any other JSON text as it is.
+#[cfg(any(feature = "forward", feature = "service"))]
+pub(crate) fn unquoted(json: String) -> String {
+    serde_json::from_str(&json).unwrap_or(json)
+}

@@ -99,6 +99,18 @@ impl Policy {
         };
         Outcome::new(status, sentence).with_error_id(Some(id))
     }
+
+    /// Logs the cause under an error id. The model gets the id and `said`, which must hold nothing of the cause.
+    #[cfg(any(feature = "forward", feature = "service"))]
+    pub fn internal_error(&self, said: &str, cause: impl std::fmt::Display) -> crate::ToolError {
+        let masked = self.masked(Status::InternalError, format_args!("{cause}"));
+        let message = format!("{} {said}", masked.text());
+        crate::ToolError(crate::handler::error::Failure::Ended(
+            Status::InternalError,
+            message,
+            masked.error_id,
+        ))
+    }
 }
 
 /// A rule that panics has not said yes.

@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use super::fit::Unread;
 use crate::handler::error::Failure;
-use crate::json::{Decoded, Document, Node, Unfit};
+use crate::json::{Decoded, Document, Node, Unfit, unquoted};
 use crate::support::future::BoxFuture;
 use crate::support::{lock, log};
-use crate::tool::Operation;
 use crate::tool::binding::Source;
-use crate::tool::dispatch::{Handlers, Job, Returned, Started};
+use crate::tool::dispatch::{Handlers, Job, Returned, Started, with_built_in};
 use crate::tool::settings::{Settings, Variables};
 use crate::tool::spec::ToolSpec;
-use crate::{Context, Result, Status, Tool, ToolError, ToolSet};
+use crate::{Context, Result, Status, ToolError, ToolSet};
 
 pub trait Served: Sync {
     fn spec(&self) -> &'static ToolSpec;
@@ -110,22 +109,9 @@ impl Handlers for Runner {
     }
 }
 
-pub fn with_served(mut tools: ToolSet, served: &'static [&'static dyn Served]) -> ToolSet {
-    let handlers: Arc<dyn Handlers> = Arc::new(Runner(served));
-    let operation = |(index, tool): (usize, &&dyn Served)| Operation {
-        spec: tool.spec(),
-        handlers: Arc::clone(&handlers),
-        index,
-    };
-    tools.0.extend(
-        served
-            .iter()
-            .enumerate()
-            .map(operation)
-            .map(|operation| Tool { operation }),
-    );
-    tools.0.sort_by_key(|tool| tool.operation.spec.position);
-    tools
+pub fn with_served(tools: ToolSet, served: &'static [&'static dyn Served]) -> ToolSet {
+    let specs = Vec::from_iter(served.iter().map(|tool| tool.spec()));
+    with_built_in(tools, &specs, Runner(served))
 }
 
 /// A handler's own test has no server, and reads the environment.
@@ -136,16 +122,12 @@ fn with_variables<T>(cx: &Context, read: impl FnOnce(&Variables) -> T) -> T {
     }
 }
 
-fn as_text(json: String) -> String {
-    serde_json::from_str(&json).unwrap_or(json)
-}
-
 /// A `${NAME}`, which has a default if `settings` gives it one.
 pub fn variable(cx: &Context, settings: Option<&'static Settings>, name: &str) -> Option<String> {
     with_variables(cx, |variables| {
         variables
             .text(name)
-            .or_else(|| variables.setting(settings?, name).ok()?.map(as_text))
+            .or_else(|| variables.setting(settings?, name).ok()?.map(unquoted))
     })
 }
 
@@ -153,7 +135,7 @@ pub fn variable(cx: &Context, settings: Option<&'static Settings>, name: &str) -
 pub fn bound(cx: &Context, settings: Option<&'static Settings>, source: Source) -> Result<String> {
     let value = match source {
         Source::Setting(name) => variable(cx, settings, name),
-        _ => source.of(cx.caller()).map(as_text),
+        _ => source.of(cx.caller()).map(unquoted),
     };
     value.ok_or_else(|| failure(cx, Status::Forbidden, &source.refusal(true), None))
 }
@@ -181,8 +163,7 @@ pub fn failure(cx: &Context, status: Status, said: &str, cause: Option<&str>) ->
     let (message, id) = match (cause, cx.server()) {
         (None, _) => (said.to_owned(), None),
         (Some(cause), Some(server)) if status == Status::InternalError => {
-            let masked = server.policy().masked(status, format_args!("{cause}"));
-            (format!("{} {said}", masked.text()), masked.error_id)
+            return server.policy().internal_error(said, cause);
         }
         (Some(cause), _) => {
             let id = log::masked(format_args!("{cause}"));

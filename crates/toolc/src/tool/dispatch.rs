@@ -177,6 +177,18 @@ fn bind(specs: &[&'static ToolSpec], handlers: &Arc<dyn Handlers>) -> ToolSet {
     ToolSet(specs.iter().enumerate().map(tool).collect())
 }
 
+/// Adds tools that share one built-in handler, and keeps the manifest's order.
+#[cfg(any(feature = "forward", feature = "service"))]
+pub(crate) fn with_built_in(
+    mut tools: ToolSet,
+    specs: &[&'static ToolSpec],
+    handlers: impl Handlers + 'static,
+) -> ToolSet {
+    tools.0.extend(bind(specs, &(Arc::new(handlers) as _)).0);
+    tools.0.sort_by_key(|tool| tool.operation.spec.position);
+    tools
+}
+
 thread_local! {
     /// A hook must be able to read whatever its server lets through, and `FromCall` takes only text.
     static HOOKS_CALL: RefCell<Option<HooksCall>> = const { RefCell::new(None) };

@@ -29,7 +29,7 @@ pub fn settings(model: &Model, rules: &mut Rules<'_>, settings: &Settings) -> To
         let description = literal(description.unwrap_or_default().trim());
         let default = model.default_of(settings.schema, name).map(json).into_iter();
         let required = model.requires_setting(name).then(|| quote!(.required()));
-        let secret = model.is_secret(field.schema).then(|| quote!(.secret()));
+        let secret = model.holds_secret(field.schema).then(|| quote!(.secret()));
         let form = match model[field.schema].kinds - Kinds::NULL {
             Kinds::ARRAY => quote!(.list()),
             Kinds::BOOLEAN => quote!(.flag()),

@@ -136,11 +136,13 @@ impl Model {
                 .trim(),
             default: self.annotation(&[field.schema], "default"),
             is_required: self.requires_setting(&field.name),
-            is_secret: self.is_secret(field.schema),
+            is_secret: self.holds_secret(field.schema),
         });
         let mut all: Vec<_> = declared.collect();
         for (name, is_required) in self.upstream_variables() {
-            if all.iter().all(|known| known.name != name) {
+            if let Some(known) = all.iter_mut().find(|known| known.name == name) {
+                known.is_required |= is_required && known.default.is_none();
+            } else {
                 all.push(Variable {
                     name,
                     description: "",

@@ -297,14 +297,23 @@ impl Model {
         unnamed.into_iter().any(|part| self[part].is_secret)
     }
 
+    /// Whether anything in a value, at any depth, is marked as `secret`.
+    pub fn holds_secret(&self, id: SchemaId) -> bool {
+        self.reachable(id)
+            .into_iter()
+            .any(|part| self[part].is_secret)
+    }
+
     /// The names of the fields, at any depth of an input, whose values are secret.
     pub fn secret_keys(&self, input: SchemaId) -> BTreeSet<&str> {
-        let parts = self.reachable(input);
-        if parts.iter().all(|&part| !self[part].is_secret) {
+        if !self.holds_secret(input) {
             return BTreeSet::new();
         }
         let is_all_secret = self.is_secret(input);
-        let fields = parts.into_iter().flat_map(|part| &self[part].properties);
+        let fields = self
+            .reachable(input)
+            .into_iter()
+            .flat_map(|part| &self[part].properties);
         fields
             .filter(|field| is_all_secret || self.is_secret(field.schema))
             .map(|field| &*field.name)

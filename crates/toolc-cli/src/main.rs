@@ -2,6 +2,7 @@
 
 mod cargo;
 mod check;
+mod child;
 mod dev;
 mod diff;
 mod docs;

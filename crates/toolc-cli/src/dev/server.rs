@@ -116,10 +116,6 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.close();
-        let deadline = Instant::now() + GRACE;
-        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        crate::child::end(&mut self.child, GRACE);
     }
 }

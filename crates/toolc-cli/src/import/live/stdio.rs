@@ -78,10 +78,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         // The end of its input also reaches a server behind a launcher such as npx, which a kill would not.
         self.input = None;
-        let deadline = Instant::now() + Duration::from_secs(2);
-        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        crate::child::end(&mut self.child, Duration::from_secs(2));
     }
 }

@@ -76,3 +76,21 @@ pub fn note(text: impl Display) {
 pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
     Ok(save([(path, text.as_bytes())])?)
 }
+
+/// Writes all of the files, or none if any of them exists.
+pub fn write_new(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> anyhow::Result<()> {
+    let files = files
+        .iter()
+        .map(|(path, bytes)| (path.as_ref(), bytes.as_ref()));
+    if let Some((path, _)) = files
+        .clone()
+        .find(|(path, _)| path.symlink_metadata().is_ok())
+    {
+        anyhow::bail!("{} exists, and nothing is overwritten", path.display());
+    }
+    Ok(save(files)?)
+}
+
+pub fn sha256_hex(bytes: &[u8]) -> String {
+    String::from_iter(hmac_sha256::Hash::hash(bytes).map(|byte| format!("{byte:02x}")))
+}

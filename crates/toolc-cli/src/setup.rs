@@ -69,7 +69,7 @@ impl Client {
         Node::object([(section, Node::object([(name, server)]))]).pretty() + "\n"
     }
 
-    /// Each client gets a reference to the value where it has such a thing, so that no secret is written.
+    /// Each client gets a reference to the value where it has such a thing, so that no secret is printed.
     fn setup(self, name: &str, binary: &str, variables: &[Variable<'_>]) -> String {
         let env = |value: fn(&str) -> String| {
             let entries = variables
@@ -125,15 +125,10 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         None => Default::default(),
     };
     if let Some(url) = &arguments.url {
-        let address = url
-            .strip_prefix("https://")
-            .or(url.strip_prefix("http://"))
-            .filter(|_| !url.contains(['"', ' ']));
-        let host = address
-            .context("--url takes the server's address, such as https://tools.example.com/mcp")?;
+        let host = host_of(url)?;
         let name = Some(&*model.server.name)
             .filter(|name| !name.is_empty())
-            .or(host.split(['/', '.', ':']).next());
+            .or(host.split(['.', ':']).next());
         return print_for(arguments.client, |client| {
             client.remote_setup(&as_key(name.unwrap_or_default()), url)
         });
@@ -176,8 +171,24 @@ fn is_windows_path(path: &str) -> bool {
         || matches!(path.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
 }
 
+/// The host of an address that is fit to be handed to other people.
+pub fn host_of(url: &str) -> anyhow::Result<&str> {
+    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+    rest.filter(|_| !url.contains(['"', ' ']))
+        .and_then(|rest| rest.split(['/', '?', '#']).next())
+        .filter(|host| !host.is_empty() && !host.contains('@'))
+        .context(
+            "an address is a URL with no password in it, such as https://tools.example.com/mcp",
+        )
+}
+
+/// A key that began with a hyphen would be read as a flag.
 fn as_key(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
+    let key = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    match key.trim_start_matches('-') {
+        "" => "server".to_owned(),
+        key => key.to_owned(),
+    }
 }
 
 fn for_shell(path: &str) -> String {

@@ -13,12 +13,8 @@ pub struct Slot(PathBuf);
 impl Slot {
     pub fn new(folder: &std::path::Path, url: &str, body: &str, repeat: usize) -> Self {
         let digest =
-            hmac_sha256::Hash::hash(format!("{FORMAT}\n{url}\n{repeat}\n{body}").as_bytes());
-        let name: String = digest[..16]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect();
-        Self(folder.join(name + ".json"))
+            crate::output::sha256_hex(format!("{FORMAT}\n{url}\n{repeat}\n{body}").as_bytes());
+        Self(folder.join(format!("{}.json", &digest[..32])))
     }
 
     /// A file that is damaged, or of another format, counts as absent.

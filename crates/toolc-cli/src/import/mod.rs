@@ -11,7 +11,7 @@ mod yaml;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use toolc_build::__private::{Node, names, read_bytes, read_text, save};
+use toolc_build::__private::{Node, names, read_bytes, read_text};
 
 use crate::Verdict;
 use crate::manifest::{Files, ReadFile, parse};
@@ -61,8 +61,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         .unwrap_or("imported");
     let root = parse(label, &text)?;
     let path = target.unwrap_or(Path::new("tools.yaml"));
-    let write =
-        |files: &Files| target.map_or_else(|| output::print(&files.0[0].1), |_| write_new(files));
+    let write = |files: &Files| {
+        target.map_or_else(
+            || output::print(&files.0[0].1),
+            |_| output::write_new(&files.0),
+        )
+    };
     if openapi::is_description(&root) {
         let name = arguments.name.as_deref();
         let target = openapi::Target {
@@ -94,22 +98,6 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
         note(diagnostic.render(&compilation.sources));
     }
     Ok(Verdict::findings_if(compilation.has_errors()))
-}
-
-fn write_new(files: &Files) -> anyhow::Result<()> {
-    for (path, _) in &files.0 {
-        ensure!(
-            path.symlink_metadata().is_err(),
-            "{} exists, and nothing is overwritten",
-            path.display()
-        );
-    }
-    Ok(save(
-        files
-            .0
-            .iter()
-            .map(|(path, text)| (path.as_path(), text.as_bytes())),
-    )?)
 }
 
 fn variable_prefix(name: &str) -> String {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use toolc_build::__private::model::{Grant, Model, Operation, Term, Upstream};
-use toolc_build::__private::{Node, names, normalize, read_bytes, save};
+use toolc_build::__private::{Node, names, normalize, read_bytes};
 
 use crate::cargo::Metadata;
 use crate::manifest::{self, Faulty, Files};
@@ -132,17 +132,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     }
     for (path, _) in &mut files {
         *path = arguments.folder.join(&*path);
-        ensure!(
-            path.symlink_metadata().is_err(),
-            "{} exists, and nothing is overwritten",
-            path.display()
-        );
     }
-    save(
-        files
-            .iter()
-            .map(|(path, text)| (path.as_path(), text.as_slice())),
-    )?;
+    output::write_new(&files)?;
     source.notes.iter().for_each(output::note);
     let workspace = may_join
         .then(|| settle_workspace(&folder, &context))

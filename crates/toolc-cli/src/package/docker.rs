@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
-use toolc_build::__private::{Node, save};
+use toolc_build::__private::{Node, normalize};
 
 use super::project::Project;
 use crate::manifest::Manifest;
-use crate::output::render;
+use crate::output::{render, write_new};
 
 const IGNORED: &str = "target\n.git\n.toolc\n**/.env*\n**/*.key\n**/*.pem\n*.mcpb\n";
 
@@ -16,7 +16,7 @@ pub fn write(manifest: &Manifest) -> anyhow::Result<PathBuf> {
         model,
         folder,
         cargo,
-        ..
+        sources,
     } = Project::of(manifest)?;
     let cargo = cargo?;
     if let Some(root) = cargo.outer_workspace() {
@@ -29,6 +29,17 @@ pub fn write(manifest: &Manifest) -> anyhow::Result<PathBuf> {
         bail!(
             "the dependency {name} is the path {}, which a container's build cannot see; in Cargo.toml, replace each such `path = \"…\"` with `git = \"URL\"`, or move the crates into the project",
             path.display()
+        );
+    }
+    for source in sources {
+        let path = normalize(&std::path::absolute(&source)?);
+        let is_key = path
+            .extension()
+            .is_some_and(|kind| kind == "key" || kind == "pem");
+        ensure!(
+            path.starts_with(normalize(&folder)) && !is_key,
+            "the manifest needs {}, but a container's build sees no key and nothing outside the project's folder",
+            source.display()
         );
     }
     ensure!(
@@ -55,13 +66,8 @@ pub fn write(manifest: &Manifest) -> anyhow::Result<PathBuf> {
         ),
     ]);
     let (path, ignore) = (folder.join("Dockerfile"), folder.join(".dockerignore"));
-    ensure!(
-        path.symlink_metadata().is_err(),
-        "{} exists, and is not overwritten",
-        path.display()
-    );
-    let text = render!("Dockerfile", &context)?;
-    let ignored = (!ignore.exists()).then_some((&*ignore, IGNORED.as_bytes()));
-    save([(&*path, text.as_bytes())].into_iter().chain(ignored))?;
+    let mut files = vec![(&path, render!("Dockerfile", &context)?)];
+    files.extend((!ignore.exists()).then(|| (&ignore, IGNORED.to_owned())));
+    write_new(&files)?;
     Ok(path)
 }

@@ -10,7 +10,7 @@ use crate::manifest::{self, Manifest};
 
 pub struct Project {
     pub model: Model,
-    /// The manifest's files.
+    /// The manifest's files, and those that it embeds.
     pub sources: Vec<PathBuf>,
     pub folder: PathBuf,
     pub cargo: anyhow::Result<Metadata>,
@@ -40,7 +40,13 @@ impl Project {
         let folder = std::path::absolute(&manifest.path)?.with_file_name("");
         Ok(Self {
             model,
-            sources: Vec::from_iter(sources.files.iter().map(|file| file.path.clone())),
+            sources: Vec::from_iter(
+                sources
+                    .files
+                    .iter()
+                    .map(|file| file.path.clone())
+                    .chain(sources.embedded.iter().cloned()),
+            ),
             cargo: Metadata::of(&folder),
             folder,
         })

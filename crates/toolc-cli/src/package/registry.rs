@@ -65,6 +65,9 @@ pub fn write(arguments: &Arguments) -> anyhow::Result<PathBuf> {
         is_sound,
         "`{name}` is no name for the registry; write one such as com.example/billing"
     );
+    for url in arguments.url.iter().chain(&arguments.mcpb_url) {
+        crate::setup::host_of(url)?;
+    }
     let description = project.description();
     ensure!(
         description.chars().count() <= LONGEST_DESCRIPTION,
@@ -142,8 +145,7 @@ fn packages(arguments: &Arguments, project: &Project) -> anyhow::Result<Vec<Node
     if let Some((file, url)) = arguments.mcpb.as_ref().zip(arguments.mcpb_url.as_ref()) {
         let bytes =
             std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        let hash =
-            String::from_iter(hmac_sha256::Hash::hash(&bytes).map(|byte| format!("{byte:02x}")));
+        let hash = crate::output::sha256_hex(&bytes);
         packages.push(package("mcpb", url).with("fileSha256", hash.as_str()));
     }
     Ok(packages)

@@ -178,6 +178,10 @@ fn a_registrys_entry_says_where_the_server_is_and_holds_no_secret() {
     for (words, part) in [
         (&["registry"][..], "say where the server is"),
         (&["registry", "--name", "desk"], "no name for the registry"),
+        (
+            &["registry", "--url", "https://li:pw@example.com"],
+            "no password",
+        ),
         (&["mcpb"], "cargo build --release"),
         (&["plugin", "--binary", "tools.yaml"], "no program"),
         (
@@ -191,6 +195,40 @@ fn a_registrys_entry_says_where_the_server_is_and_holds_no_secret() {
             part,
         );
     }
+}
+
+#[test]
+fn a_secret_inside_a_setting_is_not_packed_and_a_variable_that_is_required_once_is_asked_for() {
+    let manifest = "
+server: {name: Магазин, upstream: {url: 'https://example.com', headers: {A: '${KEY?}', B: '${KEY}'}}}
+settings:
+  DB: {fields: {password: {type: str, secret: true}}, default: {password: hunter2}}
+tools: {ping: {description: Ping., http: GET /}}";
+    let folder = Folder::with(&[("tools.yaml", manifest)]);
+    folder
+        .toolc(&["package", "plugin", "--binary", "/bin/sh"])
+        .exits(0);
+    let text = folder.read("server-plugin/.claude-plugin/plugin.json");
+    let asked = &serde_json::from_str::<serde_json::Value>(&text).unwrap()["userConfig"];
+    assert!(!text.contains("hunter2"));
+    assert_eq!(
+        [&asked["DB"]["sensitive"], &asked["KEY"]["required"]],
+        [true, true]
+    );
+    let setup = folder.toolc(&["setup", "--url", "https://example.com/mcp"]);
+    assert_has(&setup.exits(0).out, "--transport http server ");
+}
+
+#[test]
+fn a_file_that_a_container_would_lack_is_named() {
+    let folder = plain_project();
+    folder.write("ca.pem", "text");
+    let resource = "resources: {ca: {uri: 'desk://ca', description: A certificate., file: ca.pem}}";
+    folder.write("tools.yaml", &(folder.read("tools.yaml") + resource));
+    assert_has(
+        &folder.toolc(&["package", "docker"]).exits(2).err,
+        "ca.pem, but a container's build",
+    );
 }
 
 #[test]
@@ -244,7 +282,7 @@ fn the_dockerfile_and_the_workflow_pass_their_linters_and_the_build_step_works()
     );
     assert_has(
         &folder.toolc(&["package", "docker"]).exits(2).err,
-        "not overwritten",
+        "nothing is overwritten",
     );
     folder.toolc(&["new", "other", "--ci"]).exits(0);
     run(

@@ -90,7 +90,10 @@ fn nothing_released_is_gone_or_changed() {
             let released = std::fs::read_to_string(&path).unwrap();
             let broken: Vec<_> = released
                 .lines()
-                .filter(|line| !today.contains(*line))
+                // A struct's one private field may become several named ones.
+                .filter(|line| {
+                    !today.contains(*line) && !today.contains(line.trim_end_matches("(_)"))
+                })
                 .collect();
             assert!(
                 broken.is_empty(),

@@ -100,14 +100,12 @@ fn name(operations: &mut [Operation]) {
     let mut sorted: Vec<_> = operations.iter_mut().collect();
     sorted.sort_by(|one, other| one.path.cmp(&other.path));
     for operation in sorted {
-        let derived = tool_name(&format!(
-            "{} {}",
-            operation.method,
-            operation.path.replace('{', "by/")
-        ));
         let own = by_id(operation).filter(|name| uses[name] == 1);
-        operation.name =
-            own.unwrap_or_else(|| fresh(&derived, |name| taken.insert(name.to_owned())));
+        operation.name = own.unwrap_or_else(|| {
+            let path = operation.path.replace('{', "by/");
+            let derived = tool_name(&format!("{} {path}", operation.method));
+            fresh(&derived, |name| taken.insert(name.to_owned()))
+        });
     }
 }
 

@@ -166,12 +166,11 @@ pub fn find(
             .iter()
             .filter(|each| each.node.str("in") == Some("query")),
     );
+    let by_name = Vec::from_iter(query.iter().map(|each| (snake(name_of(each)), *each)));
     let named = |known: &[&str]| {
         known.iter().find_map(|name| {
-            query
-                .iter()
-                .copied()
-                .find(|each| snake(name_of(each)) == *name)
+            let found = by_name.iter().find(|(own, _)| own == name);
+            found.map(|(_, parameter)| *parameter)
         })
     };
     let seems_paged = [NUMBERS, OFFSETS, TOKENS]

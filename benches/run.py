@@ -429,7 +429,8 @@ def release() -> None:
     """Today's code beside the last release. Each one's command makes its project."""
     sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
     table = Table(*sources, peer=projects.RELEASE)
-    installs = {name: projects.install(path) for name, path in sources.items()}
+    rounds = [list(map(projects.install, sources.values())) for _ in range(SLOW_ROUNDS)]
+    installs = dict(zip(sources, map(median, zip(*rounds, strict=True)), strict=True))
     table.row("`cargo install` of the command (CPU s)", installs, 2.5, 4)
     binaries = {name: projects.toolc_server("", path) for name, path in sources.items()}
     counts = {name: instructions([path], "add") for name, path in binaries.items()}

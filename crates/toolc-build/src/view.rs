@@ -1,6 +1,6 @@
 //! The model as templates see it. Its keys are documented, and so are only ever added to.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::kinds::Kinds;
 use crate::model::{Kind, Limit, Model, Operation, Requested, Route, SchemaId, Task};
@@ -166,6 +166,8 @@ fn fields(model: &Model, root: Option<SchemaId>) -> Node {
     let mut lister = Lister {
         model,
         fields: Vec::new(),
+        secrets: root.map(|root| model.secrets(root)).unwrap_or_default(),
+        branches: HashMap::new(),
         open: HashSet::new(),
         steps: 0,
     };
@@ -178,6 +180,9 @@ fn fields(model: &Model, root: Option<SchemaId>) -> Node {
 struct Lister<'a> {
     model: &'a Model,
     fields: Vec<Node>,
+    secrets: HashSet<SchemaId>,
+    /// By the schemas that hold the unions. Many fields can refer to one large union, which is read only once.
+    branches: HashMap<Vec<SchemaId>, Branches>,
     /// The schemas that are being listed, so that a recursive one is listed once.
     open: HashSet<SchemaId>,
     steps: usize,
@@ -201,14 +206,9 @@ impl Lister<'_> {
             } else {
                 format!("{path}.{}", property.name)
             };
-            self.fields.push(field(
-                model,
-                property.schema,
-                &path,
-                schema.requires(&property.name),
-                when,
-                depth,
-            ));
+            let is_required = schema.requires(&property.name);
+            let field = self.field(property.schema, &path, is_required, when, depth);
+            self.fields.push(field);
             self.list(property.schema, &path, when, depth + 1);
         }
         for items in schema.items.into_iter() {
@@ -238,100 +238,121 @@ impl Lister<'_> {
         }
         self.open.remove(&id);
     }
+
+    fn field(
+        &mut self,
+        id: SchemaId,
+        path: &str,
+        is_required: bool,
+        when: Option<&str>,
+        depth: usize,
+    ) -> Node {
+        let model = self.model;
+        let mut holders = model.conjuncts(&[id]);
+        holders.retain(|&part| !model[part].unions.is_empty());
+        let branches = self
+            .branches
+            .entry(holders)
+            .or_insert_with_key(|holders| Branches::of(model, holders));
+        // A nullable field keeps its constraints in a branch.
+        let own: Vec<_> = std::iter::once(id).chain(branches.only).collect();
+        let parts = model.conjuncts(&own);
+        let limits = Limit::strictest(model.limits(&parts))
+            .into_iter()
+            .filter(|limit| !matches!(limit, Limit::Form(_)))
+            .map(Limit::keyword);
+        let format = model
+            .annotation(&own, "format")
+            .map(|format| ("format", format.clone()));
+        let constraint = |(keyword, value): (&str, Node)| {
+            Node::from(
+                format!(
+                    "{keyword}: {}",
+                    value.as_str().map_or(value.to_string(), str::to_owned)
+                )
+                .as_str(),
+            )
+        };
+        // The values of a list's items are what its reader wants to know.
+        let listed = parts
+            .iter()
+            .find_map(|&part| model[part].items)
+            .unwrap_or(id);
+        let choices = if listed == id {
+            [&parts[..], &branches.with_values].concat()
+        } else {
+            model.conjuncts(&[listed])
+        };
+        let mut seen = HashSet::new();
+        let values = choices
+            .iter()
+            .filter_map(|&part| model[part].values.as_ref())
+            .flatten();
+        let values =
+            values.filter(|value| model.accepts(listed, value) && seen.insert(value.to_string()));
+        Node::object([
+            ("name", path.into()),
+            ("depth", Node::count(depth)),
+            ("type", type_name(model, id, 0).as_str().into()),
+            ("required", is_required.into()),
+            ("when", Node::from(when)),
+            ("secret", self.secrets.contains(&id).into()),
+            (
+                "aliases",
+                Node::list(model[id].aliases.iter().map(|alias| Node::from(&**alias))),
+            ),
+            (
+                "deprecated",
+                (model.annotation(&own, "deprecated").and_then(Node::as_bool) == Some(true)).into(),
+            ),
+            (
+                "description",
+                Node::from(model.annotation(&own, "description").and_then(Node::as_str)),
+            ),
+            (
+                "default",
+                Node::from(
+                    model
+                        .annotation(&[id], "default")
+                        .map(Node::to_string)
+                        .as_deref(),
+                ),
+            ),
+            (
+                "values",
+                Node::list(values.map(|value| value.to_string().as_str().into())),
+            ),
+            (
+                "constraints",
+                Node::list(limits.chain(format).map(constraint)),
+            ),
+        ])
+    }
 }
 
-fn field(
-    model: &Model,
-    id: SchemaId,
-    path: &str,
-    is_required: bool,
-    when: Option<&str>,
-    depth: usize,
-) -> Node {
-    // A nullable field keeps its constraints in a branch.
-    let branches = model
-        .conjuncts(&[id])
-        .into_iter()
-        .flat_map(|part| &model[part].unions)
-        .flat_map(|union| &union.branches);
-    let branches: Vec<_> = branches
-        .copied()
-        .filter(|&branch| model[branch].kinds != Kinds::NULL)
-        .collect();
-    let own: Vec<_> = std::iter::once(id)
-        .chain(branches.first().copied().filter(|_| branches.len() == 1))
-        .collect();
-    let parts = model.conjuncts(&own);
-    let limits = Limit::strictest(model.limits(&parts))
-        .into_iter()
-        .filter(|limit| !matches!(limit, Limit::Form(_)))
-        .map(Limit::keyword);
-    let format = model
-        .annotation(&own, "format")
-        .map(|format| ("format", format.clone()));
-    let constraint = |(keyword, value): (&str, Node)| {
-        Node::from(
-            format!(
-                "{keyword}: {}",
-                value.as_str().map_or(value.to_string(), str::to_owned)
-            )
-            .as_str(),
-        )
-    };
-    // The values of a list's items are what its reader wants to know.
-    let listed = parts
-        .iter()
-        .find_map(|&part| model[part].items)
-        .unwrap_or(id);
-    let choices = model.conjuncts(&if listed == id {
-        [&own[..], &branches].concat()
-    } else {
-        vec![listed]
-    });
-    let mut seen = HashSet::new();
-    let values = choices
-        .iter()
-        .filter_map(|&part| model[part].values.as_ref())
-        .flatten();
-    let values =
-        values.filter(|value| model.accepts(listed, value) && seen.insert(value.to_string()));
-    Node::object([
-        ("name", path.into()),
-        ("depth", Node::count(depth)),
-        ("type", type_name(model, id, 0).as_str().into()),
-        ("required", is_required.into()),
-        ("when", Node::from(when)),
-        ("secret", model.is_secret(id).into()),
-        (
-            "aliases",
-            Node::list(model[id].aliases.iter().map(|alias| Node::from(&**alias))),
-        ),
-        (
-            "deprecated",
-            (model.annotation(&own, "deprecated").and_then(Node::as_bool) == Some(true)).into(),
-        ),
-        (
-            "description",
-            Node::from(model.annotation(&own, "description").and_then(Node::as_str)),
-        ),
-        (
-            "default",
-            Node::from(
-                model
-                    .annotation(&[id], "default")
-                    .map(Node::to_string)
-                    .as_deref(),
-            ),
-        ),
-        (
-            "values",
-            Node::list(values.map(|value| value.to_string().as_str().into())),
-        ),
-        (
-            "constraints",
-            Node::list(limits.chain(format).map(constraint)),
-        ),
-    ])
+/// What a field takes from the branches of its unions, leaving out those that are only null.
+struct Branches {
+    /// The branch, if there is exactly one.
+    only: Option<SchemaId>,
+    /// The branches, and the parts of them, that have an `enum` or a `const`.
+    with_values: Vec<SchemaId>,
+}
+
+impl Branches {
+    fn of(model: &Model, holders: &[SchemaId]) -> Self {
+        let unions = holders.iter().flat_map(|&holder| &model[holder].unions);
+        let all: Vec<_> = unions
+            .flat_map(|union| &union.branches)
+            .copied()
+            .filter(|&branch| model[branch].kinds != Kinds::NULL)
+            .collect();
+        let mut with_values = model.conjuncts(&all);
+        with_values.retain(|&part| model[part].values.is_some());
+        Self {
+            only: all.first().copied().filter(|_| all.len() == 1),
+            with_values,
+        }
+    }
 }
 
 fn type_name(model: &Model, id: SchemaId, depth: usize) -> String {

@@ -321,6 +321,42 @@ fn templates_are_rendered_and_their_slips_are_errors() {
 }
 
 #[test]
+fn fields_that_share_a_union_keep_their_own_values_and_secrecy() {
+    let manifest = "
+server: {name: s}
+types:
+  Pin: {type: str, secret: true}
+  Size: {schema: {oneOf: [{const: 1}, {const: 2}, {const: 3}]}}
+tools:
+  t:
+    description: T.
+    input:
+      any: Size
+      small: {type: Size, maximum: 2}
+      hidden: {type: Size, secret: true}
+      pins: {type: list, items: Pin}
+      card: {fields: {pin: {type: Pin, nullable: true}}}
+";
+    let template = "{% for field in tools[0].parameters %}
+{{ field.name }} {{ field['values'] | join }}{{ '*' if field.secret else '' }}
+{% endfor %}";
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::create_dir(path("in")).unwrap();
+    std::fs::write(path("tools.yaml"), manifest).unwrap();
+    std::fs::write(path("in/fields.j2"), template).unwrap();
+    Config::new()
+        .out_dir(path("out"))
+        .templates(path("in"))
+        .try_compile(path("tools.yaml"))
+        .unwrap();
+    assert_eq!(
+        std::fs::read_to_string(path("out/templates/fields")).unwrap(),
+        "any 123\nsmall 12\nhidden 123*\npins *\ncard \ncard.pin *\n"
+    );
+}
+
+#[test]
 fn an_edit_that_leaves_the_code_the_same_rewrites_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("tools.yaml");

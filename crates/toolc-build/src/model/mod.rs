@@ -16,7 +16,7 @@ mod sql;
 mod text;
 mod types;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Index;
 
 pub use binding::{Binding, Settings, Source, Variable};
@@ -291,10 +291,20 @@ impl Model {
             .find_map(|id| self[id].source.get(keyword))
     }
 
-    /// Whether a value, or an item or a branch of it, is marked as `secret`.
-    pub fn is_secret(&self, id: SchemaId) -> bool {
-        let unnamed = self.reachable_where([id], |schema| schema.properties.is_empty());
-        unnamed.into_iter().any(|part| self[part].is_secret)
+    /// The schemas under `root` that are marked as `secret`, or have an item or a branch that is.
+    pub fn secrets(&self, root: SchemaId) -> HashSet<SchemaId> {
+        let mut marked = Vec::new();
+        let mut holders: HashMap<_, Vec<_>> = HashMap::new();
+        for id in self.reachable(root) {
+            marked.extend(self[id].is_secret.then_some(id));
+            if self[id].properties.is_empty() {
+                for inner in self[id].applied() {
+                    holders.entry(inner).or_default().push(id);
+                }
+            }
+        }
+        let outward = |id| holders.get(&id).into_iter().flatten().copied();
+        depth_first(&marked, outward).into_iter().collect()
     }
 
     /// Whether anything in a value, at any depth, is marked as `secret`.
@@ -309,13 +319,13 @@ impl Model {
         if !self.holds_secret(input) {
             return BTreeSet::new();
         }
-        let is_all_secret = self.is_secret(input);
+        let secrets = self.secrets(input);
         let fields = self
             .reachable(input)
             .into_iter()
             .flat_map(|part| &self[part].properties);
         fields
-            .filter(|field| is_all_secret || self.is_secret(field.schema))
+            .filter(|field| secrets.contains(&input) || secrets.contains(&field.schema))
             .map(|field| &*field.name)
             .collect()
     }

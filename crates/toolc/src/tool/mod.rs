@@ -2,6 +2,7 @@
 
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod binding;
+mod checks;
 #[allow(missing_docs, reason = "reached only through `__private`")]
 pub(crate) mod dispatch;
 #[cfg(feature = "full-schema")]

@@ -293,14 +293,15 @@ impl Model {
 
     /// The schemas under `root` that are marked as `secret`, or have an item or a branch that is.
     pub fn secrets(&self, root: SchemaId) -> HashSet<SchemaId> {
-        let mut marked = Vec::new();
+        let reached = self.reachable(root);
+        let marked = Vec::from_iter(reached.iter().copied().filter(|&id| self[id].is_secret));
+        if marked.is_empty() {
+            return HashSet::new();
+        }
         let mut holders: HashMap<_, Vec<_>> = HashMap::new();
-        for id in self.reachable(root) {
-            marked.extend(self[id].is_secret.then_some(id));
-            if self[id].properties.is_empty() {
-                for inner in self[id].applied() {
-                    holders.entry(inner).or_default().push(id);
-                }
+        for &id in reached.iter().filter(|&&id| self[id].properties.is_empty()) {
+            for inner in self[id].applied() {
+                holders.entry(inner).or_default().push(id);
             }
         }
         let outward = |id| holders.get(&id).into_iter().flatten().copied();
@@ -316,10 +317,10 @@ impl Model {
 
     /// The names of the fields, at any depth of an input, whose values are secret.
     pub fn secret_keys(&self, input: SchemaId) -> BTreeSet<&str> {
-        if !self.holds_secret(input) {
+        let secrets = self.secrets(input);
+        if secrets.is_empty() {
             return BTreeSet::new();
         }
-        let secrets = self.secrets(input);
         let fields = self
             .reachable(input)
             .into_iter()

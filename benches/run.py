@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
@@ -122,6 +122,10 @@ def instructions(command: Command, tool: str, link: str = "pipe") -> float:
         drive(profiled, tool, link, calls, 64 if link == "pipe" else 10)
         totals.append(int(re.findall(r"summary: (\d+)", out.read_text())[0]))
     return (totals[1] - totals[0]) / 3000
+
+
+def column_medians(rounds: Sequence[Sequence[float]]) -> list[float]:
+    return [median(column) for column in zip(*rounds, strict=True)]
 
 
 def number(value: float | None) -> str:
@@ -319,7 +323,7 @@ def sql() -> None:
             ]
             for _ in range(2 * ROUNDS)
         ]
-        ours, theirs = (median(rates) for rates in zip(*rounds, strict=True))
+        ours, theirs = column_medians(rounds)
         table.row(
             "Calls a second", {"toolc": ours, "handler": theirs}, 0.8, 1, rate=True
         )
@@ -368,7 +372,7 @@ def openapi() -> None:
         (projects.import_and_check(github), run(*peer, github).cpu_seconds)
         for _ in range(SLOW_ROUNDS)
     ]
-    ours, theirs = (median(costs) for costs in zip(*rounds, strict=True))
+    ours, theirs = column_medians(rounds)
     loads = {"toolc": ours, "FastMCP": theirs}
     table.row("Import and check GitHub, or load it (CPU s)", loads, 3, 10)
     small = HERE / "openapi/api.json"
@@ -430,7 +434,7 @@ def release() -> None:
     sources = {"toolc": projects.ROOT, projects.RELEASE: projects.released()}
     table = Table(*sources, peer=projects.RELEASE)
     rounds = [list(map(projects.install, sources.values())) for _ in range(SLOW_ROUNDS)]
-    installs = dict(zip(sources, map(median, zip(*rounds, strict=True)), strict=True))
+    installs = dict(zip(sources, column_medians(rounds), strict=True))
     table.row("`cargo install` of the command (CPU s)", installs, 2.5, 4)
     binaries = {name: projects.toolc_server("", path) for name, path in sources.items()}
     counts = {name: instructions([path], "add") for name, path in binaries.items()}
